@@ -1,0 +1,29 @@
+# The C tests: one program for each test/c/*_test.c.
+enable_testing()
+add_library(slotlight_test_support STATIC ${recorder_sources} test/c/toy_runtime.c test/c/toy_life.c)
+target_link_libraries(slotlight_test_support PUBLIC slotlight_command Threads::Threads)
+if(CMAKE_CROSSCOMPILING)
+  target_include_directories(slotlight_test_support PUBLIC test/c/cross)
+else()
+  find_library(CMOCKA_LIBRARY cmocka REQUIRED)
+  target_link_libraries(slotlight_test_support PUBLIC ${CMOCKA_LIBRARY})
+endif()
+
+file(GLOB tests CONFIGURE_DEPENDS test/c/*_test.c)
+foreach(source ${tests})
+  get_filename_component(name ${source} NAME_WE)
+  add_executable(${name} ${source})
+  target_link_libraries(${name} PRIVATE slotlight_test_support)
+  add_test(NAME ${name} COMMAND ${name})
+  set_tests_properties(${name} PROPERTIES TIMEOUT 900)
+endforeach()
+
+# These run the recorder beside its own thread or the test's, and are all that ThreadSanitizer can judge.
+set_tests_properties(file_test heap_file_test misuse_test recorder_test rotation_test PROPERTIES LABELS threads)
+
+target_sources(last_stack_test PRIVATE src/mono/last_stack.c src/mono/stack_views.c)
+target_sources(pace_test PRIVATE src/adapter/pace.c)
+
+foreach(call malloc calloc realloc strdup mmap mprotect posix_fallocate write ftruncate link rename)
+  target_link_options(faults_test PRIVATE -Wl,--wrap=${call})
+endforeach()

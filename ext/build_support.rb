@@ -1,0 +1,94 @@
+# frozen_string_literal: true
+
+require "rbconfig"
+require_relative "../lib/slotlight/installation"
+
+module Slotlight
+  # What the extconf.rb files share. CMakeLists.txt finds sources by the same rule: every C file
+  # in a directory of src/, with IN_PROCESS and src/mono for adapters and the rest for the command.
+  module BuildSupport
+    ROOT = File.expand_path("..", __dir__.to_s)
+    SHARED = %w[base format launch].freeze
+    IN_PROCESS = %w[recorder adapter].freeze
+    FLAGS = "-std=gnu11 -D_GNU_SOURCE -O2 -g -fvisibility=hidden"
+    EMPTY_PROGRAM = "int main(void) { return 0; }"
+
+    module_function
+
+    # Sources are named relative to the build, so that make never sees a space in the gem's path.
+    def root_from_here
+      require "pathname"
+      Pathname(ROOT).realpath.relative_path_from(Pathname.pwd.realpath).to_s
+    end
+
+    def layers
+      Dir.children(File.join(ROOT, "src")).sort
+    end
+
+    def sources_in(directories)
+      files("{#{directories.join(",")}}/*.c")
+    end
+
+    def files(pattern)
+      Dir.glob(pattern, base: ROOT).map { |file| "#{root_from_here}/#{file}" }
+    end
+
+    # A binary Ruby names the compiler of the machine that built it, which may not be on this one.
+    def choose_compiler
+      return if installed?(RbConfig::CONFIG["CC"].split.first.to_s)
+
+      RbConfig::CONFIG["CC"] = RbConfig::MAKEFILE_CONFIG["CC"] = ENV.fetch("CC", "cc")
+    end
+
+    def installed?(program)
+      directories = program.include?("/") ? [""] : ENV.fetch("PATH", "").split(File::PATH_SEPARATOR)
+      directories.any? { |directory| File.executable?(File.join(directory, program)) }
+    end
+
+    # Where a part can't be built the gem must still install, or one teammate's machine breaks a
+    # whole team's `bundle install`. The block raises to say why not.
+    def write_makefile(part)
+      raise "Slotlight runs only on Linux" unless RUBY_PLATFORM.include?("linux")
+
+      choose_compiler
+      require "mkmf"
+      raise "no C compiler works" unless try_compile(EMPTY_PROGRAM)
+
+      File.write("Makefile", yield)
+    rescue StandardError, SystemExit => e
+      warn "slotlight: skipping the #{part}: #{e.message.lines.first}"
+      File.write("Makefile", "all install clean:\n\t@:\n")
+    end
+
+    # An adapter links no runtime: symbols come from the one that loads it, all at once, so that a missing one
+    # fails the load and never crashes a hook. It is never unloaded, as libc holds its handlers.
+    def adapter_makefile(target:, directory:, flags:)
+      # Link-time optimisation lets the allocation hook inline the recorder's hot path.
+      optimisation = try_link(EMPTY_PROGRAM, "-flto=auto") ? "-flto=auto" : ""
+      makefile(target:, sources: sources_in([directory, *[*SHARED, *IN_PROCESS].map { |layer| "src/#{layer}" }]),
+               flags: "-shared -fPIC -fno-plt #{optimisation} #{flags} -Wl,-z,now,-z,nodelete", libraries: "-lrt")
+    end
+
+    # One compiler call with no object files, since sources in different directories share names.
+    # RubyGems 3.3 passes no `sitearchdir` to make, but sets it in RbConfig.
+    def makefile(target:, sources:, flags:, libraries:)
+      name = File.basename(target)
+      <<~MAKE
+        sitearchdir = #{RbConfig::CONFIG["sitearchdir"]}
+        SOURCES = #{sources.join(" ")}
+
+        all: #{name}
+
+        #{name}: $(SOURCES) #{files("{{include,src,ext}/**/*.h,viewer/*}").join(" ")} Makefile
+        \t#{RbConfig::CONFIG["CC"]} #{FLAGS} -I#{root_from_here}/include -I#{root_from_here}/src #{flags} \\
+        \t  $(CFLAGS) -o $@ $(SOURCES) #{libraries} -ldl -lm -pthread
+
+        install: #{name}
+        \tinstall -D -m 755 #{name} "$(DESTDIR)$(sitearchdir)/#{target}"
+
+        clean:
+        \trm -f #{name}
+      MAKE
+    end
+  end
+end

@@ -1,0 +1,8 @@
+# frozen_string_literal: true
+
+require_relative "../build_support"
+
+support = Slotlight::BuildSupport
+support.write_makefile("Mono adapter") do
+  support.adapter_makefile(target: Slotlight::Installation::MONO_MODULE, directory: "src/mono", flags: "")
+end

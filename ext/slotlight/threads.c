@@ -1,0 +1,146 @@
+#include "threads.h"
+
+#include <pthread.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "base/compiler.h"
+#include "ractors.h"
+#include "session.h"
+#include "text.h"
+#include "vm_layout.h"
+#include "weak_table.h"
+
+enum {
+    MAIN_THREAD = 1,
+};
+
+static size_t name_word;
+static sl_weak_table threads;
+static int32_t last_number;
+static const void *last_fiber;
+static sl_named_thread last_thread;
+
+/* The trial name is the native thread's own, since `name=` sets that too. */
+void sl_threads_prepare(void)
+{
+    ID getter = rb_intern("name");
+    ID setter = rb_intern("name=");
+    char native_name[64] = "";
+    if (!rb_method_basic_definition_p(rb_cThread, getter) ||
+        !rb_method_basic_definition_p(rb_cThread, setter) ||
+        pthread_getname_np(pthread_self(), native_name, sizeof native_name) != 0)
+        return;
+    VALUE thread = rb_thread_current();
+    VALUE get = rb_funcall(rb_cThread, rb_intern("instance_method"), 1, ID2SYM(getter));
+    VALUE set = rb_funcall(rb_cThread, rb_intern("instance_method"), 1, ID2SYM(setter));
+    VALUE before = rb_funcall(get, rb_intern("bind_call"), 1, thread);
+    VALUE trial = rb_obj_freeze(rb_str_new_cstr(native_name));
+    rb_funcall(set, rb_intern("bind_call"), 2, thread, trial);
+    name_word = sl_vm_thread_find_word(thread, trial);
+    if (name_word)
+        RB_OBJ_WRITE(thread, &sl_vm_thread_words(thread)[name_word], before);
+    else
+        rb_funcall(set, rb_intern("bind_call"), 2, thread, before);
+}
+
+static void forget_last(void)
+{
+    last_fiber = NULL;
+    last_thread.object = 0;
+}
+
+void sl_threads_stop(void)
+{
+    sl_weak_table_reset(&threads);
+    last_number = MAIN_THREAD;
+    forget_last();
+}
+
+void sl_threads_start(void)
+{
+    sl_threads_stop();
+    if (!name_word) {
+        sl_recorder_warn(sl_session.recorder, "threads",
+                         "thread names could not be read, so threads are only numbered");
+    }
+}
+
+sl_text sl_threads_given_name(VALUE thread)
+{
+    return sl_text_of_string(name_word ? sl_vm_thread_words(thread)[name_word] : Qnil);
+}
+
+sl_text sl_threads_title(sl_text_room *room, VALUE thread)
+{
+    sl_text name = sl_threads_given_name(thread);
+    if (name.size == 0 && thread == rb_thread_main())
+        name = sl_text_of_literal("main");
+    snprintf(room->bytes, sizeof room->bytes, "Thread%s%.*s", name.size ? " " : "", (int)name.size,
+             name.bytes);
+    return (sl_text){room->bytes, strlen(room->bytes), name.encoding};
+}
+
+static void keep_named(sl_weak_entry *entry, bool is_dead)
+{
+    char numbered[32] = "main";
+    sl_text text = sl_threads_given_name(entry->key.objects[0]);
+    if (text.size == 0) {
+        if (entry->number != MAIN_THREAD)
+            snprintf(numbered, sizeof numbered, "thread %d", (int)entry->number);
+        text = sl_text_of_literal(numbered);
+    }
+    sl_weak_entry_name(entry, text, is_dead);
+}
+
+SL_SLOW_PATH sl_name_id sl_threads_name(VALUE thread)
+{
+    sl_weak_entry *entry = sl_weak_table_intern(&threads, &(sl_weak_key){.objects = {thread}});
+    if (!entry)
+        return 0;
+    if (!entry->number) {
+        bool is_main = thread == rb_thread_main() && sl_ractors_in_main();
+        last_number += !is_main && last_number < INT32_MAX;
+        entry->number = is_main ? MAIN_THREAD : last_number;
+    }
+    keep_named(entry, false);
+    return entry->id;
+}
+
+/* A fiber stays with its thread, and its memory is freed only after a sweep here. */
+sl_named_thread sl_threads_current(const void *fiber)
+{
+    if (SL_UNLIKELY(!fiber || fiber != last_fiber)) {
+        VALUE thread = rb_thread_current();
+        if (thread != last_thread.object)
+            last_thread = (sl_named_thread){thread, sl_threads_name(thread)};
+        last_fiber = fiber;
+    }
+    return last_thread;
+}
+
+void sl_threads_refresh_current(void)
+{
+    sl_threads_name(rb_thread_current());
+}
+
+void sl_threads_refresh_all(void)
+{
+    for (uint32_t id = 1; id <= sl_table_last_id(&threads.table); id++) {
+        sl_weak_entry *entry = sl_table_entry(&threads.table, id);
+        if (entry->key.objects[0])
+            keep_named(entry, false);
+    }
+}
+
+bool sl_threads_sweep(void)
+{
+    forget_last();
+    return sl_weak_table_sweep(&threads, true, keep_named);
+}
+
+void sl_threads_visit(sl_visitor *visit)
+{
+    forget_last();
+    sl_weak_table_visit(&threads, visit);
+}

@@ -1,0 +1,24 @@
+/* A tick of the time sampler: finds each thread's state and what its sample weighs. */
+#ifndef SL_RUBY_TICKS_H
+#define SL_RUBY_TICKS_H
+
+#include "ledger.h"
+
+void sl_ticks_reset(sl_time_mode mode, sl_vm_job *settling_job);
+
+/* On the ticker's thread, within the ledger. */
+void sl_ticks_observe(uint64_t now_ns);
+
+/* The rest is for Ruby's threads, within the ledger. */
+
+/* The account's thread runs on this native one from now on. */
+void sl_ticks_attach(sl_account *account, uint32_t native_id);
+
+/* The calling thread is about to end. */
+void sl_ticks_detach(sl_account *account);
+
+/* Whether a stack this deep may be read in case a tick will want it. Each tick renews the budget.
+ */
+bool sl_ticks_can_afford(size_t frames);
+
+#endif

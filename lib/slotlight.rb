@@ -1,0 +1,6 @@
+# frozen_string_literal: true
+
+require_relative "slotlight/core"
+
+# `slotlight run` loads only the core, so this still runs when Bundler requires the gem, after Rails.
+require_relative "slotlight/railtie" if defined?(Rails::Railtie)

@@ -1,0 +1,5 @@
+# frozen_string_literal: true
+
+require_relative "core"
+
+Slotlight.__send__(:autostart)

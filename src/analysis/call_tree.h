@@ -1,0 +1,28 @@
+/* Who called whom, from a finished ranking of time by stack. */
+#ifndef SL_ANALYSIS_CALL_TREE_H
+#define SL_ANALYSIS_CALL_TREE_H
+
+#include "analysis/ranking.h"
+
+typedef struct {
+    uint32_t method; /* a label of the ranking */
+    uint32_t depth;  /* in the tree */
+    double self_ns;
+    double total_ns;
+} sl_call;
+
+/* Each list has the biggest first. */
+typedef struct {
+    sl_vector nodes; /* sl_call, each before its callees */
+
+    /* Of the method in focus. A neighbour's total is the time spent in calls between the two. */
+    sl_call focus;
+    sl_vector callers; /* sl_call */
+    sl_vector callees; /* sl_call */
+} sl_call_tree;
+
+/* With a `focus`, which is a method's name, the tree's root is its outermost calls. */
+sl_call_tree sl_call_tree_new(sl_ranking *stacks, const char *focus);
+void sl_call_tree_free(sl_call_tree *tree);
+
+#endif

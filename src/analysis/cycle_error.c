@@ -1,0 +1,248 @@
+#include "analysis/cycle_error.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "reader/memory.h"
+
+typedef struct {
+    int64_t number; /* a watch's index, or below 0 a collection before the first piece */
+    double objects;
+    double unwatched; /* the chance of that */
+} cycle;
+
+typedef struct {
+    uint32_t row; /* 0 for all rows together */
+    uint32_t cycle;
+} part_key;
+
+typedef struct {
+    part_key key;
+    sl_amount amount;
+} part;
+
+typedef struct {
+    const sl_recording *recording;
+    const uint32_t *rows;
+    size_t after, last; /* the collections that the measure is of */
+    bool is_allocated;
+    size_t *watch_of; /* by the collection that an object met first */
+    sl_table cycles;
+    sl_table parts;
+    double scale; /* by which the estimates were brought to the true total */
+} survey;
+
+bool sl_cycle_error_covers(const sl_recording *recording, sl_measure measure)
+{
+    return recording->watches.count > 0 && measure <= SL_MEASURE_GROWTH;
+}
+
+/* A watch ends a little after its collection, so its last objects meet the next one. */
+static size_t *map_watches(const sl_recording *recording)
+{
+    const sl_watch *watches = recording->watches.items;
+    size_t count = recording->watches.count;
+    size_t *watch_of = sl_zeroed(recording->collections.count + 2, sizeof *watch_of);
+    for (size_t met = 1, at = 0, watched = 0; met <= recording->collections.count + 1; met++) {
+        for (; at < count && watches[at].collections < met; at++)
+            watched = watches[at].is_watched ? at : watched;
+        watch_of[met] = at == count || watches[at].is_watched ? at : watched;
+    }
+    return watch_of;
+}
+
+static uint32_t find_cycle(survey *work, const sl_event *event)
+{
+    int64_t met = (int64_t)event->collection - event->age;
+    met += event->kind == SL_EVENT_RESIZED || event->kind == SL_EVENT_CARRIED;
+    int64_t number = met > 0 ? (int64_t)work->watch_of[met] : met - 1;
+    return sl_need_id(sl_table_intern(&work->cycles, &number));
+}
+
+static void add_part(survey *work, part_key key, sl_amount amount)
+{
+    part *own = sl_table_entry(&work->parts, sl_need_id(sl_table_intern(&work->parts, &key)));
+    sl_amount_add(&own->amount, amount);
+}
+
+static void follow(void *context, const sl_event *event)
+{
+    survey *work = context;
+    if (event->kind == SL_EVENT_COLLECTION)
+        return;
+    double watched = work->recording->interval / sl_weight_of(work->recording, event->origin)->odds;
+    if (watched >= 1)
+        return;
+    work->scale =
+        sl_weight_of(work->recording, event->origin)->weight * watched / work->recording->interval;
+    uint32_t id = find_cycle(work, event);
+    cycle *own = sl_table_entry(&work->cycles, id);
+    own->objects += sl_event_allocation(event).objects;
+    own->unwatched = fmax(own->unwatched, 1 - watched);
+    uint32_t row = work->rows[event->origin];
+    if (!row || event->collection > work->last || (work->after && event->collection <= work->after))
+        return;
+    sl_amount amount = work->is_allocated ? sl_event_allocation(event) : sl_event_change(event);
+    add_part(work, (part_key){row, id}, amount);
+    add_part(work, (part_key){0, id}, amount);
+}
+
+/* A row's residual in a cycle is its figure there, less its usual share of the cycle's objects.
+ * These are sums of powers of residuals, each weighed by the cycle's chance of going unwatched. */
+typedef struct {
+    double share;
+    double squares;
+    double fourths;
+    double slope; /* what it has of each object by which a cycle is bigger than the others */
+} spread;
+
+typedef struct {
+    double objects;
+    double count; /* as many cycles of one size would tell as much */
+    double mean_size;
+    double size_squares; /* about that mean */
+    double unseen;       /* the objects that scaling added */
+    spread of_nothing;   /* for a row with a share of 1 that has nothing in any cycle */
+} all_cycles;
+
+static void add_residual(spread *own, const cycle *when, double residual, double sign)
+{
+    double square = when->unwatched * residual * residual;
+    own->squares += sign * square;
+    own->fourths += sign * square * square;
+}
+
+static double size_of(const cycle *own)
+{
+    return own->objects * (1 - own->unwatched);
+}
+
+static void compare_sizes(all_cycles *all, const survey *work)
+{
+    double count = 0;
+    double sum = 0;
+    double squares = 0;
+    for (uint32_t id = 1; id <= work->cycles.count; id++) {
+        double size = size_of(sl_table_entry(&work->cycles, id));
+        count += size > 0;
+        sum += size;
+        squares += size * size;
+    }
+    if (all->count == 0 || work->scale <= 0)
+        return;
+    all->mean_size = sum / count;
+    /* Cycles that differ by under a tenth tell little of what makes a big one. */
+    all->size_squares = squares - sum * all->mean_size + sum * all->mean_size / 100;
+    all->unseen = all->objects * (1 - 1 / work->scale);
+}
+
+/* With too few cycles to show how shares differ, no credit is taken for the scaling. */
+static all_cycles sum_cycles(const sl_table *cycles)
+{
+    all_cycles all = {0};
+    double squares = 0;
+    for (uint32_t id = 1; id <= cycles->count; id++) {
+        const cycle *own = sl_table_entry(cycles, id);
+        all.objects += own->objects;
+        squares += own->objects * own->objects;
+        add_residual(&all.of_nothing, own, own->objects, 1);
+    }
+    all.count = all.objects > 0 ? all.objects * all.objects / squares : 0;
+    return all.count + 0.5 < SL_WATCHES_TO_TRUST ? (all_cycles){0} : all;
+}
+
+/* Student's t widens the interval, by Satterthwaite's degrees of freedom. So a variance that rests
+ * on a few bursts is taken to be as unsure as it is.
+ *
+ * Scaling shares the unseen objects out evenly, but they may be bursts that no watched cycle had,
+ * and belong to the rows that make cycles big. The difference counts as error too. */
+static double variance_of(const spread *own, const all_cycles *all)
+{
+    double squares = own->squares + pow(own->share, 2) * all->of_nothing.squares;
+    double fourths = own->fourths + pow(own->share, 4) * all->of_nothing.fourths;
+    if (squares <= 0 || all->count == 0)
+        return fmax(squares, 0);
+    double unevenness = fourths / (squares * squares) - 1 / all->count;
+    double freedom = fmax(2 / fmax(unevenness, 2 / (all->count - 1)), 2);
+    double t_over_z = 1 + 1.21 / freedom + 2.3 / (freedom * freedom);
+    double misplaced = (own->slope - own->share) * all->unseen;
+    return squares * t_over_z * t_over_z * all->count / (all->count - 1) + misplaced * misplaced;
+}
+
+/* The slope leans to the share by as much as sizes are alike. */
+static void add_to_shares(spread *row, const cycle *when, double figure, const all_cycles *all)
+{
+    if (when->objects <= 0 || all->size_squares <= 0)
+        return;
+    row->share += figure / all->objects;
+    row->slope += figure * (1 - when->unwatched) *
+                  (size_of(when) - all->mean_size + all->mean_size / 100) / all->size_squares;
+}
+
+/* By row. The caller frees them. */
+static double *find_variances(const survey *work, size_t rows, bool of_bytes)
+{
+    all_cycles all = sum_cycles(&work->cycles);
+    compare_sizes(&all, work);
+    spread *spreads = sl_zeroed(rows, sizeof *spreads);
+    for (int pass = 0; pass < 2; pass++) {
+        for (uint32_t id = 1; id <= work->parts.count; id++) {
+            const part *own = sl_table_entry(&work->parts, id);
+            const cycle *when = sl_table_entry(&work->cycles, own->key.cycle);
+            double figure = of_bytes ? own->amount.bytes : own->amount.objects;
+            spread *row = &spreads[own->key.row];
+            if (pass == 0) {
+                add_to_shares(row, when, figure, &all);
+                continue;
+            }
+            /* In place of the residual that it would have with nothing there. */
+            add_residual(row, when, row->share * when->objects, -1);
+            add_residual(row, when, figure - row->share * when->objects, 1);
+        }
+    }
+    double *variances = sl_zeroed(rows, sizeof *variances);
+    for (size_t row = 0; row < rows; row++)
+        variances[row] = variance_of(&spreads[row], &all);
+    free(spreads);
+    return variances;
+}
+
+static void add_variances(const survey *work, sl_ranking *ranking)
+{
+    size_t rows = (size_t)sl_table_last_id(&ranking->open_rows) + 1;
+    double *of_objects = find_variances(work, rows, false);
+    double *of_bytes = find_variances(work, rows, true);
+    sl_amount_add(&ranking->covariance, (sl_amount){of_objects[0], of_bytes[0]});
+    for (uint32_t id = 1; id < rows; id++) {
+        sl_row *row = sl_table_entry(&ranking->open_rows, id);
+        sl_amount_add(&row->figures.variance, (sl_amount){of_objects[id], of_bytes[id]});
+        sl_amount_add(&ranking->covariance, (sl_amount){-of_objects[id], -of_bytes[id]});
+    }
+    free(of_objects);
+    free(of_bytes);
+}
+
+void sl_cycle_error_add(sl_ranking *ranking, const sl_recording *recording, const sl_census *census,
+                        const uint32_t *rows)
+{
+    sl_measure measure = ranking->query.measure;
+    if (!sl_cycle_error_covers(recording, measure))
+        return;
+    size_t collections = recording->collections.count;
+    survey work = {
+        .recording = recording,
+        .rows = rows,
+        .after = measure == SL_MEASURE_GROWTH ? collections - census->growth_collections : 0,
+        .last = measure == SL_MEASURE_PEAK ? census->peak_collection
+                                           : collections + (measure == SL_MEASURE_ALLOCATED),
+        .is_allocated = measure == SL_MEASURE_ALLOCATED,
+        .watch_of = map_watches(recording),
+        .cycles = SL_TABLE_OF(cycle, int64_t),
+        .parts = SL_TABLE_OF(part, part_key),
+    };
+    sl_recording_replay(recording, follow, &work);
+    add_variances(&work, ranking);
+    free(work.watch_of);
+    sl_table_free(&work.cycles);
+    sl_table_free(&work.parts);
+}

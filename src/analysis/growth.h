@@ -1,0 +1,18 @@
+/* Tells a leak from what is merely alive.
+ *
+ * Growth is the change in what is alive over the second half of the run, so that loading and
+ * warming up don't count. It is kept only for sites that grow steadily: their live objects reach a
+ * new high at several collections, one of them late, or their old objects get bigger. That leaves
+ * out a table that is filled once, and a big buffer that happens to be in use at the end. */
+#ifndef SL_ANALYSIS_GROWTH_H
+#define SL_ANALYSIS_GROWTH_H
+
+#include "analysis/census.h"
+
+enum {
+    SL_GROWTH_HIGHS = 3,
+};
+
+void sl_growth_find(const sl_recording *recording, sl_census *census);
+
+#endif

@@ -1,0 +1,147 @@
+/* slotlight check */
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/message.h"
+#include "cli/choices.h"
+#include "cli/command.h"
+#include "cli/recordings.h"
+#include "compare/audit.h"
+#include "reader/memory.h"
+
+enum {
+    EXIT_OVER_BUDGET = 1,
+    DEFAULT_TOP = 10,
+};
+
+typedef struct {
+    sl_audit audit;
+    sl_vector paths; /* char * */
+    uint32_t top;
+    bool wants_json;
+    bool wants_help;
+} request;
+
+static const struct option known_options[] = {
+    {"budget", required_argument, NULL, 'b'},
+    {"app", no_argument, NULL, 'a'},
+    {"top", required_argument, NULL, 't'},
+    {"allow-incomplete", no_argument, NULL, 'i'},
+    {"json", no_argument, NULL, 'j'},
+    {"help", no_argument, NULL, 'h'},
+    {NULL, 0, NULL, 0},
+};
+
+static void print_help(FILE *out)
+{
+    fputs("Usage: slotlight check FILE... --budget BUDGET [options]\n"
+          "\n"
+          "Exits with 0 if the recordings are within a budget, 1 if they are over it, and 2 if it\n"
+          "has a mistake or they can't answer it. Several files, or a folder's, are summed.\n"
+          "\n"
+          "  # A budget has one limit on each line.\n"
+          "  objects    <= 2,000,000\n"
+          "  bytes      <= 150 MB  in label endpoint=users#show\n"
+          "  objects    <= 20k     in method Cart#total   # with all that it calls\n"
+          "  live bytes <= 1.5 MB  in class Session\n"
+          "  optional live objects <= 0 in class Tempfile # there may be none at all\n"
+          "  gc total   <= 800 ms                         # also gc count and gc longest\n"
+          "  gc p99     <= 15 ms\n"
+          "\n"
+          "  --budget FILE        the limits\n"
+          "  --app                list the nearest lines of your own code, not gems or the stdlib\n"
+          "  --top N              sites to list for a failure (10), or 0 for all\n"
+          "  --allow-incomplete   judge a recording that was cut short or has gaps\n"
+          "  --json               one JSON object\n",
+          out);
+}
+
+static bool apply_option(request *wanted, int option)
+{
+    wanted->audit.to_app |= option == 'a';
+    wanted->audit.allows_incomplete |= option == 'i';
+    wanted->wants_json |= option == 'j';
+    wanted->wants_help |= option == 'h';
+    if (option == 'b' && wanted->audit.budget_name) {
+        sl_say("give one --budget; the limits of two can go in one file");
+        return false;
+    }
+    if (option == 'b')
+        wanted->audit.budget_name = optarg;
+    return option == 't' ? sl_choose_top(&wanted->top, optarg) : option != '?';
+}
+
+static bool parse(request *wanted, int argc, char **argv)
+{
+    for (int option = 0; (option = sl_next_option(argc, argv, ":h", known_options)) != -1;) {
+        if (!apply_option(wanted, option))
+            return false;
+    }
+    for (int i = optind; i < argc; i++) {
+        if (!sl_recordings_add(&wanted->paths, argv[i]))
+            return false;
+    }
+    if (wanted->wants_help || (wanted->paths.count > 0 && wanted->audit.budget_name))
+        return true;
+    sl_say("name recordings and a budget, as in: slotlight check app.slot --budget budget.txt");
+    return false;
+}
+
+/* One byte more than a budget may have is enough for the parser to refuse it. */
+static sl_budget read_budget(const char *path)
+{
+    char *bytes = sl_zeroed(SL_BUDGET_BYTES_MAX + 1, 1);
+    FILE *in = fopen(path, "re");
+    size_t size = in ? fread(bytes, 1, SL_BUDGET_BYTES_MAX + 1, in) : 0;
+    sl_budget budget = in && !ferror(in) ? sl_budget_parse(bytes, size)
+                                         : (sl_budget){.error = sl_format("%s", strerror(errno))};
+    if (in)
+        fclose(in);
+    free(bytes);
+    return budget;
+}
+
+static int check(request *wanted, const sl_budget *budget)
+{
+    sl_audit *audit = &wanted->audit;
+    bool is_fine = sl_audit_run(audit, budget, wanted->paths.items, wanted->paths.count);
+    if (is_fine && wanted->wants_json)
+        is_fine = sl_audit_print_json(audit, wanted->top, stdout);
+    else if (is_fine)
+        sl_audit_print(audit, wanted->top, stdout);
+    int status = audit->failures ? EXIT_OVER_BUDGET : 0;
+    sl_audit_free(audit);
+    return is_fine ? status : SL_EXIT_BAD_USAGE;
+}
+
+static int answer(request *wanted)
+{
+    if (wanted->wants_help) {
+        print_help(stdout);
+        return 0;
+    }
+    const char *name = wanted->audit.budget_name;
+    sl_budget budget = read_budget(name);
+    if (budget.error_line)
+        sl_say("%s, line %zu: %s", name, budget.error_line, budget.error);
+    else if (budget.error)
+        sl_say("%s: %s", name, budget.error);
+    int status = budget.error ? SL_EXIT_BAD_USAGE : check(wanted, &budget);
+    sl_budget_free(&budget);
+    return status;
+}
+
+static int run(int argc, char **argv)
+{
+    request wanted = {.paths = SL_VECTOR_OF(char *), .top = DEFAULT_TOP};
+    int status = parse(&wanted, argc, argv) ? answer(&wanted) : SL_EXIT_BAD_USAGE;
+    sl_free_texts(&wanted.paths);
+    return status;
+}
+
+const sl_command sl_check_command = {.name = "check",
+                                     .purpose = "fail if recordings are over a budget",
+                                     .run = run,
+                                     .print_help = print_help,
+                                     .options = known_options};

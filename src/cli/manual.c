@@ -1,0 +1,135 @@
+/* slotlight manual
+ *
+ * It sets each command's help in roff. Blank lines part a help into blocks: prose at the margin,
+ * a list if it starts with an option, and otherwise examples. In a list, two spaces end a term, a
+ * line indented by six is one of the option's values, and one indented further goes on. */
+#include <stdbool.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/message.h"
+#include "cli/command.h"
+#include "reader/memory.h"
+
+enum {
+    TERM_INDENT = 2,
+    VALUE_INDENT = 6,
+};
+
+static const struct option known_options[] = {{"help", no_argument, NULL, 'h'}, {NULL, 0, NULL, 0}};
+
+static void print_help(FILE *out)
+{
+    fputs("Usage: slotlight manual\n"
+          "\n"
+          "Prints the man page, in roff.\n"
+          "\n"
+          "  slotlight manual | man -l -\n",
+          out);
+}
+
+static void print_line(const char *font, const char *text, size_t size)
+{
+    printf("\\&%s", font);
+    for (const char *at = text; at < text + size; at++) {
+        const char *escape = *at == '\\'   ? "\\e"
+                             : *at == '-'  ? "\\-"
+                             : *at == '\'' ? "\\(aq"
+                                           : NULL;
+        if (escape)
+            fputs(escape, stdout);
+        else
+            putchar(*at);
+    }
+    puts(*font ? "\\fR" : "");
+}
+
+static void print_list_line(const char *line)
+{
+    size_t indent = strspn(line, " ");
+    const char *text = line + indent;
+    if (indent == TERM_INDENT || indent == VALUE_INDENT) {
+        const char *gap = strstr(text, "  ");
+        size_t size = gap ? (size_t)(gap - text) : strlen(text);
+        puts(indent == TERM_INDENT ? ".TP" : ".IP");
+        print_line(indent == TERM_INDENT ? "\\fB" : "\\fI", text, size);
+        text += size + strspn(text + size, " ");
+    }
+    if (*text)
+        print_line("", text, strlen(text));
+}
+
+static void print_block(char *block)
+{
+    bool is_usage = strncmp(block, "Usage: ", strlen("Usage: ")) == 0;
+    bool is_list = strncmp(block, "  -", strlen("  -")) == 0;
+    bool is_verbatim = !is_list && (is_usage || *block == ' ');
+    if (!is_list)
+        puts(is_verbatim ? ".PP\n.EX" : ".PP");
+    for (char *line = NULL; (line = strsep(&block, "\n")) && *line;) {
+        line += is_usage ? strlen("Usage: ") : 0;
+        if (is_list)
+            print_list_line(line);
+        else
+            print_line(is_usage ? "\\fB" : "", line, strlen(line));
+    }
+    if (is_verbatim)
+        puts(".EE");
+}
+
+static void print_in_roff(void (*print_text)(FILE *out))
+{
+    char *text = NULL;
+    size_t size = 0;
+    FILE *memory = sl_need(open_memstream(&text, &size));
+    print_text(memory);
+    sl_need(fclose(memory) == 0 ? text : NULL);
+    for (char *block = text, *end = NULL; block; block = end ? end + 2 : NULL) {
+        end = strstr(block, "\n\n");
+        if (end)
+            *end = '\0';
+        print_block(block);
+    }
+    free(text);
+}
+
+static void print_manual(void)
+{
+    puts(".TH SLOTLIGHT 1 \"\" \"Slotlight " SL_VERSION "\"\n"
+         ".nh\n"
+         ".ad l\n"
+         ".SH NAME\n"
+         "slotlight \\- a memory, GC and time profiler for Ruby and Mono\n"
+         ".SH SYNOPSIS\n"
+         ".B slotlight\n"
+         ".IR COMMAND \" ...\"\n"
+         ".SH DESCRIPTION");
+    print_in_roff(sl_print_introduction);
+    puts(".SH COMMANDS");
+    for (const sl_command *const *command = sl_commands; *command; command++) {
+        printf(".SS \"%s: %s\"\n", (*command)->name, (*command)->purpose);
+        print_in_roff((*command)->print_help);
+    }
+    puts(".SH EXIT STATUS\n"
+         "0 for success, 1 where a command says so above, and 2 for bad usage or input.\n"
+         ".B run\n"
+         "ends as its command did.");
+}
+
+static int run(int argc, char **argv)
+{
+    int option = sl_next_option(argc, argv, ":h", known_options);
+    if (option == 'h')
+        print_help(stdout);
+    else if (option == -1 && optind == argc)
+        print_manual();
+    else if (option == -1)
+        sl_say("manual takes no arguments; try slotlight %s --help", argv[optind]);
+    return option == 'h' || (option == -1 && optind == argc) ? 0 : SL_EXIT_BAD_USAGE;
+}
+
+const sl_command sl_manual_command = {.name = "manual",
+                                      .purpose = "print the man page",
+                                      .run = run,
+                                      .print_help = print_help,
+                                      .options = known_options};

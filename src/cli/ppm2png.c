@@ -1,0 +1,117 @@
+/* slotlight ppm2png */
+#include <dirent.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/message.h"
+#include "cli/command.h"
+#include "picture/ppm.h"
+#include "reader/memory.h"
+
+enum {
+    EXIT_SOME_LEFT_OUT = 1,
+};
+
+static const sl_image_format *const png = &sl_image_formats[0];
+
+static const struct option known_options[] = {{"help", no_argument, NULL, 'h'}, {NULL, 0, NULL, 0}};
+
+static void print_help(FILE *out)
+{
+    fputs("Usage: slotlight ppm2png DIR\n"
+          "\n"
+          "Converts the pictures of GC::Tracer.start_objspace_recording, from DIR/ppm/NAME.ppm to\n"
+          "DIR/png/NAME.ppm.png. It leaves out a damaged picture, and then exits with 1.\n"
+          "slotlight-objspace-convert DIR does this and adds a player.\n",
+          out);
+}
+
+static bool save(const sl_image *image, const char *path)
+{
+    FILE *out = fopen(path, "we");
+    bool is_saved = out && png->write(image, out);
+    if (out)
+        is_saved &= fclose(out) == 0;
+    if (!is_saved)
+        sl_say("cannot write %s: %s", path, strerror(errno));
+    return is_saved;
+}
+
+static int convert(const char *directory, const char *name)
+{
+    char *from = sl_format("%s/ppm/%s", directory, name);
+    char *to = sl_format("%s/png/%s.png", directory, name);
+    sl_image image;
+    const char *error = sl_ppm_read(from, &image);
+    if (error)
+        sl_say("%s is left out: %s", from, error);
+    int status = error ? EXIT_SOME_LEFT_OUT : save(&image, to) ? 0 : SL_EXIT_BAD_USAGE;
+    /* Whatever is there is half a picture, or one of an earlier recording. */
+    if (status != 0)
+        unlink(to);
+    free(image.pixels);
+    free(from);
+    free(to);
+    return status;
+}
+
+static int is_ppm(const struct dirent *entry)
+{
+    const char *extension = strrchr(entry->d_name, '.');
+    return extension && strcmp(extension, ".ppm") == 0;
+}
+
+static bool make_png_folder(const char *directory)
+{
+    char *folder = sl_format("%s/png", directory);
+    bool is_made = mkdir(folder, 0777) == 0 || errno == EEXIST;
+    if (!is_made)
+        sl_say("cannot make %s: %s", folder, strerror(errno));
+    free(folder);
+    return is_made;
+}
+
+static int convert_all(const char *directory)
+{
+    char *folder = sl_format("%s/ppm", directory);
+    struct dirent **entries = NULL;
+    int count = scandir(folder, &entries, is_ppm, alphasort);
+    if (count < 0)
+        sl_say("cannot read %s: %s", folder, strerror(errno));
+    else if (count == 0)
+        sl_say("%s has no pictures; they are taken only when the GC runs", folder);
+    int status = count > 0 && make_png_folder(directory) ? 0 : SL_EXIT_BAD_USAGE;
+    for (int i = 0; i < count; i++) {
+        int outcome = status == SL_EXIT_BAD_USAGE ? 0 : convert(directory, entries[i]->d_name);
+        status = outcome ? outcome : status;
+        free(entries[i]);
+    }
+    free((void *)entries);
+    free(folder);
+    return status;
+}
+
+static int run(int argc, char **argv)
+{
+    int option = sl_next_option(argc, argv, ":h", known_options);
+    if (option == 'h') {
+        print_help(stdout);
+        return 0;
+    }
+    if (option == '?')
+        return SL_EXIT_BAD_USAGE;
+    if (png->lack || optind + 1 != argc) {
+        sl_say("%s", png->lack ? png->lack : "name one folder, as in: slotlight ppm2png records");
+        return SL_EXIT_BAD_USAGE;
+    }
+    return convert_all(argv[optind]);
+}
+
+const sl_command sl_ppm2png_command = {.name = "ppm2png",
+                                       .purpose = "convert GC::Tracer's heap pictures",
+                                       .run = run,
+                                       .print_help = print_help,
+                                       .options = known_options};

@@ -1,0 +1,250 @@
+/* slotlight run */
+#include "cli/run.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/os.h"
+#include "cli/choices.h"
+#include "cli/command.h"
+#include "cli/loading.h"
+#include "cli/supervise.h"
+#include "cli/text_reports.h"
+#include "launch/settings.h"
+#include "reader/memory.h"
+#include "report/summary.h"
+
+const struct option sl_run_options[] = {
+    {"output", required_argument, NULL, 'o'},
+    {"alloc", required_argument, NULL, 'a'},
+    {"time", required_argument, NULL, 'T'},
+    {"hz", required_argument, NULL, 'z'},
+    {"report", required_argument, NULL, 'r'},
+    {"interval", required_argument, NULL, 'i'},
+    {"stacks", required_argument, NULL, 's'},
+    {"max-stacks", required_argument, NULL, 'm'},
+    {"top", required_argument, NULL, 't'},
+    {"quiet", no_argument, NULL, 'q'},
+    {"help", no_argument, NULL, 'h'},
+    {"heap-map", no_argument, NULL, 'p'},
+    {"heap-map-budget", required_argument, NULL, 'b'},
+    {"idle", no_argument, NULL, 'I'},
+    {"probes", no_argument, NULL, 'P'},
+    {"snapshot", no_argument, NULL, 'S'},
+    {"snapshot-strings", no_argument, NULL, 'G'},
+    {"rotate-size", required_argument, NULL, 'R'},
+    {"rotate-time", required_argument, NULL, 'E'},
+    {"max-disk", required_argument, NULL, 'D'},
+    {NULL, 0, NULL, 0},
+};
+
+static void print_help(FILE *out)
+{
+    fputs(
+        "Usage: slotlight run [options] -- COMMAND...\n"
+        "\n"
+        "Records every Ruby and Mono process that the command starts, one file each, and prints a\n"
+        "summary on stderr. Input, output, signals and the exit status pass through.\n"
+        "\n"
+        "  slotlight run -- ruby import.rb\n"
+        "  slotlight run -- mono app.exe\n"
+        "  slotlight run -o test.slot -- bundle exec rake test\n"
+        "  slotlight run --time wall --report 'profile-$PID.txt' -- bin/worker\n"
+        "  slotlight run --alloc light --max-disk 500MB -o 'tmp/web-$PID.slot' -- bundle exec "
+        "puma\n"
+        "\n"
+        "  -o, --output PATH   default slotlight-$PID.slot; without $PID, the first process gets\n"
+        "                      PATH and the others PATH with their pid added\n"
+        "  --alloc MODE        exact (the default), sampled, light (cheap enough to leave on),\n"
+        "                      or off (the default with --time)\n"
+        "  --time MODE         cpu or wall, to sample every thread; or off (the default)\n"
+        "  --hz N              samples a second (default 1000)\n"
+        "  --report PATH       also write a text report for each process; takes $PID\n"
+        "  --interval N        when sampled, count one object in N on average (default 100)\n"
+        "  --rotate-size SIZE  start a new piece of the recording after this much, such as 64MB\n"
+        "  --rotate-time TIME  or after this long, such as 60s or 1h\n"
+        "  --max-disk SIZE     delete the oldest recordings of this output to stay under SIZE\n"
+        "  --heap-map          a picture of the heap at each GC phase, for slotlight heapmap\n"
+        "  --heap-map-budget N  the megabytes that those may take (default 64)\n"
+        "  --snapshot          every object and reference at exit, for slotlight heap\n"
+        "  --snapshot-strings  keep the start of each string in snapshots\n"
+        "  --idle              record nothing until slotlight ctl PID start\n"
+        "  --probes            only load the probes for bpftrace, which a recording has too\n"
+        "  --max-stacks N      the cap on distinct stacks (default 2000000)\n"
+        "  --stacks MODE       fast (the default), public (the runtime's API) or checked (both)\n"
+        "  --top N             rows in the summary (default 5) and in that report (25)\n"
+        "  -q, --quiet         no summary\n"
+        "\n"
+        "Each option is also a variable, such as SLOTLIGHT_MAX_STACKS, and a keyword of\n"
+        "Slotlight.record, Slotlight.start and mono --profile=slotlight:KEY=VALUE,...\n",
+        out);
+}
+
+static void print_choices(const char *option)
+{
+    if (strcmp(option, "alloc") == 0)
+        sl_print_names(sl_alloc_modes, SIZE_MAX);
+    else if (strcmp(option, "time") == 0)
+        sl_print_names(sl_time_modes, SIZE_MAX);
+    else if (strcmp(option, "stacks") == 0)
+        sl_print_names(sl_stack_modes, SIZE_MAX);
+}
+
+static bool apply_option(sl_settings *settings, int letter)
+{
+    const struct option *option = sl_run_options;
+    while (option->name && option->val != letter)
+        option++;
+    if (!option->name)
+        return false;
+    if (sl_settings_set(settings, option->name, option->has_arg ? optarg : "true"))
+        return true;
+    sl_say("--%s", settings->error);
+    return false;
+}
+
+/* Without a journal there is no summary, but still a recording. */
+static bool create_journal(sl_settings *settings)
+{
+    const char *directory = getenv("TMPDIR");
+    snprintf(settings->journal, sizeof settings->journal, "%s/slotlight-XXXXXX",
+             directory && *directory == '/' ? directory : "/tmp");
+    int fd = mkostemp(settings->journal, O_CLOEXEC);
+    if (fd >= 0)
+        return close(fd) == 0;
+    if (!settings->quiet)
+        sl_say("there will be no summary: %s: %s", settings->journal, strerror(errno));
+    settings->journal[0] = '\0';
+    return false;
+}
+
+/* Returns how many processes reported, and adds the files that they made to `files`. */
+static size_t read_journal(FILE *journal, sl_vector *files)
+{
+    size_t entries = 0;
+    char *entry = NULL;
+    size_t capacity = 0;
+    for (; getdelim(&entry, &capacity, '\0', journal) > 0; entries++) {
+        if (!*entry)
+            continue;
+        char *file = sl_need(strdup(entry));
+        sl_need(sl_vector_push(files, &file));
+    }
+    free(entry);
+    return entries;
+}
+
+static void summarize(const sl_settings *settings, const sl_vector *files)
+{
+    sl_query query = {.key = sl_summary_view.default_key};
+    uint32_t top = settings->has_top ? settings->top : sl_summary_view.default_top;
+    sl_report report = sl_report_new(&sl_summary_view, query, top);
+    sl_report_add_own_files(&report, files, true);
+    sl_report_finish(&report);
+    if (report.profile.processes.count > 0) {
+        setvbuf(stderr, NULL, _IOFBF, BUFSIZ);
+        fputs("\nslotlight: ", stderr);
+        sl_summary_view.print(&report, stderr);
+        fflush(stderr);
+    }
+    sl_report_free(&report);
+}
+
+/* In a process of its own, so that nothing that goes wrong in it can change the exit status. */
+static void report_apart(const sl_settings *settings, const sl_vector *files, sl_outcome outcome)
+{
+    pid_t child = fork();
+    if (child == 0) {
+        sl_os_die_with_parent();
+        sl_text_reports reports = {settings->run, settings->has_top, settings->top, outcome.pid,
+                                   outcome.wait_status};
+        if (settings->report[0])
+            sl_text_reports_adopt_orphans(&reports, settings->report);
+        if (!settings->quiet)
+            summarize(settings, files);
+        _exit(0);
+    }
+    if (child > 0)
+        waitpid(child, NULL, 0);
+}
+
+typedef struct {
+    const char *ruby;
+    const char *mono;
+} obstacles;
+
+/* Mono runs on in silence when it can't load a profiler. */
+static void explain_silence(obstacles known)
+{
+    sl_say("nothing was recorded: %s; %s",
+           known.ruby ? known.ruby
+                      : "the command ran no Ruby program, or ran it without RUBYOPT (as sudo, "
+                        "env -i and --disable=rubyopt do)",
+           known.mono ? known.mono
+                      : "no Mono attached either, which takes Mono 6, MONO_ENV_OPTIONS and "
+                        "LD_LIBRARY_PATH");
+}
+
+static void conclude(const sl_settings *settings, FILE *journal, obstacles known,
+                     sl_outcome outcome)
+{
+    sl_vector files = SL_VECTOR_OF(char *);
+    if (read_journal(journal, &files) == 0)
+        explain_silence(known);
+    if (files.count > 0 && (settings->report[0] || !settings->quiet))
+        report_apart(settings, &files, outcome);
+    sl_free_texts(&files);
+}
+
+static int launch(sl_settings *settings, char **command)
+{
+    settings->run = sl_os_random();
+    bool has_journal = create_journal(settings);
+    obstacles known = {sl_loading_arrange_ruby(), sl_loading_arrange_mono()};
+    sl_need(sl_settings_export(settings) ? settings : NULL);
+    sl_outcome outcome = sl_supervise(command);
+    FILE *journal = has_journal ? fopen(settings->journal, "re") : NULL;
+    if (journal) {
+        unlink(settings->journal);
+        if (outcome.has_started)
+            conclude(settings, journal, known, outcome);
+        fclose(journal);
+    }
+    return sl_outcome_pass_on(outcome);
+}
+
+static int run(int argc, char **argv)
+{
+    sl_settings settings;
+    if (!sl_settings_load(&settings)) {
+        sl_say("%s", settings.error);
+        return SL_EXIT_BAD_USAGE;
+    }
+    for (int letter = 0; (letter = sl_next_option(argc, argv, "+:o:qh", sl_run_options)) != -1;) {
+        if (letter == 'h') {
+            print_help(stdout);
+            return 0;
+        }
+        if (!apply_option(&settings, letter))
+            return SL_EXIT_BAD_USAGE;
+    }
+    if (optind == argc) {
+        sl_say("name a command to record, as in: slotlight run -- ruby app.rb");
+        return SL_EXIT_BAD_USAGE;
+    }
+    /* If this fails, each process meets the same failure and says so. */
+    sl_settings_anchor_output(&settings);
+    return launch(&settings, argv + optind);
+}
+
+const sl_command sl_run_command = {.name = "run",
+                                   .purpose =
+                                       "record a command, and every Ruby and Mono that it starts",
+                                   .run = run,
+                                   .print_help = print_help,
+                                   .options = sl_run_options,
+                                   .print_choices = print_choices};

@@ -1,0 +1,41 @@
+#include "cli/saving.h"
+
+#include <errno.h>
+#include <string.h>
+
+#include "base/message.h"
+#include "reader/recording.h"
+
+FILE *sl_save_open(const char *path)
+{
+    if (!path || strcmp(path, "-") == 0)
+        return stdout;
+    sl_recording existing;
+    sl_recording_peek(&existing, path);
+    bool is_recording = existing.pid != 0;
+    sl_recording_free(&existing);
+    FILE *out = is_recording ? NULL : fopen(path, "we");
+    if (!out)
+        sl_say("cannot write %s: %s", path, is_recording ? "it is a recording" : strerror(errno));
+    return out;
+}
+
+bool sl_save_close(FILE *out, const char *path)
+{
+    bool is_saved = !ferror(out);
+    /* main flushes standard output, and says what went wrong with it. */
+    if (out == stdout)
+        return is_saved;
+    is_saved &= fclose(out) == 0;
+    if (!is_saved)
+        sl_say("cannot write %s: %s", path, strerror(errno));
+    return is_saved;
+}
+
+bool sl_save(const char *path, const char *bytes, size_t size)
+{
+    FILE *out = sl_save_open(path);
+    if (out)
+        fwrite(bytes, 1, size, out);
+    return out && sl_save_close(out, path);
+}

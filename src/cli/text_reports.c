@@ -1,0 +1,153 @@
+#include "cli/text_reports.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <libgen.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/message.h"
+#include "base/os.h"
+#include "cli/command.h"
+#include "launch/report_file.h"
+#include "reader/memory.h"
+#include "report/summary.h"
+#include "report/threads_view.h"
+#include "report/words.h"
+
+typedef struct {
+    sl_report_head head;
+    sl_vector recordings; /* char * */
+} request;
+
+/* Returns NULL, or why it can't be read. */
+static const char *read_request(const char *path, request *wanted)
+{
+    *wanted = (request){.recordings = SL_VECTOR_OF(char *)};
+    FILE *file = fopen(path, "re");
+    if (!file)
+        return strerror(errno);
+    bool is_report = sl_report_file_read_head(file, &wanted->head);
+    for (char name[PATH_MAX]; is_report && sl_report_file_read_recording(file, name);) {
+        char *recording = sl_need(strdup(name));
+        sl_need(sl_vector_push(&wanted->recordings, &recording));
+    }
+    fclose(file);
+    return wanted->recordings.count > 0 ? NULL : "it is not a file that --report began";
+}
+
+static void print_ending(const sl_text_reports *reports, int pid, const sl_profile *profile,
+                         FILE *out)
+{
+    double wall_ns = 0;
+    for (size_t i = 0; i < profile->processes.count; i++)
+        wall_ns += (double)sl_profile_process(profile, i)->wall_ns;
+    int status = reports->wait_status;
+    fprintf(out, "\nProcess %d: exit status ", pid);
+    if (pid != reports->pid)
+        fputs(sl_os_process_exists(pid) ? "not yet known" : "unknown", out);
+    else if (WIFSIGNALED(status))
+        fprintf(out, "%d (signal %d, %s)", SL_EXIT_SIGNAL_BASE + WTERMSIG(status), WTERMSIG(status),
+                strsignal(WTERMSIG(status)));
+    else
+        fprintf(out, "%d", WEXITSTATUS(status));
+    fprintf(out, ", run time %s\n", sl_word_duration(wall_ns).text);
+}
+
+static bool analyse(const sl_text_reports *reports, const request *wanted, const sl_view *view,
+                    sl_report *report)
+{
+    *report = sl_report_new(view, (sl_query){.key = view->default_key},
+                            reports->has_top ? reports->top : sl_threads_view.default_top);
+    bool are_read = sl_report_add_own_files(report, &wanted->recordings, false);
+    sl_report_finish(report);
+    return are_read;
+}
+
+static bool print_report(const sl_text_reports *reports, const request *wanted, FILE *out)
+{
+    sl_report_file_write_head(out, &(sl_report_head){wanted->head.run, wanted->head.pid, true});
+    for (size_t i = 0; i < wanted->recordings.count; i++)
+        sl_report_file_write_recording(out, *(char **)sl_vector_at(&wanted->recordings, i));
+    fputc('\n', out);
+    sl_report threads;
+    bool is_fine = analyse(reports, wanted, &sl_threads_view, &threads);
+    const sl_profile *profile = &threads.profile;
+    bool has_time = !sl_time_profile_is_empty(&profile->time);
+    if (is_fine && (!has_time || profile->time.has_allocation_hooks)) {
+        sl_report summary;
+        is_fine = analyse(reports, wanted, &sl_summary_view, &summary);
+        sl_summary_view.print(&summary, out);
+        sl_report_free(&summary);
+        fputs(has_time ? "\n"
+                       : "\nWith --time cpu or --time wall, each thread has a section here.\n",
+              out);
+    }
+    if (has_time)
+        sl_threads_view.print(&threads, out);
+    print_ending(reports, wanted->head.pid, profile, out);
+    sl_report_free(&threads);
+    return is_fine;
+}
+
+/* The text is whole before the file is touched, so a failure leaves the request in it. */
+static bool answer(const sl_text_reports *reports, const request *wanted, const char *path)
+{
+    char *text = NULL;
+    size_t size = 0;
+    FILE *draft = sl_need(open_memstream(&text, &size));
+    bool is_fine = print_report(reports, wanted, draft);
+    sl_need(fclose(draft) == 0 ? text : NULL);
+    FILE *file = is_fine ? fopen(path, "we") : NULL;
+    bool is_written = file && fwrite(text, 1, size, file) == size;
+    if (file && fclose(file) != 0)
+        is_written = false;
+    if (is_fine && !is_written)
+        sl_say("cannot write %s: %s", path, strerror(errno));
+    free(text);
+    return is_written;
+}
+
+bool sl_text_reports_write(sl_text_reports *reports, const char *path, bool has_ended)
+{
+    request wanted;
+    const char *problem = read_request(path, &wanted);
+    if (problem)
+        sl_say("%s: %s", path, problem);
+    reports->run = wanted.head.run;
+    reports->pid = has_ended ? wanted.head.pid : 0;
+    bool is_written = !problem && answer(reports, &wanted, path);
+    sl_free_texts(&wanted.recordings);
+    return is_written;
+}
+
+static void adopt(const sl_text_reports *reports, const char *path)
+{
+    struct stat status;
+    if (lstat(path, &status) != 0 || !S_ISREG(status.st_mode) || status.st_uid != geteuid() ||
+        status.st_size == 0)
+        return;
+    request wanted;
+    if (!read_request(path, &wanted) && wanted.head.run == reports->run &&
+        sl_report_file_is_orphan(&wanted.head))
+        answer(reports, &wanted, path);
+    sl_free_texts(&wanted.recordings);
+}
+
+void sl_text_reports_adopt_orphans(const sl_text_reports *reports, const char *neighbour)
+{
+    char *copy = sl_need(strdup(neighbour));
+    const char *folder = dirname(copy);
+    DIR *entries = opendir(folder);
+    for (const struct dirent *entry = NULL; entries && (entry = readdir(entries));) {
+        char *path = sl_format("%s/%s", folder, entry->d_name);
+        adopt(reports, path);
+        free(path);
+    }
+    if (entries)
+        closedir(entries);
+    free(copy);
+}

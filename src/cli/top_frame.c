@@ -1,0 +1,145 @@
+#include "cli/top_frame.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "reader/memory.h"
+#include "reader/unicode.h"
+#include "report/terminal.h"
+#include "report/words.h"
+
+enum {
+    ERROR_WIDTH = 7,
+    NAME_ROOM_MIN = 12,
+};
+
+static const struct {
+    const char *title;
+    int width;
+    bool is_bytes;
+} columns[SL_TOP_COLUMNS] = {{"objects/s", 10, false}, {"bytes/s", 9, true},
+                             {"objects", 13, false},   {"live", 10, false},
+                             {"live size", 10, true},  {"growth", 9, true}};
+
+/* qsort passes no context. */
+static sl_top_column order;
+
+static int compare_rows(const void *one, const void *other)
+{
+    const double *left = ((const sl_top_row *)one)->values;
+    const double *right = ((const sl_top_row *)other)->values;
+    sl_top_column column = left[order] != right[order] ? order : SL_TOP_OBJECTS;
+    return (left[column] < right[column]) - (left[column] > right[column]);
+}
+
+static sl_vector sort_rows(const sl_top_meter *meter, sl_top_row *total)
+{
+    sl_vector rows = SL_VECTOR_OF(sl_top_row);
+    for (size_t i = 0; i < meter->rows.count; i++) {
+        const sl_top_row *row = sl_vector_at(&meter->rows, i);
+        if (!row->name || (row->values[SL_TOP_OBJECTS] == 0 && row->values[SL_TOP_LIVE_BYTES] == 0))
+            continue;
+        sl_need(sl_vector_push(&rows, row));
+        for (sl_top_column column = 0; column < SL_TOP_COLUMNS; column++)
+            total->values[column] += row->values[column];
+    }
+    sl_vector_sort(&rows, compare_rows);
+    return rows;
+}
+
+static void print_summary(const sl_top_meter *meter, const sl_top_row *total, FILE *out)
+{
+    const double *sum = total->values;
+    fputs("process ", out);
+    sl_terminal_put(out, meter->title);
+    if (meter->processes > 1)
+        fprintf(out, ", and %zu more", meter->processes - 1);
+    fprintf(out, "%s%s\n", meter->running ? "" : " (ended)",
+            meter->is_estimated ? " (estimated)" : "");
+    fprintf(out, "%s objects/s, %s/s; %s live, %s growth, %s resident\n",
+            sl_word_count(sum[SL_TOP_OBJECT_RATE]).text, sl_word_bytes(sum[SL_TOP_BYTE_RATE]).text,
+            sl_word_bytes(sum[SL_TOP_LIVE_BYTES]).text, sl_word_bytes(sum[SL_TOP_GROWTH]).text,
+            sl_word_bytes(meter->resident_bytes).text);
+    fprintf(out, "GC: %.1f/s, paused %.1f%% of the time; %s, %s major\n", meter->collection_rate,
+            100 * meter->paused_share / (double)meter->processes,
+            sl_word_counted(meter->collections, "collection").text,
+            sl_word_count(meter->full_collections).text);
+}
+
+/* Returns the room that is left for a name, or 0 for any. */
+static size_t print_heading(const sl_top_meter *meter, sl_top_layout layout, FILE *out)
+{
+    int used = 2;
+    for (sl_top_column column = 0; column < SL_TOP_COLUMNS; column++) {
+        used += fprintf(out, "%*s", columns[column].width, columns[column].title);
+        if (column == SL_TOP_OBJECT_RATE && meter->is_estimated)
+            used += fprintf(out, "%*s", ERROR_WIDTH, "error");
+    }
+    fprintf(out, "  %s, by %s\n", sl_key_names[meter->key], columns[layout.order].title);
+    if (layout.width == 0)
+        return 0;
+    return layout.width > (size_t)used + NAME_ROOM_MIN ? layout.width - (size_t)used
+                                                       : NAME_ROOM_MIN;
+}
+
+static void print_row(const sl_top_meter *meter, const sl_top_row *row, size_t room, FILE *out)
+{
+    sl_figures rate = {.amount.objects = row->values[SL_TOP_OBJECT_RATE],
+                       .variance.objects = row->rate_variance};
+    for (sl_top_column column = 0; column < SL_TOP_COLUMNS; column++) {
+        double value = row->values[column];
+        sl_word word = columns[column].is_bytes ? sl_word_bytes(value) : sl_word_count(value);
+        fprintf(out, " %*s", columns[column].width - 1, word.text);
+        if (column == SL_TOP_OBJECT_RATE && meter->is_estimated)
+            fprintf(out, " %*s", ERROR_WIDTH - 1, sl_word_error(&rate, true).text);
+    }
+    fputs("  ", out);
+    sl_terminal_put_end(out, sl_string_set_at(&meter->names, row->name), room);
+    fputc('\n', out);
+}
+
+/* They get at most a third of a screen, and then say how many more there are. */
+static size_t count_warning_lines(const sl_top_meter *meter, size_t height)
+{
+    size_t most = height / 3 + 1;
+    return height && meter->warnings.count > most ? most : meter->warnings.count;
+}
+
+static void print_warnings(const sl_top_meter *meter, size_t lines, FILE *out)
+{
+    size_t shown = lines < meter->warnings.count ? lines - 1 : lines;
+    for (size_t i = 0; i < shown; i++) {
+        const char *warning = *(char **)sl_vector_at(&meter->warnings, i);
+        char *text = sl_unicode_from(warning, strlen(warning), "");
+        fputs("warning: ", out);
+        sl_terminal_put(out, text);
+        fputc('\n', out);
+        free(text);
+    }
+    if (shown < meter->warnings.count)
+        fprintf(out, "warning: --once shows %zu more\n", meter->warnings.count - shown);
+}
+
+static void print_table(const sl_top_meter *meter, sl_top_layout layout, size_t most, FILE *out)
+{
+    sl_top_row total = {0};
+    order = layout.order;
+    sl_vector rows = sort_rows(meter, &total);
+    print_summary(meter, &total, out);
+    size_t room = print_heading(meter, layout, out);
+    for (size_t i = 0; i < rows.count && i < most; i++)
+        print_row(meter, sl_vector_at(&rows, i), room, out);
+    sl_vector_free(&rows);
+}
+
+void sl_top_frame_print(const sl_top_meter *meter, sl_top_layout layout, FILE *out)
+{
+    size_t warning_lines = count_warning_lines(meter, layout.height);
+    size_t taken = SL_TOP_HEADING_LINE + 1 + warning_lines;
+    size_t most = layout.rows ? layout.rows : SIZE_MAX;
+    size_t fitting = layout.height > taken ? layout.height - taken : 0;
+    if (meter->processes > 0)
+        print_table(meter, layout, layout.height && fitting < most ? fitting : most, out);
+    print_warnings(meter, warning_lines, out);
+}

@@ -1,0 +1,377 @@
+#include "compare/budget.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#include "reader/memory.h"
+#include "reader/unicode.h"
+
+#define DIGITS "0123456789"
+/* Whole numbers up to here are exact in a double. */
+#define AMOUNT_MAX 1e15
+
+enum {
+    QUOTED_MAX = 60,
+};
+
+const char *const sl_figure_names[SL_FIGURE_COUNT] = {"objects",    "bytes",        "live objects",
+                                                      "live bytes", "gc count",     "gc total",
+                                                      "gc longest", "gc percentile"};
+
+const char *const sl_scope_names[SL_SCOPE_COUNT] = {"class", "method", "label"};
+
+static const struct {
+    const char *name;
+    sl_unit unit;
+    double scale;
+} units[] = {
+    {"k", SL_UNIT_COUNT, 1e3},      {"M", SL_UNIT_COUNT, 1e6},      {"B", SL_UNIT_BYTES, 1},
+    {"bytes", SL_UNIT_BYTES, 1},    {"kB", SL_UNIT_BYTES, 1e3},     {"MB", SL_UNIT_BYTES, 1e6},
+    {"GB", SL_UNIT_BYTES, 1e9},     {"KiB", SL_UNIT_BYTES, 0x1p10}, {"MiB", SL_UNIT_BYTES, 0x1p20},
+    {"GiB", SL_UNIT_BYTES, 0x1p30}, {"ns", SL_UNIT_NS, 1},          {"us", SL_UNIT_NS, 1e3},
+    {"\u00b5s", SL_UNIT_NS, 1e3},   {"\u03bcs", SL_UNIT_NS, 1e3},   {"ms", SL_UNIT_NS, 1e6},
+    {"s", SL_UNIT_NS, 1e9},         {"min", SL_UNIT_NS, 60e9},
+};
+
+static const char *const examples[] = {[SL_UNIT_COUNT] = "1,500, 20k or 3M",
+                                       [SL_UNIT_BYTES] = "4,096 B, 500 kB, 1.5 MB or 2 GiB",
+                                       [SL_UNIT_NS] = "500 us, 20 ms or 1.5 s"};
+
+sl_unit sl_figure_unit(sl_figure figure)
+{
+    if (figure == SL_FIGURE_BYTES || figure == SL_FIGURE_LIVE_BYTES)
+        return SL_UNIT_BYTES;
+    return figure > SL_FIGURE_GC_COUNT ? SL_UNIT_NS : SL_UNIT_COUNT;
+}
+
+/* ---- Lines and words ---- */
+
+static size_t size_of_any(const char *at, const char *const *choices)
+{
+    for (; *choices; choices++) {
+        if (strncmp(at, *choices, strlen(*choices)) == 0)
+            return strlen(*choices);
+    }
+    return 0;
+}
+
+/* Whatever an editor may show as a new line, or a comment could hide the limit after it. */
+static size_t break_size(const char *at)
+{
+    return size_of_any(
+        at, (const char *const[]){"\r\n", "\n", "\r", "\xc2\x85", "\u2028", "\u2029", NULL});
+}
+
+/* A byte order mark can also stand where two files were joined. */
+static size_t blank_size(const char *at)
+{
+    return size_of_any(at, (const char *const[]){" ", "\t", "\u00a0", "\u2007", "\u2009", "\u200b",
+                                                 "\u202f", "\u3000", "\ufeff", NULL});
+}
+
+/* Leaves one plain space between words, and cuts off the comment. What is in quotes stays. */
+static void tidy(char *line)
+{
+    char *out = line;
+    bool is_quoted = false;
+    for (const char *at = line; *at;) {
+        bool starts_word = out == line || out[-1] == ' ';
+        size_t blank = is_quoted ? 0 : blank_size(at);
+        if (*at == '#' && starts_word && !is_quoted)
+            break;
+        if (*at == '"' && (is_quoted || starts_word))
+            is_quoted = !is_quoted;
+        if (!blank)
+            *out++ = *at;
+        else if (!starts_word)
+            *out++ = ' ';
+        at += blank ? blank : 1;
+    }
+    out[out > line && out[-1] == ' ' ? -1 : 0] = '\0';
+}
+
+static void skip_space(const char **at)
+{
+    *at += **at == ' ';
+}
+
+/* Takes whole words in any case. "live_bytes" and "live-bytes" are "live bytes". */
+static bool take(const char **at, const char *words)
+{
+    const char *next = *at;
+    for (; *words; words++, next++) {
+        bool is_gap = *words == ' ' && (*next == '_' || *next == '-');
+        if (!is_gap && strncasecmp(next, words, 1) != 0)
+            return false;
+    }
+    if (*next && *next != ' ' && *next != '<' && strncmp(next, "\u2264", strlen("\u2264")) != 0)
+        return false;
+    *at = next;
+    skip_space(at);
+    return true;
+}
+
+static char *expected(const char *what, const char *found)
+{
+    if (!*found)
+        return sl_format("expected %s at the end of the line", what);
+    char *start = sl_unicode_from(found, strnlen(found, QUOTED_MAX), "");
+    char *error = sl_format("expected %s, not \"%s\"", what, start);
+    free(start);
+    return error;
+}
+
+/* ---- Numbers ---- */
+
+/* Digits and their scale are kept apart, so that 1.1 MB is 1,100,000 and not a hair less. */
+typedef struct {
+    double digits;
+    double divisor;
+} decimal;
+
+static void take_digits(const char **at, decimal *number, bool is_fraction)
+{
+    for (size_t count = strspn(*at, DIGITS); count > 0; count--) {
+        number->digits = number->digits * 10 + (*(*at)++ - '0');
+        number->divisor *= is_fraction ? 10 : 1;
+    }
+}
+
+/* Groups must be of three, so that a decimal comma is refused and never read as a thousand. */
+static bool take_number(const char **at, decimal *number)
+{
+    *number = (decimal){0, 1};
+    size_t first = strspn(*at, DIGITS);
+    take_digits(at, number, false);
+    bool has_groups = first <= 3 && number->digits > 0;
+    while (has_groups && **at && strchr(",_ '", **at) && strspn(*at + 1, DIGITS) == 3) {
+        ++*at;
+        take_digits(at, number, false);
+    }
+    if (**at == '.' && strspn(*at + 1, DIGITS) > 0) {
+        ++*at;
+        take_digits(at, number, true);
+    }
+    return (first > 0 || number->divisor > 1) && isfinite(number->digits + number->divisor);
+}
+
+static double take_scale(const char **at, sl_unit unit, decimal number)
+{
+    bool is_parted = !**at || **at == ' ';
+    skip_space(at);
+    for (size_t i = 0; i < SL_COUNT_OF(units); i++) {
+        if (units[i].unit == unit && take(at, units[i].name))
+            return units[i].scale;
+    }
+    bool needs_unit = number.divisor > 1 || (unit == SL_UNIT_NS && number.digits > 0);
+    const char *next = *at;
+    return is_parted && !needs_unit && (!*next || take(&next, "in")) ? 1 : 0;
+}
+
+static char *take_amount(const char **at, sl_limit *limit)
+{
+    size_t size = size_of_any(*at, (const char *const[]){"<=", "\u2264", "<", NULL});
+    if (!size)
+        return expected("<= and an amount", *at);
+    bool is_strict = size == 1;
+    *at += size;
+    skip_space(at);
+    const char *start = *at;
+    sl_unit unit = sl_figure_unit(limit->figure);
+    decimal number;
+    double scale = take_number(at, &number) ? take_scale(at, unit, number) : 0;
+    double amount = number.digits * scale / number.divisor;
+    limit->most = is_strict ? ceil(amount) - 1 : floor(amount);
+    if (scale > 0 && limit->most < 0)
+        return sl_format("nothing is less than 0; write <= 0");
+    if (scale > 0 && limit->most <= AMOUNT_MAX)
+        return NULL;
+    char *what = sl_format("an amount such as %s", examples[unit]);
+    char *error = expected(what, start);
+    free(what);
+    return error;
+}
+
+static bool take_percentile(const char **at, sl_limit *limit)
+{
+    const char *next = *at;
+    decimal number;
+    if (strncasecmp(next, "gc", 2) != 0 || !next[2] || !strchr(" _-", next[2]) ||
+        strncasecmp(next + 3, "p", 1) != 0)
+        return false;
+    next += strlen("gc p");
+    if (!take_number(&next, &number) || !take(&next, ""))
+        return false;
+    limit->percentile = number.digits / number.divisor;
+    if (limit->percentile <= 0 || limit->percentile > 100)
+        return false;
+    *at = next;
+    return true;
+}
+
+static char *take_figure(const char **at, sl_limit *limit)
+{
+    limit->percentile = 100;
+    for (limit->figure = 0; limit->figure < SL_FIGURE_GC_PERCENTILE; limit->figure++) {
+        if (take(at, sl_figure_names[limit->figure]))
+            return NULL;
+    }
+    if (take_percentile(at, limit))
+        return NULL;
+    return expected("objects, bytes, live objects, live bytes, gc count, gc total, gc longest or "
+                    "a percentile such as gc p99",
+                    *at);
+}
+
+/* ---- Scopes ---- */
+
+static sl_scope take_scope(const char **at)
+{
+    const char *next = *at;
+    bool has_in = take(&next, "in");
+    for (sl_scope scope = 0; has_in && scope < SL_SCOPE_COUNT; scope++) {
+        if (take(&next, sl_scope_names[scope])) {
+            *at = next;
+            return scope;
+        }
+    }
+    return SL_SCOPE_COUNT;
+}
+
+/* "a = 1 ,b=2" becomes "a=1, b=2". */
+static char *spell_pairs(const char *typed)
+{
+    char *spelled = sl_zeroed(strlen(typed) + 1, 2);
+    char *out = spelled;
+    for (const char *at = typed; *at; at++) {
+        bool is_after_mark = at > typed && strchr("=,", at[-1]);
+        if (*at != ' ' || !(is_after_mark || strchr("=,", at[1])))
+            *out++ = *at;
+        if (*at == ',')
+            *out++ = ' ';
+    }
+    return spelled;
+}
+
+/* Only a label has spaces in it, unless it is quoted. Then a misspelt "in" can't become a part of
+ * an optional name, which would match nothing and pass. */
+static size_t size_of_name(const char *name, sl_scope scope)
+{
+    size_t size = strcspn(name, " ");
+    while (name[size] && size <= SL_BUDGET_NAME_MAX) {
+        bool is_at_mark = strchr("=,", name[size - 1]) || strchr("=,", name[size + 1]);
+        bool is_in_brackets = *name == '(' && !memchr(name, ')', size);
+        if (!is_in_brackets && !(scope == SL_SCOPE_LABEL && is_at_mark))
+            break;
+        size += 1 + strcspn(name + size + 1, " ");
+    }
+    return size;
+}
+
+static char *take_name(const char **at, sl_scope scope, char **name)
+{
+    bool is_quoted = **at == '"';
+    const char *start = *at + is_quoted;
+    size_t size = is_quoted ? strcspn(start, "\"") : size_of_name(start, scope);
+    if (is_quoted && !start[size])
+        return expected("a closing quote", "");
+    if (size == 0 || size > SL_BUDGET_NAME_MAX)
+        return expected(size ? "a name of at most 1,000 bytes" : "a name", *at);
+    *at = start + size + is_quoted;
+    skip_space(at);
+    size_t root = scope != SL_SCOPE_LABEL && size > 2 && strncmp(start, "::", 2) == 0 ? 2 : 0;
+    *name = sl_need(strndup(start + root, size - root));
+    if (scope != SL_SCOPE_LABEL || **name == '(')
+        return NULL;
+    if (!is_quoted) {
+        char *typed = *name;
+        *name = spell_pairs(typed);
+        free(typed);
+    }
+    return strchr(*name, '=') ? NULL : expected("a label such as endpoint=users#show", start);
+}
+
+static char *take_scopes(const char **at, sl_limit *limit)
+{
+    bool has_scope = false;
+    for (; **at; has_scope = true) {
+        sl_scope scope = take_scope(at);
+        if (scope == SL_SCOPE_COUNT)
+            return expected(has_scope ? "a name with spaces to be in double quotes, or another "
+                                        "\"in class\", \"in method\" or \"in label\""
+                                      : "\"in class\", \"in method\" or \"in label\"",
+                            *at);
+        if (limit->names[scope])
+            return sl_format("a limit has one %s; give each a line", sl_scope_names[scope]);
+        if (scope == SL_SCOPE_CLASS && sl_figure_is_of_gc(limit->figure))
+            return sl_format("a GC has no class; limit it in a method or a label");
+        char *error = take_name(at, scope, &limit->names[scope]);
+        if (error)
+            return error;
+    }
+    return limit->is_optional && !has_scope
+               ? sl_format("\"optional\" is for a limit in a class, a method or a label")
+               : NULL;
+}
+
+/* ---- The file ---- */
+
+static char *add_limit(sl_budget *budget, const char *line, size_t number)
+{
+    if (budget->limits.count == SL_BUDGET_LIMITS_MAX)
+        return sl_format("a budget may have at most %d limits", SL_BUDGET_LIMITS_MAX);
+    sl_limit *limit = sl_need(sl_vector_extend(&budget->limits, 1));
+    limit->line = number;
+    limit->text = sl_need(strdup(line));
+    limit->is_optional = take(&line, "optional");
+    char *error = take_figure(&line, limit);
+    if (!error)
+        error = take_amount(&line, limit);
+    return error ? error : take_scopes(&line, limit);
+}
+
+static void add_lines(sl_budget *budget, char *text)
+{
+    for (size_t number = 1; *text && !budget->error; number++) {
+        char *line = text;
+        while (*text && !break_size(text))
+            text++;
+        char *end = text;
+        text += break_size(text);
+        *end = '\0';
+        tidy(line);
+        if (*line && (budget->error = add_limit(budget, line, number)))
+            budget->error_line = number;
+    }
+}
+
+sl_budget sl_budget_parse(const char *bytes, size_t size)
+{
+    sl_budget budget = {.limits = SL_VECTOR_OF(sl_limit)};
+    if (size > SL_BUDGET_BYTES_MAX) {
+        budget.error = sl_format("a budget may have at most %d bytes", SL_BUDGET_BYTES_MAX);
+        return budget;
+    }
+    bool is_wide =
+        size >= 2 && (memcmp(bytes, "\xff\xfe", 2) == 0 || memcmp(bytes, "\xfe\xff", 2) == 0);
+    char *text = sl_unicode_from(size ? bytes : "", size, is_wide ? "UTF-16" : "");
+    add_lines(&budget, text);
+    free(text);
+    if (!budget.error && budget.limits.count == 0)
+        budget.error = sl_format("it has no limit; write one such as: objects <= 100,000");
+    return budget;
+}
+
+void sl_budget_free(sl_budget *budget)
+{
+    for (size_t i = 0; i < budget->limits.count; i++) {
+        sl_limit *limit = sl_vector_at(&budget->limits, i);
+        free(limit->text);
+        for (sl_scope scope = 0; scope < SL_SCOPE_COUNT; scope++)
+            free(limit->names[scope]);
+    }
+    sl_vector_free(&budget->limits);
+    free(budget->error);
+}

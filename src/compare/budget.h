@@ -1,0 +1,77 @@
+/* A budget file, parsed. The parser reads only the bytes that it is given, which are untrusted.
+ *
+ *   [optional] FIGURE <= AMOUNT [in class NAME] [in method NAME] [in label KEY=VALUE, ...]  */
+#ifndef SL_COMPARE_BUDGET_H
+#define SL_COMPARE_BUDGET_H
+
+#include <stdbool.h>
+
+#include "base/vector.h"
+
+enum {
+    SL_BUDGET_BYTES_MAX = 1000000,
+    SL_BUDGET_LIMITS_MAX = 1000,
+    SL_BUDGET_NAME_MAX = 1000,
+};
+
+typedef enum {
+    SL_FIGURE_OBJECTS,
+    SL_FIGURE_BYTES,
+    SL_FIGURE_LIVE_OBJECTS,
+    SL_FIGURE_LIVE_BYTES,
+    SL_FIGURE_GC_COUNT,
+    SL_FIGURE_GC_TOTAL,
+    SL_FIGURE_GC_LONGEST,
+    SL_FIGURE_GC_PERCENTILE,
+    SL_FIGURE_COUNT,
+} sl_figure;
+
+typedef enum {
+    SL_UNIT_COUNT,
+    SL_UNIT_BYTES,
+    SL_UNIT_NS,
+} sl_unit;
+
+typedef enum {
+    SL_SCOPE_CLASS,
+    SL_SCOPE_METHOD,
+    SL_SCOPE_LABEL,
+    SL_SCOPE_COUNT,
+} sl_scope;
+
+extern const char *const sl_figure_names[SL_FIGURE_COUNT];
+extern const char *const sl_scope_names[SL_SCOPE_COUNT];
+
+typedef struct {
+    size_t line; /* from 1 */
+    char *text;  /* as it was typed, without its comment */
+    sl_figure figure;
+    double percentile; /* above 0 and up to 100, which the longest pause is */
+    double most;       /* a whole number of the figure's unit */
+    bool is_optional;
+    char *names[SL_SCOPE_COUNT]; /* or NULL; a label's pairs are spelled as in a report */
+} sl_limit;
+
+typedef struct {
+    sl_vector limits;  /* sl_limit */
+    char *error;       /* or NULL */
+    size_t error_line; /* or 0 if it is about the whole file */
+} sl_budget;
+
+/* The text is UTF-8, or UTF-16 with a byte order mark. The budget must be freed, error or not. */
+sl_budget sl_budget_parse(const char *bytes, size_t size);
+void sl_budget_free(sl_budget *budget);
+
+sl_unit sl_figure_unit(sl_figure figure);
+
+static inline bool sl_figure_is_of_gc(sl_figure figure)
+{
+    return figure >= SL_FIGURE_GC_COUNT;
+}
+
+static inline bool sl_figure_is_live(sl_figure figure)
+{
+    return figure == SL_FIGURE_LIVE_OBJECTS || figure == SL_FIGURE_LIVE_BYTES;
+}
+
+#endif

@@ -1,0 +1,247 @@
+#include "compare/code_index.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "analysis/attribution.h"
+#include "analysis/time_profile.h"
+#include "base/hash.h"
+#include "reader/memory.h"
+
+typedef struct {
+    uint32_t key;
+    uint32_t text;
+} name_key;
+
+typedef struct {
+    name_key key;
+    uint32_t meaning;
+} named;
+
+sl_code_index sl_code_index_new(sl_string_set *texts)
+{
+    return (sl_code_index){.texts = texts,
+                           .files = SL_TABLE_OF(sl_code_file, sl_file_key),
+                           .lines = SL_TABLE_OF(sl_code_line, sl_line_key),
+                           .places = SL_TABLE_OF(sl_place, sl_place_key),
+                           .names = SL_TABLE_OF(named, name_key),
+                           .sorted = SL_VECTOR_OF(sl_place),
+                           .bodies = SL_VECTOR_OF(sl_body)};
+}
+
+void sl_code_index_free(sl_code_index *index)
+{
+    sl_table_free(&index->files);
+    sl_table_free(&index->lines);
+    sl_table_free(&index->places);
+    sl_table_free(&index->names);
+    sl_vector_free(&index->sorted);
+    sl_vector_free(&index->bodies);
+}
+
+static uint32_t intern(sl_string_set *texts, const char *text)
+{
+    return sl_need_id(sl_string_set_intern(texts, text, strlen(text)));
+}
+
+/* Rails compiles a template to a method such as _app_views_show_html_erb__1234567890_4480, and
+ * Tilt to one such as __tilt_4480. */
+uint32_t sl_code_method_name(sl_string_set *texts, const char *name)
+{
+    enum {
+        HASH_SIZE_MIN = 10
+    };
+    size_t size = strlen(name);
+    size_t stem = size;
+    while (stem > 0 && strchr("0123456789_", name[stem - 1]))
+        stem--;
+    bool is_template =
+        (strstr(name, "#_") && size - stem >= HASH_SIZE_MIN) || strstr(name, "#__tilt_");
+    return sl_need_id(sl_string_set_intern(texts, name, is_template ? stem : size));
+}
+
+static void remember(sl_code_index *index, sl_key key, const char *name, uint32_t meaning)
+{
+    name_key wanted = {key, intern(index->texts, name)};
+    uint32_t id = sl_need_id(sl_table_intern(&index->names, &wanted));
+    ((named *)sl_table_entry(&index->names, id))->meaning = meaning;
+}
+
+uint32_t sl_code_index_find(sl_code_index *index, sl_key key, const char *name)
+{
+    uint32_t id = sl_table_find(&index->names, &(name_key){key, intern(index->texts, name)});
+    return id ? ((named *)sl_table_entry(&index->names, id))->meaning : 0;
+}
+
+/* Ruby calls evaluated code "(eval at FILE:LINE)", and that line moves too. Returns it or 0, and
+ * the file in `path`, which the caller frees. */
+static int32_t find_host(const sl_source_file *file, char **path)
+{
+    static const char evaluated[] = "(eval at ";
+    const char *colon = strrchr(file->path, ':');
+    if (strncmp(file->path, evaluated, strlen(evaluated)) != 0 || !colon) {
+        *path = sl_format("%s", file->kind == SL_CODE_STDLIB ? file->short_path : file->path);
+        return 0;
+    }
+    const char *start = file->path + strlen(evaluated);
+    *path = sl_need(strndup(start, (size_t)(colon - start)));
+    return (int32_t)(strtol(colon + 1, NULL, 10) & INT32_MAX);
+}
+
+static const char *within_gem(const char *path, const char *gem)
+{
+    char *folder = sl_format("/gems/%s-", gem);
+    const char *rest = path;
+    for (const char *at = path; (at = strstr(at, folder)); at++)
+        rest = at + strlen(folder) + strcspn(at + strlen(folder), "/");
+    free(folder);
+    return rest;
+}
+
+/* The number is that of the line that evaluated the file, or 0. */
+static sl_line_key add_file(sl_code_index *index, const sl_source_file *file)
+{
+    char *path = NULL;
+    sl_line_key host = {.number = find_host(file, &path)};
+    bool is_packaged = file->kind == SL_CODE_PACKAGE;
+    sl_file_key key = {intern(index->texts, is_packaged ? within_gem(path, file->package) : path),
+                       is_packaged ? intern(index->texts, file->package) : 0};
+    host.file = sl_need_id(sl_table_intern(&index->files, &key));
+    const char *slash = strrchr(path, '/');
+    sl_code_file_at(index, host.file)->base_name = intern(index->texts, slash ? slash + 1 : path);
+    remember(index, SL_KEY_FILE, file->path, host.file);
+    free(path);
+    return host;
+}
+
+static uint64_t deed_of(const char *name)
+{
+    uint64_t hash = sl_hash_bytes(name, strlen(name));
+    return UINT64_C(1) << (hash >> 58) | UINT64_C(1) << (hash >> 52 & 63);
+}
+
+typedef struct {
+    uint32_t place; /* or 0 if it has no file */
+    uint64_t deed;
+} frame_note;
+
+static frame_note add_frame(sl_code_index *index, const sl_recording *recording, sl_frame_id id,
+                            sl_line_key host)
+{
+    const sl_source_frame *frame = sl_frame_at(recording, id);
+    char *name = sl_frame_name(recording, SL_KEY_METHOD, id);
+    uint32_t method = sl_code_method_name(index->texts, name);
+    if (sl_file_at(recording, frame->file)->kind == SL_CODE_BUILTIN)
+        remember(index, SL_KEY_METHOD, name, true);
+    free(name);
+    frame_note note = {0, deed_of(sl_string_set_at(index->texts, method))};
+    if (!frame->file)
+        return note;
+    sl_line_key at = {host.file, frame->line, frame->line == SL_NO_LINE ? method : 0};
+    if (host.number)
+        at = (sl_line_key){host.file, host.number, (uint32_t)frame->line};
+    sl_place_key key = {sl_need_id(sl_table_intern(&index->lines, &at)), method};
+    note.place = sl_need_id(sl_table_intern(&index->places, &key));
+    ((sl_place *)sl_table_entry(&index->places, note.place))->at = at;
+    name = sl_frame_name(recording, SL_KEY_SITE, id);
+    remember(index, SL_KEY_SITE, name, key.line);
+    free(name);
+    return note;
+}
+
+static sl_place *place_of(const sl_code_index *index, const sl_recording *recording,
+                          const frame_note *frames, sl_stack_id stack)
+{
+    uint32_t place = frames[sl_stack_at(recording, stack)->frame].place;
+    return place ? sl_table_entry(&index->places, place) : NULL;
+}
+
+/* The VM's own objects are left out: which line gets a cache depends on which runs first. */
+static double *add_objects(sl_code_index *index, const sl_recording *recording,
+                           const sl_census *census, const frame_note *frames)
+{
+    double *weights = sl_zeroed(recording->stacks.count, sizeof *weights);
+    sl_stack_id *charged = sl_attribution_new(recording, false);
+    for (size_t i = 0; i < recording->origins.count; i++) {
+        const sl_origin *origin = sl_vector_at(&recording->origins, i);
+        const char *class_name = sl_name_at(recording, origin->class_name);
+        sl_place *place = place_of(index, recording, frames, charged[origin->stack]);
+        if (!place || strncmp(class_name, "(VM ", strlen("(VM ")) == 0)
+            continue;
+        place->deeds |= deed_of(class_name);
+        weights[origin->stack] += census->usages[i].amounts[SL_MEASURE_ALLOCATED].objects;
+    }
+    free(charged);
+    return weights;
+}
+
+static void add_stacks(sl_code_index *index, const sl_recording *recording,
+                       const frame_note *frames, double *weights)
+{
+    for (size_t i = 0; recording->interval == 0 && i < recording->time.samples.count; i++) {
+        const sl_sample *sample = sl_vector_at(&recording->time.samples, i);
+        weights[sample->stack] += sl_time_figures_of(sample).samples;
+    }
+    for (sl_stack_id stack = (sl_stack_id)recording->stacks.count; stack-- > 1;) {
+        const sl_stack_node *node = sl_stack_at(recording, stack);
+        sl_place *place = place_of(index, recording, frames, stack);
+        sl_place *caller = place_of(index, recording, frames, node->callers);
+        weights[node->callers] += weights[stack];
+        if (place)
+            place->weight += weights[stack];
+        if (caller)
+            caller->deeds |= frames[node->frame].deed;
+    }
+}
+
+void sl_code_index_add(sl_code_index *index, const sl_recording *recording, const sl_census *census)
+{
+    sl_line_key *hosts = sl_zeroed(recording->files.count, sizeof *hosts);
+    for (sl_file_id file = 1; file < recording->files.count; file++)
+        hosts[file] = add_file(index, sl_file_at(recording, file));
+    frame_note *frames = sl_zeroed(recording->frames.count, sizeof *frames);
+    for (sl_frame_id frame = 1; frame < recording->frames.count; frame++)
+        frames[frame] =
+            add_frame(index, recording, frame, hosts[sl_frame_at(recording, frame)->file]);
+    double *weights = add_objects(index, recording, census, frames);
+    add_stacks(index, recording, frames, weights);
+    free(weights);
+    free(frames);
+    free(hosts);
+}
+
+static int ascending(int64_t left, int64_t right)
+{
+    return (left > right) - (left < right);
+}
+
+static int compare_places(const void *left_place, const void *right_place)
+{
+    const sl_place *left = left_place;
+    const sl_place *right = right_place;
+    int order = ascending(left->at.file, right->at.file);
+    if (!order)
+        order = ascending(left->key.method, right->key.method);
+    if (!order)
+        order = ascending(left->at.number, right->at.number);
+    return order ? order : ascending(left->at.detail, right->at.detail);
+}
+
+void sl_code_index_finish(sl_code_index *index)
+{
+    for (uint32_t id = 1; id <= index->places.count; id++)
+        sl_need(sl_vector_push(&index->sorted, sl_table_entry(&index->places, id)));
+    sl_vector_sort(&index->sorted, compare_places);
+    sl_body *body = NULL;
+    for (size_t i = 0; i < index->sorted.count; i++) {
+        const sl_place *place = sl_vector_at(&index->sorted, i);
+        if (!body || body->file != place->at.file || body->method != place->key.method) {
+            sl_code_file *file = sl_code_file_at(index, place->at.file);
+            if (file->body_count++ == 0)
+                file->first_body = index->bodies.count;
+            sl_body next = {place->at.file, place->key.method, place, 0, false};
+            body = sl_need(sl_vector_push(&index->bodies, &next));
+        }
+        body->count++;
+    }
+}

@@ -1,0 +1,208 @@
+#include "compare/matching.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "reader/memory.h"
+
+static sl_body *body_at(const sl_code_index *side, size_t index)
+{
+    return sl_vector_at(&side->bodies, index);
+}
+
+static void pair_files(sl_code_index sides[SL_SIDES], uint32_t before, uint32_t after)
+{
+    sl_code_file *old_file = sl_code_file_at(&sides[SL_BEFORE], before);
+    sl_code_file *new_file = sl_code_file_at(&sides[SL_AFTER], after);
+    if (old_file->partner || new_file->partner)
+        return;
+    old_file->partner = after;
+    new_file->partner = before;
+}
+
+/* Counts the methods that two files share, and aligns them if asked. */
+static size_t join_bodies(sl_code_index sides[SL_SIDES], uint32_t before, uint32_t after,
+                          bool aligns)
+{
+    const sl_code_file *old_file = sl_code_file_at(&sides[SL_BEFORE], before);
+    const sl_code_file *new_file = sl_code_file_at(&sides[SL_AFTER], after);
+    size_t shared = 0;
+    for (size_t i = 0, j = 0; i < old_file->body_count && j < new_file->body_count;) {
+        sl_body *one = body_at(&sides[SL_BEFORE], old_file->first_body + i);
+        sl_body *other = body_at(&sides[SL_AFTER], new_file->first_body + j);
+        shared += one->method == other->method;
+        if (aligns && one->method == other->method)
+            sl_bodies_align(sides, one, other);
+        i += one->method <= other->method;
+        j += other->method <= one->method;
+    }
+    return shared;
+}
+
+/* ---- Files that are installed elsewhere ---- */
+
+typedef struct {
+    uint32_t before, after;
+    size_t folders; /* that are the same, from the file's own up */
+    size_t methods;
+} candidate;
+
+static size_t count_same_folders(const char *one, const char *other)
+{
+    size_t slashes = 0;
+    size_t i = strlen(one);
+    size_t j = strlen(other);
+    for (; i > 0 && j > 0 && one[i - 1] == other[j - 1]; i--, j--)
+        slashes += one[i - 1] == '/';
+    /* A relative path's first folder has no slash before it. */
+    bool ends_whole = (i == 0 || one[i - 1] == '/') && (j == 0 || other[j - 1] == '/');
+    return slashes > 0 && !ends_whole ? slashes - 1 : slashes;
+}
+
+static void consider(sl_code_index sides[SL_SIDES], uint32_t before, uint32_t after,
+                     sl_vector *candidates)
+{
+    sl_file_key one = sl_code_file_at(&sides[SL_BEFORE], before)->key;
+    sl_file_key other = sl_code_file_at(&sides[SL_AFTER], after)->key;
+    if (one.package && other.package && one.package != other.package)
+        return;
+    candidate pair = {before, after,
+                      count_same_folders(sl_string_set_at(sides->texts, one.name),
+                                         sl_string_set_at(sides->texts, other.name)),
+                      join_bodies(sides, before, after, false)};
+    if (pair.methods > 0 || (pair.folders > 0 && one.package == other.package))
+        sl_need(sl_vector_push(candidates, &pair));
+}
+
+static int compare_candidates(const void *left_pair, const void *right_pair)
+{
+    const candidate *left = left_pair;
+    const candidate *right = right_pair;
+    if (left->folders != right->folders)
+        return left->folders > right->folders ? -1 : 1;
+    if (left->methods != right->methods)
+        return left->methods > right->methods ? -1 : 1;
+    if (left->before != right->before)
+        return left->before < right->before ? -1 : 1;
+    return (left->after > right->after) - (left->after < right->after);
+}
+
+static void match_moved_files(sl_code_index sides[SL_SIDES])
+{
+    /* Lists of the later files that have no partner, by base name. */
+    uint32_t *first = sl_zeroed(sl_string_set_count(sides->texts) + 1, sizeof *first);
+    uint32_t *next = sl_zeroed(sides[SL_AFTER].files.count + 1, sizeof *next);
+    for (uint32_t id = 1; id <= sides[SL_AFTER].files.count; id++) {
+        const sl_code_file *file = sl_code_file_at(&sides[SL_AFTER], id);
+        next[id] = first[file->base_name];
+        first[file->base_name] = file->partner ? next[id] : id;
+    }
+    sl_vector candidates = SL_VECTOR_OF(candidate);
+    for (uint32_t id = 1; id <= sides[SL_BEFORE].files.count; id++) {
+        const sl_code_file *file = sl_code_file_at(&sides[SL_BEFORE], id);
+        for (uint32_t after = first[file->base_name]; after && !file->partner; after = next[after])
+            consider(sides, id, after, &candidates);
+    }
+    sl_vector_sort(&candidates, compare_candidates);
+    for (size_t i = 0; i < candidates.count; i++) {
+        const candidate *pair = sl_vector_at(&candidates, i);
+        pair_files(sides, pair->before, pair->after);
+    }
+    sl_vector_free(&candidates);
+    free(next);
+    free(first);
+}
+
+/* ---- Renamed files, and methods that went to another ---- */
+
+typedef struct {
+    size_t counts[SL_SIDES];
+    sl_body *bodies[SL_SIDES];
+} namesakes;
+
+/* Names such as <top (required)> and <module:Shop> say nothing of which file is which. */
+static bool is_stray(const sl_code_index *side, const sl_body *body, bool of_files)
+{
+    const char *name = sl_string_set_at(side->texts, body->method);
+    if (of_files)
+        return !sl_code_file_at(side, body->file)->partner &&
+               (*name != '<' || strcmp(name, "<main>") == 0);
+    return !body->is_matched && *name != '<';
+}
+
+static void match_by_method(sl_code_index sides[SL_SIDES], bool of_files)
+{
+    uint32_t names = sl_string_set_count(sides->texts);
+    namesakes *all = sl_zeroed(names + 1, sizeof *all);
+    for (size_t side = 0; side < SL_SIDES; side++) {
+        for (size_t i = 0; i < sides[side].bodies.count; i++) {
+            sl_body *body = body_at(&sides[side], i);
+            if (!is_stray(&sides[side], body, of_files))
+                continue;
+            all[body->method].counts[side]++;
+            all[body->method].bodies[side] = body;
+        }
+    }
+    for (const namesakes *own = all; own <= all + names; own++) {
+        if (own->counts[SL_BEFORE] != 1 || own->counts[SL_AFTER] != 1)
+            continue;
+        if (of_files)
+            pair_files(sides, own->bodies[SL_BEFORE]->file, own->bodies[SL_AFTER]->file);
+        else
+            sl_bodies_align(sides, own->bodies[SL_BEFORE], own->bodies[SL_AFTER]);
+    }
+    free(all);
+}
+
+/* ---- Lines that changed their order or their method ---- */
+
+typedef struct {
+    uint64_t file; /* on the later side */
+    uint64_t deeds;
+    double weight;
+} twin_key;
+
+typedef struct {
+    twin_key key;
+    uint32_t line;
+} twin;
+
+static void match_twins(sl_code_index sides[SL_SIDES])
+{
+    sl_table twins = SL_TABLE_OF(twin, twin_key);
+    for (size_t side = 0; side < SL_SIDES; side++) {
+        for (size_t i = 0; i < sides[side].sorted.count; i++) {
+            const sl_place *place = sl_vector_at(&sides[side].sorted, i);
+            uint32_t partner = sl_code_file_at(&sides[side], place->at.file)->partner;
+            if (!partner || !place->deeds ||
+                sl_code_line_at(&sides[side], place->key.line)->partner)
+                continue;
+            twin_key key = {side == SL_AFTER ? place->at.file : partner, place->deeds,
+                            place->weight};
+            twin *known = sl_table_entry(&twins, sl_need_id(sl_table_intern(&twins, &key)));
+            if (side == SL_BEFORE)
+                known->line = place->key.line;
+            else if (known->line)
+                sl_lines_pair(sides, known->line, place->key.line);
+        }
+    }
+    sl_table_free(&twins);
+}
+
+void sl_code_match(sl_code_index sides[SL_SIDES])
+{
+    const sl_code_index *before = &sides[SL_BEFORE];
+    for (uint32_t id = 1; id <= before->files.count; id++) {
+        uint32_t same = sl_table_find(&sides[SL_AFTER].files, &sl_code_file_at(before, id)->key);
+        if (same)
+            pair_files(sides, id, same);
+    }
+    match_moved_files(sides);
+    match_by_method(sides, true);
+    for (uint32_t id = 1; id <= before->files.count; id++) {
+        if (sl_code_file_at(before, id)->partner)
+            join_bodies(sides, id, sl_code_file_at(before, id)->partner, true);
+    }
+    match_by_method(sides, false);
+    match_twins(sides);
+}

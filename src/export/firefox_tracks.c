@@ -1,0 +1,362 @@
+#include "export/firefox_tracks.h"
+
+#include <math.h>
+
+#include "base/compiler.h"
+#include "reader/memory.h"
+
+enum {
+    MILLISECOND_DECIMALS = 6,
+    DEFAULT_HZ = 1000,
+    PIECES_MAX = 2000,
+};
+
+const char *const sl_firefox_marker_names[SL_MARKER_NAMES] = {"Minor GC", "Major GC", "GC pause",
+                                                              "GVL wait", "Blocked"};
+
+const char sl_firefox_marker_schemas[] =
+    "[{\"name\":\"Collection\",\"display\":[\"marker-chart\",\"marker-table\",\"timeline-memory\"],"
+    "\"tableLabel\":\"{marker.data.reason} at {marker.data.site}\","
+    "\"chartLabel\":\"{marker.data.reason}\",\"fields\":["
+    "{\"key\":\"reason\",\"label\":\"Reason\",\"format\":\"string\"},"
+    "{\"key\":\"major_reason\",\"label\":\"Why major\",\"format\":\"string\"},"
+    "{\"key\":\"site\",\"label\":\"Triggered at\",\"format\":\"string\"},"
+    "{\"key\":\"thread\",\"label\":\"Triggered by\",\"format\":\"string\"},"
+    "{\"key\":\"pause_ns\",\"label\":\"Paused for\",\"format\":\"nanoseconds\"}]},"
+    "{\"name\":\"Pause\",\"display\":[\"marker-chart\",\"marker-table\",\"timeline-overview\"],"
+    "\"fields\":[{\"key\":\"own_ns\",\"label\":\"In Slotlight\",\"format\":\"nanoseconds\"}]},"
+    "{\"name\":\"State\",\"display\":[\"marker-chart\",\"marker-table\"],\"fields\":[]}]";
+
+typedef struct {
+    const sl_export *export;
+    sl_json_stream *json;
+    uint64_t piece_ns;
+    sl_vector sums; /* sl_stack_sum, unless the samples are the timeline's */
+    size_t next_sum;
+    uint64_t offset_ns; /* of the thread in hand */
+} writer;
+
+uint64_t sl_firefox_period_ns(const sl_export *export)
+{
+    uint32_t hz = export->profile.time.hz;
+    return SL_SECOND_NS / (hz && hz <= SL_SECOND_NS ? hz : DEFAULT_HZ);
+}
+
+/* The profiler hides what is at or after the end, and a slice can run a little past its process. */
+uint64_t sl_firefox_end_ns(const sl_export *export)
+{
+    uint64_t end_ns = sl_export_duration_ns(export);
+    for (uint32_t id = 1; id <= export->stacks.threads.count; id++) {
+        const sl_vector *slices = sl_timeline_slices(&export->timeline, id);
+        if (slices->count == 0)
+            continue;
+        uint64_t last_ns =
+            sl_export_offset_ns(export, sl_stack_set_thread(&export->stacks, id)->process) +
+            ((const sl_slice *)sl_vector_at(slices, slices->count - 1))->end_ns;
+        end_ns = last_ns > end_ns ? last_ns : end_ns;
+    }
+    return end_ns + sl_firefox_period_ns(export);
+}
+
+void sl_firefox_put_time(sl_json_stream *json, const char *key, uint64_t time_ns)
+{
+    sl_stream_decimal(json, key, time_ns, MILLISECOND_DECIMALS);
+}
+
+void sl_firefox_open_table(sl_json_stream *json, const char *key, size_t length)
+{
+    sl_stream_open(json, key, '{');
+    sl_stream_integer(json, "length", (int64_t)length);
+}
+
+void sl_firefox_put_same(sl_json_stream *json, const char *key, size_t length, const char *literal)
+{
+    sl_stream_open(json, key, '[');
+    for (size_t i = 0; i < length; i++)
+        sl_stream_literal(json, NULL, literal);
+    sl_stream_close(json, ']');
+}
+
+/* ---- Samples ---- */
+
+typedef struct {
+    uint32_t stack; /* or 0 in a gap */
+    bool is_on_core;
+    uint64_t time_ns;
+    uint64_t weight;
+} sample;
+
+static bool shows_time(const sl_export *export)
+{
+    return export->column.view == SL_EXPORT_TIME && !export->column.is_count;
+}
+
+/* A selected range counts a sample in whole or not at all, so a long slice becomes several. */
+static void add_pieces(sl_vector *samples, const sl_slice *slice, uint64_t piece_ns)
+{
+    uint64_t left_ns = slice->end_ns - slice->start_ns;
+    sample piece = {slice->stack, slice->state < SL_STATE_WAITING, slice->start_ns, 0};
+    for (size_t count = 1; left_ns > 0; count++) {
+        piece.weight = left_ns / 2 < piece_ns || count == PIECES_MAX ? left_ns : piece_ns;
+        sl_need(sl_vector_push(samples, &piece));
+        piece.time_ns += piece.weight;
+        left_ns -= piece.weight;
+    }
+}
+
+static sl_vector find_samples(writer *to, uint32_t thread)
+{
+    sl_vector samples = SL_VECTOR_OF(sample);
+    const sl_vector *slices = sl_timeline_slices(&to->export->timeline, thread);
+    for (size_t i = 0; shows_time(to->export) && i < slices->count; i++) {
+        const sl_slice *slice = sl_vector_at(slices, i);
+        add_pieces(&samples, slice, to->piece_ns);
+        if (i + 1 == slices->count || slice[1].start_ns > slice->end_ns)
+            sl_need(sl_vector_push(&samples, &(sample){.time_ns = slice->end_ns}));
+    }
+    /* Sums have no time, and stand at the thread's start. */
+    uint64_t start_ns = sl_stack_set_thread(&to->export->stacks, thread)->life.start_ns;
+    for (; to->next_sum < to->sums.count; to->next_sum++) {
+        const sl_stack_sum *sum = sl_vector_at(&to->sums, to->next_sum);
+        if (sum->key.thread != thread)
+            break;
+        sl_need(sl_vector_push(&samples, &(sample){sum->key.stack, false, start_ns,
+                                                   (uint64_t)fmin(sum->value, 9e18)}));
+    }
+    return samples;
+}
+
+/* The height of a thread's graph: the CPU time since the sample before. */
+static void put_cpu(sl_json_stream *json, const sample *all, size_t length)
+{
+    sl_stream_open(json, "threadCPUDelta", '[');
+    for (size_t i = 0; i < length; i++)
+        sl_stream_integer(json, NULL,
+                          i > 0 && all[i - 1].is_on_core ? (int64_t)all[i - 1].weight : 0);
+    sl_stream_close(json, ']');
+}
+
+static void put_samples(writer *to, uint32_t thread)
+{
+    static const char *const types[] = {[SL_UNIT_COUNT] = "samples",
+                                        [SL_UNIT_BYTES] = "bytes",
+                                        [SL_UNIT_NANOSECONDS] = "tracing-ms"};
+    sl_json_stream *json = to->json;
+    sl_unit unit = sl_column_unit(to->export->column);
+    sl_vector samples = find_samples(to, thread);
+    const sample *all = samples.items;
+    sl_firefox_open_table(json, "samples", samples.count);
+    sl_stream_text(json, "weightType", types[unit]);
+    sl_stream_open(json, "stack", '[');
+    for (size_t i = 0; i < samples.count; i++) {
+        if (all[i].stack)
+            sl_stream_integer(json, NULL, all[i].stack - 1);
+        else
+            sl_stream_literal(json, NULL, "null");
+    }
+    sl_stream_close(json, ']');
+    sl_stream_open(json, "time", '[');
+    for (size_t i = 0; i < samples.count; i++)
+        sl_firefox_put_time(json, NULL, to->offset_ns + all[i].time_ns);
+    sl_stream_close(json, ']');
+    sl_stream_open(json, "weight", '[');
+    for (size_t i = 0; i < samples.count; i++)
+        sl_stream_decimal(json, NULL, all[i].weight,
+                          unit == SL_UNIT_NANOSECONDS ? MILLISECOND_DECIMALS : 0);
+    sl_stream_close(json, ']');
+    if (shows_time(to->export))
+        put_cpu(json, all, samples.count);
+    sl_stream_close(json, '}');
+    sl_vector_free(&samples);
+}
+
+/* ---- Markers ---- */
+
+typedef struct {
+    sl_marker_name name;
+    uint64_t start_ns;
+    uint64_t end_ns;
+    const sl_gc_entry *cycle; /* or NULL */
+    const sl_gc_pause *pause; /* or NULL */
+} marker;
+
+static void add_collections(sl_vector *markers, const sl_process_track *track,
+                            const sl_gc_profile *gc)
+{
+    for (size_t i = track->first_cycle; i < track->cycles_end; i++) {
+        const sl_gc_entry *entry = sl_vector_at(&gc->timeline, i);
+        marker cycle = {entry->cycle.is_full ? SL_MARKER_MAJOR : SL_MARKER_MINOR,
+                        entry->cycle.phase_ns[SL_PHASE_START], sl_timeline_cycle_end(track, gc, i),
+                        entry, NULL};
+        sl_need(sl_vector_push(markers, &cycle));
+        for (size_t n = 0; n < entry->pause_count; n++) {
+            const sl_gc_pause *pause = sl_vector_at(&gc->pauses, entry->first_pause + n);
+            marker paused = {SL_MARKER_PAUSE, pause->start_ns, pause->start_ns + pause->duration_ns,
+                             NULL, pause};
+            sl_need(sl_vector_push(markers, &paused));
+        }
+    }
+}
+
+static void add_waits(sl_vector *markers, const sl_vector *slices)
+{
+    for (size_t next = 0; next < slices->count;) {
+        sl_slice run = sl_timeline_state_run(slices, &next);
+        marker wait = {run.state == SL_STATE_WAITING ? SL_MARKER_WAITING : SL_MARKER_BLOCKED,
+                       run.start_ns, run.end_ns, NULL, NULL};
+        if (run.state >= SL_STATE_WAITING)
+            sl_need(sl_vector_push(markers, &wait));
+    }
+}
+
+static void put_payload(const writer *to, const marker *mark)
+{
+    sl_stream_open(to->json, NULL, '{');
+    sl_stream_text(to->json, "type", mark->cycle ? "Collection" : mark->pause ? "Pause" : "State");
+    if (mark->cycle)
+        sl_stream_cycle(to->json, &to->export->profile.gc, mark->cycle);
+    if (mark->pause)
+        sl_stream_integer(to->json, "own_ns", (int64_t)mark->pause->own_ns);
+    sl_stream_close(to->json, '}');
+}
+
+static void put_marker_table(const writer *to, const marker *all, size_t length)
+{
+    static const char interval[] = "1";
+    sl_json_stream *json = to->json;
+    sl_firefox_open_table(json, "markers", length);
+    sl_firefox_put_same(json, "phase", length, interval);
+    sl_stream_open(json, "name", '[');
+    for (size_t i = 0; i < length; i++)
+        sl_stream_integer(json, NULL, all[i].name);
+    sl_stream_close(json, ']');
+    sl_stream_open(json, "category", '[');
+    for (size_t i = 0; i < length; i++)
+        sl_stream_integer(json, NULL,
+                          all[i].cycle || all[i].pause ? SL_FIREFOX_GC : SL_FIREFOX_OTHER);
+    sl_stream_close(json, ']');
+    sl_stream_open(json, "startTime", '[');
+    for (size_t i = 0; i < length; i++)
+        sl_firefox_put_time(json, NULL, to->offset_ns + all[i].start_ns);
+    sl_stream_close(json, ']');
+    sl_stream_open(json, "endTime", '[');
+    for (size_t i = 0; i < length; i++)
+        sl_firefox_put_time(json, NULL, to->offset_ns + all[i].end_ns);
+    sl_stream_close(json, ']');
+    sl_stream_open(json, "data", '[');
+    for (size_t i = 0; i < length; i++)
+        put_payload(to, &all[i]);
+    sl_stream_close(json, ']');
+    sl_stream_close(json, '}');
+}
+
+/* A collection stops every thread, and is marked on the main one. */
+static void put_markers(const writer *to, const sl_process_track *track, uint32_t thread)
+{
+    sl_vector markers = SL_VECTOR_OF(marker);
+    if (thread == track->main_thread)
+        add_collections(&markers, track, &to->export->profile.gc);
+    add_waits(&markers, sl_timeline_slices(&to->export->timeline, thread));
+    put_marker_table(to, markers.items, markers.count);
+    sl_vector_free(&markers);
+}
+
+/* ---- Threads and counters ---- */
+
+static void put_pid(sl_json_stream *json, const sl_process_track *track)
+{
+    sl_stream_owned_text(json, "pid", sl_format("%u", (unsigned)track->id));
+}
+
+/* Ids must differ, and a native one is used again once its thread has ended. */
+static void put_thread(writer *to, uint32_t id)
+{
+    const sl_export *export = to->export;
+    sl_json_stream *json = to->json;
+    const sl_set_thread *thread = sl_stack_set_thread(&export->stacks, id);
+    const sl_process_track *track = sl_timeline_process(&export->timeline, thread->process);
+    to->offset_ns = sl_export_offset_ns(export, thread->process);
+    sl_stream_open(json, NULL, '{');
+    sl_stream_text(json, "name", sl_stack_set_text(&export->stacks, thread->name));
+    sl_stream_text(json, "processName", sl_export_program(export, thread->process));
+    put_pid(json, track);
+    sl_stream_integer(json, "tid", id);
+    sl_stream_literal(json, "isMainThread", id == track->main_thread ? "true" : "false");
+    sl_stream_literal(json, NULL,
+                      "\"processType\":\"default\",\"processShutdownTime\":null,"
+                      "\"pausedRanges\":[],\"showMarkersInTimeline\":true");
+    sl_firefox_put_time(json, "processStartupTime", to->offset_ns);
+    sl_firefox_put_time(json, "registerTime", to->offset_ns + thread->life.start_ns);
+    if (thread->life.has_ended)
+        sl_firefox_put_time(json, "unregisterTime", to->offset_ns + thread->life.end_ns);
+    else
+        sl_stream_literal(json, "unregisterTime", "null");
+    put_samples(to, id);
+    put_markers(to, track, id);
+    sl_stream_close(json, '}');
+}
+
+void sl_firefox_put_threads(sl_json_stream *json, const sl_export *export)
+{
+    writer to = {export, json, sl_export_duration_ns(export) / PIECES_MAX / 1000 * 1000,
+                 .sums = SL_VECTOR_OF(sl_stack_sum)};
+    if (to.piece_ns < sl_firefox_period_ns(export))
+        to.piece_ns = sl_firefox_period_ns(export);
+    if (!shows_time(export))
+        to.sums = sl_tally_sum(&export->tally, export->column, true, NULL);
+    sl_stream_open(json, "threads", '[');
+    for (uint32_t id = 1; id <= export->stacks.threads.count; id++)
+        put_thread(&to, id);
+    sl_stream_close(json, ']');
+    sl_vector_free(&to.sums);
+}
+
+/* Each count is a change. The profiler takes the first for a baseline, so that one is 0. */
+static void put_points(sl_json_stream *json, const sl_vector *points, uint64_t offset_ns)
+{
+    const sl_memory_point *all = points->items;
+    sl_firefox_open_table(json, "samples", points->count + 1);
+    sl_stream_open(json, "time", '[');
+    sl_firefox_put_time(json, NULL, offset_ns + all[0].time_ns);
+    for (size_t i = 0; i < points->count; i++)
+        sl_firefox_put_time(json, NULL, offset_ns + all[i].time_ns);
+    sl_stream_close(json, ']');
+    sl_stream_open(json, "count", '[');
+    sl_stream_integer(json, NULL, 0);
+    for (size_t i = 0; i < points->count; i++)
+        sl_stream_amount(json, NULL, all[i].bytes - (i > 0 ? all[i - 1].bytes : 0));
+    sl_stream_close(json, ']');
+    sl_stream_close(json, '}');
+}
+
+static void put_counter(sl_json_stream *json, const sl_export *export, size_t process,
+                        sl_memory_gauge gauge)
+{
+    const sl_process_track *track = sl_timeline_process(&export->timeline, process);
+    sl_stream_open(json, NULL, '{');
+    sl_stream_text(json, "name", sl_memory_gauge_names[gauge]);
+    sl_stream_text(json, "description", sl_memory_gauge_names[gauge]);
+    sl_stream_text(json, "category", "Memory");
+    put_pid(json, track);
+    sl_stream_integer(json, "mainThreadIndex", track->main_thread - 1);
+    put_points(json, &track->memory[gauge], sl_export_offset_ns(export, process));
+    sl_stream_open(json, "display", '{');
+    sl_stream_text(json, "label", sl_memory_gauge_names[gauge]);
+    sl_stream_literal(json, NULL,
+                      "\"graphType\":\"line-accumulated\",\"unit\":\"bytes\",\"color\":\"orange\","
+                      "\"markerSchemaLocation\":\"timeline-memory\",\"sortWeight\":20");
+    sl_stream_close(json, '}');
+    sl_stream_close(json, '}');
+}
+
+void sl_firefox_put_counters(sl_json_stream *json, const sl_export *export)
+{
+    sl_stream_open(json, "counters", '[');
+    for (size_t i = 0; i < export->timeline.processes.count; i++) {
+        for (sl_memory_gauge gauge = 0; gauge < SL_MEMORY_GAUGES; gauge++) {
+            if (sl_timeline_process(&export->timeline, i)->memory[gauge].count > 0)
+                put_counter(json, export, i, gauge);
+        }
+    }
+    sl_stream_close(json, ']');
+}

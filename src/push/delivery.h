@@ -1,0 +1,38 @@
+/* Sends one piece, request by request, and keeps its receipt in step. */
+#ifndef SL_PUSH_DELIVERY_H
+#define SL_PUSH_DELIVERY_H
+
+#include <signal.h>
+
+#include "push/http.h"
+#include "push/outbox.h"
+#include "push/tags.h"
+
+typedef struct {
+    sl_http *http;
+    const sl_tags *tags;
+    uint32_t retries;
+    bool is_watching;
+    const volatile sig_atomic_t *is_stopping; /* then nothing is tried twice */
+
+    unsigned failures_in_a_row;
+    uint64_t resume_ns; /* on the monotonic clock: until then the server is left alone */
+} sl_courier;
+
+/* All but the first three have been explained on stderr. */
+typedef enum {
+    SL_DELIVERY_SENT,
+    SL_DELIVERY_UNFINISHED, /* the file is still being written */
+    SL_DELIVERY_MOVED,      /* its name is no longer its own */
+    SL_DELIVERY_REFUSED,
+    SL_DELIVERY_POSTPONED,
+    SL_DELIVERY_IMPOSSIBLE, /* as is any other */
+} sl_delivery;
+
+/* The file must have a receipt. */
+sl_delivery sl_deliver(sl_courier *courier, sl_receipts *receipts, const sl_outbox_file *file);
+
+/* Until that time on the monotonic clock, or until it is to stop. */
+void sl_courier_wait(const sl_courier *courier, uint64_t until_ns);
+
+#endif

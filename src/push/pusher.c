@@ -1,0 +1,209 @@
+#include "push/pusher.h"
+
+#include "base/os.h"
+#include "push/delivery.h"
+#include "push/pyroscope.h"
+#include "push/stocktaking.h"
+#include "reader/memory.h"
+
+enum {
+    NS_BETWEEN_ROUNDS = 1000000000,
+    ROUNDS_MAX = 3, /* without --watch, for files that are renamed as it runs */
+};
+
+typedef struct {
+    sl_outbox *outbox;
+    const sl_outbox_file *file;
+    uint64_t failures;
+} errand;
+
+/* What one round found. */
+typedef struct {
+    size_t sent_before;
+    size_t refused_before;
+    size_t unreadable;
+    size_t untried;
+    size_t outcomes[SL_DELIVERY_IMPOSSIBLE + 1];
+} round_counts;
+
+typedef struct {
+    const sl_push_options *options;
+    sl_courier courier;
+    sl_vector outboxes;
+    bool has_begun;
+    size_t sent;
+    round_counts last;
+} pusher;
+
+static volatile sig_atomic_t is_stopping;
+
+static void stop(int number)
+{
+    (void)number;
+    is_stopping = true;
+    signal(SIGINT, SIG_DFL);
+    signal(SIGTERM, SIG_DFL);
+}
+
+/* ---- One round ---- */
+
+static void list_errands(pusher *push, sl_outbox *outbox, sl_vector *errands)
+{
+    push->last.unreadable += sl_string_set_count(&outbox->complaints);
+    for (uint32_t id = 1; id <= outbox->files.count; id++) {
+        const sl_outbox_file *file = sl_table_entry(&outbox->files, id);
+        if (!file->is_wanted)
+            continue;
+        sl_receipt receipt = *sl_receipts_find(&outbox->receipts, file->id);
+        if (receipt.state == SL_RECEIPT_REFUSED && !push->has_begun &&
+            push->options->retries_refused) {
+            receipt.state = SL_RECEIPT_WAITING;
+            sl_receipts_put(&outbox->receipts, receipt);
+        }
+        if (receipt.state == SL_RECEIPT_SENT)
+            push->last.sent_before++;
+        else if (receipt.state == SL_RECEIPT_REFUSED)
+            push->last.refused_before++;
+        else
+            sl_need(sl_vector_push(errands, &(errand){outbox, file, receipt.failures}));
+    }
+}
+
+/* The oldest first, as the cap takes them. But one that always fails must not hold up the rest. */
+static int compare_errands(const void *left, const void *right)
+{
+    const errand *one = left;
+    const errand *other = right;
+    if (one->failures != other->failures)
+        return one->failures < other->failures ? -1 : 1;
+    uint64_t start_ns = one->file->id.start_unix_ns;
+    uint64_t other_start_ns = other->file->id.start_unix_ns;
+    return (start_ns > other_start_ns) - (start_ns < other_start_ns);
+}
+
+static bool may_go_on(const pusher *push)
+{
+    if (push->last.outcomes[SL_DELIVERY_POSTPONED] || push->last.outcomes[SL_DELIVERY_IMPOSSIBLE])
+        return false;
+    return push->options->is_watching ? sl_os_monotonic_ns() >= push->courier.resume_ns
+                                      : !is_stopping;
+}
+
+static void run_errand(pusher *push, const errand *next)
+{
+    const sl_outbox_file *file = next->file;
+    if (!may_go_on(push)) {
+        push->last.untried += !file->is_locked;
+        return;
+    }
+    sl_delivery outcome = sl_deliver(&push->courier, &next->outbox->receipts, file);
+    push->last.outcomes[outcome]++;
+    push->sent += outcome == SL_DELIVERY_SENT;
+    if (outcome == SL_DELIVERY_SENT && !push->options->is_quiet)
+        sl_say("sent %s", file->path);
+    if (outcome == SL_DELIVERY_UNFINISHED && !push->options->is_watching)
+        sl_say("%s is still being written, and is left for later", file->path);
+}
+
+/* Returns false if there is no use in another. */
+static bool run_round(pusher *push)
+{
+    push->last = (round_counts){0};
+    sl_vector errands = SL_VECTOR_OF(errand);
+    bool is_listed = true;
+    for (size_t i = 0; is_listed && i < push->outboxes.count; i++) {
+        is_listed = sl_take_stock(sl_vector_at(&push->outboxes, i));
+        if (is_listed)
+            list_errands(push, sl_vector_at(&push->outboxes, i), &errands);
+    }
+    if (!push->has_begun && push->last.refused_before > 0)
+        sl_say("recordings that were refused before: %zu; --retry-refused sends them again",
+               push->last.refused_before);
+    push->has_begun = true;
+    sl_vector_sort(&errands, compare_errands);
+    for (size_t i = 0; is_listed && i < errands.count; i++)
+        run_errand(push, sl_vector_at(&errands, i));
+    sl_vector_free(&errands);
+    return is_listed && !push->last.outcomes[SL_DELIVERY_IMPOSSIBLE];
+}
+
+/* ---- The whole ---- */
+
+/* After a signal there is one more round, for a program that was stopped just before us. */
+static bool watch(pusher *push)
+{
+    for (;;) {
+        bool is_last = is_stopping;
+        if (!run_round(push))
+            return false;
+        if (is_last)
+            return true;
+        sl_courier_wait(&push->courier, sl_os_monotonic_ns() + NS_BETWEEN_ROUNDS);
+    }
+}
+
+static bool run_once(pusher *push)
+{
+    for (int round = 0; round < ROUNDS_MAX; round++) {
+        if (!run_round(push))
+            return false;
+        if (!push->last.outcomes[SL_DELIVERY_MOVED] || !may_go_on(push))
+            break;
+    }
+    return true;
+}
+
+static bool sum_up(const pusher *push)
+{
+    const round_counts *last = &push->last;
+    const size_t *outcomes = last->outcomes;
+    size_t all_sent = last->sent_before + outcomes[SL_DELIVERY_SENT];
+    size_t unsent = last->refused_before + last->unreadable + last->untried +
+                    outcomes[SL_DELIVERY_MOVED] + outcomes[SL_DELIVERY_REFUSED] +
+                    outcomes[SL_DELIVERY_POSTPONED];
+    bool is_watching = push->options->is_watching;
+    if (!is_watching && all_sent + unsent + outcomes[SL_DELIVERY_UNFINISHED] == 0) {
+        sl_say("there is no recording to send; in a folder, their names end in .slot");
+        return false;
+    }
+    size_t before = all_sent > push->sent && !is_watching ? all_sent - push->sent : 0;
+    bool needs_saying = last->untried + outcomes[SL_DELIVERY_MOVED] > 0;
+    if (needs_saying || (!push->options->is_quiet && (before > 0 || is_watching)))
+        sl_say("%zu sent now, %zu sent before, %zu not sent", push->sent, before, unsent);
+    return unsent == 0;
+}
+
+static bool open_outboxes(pusher *push, char *const *paths)
+{
+    for (; *paths; paths++) {
+        if (!sl_outboxes_add(&push->outboxes, *paths, push->options->is_watching))
+            return false;
+    }
+    for (size_t i = 0; i < push->outboxes.count; i++) {
+        if (!sl_outbox_open(sl_vector_at(&push->outboxes, i),
+                            sl_http_destination(push->courier.http), push->options->state_folder))
+            return false;
+    }
+    return true;
+}
+
+bool sl_push(const sl_push_options *options, char *const *paths)
+{
+    sl_http *http = sl_http_open(options->url, SL_PYROSCOPE_PATH, options->timeout_seconds);
+    if (!http)
+        return false;
+    pusher push = {.options = options,
+                   .courier = {.http = http,
+                               .tags = &options->tags,
+                               .retries = options->retries,
+                               .is_watching = options->is_watching,
+                               .is_stopping = &is_stopping},
+                   .outboxes = SL_VECTOR_OF(sl_outbox)};
+    signal(SIGINT, stop);
+    signal(SIGTERM, stop);
+    bool is_fine = open_outboxes(&push, paths) &&
+                   (options->is_watching ? watch(&push) : run_once(&push)) && sum_up(&push);
+    sl_outboxes_free(&push.outboxes);
+    sl_http_close(http);
+    return is_fine;
+}

@@ -1,0 +1,216 @@
+/* Field numbers are those of api/push/v1/push.proto in grafana/pyroscope, and limits the defaults
+ * of its pkg/validation/limits.go. A request holds one profile, since of several the server may
+ * store some and still answer with an error. */
+#include "push/pyroscope.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "export/pprof.h"
+#include "export/protobuf.h"
+#include "push/digest.h"
+#include "reader/memory.h"
+#include "reader/unicode.h"
+
+enum {
+    REQUEST_SERIES = 1,
+    SERIES_LABEL = 1,
+    SERIES_SAMPLE = 2,
+    LABEL_NAME = 1,
+    LABEL_VALUE = 2,
+    SAMPLE_PROFILE = 1,
+    SAMPLE_ID = 2,
+};
+
+enum {
+    SAMPLES_MAX = 16000,
+    DEPTH_MAX = 1000,
+    /* A profile may have 4 MiB, but the rate limiter never lets one of over 2 MiB through. */
+    PART_SIZE = 1 << 20,
+    MILLISECOND_NS = 1000000,
+    HOST_MAX = 256,
+};
+
+typedef struct {
+    sl_export *export;
+    const sl_process *process;
+    const sl_tags *tags;
+    sl_vector requests;
+} packer;
+
+/* ---- Series ---- */
+
+static void put_label(sl_vector *series, const char *name, const char *value)
+{
+    sl_vector label = SL_VECTOR_OF(uint8_t);
+    sl_proto_string(&label, LABEL_NAME, name);
+    sl_proto_string(&label, LABEL_VALUE, value);
+    sl_proto_nest(series, SERIES_LABEL, &label);
+    sl_vector_free(&label);
+}
+
+static void put_default(const packer *from, sl_vector *series, const char *name, const char *value)
+{
+    char *text = sl_unicode_from(value, strnlen(value, HOST_MAX), "");
+    if (!sl_tags_find(from->tags, name))
+        put_label(series, name, *text ? text : "unknown");
+    free(text);
+}
+
+static const char *name_profile(const packer *from, sl_export_view view)
+{
+    if (view == SL_EXPORT_TIME)
+        return from->process->time_mode == SL_TIME_CPU ? "process_cpu" : "wall";
+    return view == SL_EXPORT_GC ? "gc" : "memory";
+}
+
+static bool has_ended_well(const sl_process *process)
+{
+    return process->ending == SL_ENDING_COMPLETE || process->ending == SL_ENDING_ROTATED;
+}
+
+static void put_labels(const packer *from, sl_vector *series, sl_export_view view)
+{
+    char host[HOST_MAX + 1] = "";
+    char pid[16];
+    const char *program = sl_export_program(from->export, 0);
+    gethostname(host, HOST_MAX);
+    snprintf(pid, sizeof pid, "%" PRIu32, from->process->pid);
+    put_label(series, "__name__", name_profile(from, view));
+    /* Or else alloc_* would be taken for running totals, and the previous piece's subtracted. */
+    put_label(series, "__delta__", "false");
+    put_default(from, series, "service_name",
+                strrchr(program, '/') ? strrchr(program, '/') + 1 : program);
+    put_default(from, series, "hostname", host);
+    put_label(series, "pid", pid);
+    /* The notes are in the profile's comments, which Pyroscope does not show. */
+    if (view == SL_EXPORT_ALLOCATIONS && from->export->profile.is_estimated)
+        put_label(series, "estimated", "true");
+    if (!has_ended_well(from->process))
+        put_label(series, "incomplete", "true");
+    for (size_t i = 0; i < from->tags->count; i++)
+        put_label(series, from->tags->keys[i], from->tags->values[i]);
+}
+
+/* A UUID of version 8, by which the server's log shows that two requests were the same. */
+static char *identify(const packer *from)
+{
+    const sl_process *process = from->process;
+    char *text = sl_format("%zu %" PRIu64 " %" PRIu32 " %" PRIu64, from->requests.count,
+                           process->run, process->pid, process->start_unix_ns);
+    char *hex = sl_format("%016" PRIx64 "%016" PRIx64, sl_digest(text), process->start_unix_ns);
+    char *id = sl_format("%.8s-%.4s-8%.3s-8%.3s-%.12s", hex, hex + 8, hex + 12, hex + 17, hex + 20);
+    free(hex);
+    free(text);
+    return id;
+}
+
+static void add_request(packer *from, sl_pprof_part *part)
+{
+    sl_vector profile = sl_pprof_encode(from->export, part);
+    sl_vector sample = SL_VECTOR_OF(uint8_t);
+    sl_vector series = SL_VECTOR_OF(uint8_t);
+    sl_vector request = SL_VECTOR_OF(uint8_t);
+    char *id = identify(from);
+    sl_proto_nest(&sample, SAMPLE_PROFILE, &profile);
+    sl_proto_string(&sample, SAMPLE_ID, id);
+    put_labels(from, &series, part->column.view);
+    sl_proto_nest(&series, SERIES_SAMPLE, &sample);
+    sl_proto_nest(&request, REQUEST_SERIES, &series);
+    sl_need(sl_vector_push(&from->requests, &request));
+    free(id);
+    sl_vector_free(&series);
+    sl_vector_free(&sample);
+    sl_vector_free(&profile);
+}
+
+/* ---- Profiles ---- */
+
+/* Pyroscope makes a series of each set of sample labels, and allows 5,000. So threads are merged,
+ * and the class is the top frame. It drops a whole sample for one negative value. */
+static sl_table gather_rows(sl_export *export, unsigned views)
+{
+    sl_table rows = SL_TABLE_OF(sl_tally_row, sl_tally_key);
+    for (uint32_t id = 1; id <= export->tally.count; id++) {
+        const sl_tally_row *row = sl_table_entry(&export->tally, id);
+        sl_tally_key key = {.stack = row->key.stack};
+        if (row->key.class_name)
+            key.stack = sl_stack_set_extend(&export->stacks, key.stack, row->key.class_name);
+        for (sl_export_view view = 0; view < SL_EXPORT_VIEWS; view++) {
+            if (!(views & SL_VIEW_BIT(view)) || (row->counts[view] <= 0 && row->sizes[view] <= 0))
+                continue;
+            sl_tally_row *sum = sl_table_entry(&rows, sl_need_id(sl_table_intern(&rows, &key)));
+            sum->counts[view] += fmax(row->counts[view], 0);
+            sum->sizes[view] += fmax(row->sizes[view], 0);
+        }
+    }
+    return rows;
+}
+
+/* Of profiles with one series and one time, Pyroscope keeps one. That removes a repeated request,
+ * but would also remove parts, so they lie a millisecond apart: back from the end if another piece
+ * starts there. The end, since what is live was live then, and old times are refused. */
+static uint64_t time_of_part(const sl_process *process, uint64_t index)
+{
+    uint64_t end_ns = process->start_unix_ns + process->wall_ns;
+    if (process->ending == SL_ENDING_ROTATED)
+        return end_ns - (index + 1) * MILLISECOND_NS;
+    return end_ns + index * MILLISECOND_NS;
+}
+
+static void add_profile(packer *from, sl_export_view view, unsigned views)
+{
+    if (!(from->export->views & views))
+        return;
+    const char *taken[SL_TAGS_MAX + 6] = {"service_name", "hostname", "pid", "estimated",
+                                          "incomplete"};
+    memcpy(&taken[5], from->tags->keys, from->tags->count * sizeof *taken);
+    sl_table rows = gather_rows(from->export, views);
+    sl_pprof_part part = {.rows = &rows,
+                          .views = views,
+                          .column = {view, false},
+                          .taken_keys = taken,
+                          .has_period_of_space = true,
+                          .samples_max = SAMPLES_MAX,
+                          .size_max = PART_SIZE};
+    for (uint64_t index = 0; part.rows_done < rows.count; index++) {
+        part.time_ns = time_of_part(from->process, index);
+        add_request(from, &part);
+    }
+    sl_table_free(&rows);
+}
+
+static void note_depth(sl_export *export)
+{
+    for (uint32_t id = 1; id <= export->tally.count; id++) {
+        const sl_tally_row *row = sl_table_entry(&export->tally, id);
+        size_t depth = sl_stack_set_depth(&export->stacks, row->key.stack);
+        if (depth + (row->key.class_name != 0) > DEPTH_MAX) {
+            char *note = sl_format("Pyroscope keeps only the first %d frames of a stack, unless it "
+                                   "is set to keep more",
+                                   DEPTH_MAX);
+            sl_need(sl_vector_push(&export->notes, &note));
+            return;
+        }
+    }
+}
+
+sl_vector sl_pyroscope_requests(sl_export *export, const sl_tags *tags)
+{
+    packer from = {export, sl_profile_process(&export->profile, 0), tags, SL_VECTOR_OF(sl_vector)};
+    note_depth(export);
+    add_profile(&from, SL_EXPORT_ALLOCATIONS, SL_HEAP_VIEWS);
+    add_profile(&from, SL_EXPORT_TIME, SL_VIEW_BIT(SL_EXPORT_TIME));
+    add_profile(&from, SL_EXPORT_GC, SL_VIEW_BIT(SL_EXPORT_GC));
+    return from.requests;
+}
+
+void sl_pyroscope_requests_free(sl_vector *requests)
+{
+    for (size_t i = 0; i < requests->count; i++)
+        sl_vector_free(sl_vector_at(requests, i));
+    sl_vector_free(requests);
+}

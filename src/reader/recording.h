@@ -1,0 +1,291 @@
+/* One .slot file, read and checked. All input is untrusted: whatever opens is consistent, with
+ * every id in range and all text valid UTF-8. The recording owns all that it points to. */
+#ifndef SL_READER_RECORDING_H
+#define SL_READER_RECORDING_H
+
+#include "base/table.h"
+#include "slotlight/slotlight.h"
+
+typedef enum {
+    SL_ENDING_COMPLETE,
+    SL_ENDING_EARLY,   /* the recorder gave up, and said why */
+    SL_ENDING_RUNNING, /* still being written */
+    SL_ENDING_ABRUPT,  /* killed, exit! or exec */
+    SL_ENDING_CUT,
+    SL_ENDING_DAMAGED,
+    SL_ENDING_ROTATED, /* it goes on in the next piece */
+} sl_ending;
+
+typedef struct {
+    char *key;
+    char *text;
+} sl_note;
+
+typedef struct {
+    const char *path;
+    const char *short_path;
+    const char *package;
+    sl_code_kind kind;
+} sl_source_file;
+
+typedef struct {
+    const char *owner;
+    const char *method;
+    sl_file_id file;
+    int32_t line;
+} sl_source_frame;
+
+typedef struct {
+    sl_stack_id callers; /* always a lower id */
+    sl_frame_id frame;
+    sl_name_id label; /* or 0 */
+} sl_stack_node;
+
+/* Times count from the start of the recording. */
+typedef struct {
+    uint64_t wall_ns;
+    uint64_t busy_ns; /* wall time without the stretches in which little was allocated */
+    bool is_full;
+    bool is_closing; /* the profiler's own */
+} sl_collection;
+
+/* One collection in the timeline. The time of a phase that it never reached is 0. */
+typedef struct {
+    uint64_t phase_ns[SL_PHASE_SWEEP_END + 1];
+    bool is_full;
+    bool is_closing;
+    bool is_concurrent;
+    sl_name_id reason;
+    sl_name_id full_reason;
+    sl_stack_id stack;
+    sl_name_id thread;
+    double pause_ns;
+    size_t first_pause; /* its pauses and changes run up to the next cycle's first */
+    size_t first_change;
+} sl_cycle;
+
+typedef struct {
+    uint64_t start_ns;
+    uint64_t duration_ns;
+    uint64_t own_ns;
+} sl_gc_pause;
+
+/* A gauge's first change is from 0. */
+typedef struct {
+    sl_name_id name;
+    sl_phase phase;
+    bool is_name; /* the value is now a name's id, which may be out of range */
+    double change;
+} sl_gauge_change;
+
+/* The pages of one slot size. Stragglers are the survivors on sparse pages. */
+typedef struct {
+    uint32_t slot_size;
+    double pages;
+    double slots;
+    double survivors;
+    double empty_pages;
+    double sparse_pages;
+    double stragglers;
+} sl_occupancy;
+
+/* The last survey of the heap's pages. */
+typedef struct {
+    uint64_t wall_ns;
+    uint64_t collection;  /* the runtime's number for it */
+    sl_vector sizes;      /* sl_occupancy; empty if there was no survey */
+    sl_vector stragglers; /* sl_event; its bytes are their part of their pages */
+} sl_page_survey;
+
+typedef struct {
+    uint64_t wall_ns;
+    size_t collection; /* from 1, that whose dead still had their memory, or 0 */
+    double resident_bytes;
+    double heap_bytes;
+    double own_bytes;
+    double malloc_free_bytes; /* negative if unknown */
+} sl_memory_note;
+
+typedef struct {
+    sl_name_id name;
+    uint64_t native_id;
+    uint64_t start_ns;
+    uint64_t end_ns; /* or the recording's, if it has not ended */
+    bool has_ended;
+} sl_thread;
+
+typedef struct {
+    uint64_t wall_ns;
+    sl_stack_id stack;
+    double methods;
+    double duration_ns;
+} sl_compilation;
+
+/* Times count from the start. A sample's `thread` is its id in `threads`. The stack of one in the
+ * GC, in the profiler or waiting for the global lock ends in a frame that says so. */
+typedef struct {
+    sl_time_mode mode;
+    uint32_t hz;
+    sl_table threads;       /* sl_thread, by name */
+    sl_vector samples;      /* sl_sample, each thread's in the order of time */
+    sl_vector compilations; /* sl_compilation */
+} sl_time_record;
+
+typedef struct {
+    sl_vector spells;  /* sl_spell */
+    sl_vector pinned;  /* sl_event: those of the spell that began with the most bytes pinned */
+    sl_vector buffers; /* sl_event: objects that needed a new buffer, with the buffers' bytes */
+} sl_nursery;
+
+typedef enum {
+    SL_EVENT_ALLOCATED,
+    SL_EVENT_FREED,
+    SL_EVENT_RESIZED,
+    SL_EVENT_COLLECTION,
+    SL_EVENT_CARRIED, /* alive from before the first piece, and so of collection 0 */
+} sl_event_kind;
+
+/* A span of the run in which objects were watched or not, by chance. */
+typedef struct {
+    size_t collections; /* by its end */
+    uint32_t odds;
+    bool is_watched;
+    double objects;
+    double counted;
+} sl_watch;
+
+enum {
+    SL_WATCHES_TO_TRUST = 4,
+};
+
+typedef struct {
+    double odds;   /* one of its objects in this many was counted */
+    double weight; /* the same, scaled so that the estimates add up to the true total */
+} sl_origin_weight;
+
+/* All 0 for a recording that is one file. Times here count from the start of the first piece of
+ * all. */
+typedef struct {
+    uint32_t number; /* of the first piece that was read, from 1 */
+    uint32_t last_number;
+    uint64_t start_ns;
+    uint64_t start_busy_ns;
+    uint64_t cycles_before;
+    sl_name_id last_name;
+    sl_table names;
+    bool has_resumed;
+} sl_piece;
+
+/* Counts are multiplied by their origin's weight. Doubles are exact up to 2^53, and no file can
+ * overflow them. */
+typedef struct {
+    sl_event_kind kind;
+    size_t collection; /* from 1, that whose outcome this is part of; past the last for the rest */
+    size_t origin;     /* an index into `origins` */
+    uint32_t age;      /* collections survived, when freed or resized */
+    double objects;
+    double bytes;
+    double gained_bytes; /* since the last size that was reported */
+} sl_event;
+
+/* In `strings`, `files`, `frames`, `stacks` and `names` an id is the index, and 0 stands for none.
+ */
+typedef struct {
+    uint64_t run;
+    uint32_t pid;
+    uint32_t parent_pid;
+    uint64_t start_unix_ns;
+    uint32_t interval;
+    sl_ending ending;
+    sl_piece piece;
+    uint64_t wall_ns; /* of the end, or else of the last collection or sample */
+    uint64_t busy_ns;
+
+    sl_vector properties;   /* sl_note */
+    sl_vector warnings;     /* sl_note; the text of a withdrawn one is empty */
+    sl_vector strings;      /* char * */
+    sl_vector files;        /* sl_source_file */
+    sl_vector frames;       /* sl_source_frame */
+    sl_vector stacks;       /* sl_stack_node */
+    sl_vector names;        /* char * */
+    sl_vector origins;      /* sl_origin, one for each use of an origin id */
+    sl_vector weights;      /* sl_origin_weight, one for each of those */
+    sl_vector watches;      /* sl_watch */
+    sl_vector collections;  /* sl_collection */
+    sl_vector cycles;       /* sl_cycle */
+    sl_vector pauses;       /* sl_gc_pause */
+    sl_vector changes;      /* sl_gauge_change */
+    sl_vector memory_notes; /* sl_memory_note */
+    sl_page_survey survey;
+    sl_nursery nursery;
+    sl_time_record time;
+
+    sl_vector bytes;
+    size_t good_size;   /* where the last good record ends */
+    sl_vector unlogged; /* sl_event: what only the counters hold */
+} sl_recording;
+
+/* Returns NULL, or why the file can't be read, which the caller frees. Either way the recording
+ * must be freed. */
+char *sl_recording_open(sl_recording *recording, const char *path);
+
+/* Reads only which process a regular file is of, and gives a pid of 0 for any other file. */
+void sl_recording_peek(sl_recording *recording, const char *path);
+void sl_recording_peek_bytes(sl_recording *recording, const void *bytes, size_t size);
+
+/* Returns 0 or an errno. */
+int sl_recording_read_file(const char *path, sl_vector *bytes, bool *is_being_written);
+
+/* Opens bytes in memory, which it takes over. */
+char *sl_recording_parse(sl_recording *recording, sl_vector bytes, bool is_being_written);
+
+void sl_recording_free(sl_recording *recording);
+
+/* Returns `fallback` if the recording has no such property. */
+const char *sl_recording_property(const sl_recording *recording, const char *key,
+                                  const char *fallback);
+
+typedef void sl_event_visitor(void *context, const sl_event *event);
+
+void sl_recording_replay(const sl_recording *recording, sl_event_visitor *visit, void *context);
+
+/* Which process it is of, and which of that one's pieces it begins with. */
+typedef struct {
+    uint64_t run;
+    uint64_t start_unix_ns; /* of the first piece of all */
+    uint32_t pid;
+    uint32_t piece;
+} sl_identity;
+
+static inline sl_identity sl_recording_identity(const sl_recording *recording)
+{
+    return (sl_identity){recording->run, recording->start_unix_ns - recording->piece.start_ns,
+                         recording->pid, recording->piece.number};
+}
+
+static inline const sl_origin_weight *sl_weight_of(const sl_recording *recording, size_t origin)
+{
+    return sl_vector_at(&recording->weights, origin);
+}
+
+static inline const sl_source_file *sl_file_at(const sl_recording *recording, sl_file_id file)
+{
+    return sl_vector_at(&recording->files, file);
+}
+
+static inline const sl_source_frame *sl_frame_at(const sl_recording *recording, sl_frame_id frame)
+{
+    return sl_vector_at(&recording->frames, frame);
+}
+
+static inline const sl_stack_node *sl_stack_at(const sl_recording *recording, sl_stack_id stack)
+{
+    return sl_vector_at(&recording->stacks, stack);
+}
+
+static inline const char *sl_name_at(const sl_recording *recording, sl_name_id name)
+{
+    return *(char **)sl_vector_at(&recording->names, name);
+}
+
+#endif

@@ -1,0 +1,232 @@
+/* Interns strings, files, frames and the stack trie, and writes each once before its first use. */
+#include <errno.h>
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "base/varint.h"
+#include "recorder/state.h"
+
+typedef struct {
+    uint32_t path;
+    uint32_t kind;
+    uint32_t package;
+    uint32_t root_size;
+} file_key;
+
+typedef struct {
+    uint32_t owner;
+    uint32_t method;
+    sl_file_id file;
+    int32_t line;
+} frame_key;
+
+typedef struct {
+    sl_stack_id callers;
+    sl_frame_id frame; /* or IS_LABEL and a name */
+} stack_key;
+
+#define IS_LABEL (UINT32_C(1) << 31)
+
+sl_code sl_code_new(void)
+{
+    return (sl_code){
+        .strings = sl_string_set_new(),
+        .files = SL_TABLE_OF(file_key, file_key),
+        .frames = SL_TABLE_OF(frame_key, frame_key),
+        .stacks = SL_TABLE_OF(stack_key, stack_key),
+    };
+}
+
+void sl_code_free(sl_code *code)
+{
+    sl_string_set_free(&code->strings);
+    sl_table_free(&code->files);
+    sl_table_free(&code->frames);
+    sl_table_free(&code->stacks);
+}
+
+/*  | path string | kind | package string | root size | */
+static void emit_file(sl_recorder *recorder, sl_file_id id)
+{
+    const file_key *key = sl_table_entry(&recorder->code.files, id);
+    sl_recorder_emit_numbers(recorder, SL_TAG_FILE,
+                             (uint64_t[]){key->path, key->kind, key->package, key->root_size}, 4);
+}
+
+/*  | owner string | method string | file | line (signed) | */
+static void emit_frame(sl_recorder *recorder, sl_frame_id id)
+{
+    const frame_key *key = sl_table_entry(&recorder->code.frames, id);
+    sl_recorder_emit_numbers(recorder, SL_TAG_FRAME,
+                             (uint64_t[]){key->owner, key->method, key->file, sl_zigzag(key->line)},
+                             4);
+}
+
+/*  | how many stacks back its callers are, or 0 for none | frame |
+ *  | how many stacks back the same one without a label is | 0 | label name | */
+static void emit_stack(sl_recorder *recorder, sl_stack_id id)
+{
+    const stack_key *key = sl_table_entry(&recorder->code.stacks, id);
+    sl_record_number(&recorder->record, key->callers ? id - key->callers : 0);
+    if (key->frame & IS_LABEL)
+        sl_record_number(&recorder->record, 0);
+    sl_record_number(&recorder->record, key->frame & ~IS_LABEL);
+    sl_recorder_emit(recorder, SL_TAG_STACK);
+}
+
+/* The set has each as it is encoded: two runs of bytes, each after its size. */
+static void repeat_string(sl_recorder *recorder, uint32_t id)
+{
+    const uint8_t *at = (const uint8_t *)sl_string_set_at(&recorder->code.strings, id);
+    for (int part = 0; part < 2; part++) {
+        uint64_t size = 0;
+        sl_varint_get(&at, at + SL_VARINT_MAX, &size);
+        sl_record_bytes(&recorder->record, (const char *)at, size);
+        at += size;
+    }
+    sl_recorder_emit(recorder, SL_TAG_STRING);
+}
+
+void sl_code_repeat(sl_recorder *recorder)
+{
+    const sl_code *code = &recorder->code;
+    for (uint32_t id = 1; id <= sl_string_set_count(&code->strings); id++)
+        repeat_string(recorder, id);
+    for (uint32_t id = 1; id <= code->files.count; id++)
+        emit_file(recorder, id);
+    for (uint32_t id = 1; id <= code->frames.count; id++)
+        emit_frame(recorder, id);
+    for (uint32_t id = 1; id <= code->stacks.count; id++)
+        emit_stack(recorder, id);
+}
+
+/* Each kind of record numbers itself from 1 in the file, as its table does here. */
+static uint32_t intern(sl_recorder *recorder, sl_table *table, const void *key,
+                       void (*emit)(sl_recorder *recorder, uint32_t id))
+{
+    uint32_t count_before = table->count;
+    uint32_t id = sl_table_intern(table, key);
+    if (id > count_before)
+        emit(recorder, id);
+    sl_recorder_check(recorder, id ? 0 : ENOMEM);
+    return id;
+}
+
+/* The encoded form is the key, so equal bytes in two encodings stay apart. */
+static uint32_t intern_string(sl_recorder *recorder, sl_text text)
+{
+    if (text.size == 0)
+        return 0;
+    sl_string_set *strings = &recorder->code.strings;
+    sl_record *record = &recorder->record;
+    uint32_t count_before = sl_string_set_count(strings);
+    sl_record_text(record, text);
+    uint32_t id = sl_string_set_intern(strings, (const char *)record->payload, record->size);
+    if (id > count_before)
+        sl_recorder_emit(recorder, SL_TAG_STRING);
+    record->size = 0;
+    sl_recorder_check(recorder, id ? 0 : ENOMEM);
+    return id;
+}
+
+static sl_frame_id intern_frame(sl_recorder *recorder, sl_text owner, sl_text method,
+                                sl_file_id file, int32_t line)
+{
+    frame_key key = {.owner = intern_string(recorder, owner), .file = file, .line = line};
+    key.method = intern_string(recorder, method);
+    return intern(recorder, &recorder->code.frames, &key, emit_frame);
+}
+
+static sl_stack_id add_stack(sl_recorder *recorder, const stack_key *key)
+{
+    return intern(recorder, &recorder->code.stacks, key, emit_stack);
+}
+
+sl_stack_id sl_code_overflow_stack(sl_recorder *recorder)
+{
+    sl_code *code = &recorder->code;
+    if (code->overflow_stack)
+        return code->overflow_stack;
+    char text[160];
+    snprintf(text, sizeof text,
+             "the cap of %" PRIu32 " stacks was reached, so newer ones are counted as (overflow); "
+             "raise it with --max-stacks",
+             recorder->max_stacks);
+    sl_recorder_warn(recorder, "overflow", text);
+    code->overflow_frame = intern_frame(recorder, sl_text_of(""), sl_text_of("(overflow)"), 0, 0);
+    code->overflow_stack = add_stack(recorder, &(stack_key){0, code->overflow_frame});
+    return code->overflow_stack;
+}
+
+static bool has_room_for_frames(const sl_recorder *recorder)
+{
+    const sl_code *code = &recorder->code;
+    return code->frames.count < recorder->max_stacks && code->files.count < recorder->max_stacks;
+}
+
+static sl_file_id intern_file(sl_recorder *recorder, const sl_file_info *file)
+{
+    file_key key = {.path = intern_string(recorder, file->path),
+                    .kind = file->kind,
+                    .root_size = (uint32_t)file->root_size};
+    key.package = intern_string(recorder, file->package);
+    return intern(recorder, &recorder->code.files, &key, emit_file);
+}
+
+sl_file_id sl_file_intern(sl_recorder *recorder, const sl_file_info *file)
+{
+    if (!SL_ENTER_IF(recorder,
+                     file && sl_text_is_valid(file->path) && sl_text_is_valid(file->package) &&
+                         file->kind <= SL_CODE_BUILTIN && file->root_size <= file->path.size))
+        return 0;
+    sl_file_id id = has_room_for_frames(recorder) ? intern_file(recorder, file) : 0;
+    sl_recorder_leave(recorder);
+    return id;
+}
+
+sl_frame_id sl_frame_intern(sl_recorder *recorder, sl_text owner, sl_text method, sl_file_id file,
+                            int32_t line)
+{
+    if (!SL_ENTER_IF(recorder, sl_text_is_valid(owner) && sl_text_is_valid(method) &&
+                                   file <= recorder->code.files.count))
+        return 0;
+    sl_frame_id id = 0;
+    if (has_room_for_frames(recorder))
+        id = intern_frame(recorder, owner, method, file, line);
+    else if (sl_code_overflow_stack(recorder))
+        id = recorder->code.overflow_frame;
+    sl_recorder_leave(recorder);
+    return id;
+}
+
+static sl_stack_id intern_stack(sl_recorder *recorder, stack_key key)
+{
+    const sl_code *code = &recorder->code;
+    sl_stack_id id = sl_table_find(&code->stacks, &key);
+    if (id)
+        return id;
+    bool overflows = code->stacks.count >= recorder->max_stacks ||
+                     key.frame == code->overflow_frame ||
+                     (key.callers && key.callers == code->overflow_stack);
+    return overflows ? sl_code_overflow_stack(recorder) : add_stack(recorder, &key);
+}
+
+sl_stack_id sl_stack_push(sl_recorder *recorder, sl_stack_id callers, sl_frame_id frame)
+{
+    if (!SL_ENTER_IF(recorder,
+                     sl_knows_stack(recorder, callers) && frame - 1 < recorder->code.frames.count))
+        return 0;
+    sl_stack_id id = intern_stack(recorder, (stack_key){callers, frame});
+    sl_recorder_leave(recorder);
+    return id;
+}
+
+sl_stack_id sl_stack_with_label(sl_recorder *recorder, sl_stack_id stack, sl_name_id label)
+{
+    if (!SL_ENTER_IF(recorder, sl_knows_stack(recorder, stack) && label &&
+                                   sl_knows_name(recorder, label) && !(label & IS_LABEL)))
+        return 0;
+    sl_stack_id id = intern_stack(recorder, (stack_key){stack, IS_LABEL | label});
+    sl_recorder_leave(recorder);
+    return id;
+}

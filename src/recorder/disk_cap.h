@@ -1,0 +1,21 @@
+/* Keeps all the recordings of one output under a size, by deleting the oldest. Processes don't talk
+ * to each other: each leaves room for every file that is being written to become a whole piece. */
+#ifndef SL_RECORDER_DISK_CAP_H
+#define SL_RECORDER_DISK_CAP_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+typedef struct {
+    uint64_t bytes;
+    const char *pattern; /* the output's last part, with any $PID */
+    const char *own_path;
+    uint64_t piece_bytes; /* at which a piece is to end; lowered to what the cap allows */
+    uint64_t least_piece_bytes;
+    uint64_t overshoot; /* by how much a piece can pass its size */
+} sl_disk_cap;
+
+/* It also makes room for the caller's next piece. Returns false if there is not enough. */
+bool sl_disk_cap_enforce(sl_disk_cap *cap);
+
+#endif

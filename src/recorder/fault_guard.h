@@ -1,0 +1,20 @@
+/* Keeps a mapped recording from killing the program with SIGBUS.
+ *
+ * Reserving space rules out most faults, but not a file that someone truncates, or a copy-on-write
+ * file system that fills up. The handler puts a private page under a fault in a guarded range, and
+ * passes every other SIGBUS on. */
+#ifndef SL_RECORDER_FAULT_GUARD_H
+#define SL_RECORDER_FAULT_GUARD_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+typedef struct sl_fault_guard sl_fault_guard;
+
+/* Returns NULL if too many ranges are guarded. */
+sl_fault_guard *sl_fault_guard_add(void *start, size_t size);
+void sl_fault_guard_remove(sl_fault_guard *guard);
+
+bool sl_fault_guard_has_tripped(const sl_fault_guard *guard);
+
+#endif

@@ -1,0 +1,215 @@
+/* A recording's start and end, and what fork does to it. */
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/message.h"
+#include "launch/journal.h"
+#include "launch/reporter.h"
+#include "recorder/state.h"
+
+static sl_recorder *_Atomic all_recorders;
+
+/* ---- Handles ---- */
+
+/* Parent and child share the file's mapping, so the child must write nothing. */
+static void disown_all(void)
+{
+    for (sl_recorder *recorder = all_recorders; recorder; recorder = recorder->handle.next)
+        recorder->has_failed = recorder->is_inherited = true;
+}
+
+static void watch_forks(void)
+{
+    pthread_atfork(NULL, NULL, disown_all);
+}
+
+/* It is all zeroes, and stopped. */
+static sl_recorder *take_handle(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, watch_forks);
+    sl_recorder *recorder = all_recorders;
+    while (recorder && atomic_exchange(&recorder->handle.is_taken, true))
+        recorder = recorder->handle.next;
+    if (recorder) {
+        memset(&recorder->is_open, 0, sizeof *recorder - offsetof(sl_recorder, is_open));
+        return recorder;
+    }
+    recorder = calloc(1, sizeof *recorder);
+    if (!recorder)
+        return NULL;
+    recorder->has_failed = recorder->handle.is_taken = true;
+    while (!atomic_compare_exchange_weak(&all_recorders, &recorder->handle.next, recorder))
+        continue;
+    return recorder;
+}
+
+/* ---- The start ---- */
+
+/*  | pid | parent's pid | start (Unix ns) | interval | */
+static void emit_process(sl_recorder *recorder)
+{
+    const uint64_t fields[] = {(uint64_t)getpid(), (uint64_t)getppid(), sl_os_unix_ns(),
+                               recorder->interval};
+    sl_recorder_emit_numbers(recorder, SL_TAG_PROCESS, fields, SL_COUNT_OF(fields));
+}
+
+static void initialize(sl_recorder *recorder, const sl_recorder_options *options)
+{
+    /* Recursive, because the public calls use one another and a measurer can start a GC. */
+    pthread_mutexattr_t attributes;
+    pthread_mutexattr_init(&attributes);
+    pthread_mutexattr_settype(&attributes, PTHREAD_MUTEX_RECURSIVE);
+    pthread_mutex_init(&recorder->lock, &attributes);
+    pthread_mutexattr_destroy(&attributes);
+
+    recorder->interval = options->interval == SL_NO_OBJECTS ? 0 : options->interval;
+    recorder->max_stacks = options->max_stacks;
+    recorder->start_ns = sl_os_monotonic_ns();
+    recorder->last_activity_ns = recorder->start_ns;
+    recorder->code = sl_code_new();
+    recorder->origins = sl_origins_new();
+    recorder->survivors.young = SL_TRACKED_LIST_EMPTY;
+    recorder->survivors.old = SL_TRACKED_LIST_EMPTY;
+    sl_timeline_start(&recorder->timeline);
+    recorder->heap_map = sl_heap_map_new(options->heap_map_budget);
+    recorder->survey = sl_survey_new();
+    recorder->tallies = SL_VECTOR_OF(sl_tally);
+    sl_pieces_start(recorder, options);
+    recorder->is_open = true;
+    recorder->has_failed = false;
+}
+
+static int open_file(sl_sink *sink, const sl_recorder_options *options)
+{
+    int error = sl_output_claim(&sink->output, options->output, options->run);
+    if (error)
+        return error;
+    error = sl_sink_open(sink, sl_origins_limit(options->max_stacks));
+    if (error)
+        sl_sink_release(sink);
+    return error;
+}
+
+/* A caller that was built with a later header may leave the members that are new at 0. */
+static const char *find_flaw(const sl_recorder_options *options)
+{
+    if (!options || options->size < sizeof *options || !options->output)
+        return "options with a size and an output";
+    for (size_t i = sizeof *options; i < options->size; i++) {
+        if (((const char *)options)[i])
+            return "a later release for these options";
+    }
+    return options->max_stacks > SL_MAX_STACKS_LIMIT ? "a smaller max_stacks" : NULL;
+}
+
+static sl_recorder_options add_defaults(sl_recorder_options options)
+{
+    options.run = options.run ? options.run : sl_os_random();
+    options.interval = options.interval ? options.interval : 1;
+    options.max_stacks = options.max_stacks ? options.max_stacks : SL_DEFAULT_MAX_STACKS;
+    if (!options.heap_map_budget)
+        options.heap_map_budget = SL_DEFAULT_HEAP_MAP_MEGABYTES * UINT64_C(1000000);
+    return options;
+}
+
+sl_recorder *sl_recorder_open(const sl_recorder_options *options)
+{
+    const char *flaw = find_flaw(options);
+    if (flaw) {
+        sl_say("sl_recorder_open needs %s; the program runs unprofiled", flaw);
+        return NULL;
+    }
+    sl_recorder_options whole = add_defaults(*options);
+    sl_recorder *recorder = take_handle();
+    int error = recorder ? open_file(&recorder->sink, &whole) : ENOMEM;
+    if (error) {
+        sl_say("cannot write %s: %s; the program runs unprofiled",
+               recorder ? sl_recorder_path(recorder) : whole.output, sl_recorder_explain(error));
+        sl_journal_add(whole.journal, "");
+        if (recorder)
+            recorder->handle.is_taken = false;
+        return NULL;
+    }
+    initialize(recorder, &whole);
+    emit_process(recorder);
+    sl_pieces_announce(recorder);
+    sl_journal_add(whole.journal, sl_recorder_path(recorder));
+    return recorder;
+}
+
+/* The launcher writes the text report, since a library can't know where the command is. */
+sl_recorder *sl_recorder_open_from_environment(void)
+{
+    sl_settings settings;
+    bool is_loaded = sl_settings_load(&settings) && sl_settings_anchor_output(&settings);
+    if (!is_loaded)
+        sl_settings_decline(&settings, settings.error);
+    if (!is_loaded || !sl_settings_want_recording(&settings, sl_probes_are_built()))
+        return NULL;
+    sl_recorder_options options = sl_settings_recorder_options(&settings);
+    sl_recorder *recorder = sl_recorder_open(&options);
+    if (recorder)
+        sl_reporter_begin(&settings, sl_recorder_path(recorder));
+    return recorder;
+}
+
+/* ---- The end ---- */
+
+static void free_memory(sl_recorder *recorder)
+{
+    while (recorder->lanes)
+        sl_lane_close(recorder->lanes);
+    sl_tracked_list_free(&recorder->survivors.young, &recorder->pool);
+    sl_tracked_list_free(&recorder->survivors.old, &recorder->pool);
+    sl_chunk_pool_free(&recorder->pool);
+    sl_vector_free(&recorder->tallies);
+    free(recorder->snapshot);
+    sl_keepsakes_free(&recorder->pieces.keepsakes);
+    sl_heap_map_free(&recorder->heap_map);
+    sl_survey_free(&recorder->survey);
+    sl_table_free(&recorder->timeline.last_values);
+    sl_origins_free(&recorder->origins);
+    sl_code_free(&recorder->code);
+    recorder->handle.is_taken = false;
+}
+
+sl_status sl_recorder_seal(sl_recorder *recorder)
+{
+    if (!recorder || !recorder->is_open || recorder->is_inherited)
+        return sl_recorder_refusal(recorder);
+    pthread_mutex_lock(&recorder->lock);
+    if (recorder->is_in_callback) {
+        sl_recorder_refuse(recorder, __func__);
+        return SL_MISUSE;
+    }
+    if (!recorder->has_failed) {
+        sl_liveness_tally_newborns(recorder);
+        sl_tally_flush(recorder, 0);
+        sl_timeline_flush(recorder);
+        sl_recorder_encode_end(recorder, SL_END_COMPLETE);
+        sl_recorder_emit(recorder, SL_TAG_END);
+    }
+    sl_status status = atomic_exchange(&recorder->has_failed, true) ? SL_STOPPED : SL_OK;
+    sl_sink_trim(&recorder->sink);
+    pthread_mutex_unlock(&recorder->lock);
+    return status;
+}
+
+sl_status sl_recorder_close(sl_recorder *recorder)
+{
+    sl_status status = sl_recorder_seal(recorder);
+    if (status == SL_MISUSE || !atomic_exchange(&recorder->is_open, false))
+        return SL_MISUSE;
+    sl_sink_release(&recorder->sink);
+    /* A thread that fork left behind may have been changing a table. Leaking is then the safe way.
+     */
+    if (recorder->is_inherited && pthread_mutex_trylock(&recorder->lock) != 0)
+        return status;
+    if (recorder->is_inherited)
+        pthread_mutex_unlock(&recorder->lock);
+    free_memory(recorder);
+    return status;
+}

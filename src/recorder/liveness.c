@@ -1,0 +1,180 @@
+/* Follows tracked objects through collections. Survivors stay in order of birth, so the dead come
+ * in runs of one age, and old ones are left alone until a full collection. */
+#include <errno.h>
+
+#include "recorder/state.h"
+
+static uint32_t this_collection(const sl_recorder *recorder)
+{
+    return recorder->survivors.collections & SL_BORN_MASK;
+}
+
+static void keep(sl_recorder *recorder, sl_tracked_list *list, const sl_tracked *entry)
+{
+    sl_recorder_check(recorder, sl_tracked_list_push(list, &recorder->pool, entry) ? 0 : ENOMEM);
+}
+
+static void count_death(sl_tally *tally, const sl_tracked *entry, uint64_t final_bytes)
+{
+    tally->dead_objects++;
+    tally->dead_bytes += final_bytes;
+    tally->gained_bytes += (int64_t)(final_bytes - entry->bytes);
+}
+
+static sl_fate find_fate(const sl_recorder *recorder, const sl_tracked *entry, uint64_t *bytes,
+                         sl_judge *judge)
+{
+    bool was_found_dead = recorder->survivors.are_traced && !entry->object;
+    return was_found_dead ? SL_FATE_DEAD : judge(entry->object, bytes);
+}
+
+static sl_tally *count_birth(sl_recorder *recorder, const sl_tracked *entry)
+{
+    sl_tally *tally = sl_tally_birth(recorder, entry);
+    if (tally && entry->born) {
+        tally->buffers++;
+        tally->buffer_bytes += entry->born;
+    }
+    return tally;
+}
+
+static void settle_newborn(sl_recorder *recorder, sl_tracked *entry, sl_judge *judge)
+{
+    sl_survivors *survivors = &recorder->survivors;
+    sl_tally *tally = count_birth(recorder, entry);
+    if (!tally)
+        return;
+    uint64_t bytes = entry->bytes;
+    sl_fate fate = find_fate(recorder, entry, &bytes, judge);
+    if (fate == SL_FATE_DEAD) {
+        count_death(tally, entry, bytes);
+    } else {
+        entry->born = this_collection(recorder) & SL_BORN_MASK;
+        bool is_old = fate == SL_FATE_OLD && survivors->are_traced;
+        keep(recorder, is_old ? &survivors->old : &survivors->young, entry);
+    }
+}
+
+static void settle_lanes(sl_recorder *recorder, sl_judge *judge)
+{
+    for (sl_lane *lane = recorder->lanes; lane; lane = lane->next) {
+        /* This ends even while the lane fills: its next chunk needs the lock that we hold. */
+        bool is_last = false;
+        while (!is_last) {
+            sl_tracked *entries = NULL;
+            uint32_t count = sl_lane_drain(lane, &entries);
+            is_last = count == 0 || !lane->drained.chunk->next;
+            for (uint32_t i = 0; i < count; i++) {
+                sl_tracked_prefetch(entries, i, count);
+                settle_newborn(recorder, &entries[i], judge);
+            }
+        }
+    }
+    sl_tally_flush(recorder, 0);
+}
+
+/* Judges the first `count` of a list, and moves to `other` the survivors that now belong there. */
+static void settle_list(sl_recorder *recorder, sl_tracked_list *list, size_t count,
+                        sl_tracked_list *other, sl_judge *judge)
+{
+    bool is_old_list = list == &recorder->survivors.old;
+    uint32_t age = 0;
+    size_t kept = 0;
+    for (size_t i = 0; i < list->count; i++) {
+        sl_tracked entry = *sl_tracked_list_at(list, i);
+        uint64_t bytes = entry.bytes;
+        sl_fate fate = i < count ? find_fate(recorder, &entry, &bytes, judge) : SL_FATE_YOUNG;
+        if (fate == SL_FATE_DEAD) {
+            uint32_t entry_age = (this_collection(recorder) - entry.born) & SL_BORN_MASK;
+            if (entry_age != age)
+                sl_tally_flush(recorder, age);
+            age = entry_age;
+            sl_tally *tally = sl_tally_of(recorder, entry.origin);
+            if (tally)
+                count_death(tally, &entry, bytes);
+        } else if ((fate == SL_FATE_OLD && entry.is_measured) == is_old_list) {
+            *sl_tracked_list_at(list, kept++) = entry;
+        } else {
+            keep(recorder, other, &entry);
+        }
+    }
+    sl_tally_flush(recorder, age);
+    sl_tracked_list_shorten(list, &recorder->pool, kept);
+}
+
+/*  | wall time | busy time | flags |    It comes last, and so commits the rows before it. */
+sl_status sl_recorder_collect(sl_recorder *recorder, unsigned flags, sl_judge *judge)
+{
+    if (!SL_ENTER_IF(recorder, judge && !recorder->is_in_callback))
+        return sl_recorder_refusal(recorder);
+    /* With a timeline, a piece ends where a cycle begins. */
+    if (!recorder->timeline.cycle_count)
+        sl_pieces_rotate_if_due(recorder);
+    recorder->is_in_callback = true;
+    sl_survivors *survivors = &recorder->survivors;
+    size_t young_count = survivors->young.count;
+    survivors->collections++;
+    if (flags & SL_COLLECT_FULL)
+        settle_list(recorder, &survivors->old, survivors->old.count, &survivors->young, judge);
+    settle_list(recorder, &survivors->young, young_count, &survivors->old, judge);
+    settle_lanes(recorder, judge);
+
+    sl_recorder_stamp(recorder);
+    sl_record_number(&recorder->record, flags);
+    sl_recorder_emit(recorder, SL_TAG_COLLECTION);
+    sl_origins_purge(&recorder->origins);
+    recorder->is_in_callback = false;
+    return sl_recorder_leave(recorder);
+}
+
+static sl_fate spare(uintptr_t object, uint64_t *bytes)
+{
+    (void)object, (void)bytes;
+    return SL_FATE_YOUNG;
+}
+
+void sl_liveness_adopt_newborns(sl_recorder *recorder)
+{
+    settle_lanes(recorder, spare);
+}
+
+void sl_liveness_tally_newborns(sl_recorder *recorder)
+{
+    for (sl_lane *lane = recorder->lanes; lane; lane = lane->next) {
+        sl_lane_cursor cursor = lane->drained;
+        sl_tracked *entries = NULL;
+        for (uint32_t count = 0; (count = sl_lane_cursor_advance(&cursor, &entries));) {
+            for (uint32_t i = 0; i < count; i++)
+                count_birth(recorder, &entries[i]);
+        }
+    }
+}
+
+static void visit_list(const sl_tracked_list *list, sl_visitor *visit)
+{
+    for (size_t i = 0; i < list->count; i++) {
+        sl_tracked *entry = sl_tracked_list_at(list, i);
+        entry->object = visit(entry->object);
+    }
+}
+
+sl_status sl_recorder_visit(sl_recorder *recorder, bool with_old, sl_visitor *visit)
+{
+    if (!SL_ENTER_IF(recorder, visit))
+        return sl_recorder_refusal(recorder);
+    bool was_in_callback = recorder->is_in_callback;
+    recorder->is_in_callback = true;
+    if (with_old)
+        visit_list(&recorder->survivors.old, visit);
+    visit_list(&recorder->survivors.young, visit);
+    for (sl_lane *lane = recorder->lanes; lane; lane = lane->next) {
+        sl_lane_cursor cursor = lane->drained;
+        sl_tracked *entries = NULL;
+        for (uint32_t count = 0; (count = sl_lane_cursor_advance(&cursor, &entries));) {
+            for (uint32_t i = 0; i < count; i++)
+                entries[i].object = visit(entries[i].object);
+        }
+    }
+    recorder->is_in_callback = was_in_callback;
+    return sl_recorder_leave(recorder);
+}

@@ -1,0 +1,81 @@
+/* Appends records to a recording, and keeps its counters mapped. Owns the file and the mappings.
+ *
+ * Both go through MAP_SHARED pages over reserved space, so they survive kill -9 and a full disk is
+ * an error. Where the file can't be mapped, records are plain writes and counters stay in memory.
+ * Not thread-safe, but the counters' addresses never change. Functions return 0 or an errno. */
+#ifndef SL_RECORDER_SINK_H
+#define SL_RECORDER_SINK_H
+
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <sys/types.h>
+
+#include "format/format.h"
+#include "recorder/fault_guard.h"
+#include "recorder/output.h"
+
+enum {
+    SL_PAYLOAD_MAX = 16384,
+    SL_RESERVE_STEP = 1 << 17,
+    /* Reserved beyond the last record, so that a failure can still be written down. */
+    SL_LAST_WORDS_SIZE = 1536,
+    /* The errno for a file that was truncated, or whose pages could not be stored. */
+    SL_SINK_LOST = -1,
+};
+
+/* Each total has one writer. They are atomic only so that no store is torn or held back. */
+typedef struct {
+    _Atomic uint64_t objects;
+    _Atomic uint64_t birth_bytes;
+    _Atomic uint64_t gained_bytes;
+} sl_counter;
+
+typedef struct {
+    sl_output output;
+    dev_t device;
+    ino_t inode;
+    bool is_mapped;
+    bool is_torn; /* it ends in half a record */
+    size_t page_size;
+
+    uint64_t size;          /* the end of the last record */
+    uint64_t reserved;      /* the end of the space that the disk has promised */
+    uint64_t window_offset; /* where in the file the window starts */
+
+    /* One address range holds the window, then the counters. */
+    uint8_t *window;
+    size_t range_size;
+    sl_fault_guard *guard;
+    sl_counter *counters;
+    uint32_t counter_count;
+} sl_sink;
+
+/* Takes over `sink->output`, also on failure. */
+int sl_sink_open(sl_sink *sink, uint32_t max_counters);
+
+int sl_sink_write(sl_sink *sink, sl_tag tag, const uint8_t *payload, size_t size);
+
+/* Writes into the reserve, which a mapped file always has. */
+void sl_sink_write_last_words(sl_sink *sink, sl_tag tag, const uint8_t *payload, size_t size);
+
+/* Adds one block of counters. */
+int sl_sink_add_counters(sl_sink *sink);
+
+/* Goes on in another file, which has only its header, and takes `fd` over. The counters stay in the
+ * earlier one until they are brought along. Another thread's count at that instant can be lost. */
+int sl_sink_move(sl_sink *sink, int fd);
+int sl_sink_bring_counters(sl_sink *sink);
+
+/* Gives back the unused space at the file's end. Nothing may be written afterwards. */
+void sl_sink_trim(sl_sink *sink);
+
+/* Leaves the file as it is. */
+void sl_sink_release(sl_sink *sink);
+
+static inline void sl_counter_add(_Atomic uint64_t *total, uint64_t amount)
+{
+    uint64_t before = atomic_load_explicit(total, memory_order_relaxed);
+    atomic_store_explicit(total, before + amount, memory_order_relaxed);
+}
+
+#endif

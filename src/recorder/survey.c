@@ -1,0 +1,132 @@
+/* Surveys the heap's pages: how full they are, and which objects keep the nearly empty ones. */
+#include <errno.h>
+#include <stdlib.h>
+
+#include "recorder/state.h"
+
+typedef struct {
+    uint32_t slot_size;
+    uint64_t pages;
+    uint64_t slots;
+    uint64_t survivors;
+    uint64_t empty_pages;
+    uint64_t sparse_pages;
+    uint64_t stragglers;
+} size_sums;
+
+typedef struct {
+    uintptr_t start;
+    uint32_t bytes;
+    uint32_t survivors;
+} sparse_page;
+
+enum {
+    SIZES_MAX = 128,
+};
+
+sl_survey sl_survey_new(void)
+{
+    return (sl_survey){.sizes = SL_TABLE_OF(size_sums, uint32_t),
+                       .sparse_pages = SL_VECTOR_OF(sparse_page)};
+}
+
+void sl_survey_free(sl_survey *survey)
+{
+    sl_table_free(&survey->sizes);
+    sl_vector_free(&survey->sparse_pages);
+}
+
+bool sl_survey_begin(sl_recorder *recorder, bool is_needed)
+{
+    if (!sl_recorder_enter(recorder))
+        return false;
+    bool begins = is_needed || sl_recorder_can_afford(recorder, recorder->survey.spent_ns);
+    recorder->survey.start_ns = sl_os_monotonic_ns();
+    sl_recorder_leave(recorder);
+    return begins;
+}
+
+static bool add_page(sl_survey *survey, uint32_t slot_size, uint32_t slot_count, sparse_page page)
+{
+    uint32_t id = sl_table_intern(&survey->sizes, &slot_size);
+    if (!id)
+        return false;
+    size_sums *sums = sl_table_entry(&survey->sizes, id);
+    sums->pages++;
+    sums->slots += slot_count;
+    sums->survivors += page.survivors;
+    sums->empty_pages += page.survivors == 0;
+    if (page.survivors == 0 || page.survivors > slot_count / SL_SPARSE_SLOTS_PER_SURVIVOR)
+        return true;
+    sums->sparse_pages++;
+    sums->stragglers += page.survivors;
+    return sl_vector_push(&survey->sparse_pages, &page);
+}
+
+sl_status sl_survey_add_page(sl_recorder *recorder, uintptr_t address, uint32_t slot_size,
+                             uint32_t slot_count, uint32_t survivors)
+{
+    if (!SL_ENTER_IF(recorder, slot_size && slot_count && survivors <= slot_count))
+        return sl_recorder_refusal(recorder);
+    sparse_page page = {address, slot_size * slot_count, survivors};
+    sl_recorder_check(recorder,
+                      add_page(&recorder->survey, slot_size, slot_count, page) ? 0 : ENOMEM);
+    return sl_recorder_leave(recorder);
+}
+
+/* It orders pages, and finds the one that holds an address. */
+static int compare_with_page(const void *address_or_page, const void *other)
+{
+    uintptr_t address = *(const uintptr_t *)address_or_page;
+    const sparse_page *page = other;
+    return address < page->start ? -1 : address - page->start >= page->bytes;
+}
+
+/* Each is charged an equal part of its page. */
+static void tally_stragglers(sl_recorder *recorder, const sl_tracked_list *list)
+{
+    const sl_vector *pages = &recorder->survey.sparse_pages;
+    for (size_t i = 0; pages->count > 0 && i < list->count; i++) {
+        const sl_tracked *entry = sl_tracked_list_at(list, i);
+        const sparse_page *page =
+            bsearch(&entry->object, pages->items, pages->count, sizeof *page, compare_with_page);
+        sl_tally *tally = page ? sl_tally_of(recorder, entry->origin) : NULL;
+        if (tally) {
+            tally->born_objects++;
+            tally->born_bytes += page->bytes / page->survivors;
+        }
+    }
+}
+
+/*  | wall time | collection | slot size | pages | slots | survivors | empty | sparse | on those |
+ * ... It commits the stragglers before it. */
+static void emit_survey(sl_recorder *recorder, uint64_t collection)
+{
+    const sl_survey *survey = &recorder->survey;
+    sl_record_number(&recorder->record, survey->start_ns - recorder->start_ns);
+    sl_record_number(&recorder->record, collection);
+    for (uint32_t id = 1; id <= survey->sizes.count && id <= SIZES_MAX; id++) {
+        const size_sums *sums = sl_table_entry(&survey->sizes, id);
+        const uint64_t fields[] = {sums->slot_size, sums->pages,       sums->slots,
+                                   sums->survivors, sums->empty_pages, sums->sparse_pages,
+                                   sums->stragglers};
+        for (size_t i = 0; i < SL_COUNT_OF(fields); i++)
+            sl_record_number(&recorder->record, fields[i]);
+    }
+    sl_recorder_emit(recorder, SL_TAG_SURVEY);
+}
+
+sl_status sl_survey_end(sl_recorder *recorder, uint64_t collection)
+{
+    if (!SL_ENTER_IF(recorder, recorder->survey.start_ns && !recorder->is_in_callback))
+        return sl_recorder_refusal(recorder);
+    sl_survey *survey = &recorder->survey;
+    sl_vector_sort(&survey->sparse_pages, compare_with_page);
+    tally_stragglers(recorder, &recorder->survivors.old);
+    tally_stragglers(recorder, &recorder->survivors.young);
+    sl_tally_flush_as(recorder, SL_TAG_STRAGGLERS, 0);
+    emit_survey(recorder, collection);
+    sl_survey_free(survey);
+    survey->spent_ns += sl_os_monotonic_ns() - survey->start_ns;
+    return sl_recorder_leave(recorder);
+}

@@ -1,0 +1,107 @@
+/* Sums objects by origin and writes the sums, so the file grows with cycles and not objects. */
+#include <errno.h>
+
+#include "base/varint.h"
+#include "recorder/state.h"
+
+enum {
+    ROW_SIZE_MAX = 4 * SL_VARINT_MAX,
+};
+
+sl_tally *sl_tally_open(sl_recorder *recorder, sl_origin_id origin)
+{
+    sl_tally *tally = sl_vector_push(&recorder->tallies, &(sl_tally){.origin = origin});
+    if (sl_recorder_check(recorder, tally ? 0 : ENOMEM))
+        sl_origin_at(recorder, origin)->tally = (uint32_t)recorder->tallies.count;
+    return tally;
+}
+
+static bool has_gains(sl_tag tag)
+{
+    return tag == SL_TAG_FREED || tag == SL_TAG_RESIZED;
+}
+
+static bool belongs_in(const sl_tally *tally, sl_tag tag)
+{
+    if (tag == SL_TAG_BUFFERS)
+        return tally->buffers > 0;
+    if (!has_gains(tag))
+        return tally->born_objects > 0;
+    if (tag == SL_TAG_FREED)
+        return tally->dead_objects > 0;
+    return tally->dead_objects == 0 && tally->gained_bytes != 0;
+}
+
+/*  ALLOCATED        | origin | objects | bytes |                   ...
+ *  PINNED           | origin | objects | bytes |                   ...
+ *  STRAGGLERS       | origin | objects | bytes |                   ...
+ *  BUFFERS          | origin | buffers | bytes |                   ...
+ *  CARRIED    | age | origin | objects | bytes |                   ...
+ *  FREED      | age | origin | objects | bytes | gained (signed) | ...
+ *  RESIZED    | age | origin | gained (signed) |                   ...
+ *  An origin is the signed step from the one before it in the record, or from 0. */
+static void encode_row(sl_record *record, sl_tag tag, const sl_tally *tally, sl_origin_id previous)
+{
+    sl_record_signed(record, (int64_t)tally->origin - previous);
+    if (!has_gains(tag)) {
+        bool of_buffers = tag == SL_TAG_BUFFERS;
+        sl_record_number(record, of_buffers ? tally->buffers : tally->born_objects);
+        sl_record_number(record, of_buffers ? tally->buffer_bytes : tally->born_bytes);
+        return;
+    }
+    if (tag == SL_TAG_FREED) {
+        sl_record_number(record, tally->dead_objects);
+        sl_record_number(record, tally->dead_bytes);
+    }
+    sl_record_signed(record, tally->gained_bytes);
+}
+
+static void emit_rows(sl_recorder *recorder, sl_tag tag, uint32_t age)
+{
+    sl_record *record = &recorder->record;
+    sl_origin_id previous = 0;
+    for (size_t i = 0; i < recorder->tallies.count; i++) {
+        const sl_tally *tally = sl_vector_at(&recorder->tallies, i);
+        if (!belongs_in(tally, tag))
+            continue;
+        if (!previous && (has_gains(tag) || tag == SL_TAG_CARRIED))
+            sl_record_number(record, age);
+        encode_row(record, tag, tally, previous);
+        previous = tally->origin;
+        if (record->size > SL_PAYLOAD_MAX - ROW_SIZE_MAX) {
+            sl_recorder_emit(recorder, tag);
+            previous = 0;
+        }
+    }
+    if (previous)
+        sl_recorder_emit(recorder, tag);
+}
+
+void sl_tally_flush(sl_recorder *recorder, uint32_t age)
+{
+    emit_rows(recorder, SL_TAG_ALLOCATED, age);
+    emit_rows(recorder, SL_TAG_BUFFERS, age);
+    emit_rows(recorder, SL_TAG_FREED, age);
+    emit_rows(recorder, SL_TAG_RESIZED, age);
+    for (size_t i = 0; i < recorder->tallies.count; i++) {
+        const sl_tally *tally = sl_vector_at(&recorder->tallies, i);
+        sl_origin_entry *origin = sl_origin_at(recorder, tally->origin);
+        origin->live += tally->born_objects - tally->dead_objects;
+        origin->tally = 0;
+    }
+    recorder->tallies.count = 0;
+}
+
+void sl_tally_forget(sl_recorder *recorder)
+{
+    const sl_tally *tallies = recorder->tallies.items;
+    for (size_t i = 0; i < recorder->tallies.count; i++)
+        sl_origin_at(recorder, tallies[i].origin)->tally = 0;
+    recorder->tallies.count = 0;
+}
+
+void sl_tally_flush_as(sl_recorder *recorder, sl_tag tag, uint32_t age)
+{
+    emit_rows(recorder, tag, age);
+    sl_tally_forget(recorder);
+}

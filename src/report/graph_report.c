@@ -1,0 +1,232 @@
+#include "report/graph_report.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/message.h"
+#include "graph/progress.h"
+#include "reader/memory.h"
+
+enum {
+    SMALLEST_BRANCH = 100, /* parts of the heap */
+};
+
+/* ---- One heap ---- */
+
+static bool ends_in_name(const char *whole, const char *name)
+{
+    size_t start = strlen(whole) - strlen(name);
+    return strlen(whole) > strlen(name) && strchr(":.+/", whole[start - 1]) &&
+           strcmp(whole + start, name) == 0;
+}
+
+/* A name without its namespace will do, if it is the only one. */
+static bool settle_class(sl_graph_report *report)
+{
+    const char *wanted = report->query.class_name;
+    const char *found[2] = {NULL, NULL};
+    for (size_t i = 0; wanted && i < report->graph.types.count; i++) {
+        const sl_graph_type *type = sl_vector_at(&report->graph.types, i);
+        const char *name = sl_graph_text(&report->graph, type->name);
+        if (strcmp(name, wanted) == 0)
+            return true;
+        if (ends_in_name(name, wanted) && name != found[0])
+            found[found[0] != NULL] = name;
+    }
+    if (found[1]) {
+        sl_progress_clear();
+        sl_say("--why %s could be %s or %s; give the whole name", wanted, found[0], found[1]);
+    } else if (found[0]) {
+        report->query.class_name = report->class_name = sl_need(strdup(found[0]));
+    }
+    return !found[1];
+}
+
+static void add_totals(sl_graph_report *report)
+{
+    for (sl_node_id id = 1; id < sl_graph_size(&report->graph); id++) {
+        if (!sl_graph_is_object(&report->graph, id))
+            continue;
+        const sl_node *node = sl_graph_node(&report->graph, id);
+        bool is_unreached = report->dominators.parent[id] == SL_UNREACHED;
+        report->total.objects++;
+        report->total.bytes += node->bytes;
+        report->unreached.objects += is_unreached;
+        report->unreached.bytes += is_unreached ? node->bytes : 0;
+        report->with_site += node->site != 0;
+    }
+}
+
+static bool analyse(sl_graph_report *report, sl_heap_file *file, size_t number)
+{
+    report->graph = sl_graph_new();
+    if (!sl_heap_file_read(file, number, report->query.style, &report->graph) ||
+        !settle_class(report))
+        return false;
+    report->dominators = sl_dominators_new(&report->graph);
+    report->paths = sl_paths_new(&report->graph);
+    add_totals(report);
+    return true;
+}
+
+static void add_overview(sl_graph_report *report)
+{
+    report->classes = sl_retention_by_class(&report->graph, &report->dominators);
+    report->holders = sl_retention_holders(&report->graph, &report->dominators);
+    report->branches = sl_retention_tree(&report->paths, &report->dominators,
+                                         report->total.bytes / SMALLEST_BRANCH + 1);
+}
+
+static void add_holdings(sl_graph_report *report, sl_choice choice)
+{
+    choice.class_name = report->query.class_name;
+    report->holdings = sl_holdings_new(&report->paths, &report->dominators, choice);
+}
+
+static void free_analysis(sl_graph_report *report)
+{
+    sl_paths_free(&report->paths);
+    sl_dominators_free(&report->dominators);
+    sl_graph_free(&report->graph);
+}
+
+/* ---- Two heaps ---- */
+
+/* The earlier file may be a copy that was made while the recording went on. */
+static bool is_same_recording(const sl_heap_file *one, const sl_heap_file *other)
+{
+    return !one->is_dump && !other->is_dump && one->recording.run == other->recording.run &&
+           one->recording.pid == other->recording.pid &&
+           one->recording.start_unix_ns == other->recording.start_unix_ns;
+}
+
+static bool settle_earlier_number(sl_graph_report *report, const sl_heap_file *earlier)
+{
+    sl_graph_query *query = &report->query;
+    bool is_same = is_same_recording(earlier, &report->file);
+    size_t count = sl_heap_file_count(earlier);
+    if (!query->earlier_number)
+        query->earlier_number = is_same && count >= query->number ? 1 : count;
+    if (earlier->is_dump != report->file.is_dump) {
+        sl_say("a dump's paths lack the names that a snapshot's have, so compare two of one kind");
+        return false;
+    }
+    if (is_same && query->earlier_number >= query->number) {
+        sl_say("%s: --since needs a snapshot before number %zu; take one with Slotlight.snapshot",
+               query->path, query->number);
+        return false;
+    }
+    return sl_heap_file_has(earlier, query->earlier_number);
+}
+
+/* One graph at a time is in memory. */
+static bool compare_by_path(sl_graph_report *report, sl_heap_file *file)
+{
+    report->comparison = SL_COMPARED_BY_PATH;
+    sl_graph_report earlier = {.query = report->query};
+    bool is_fine = analyse(&earlier, file, report->query.earlier_number);
+    if (is_fine)
+        add_holdings(&earlier, (sl_choice){0});
+    sl_vector warnings = earlier.graph.warnings;
+    earlier.graph.warnings = SL_VECTOR_OF(char *);
+    free_analysis(&earlier);
+    is_fine = is_fine && analyse(report, &report->file, report->query.number);
+    if (is_fine) {
+        add_holdings(report, (sl_choice){0});
+        sl_holdings_compare(&report->holdings, &earlier.holdings);
+    }
+    for (size_t i = 0; is_fine && file != &report->file && i < warnings.count; i++)
+        sl_graph_warn(&report->graph,
+                      sl_format("%s: %s", file->path, *(char **)sl_vector_at(&warnings, i)));
+    sl_free_texts(&warnings);
+    sl_holdings_free(&earlier.holdings);
+    free(earlier.class_name);
+    return is_fine;
+}
+
+static bool compare(sl_graph_report *report, sl_heap_file *earlier)
+{
+    const sl_graph_query *query = &report->query;
+    if (!settle_earlier_number(report, earlier))
+        return false;
+    if (!is_same_recording(earlier, &report->file) || report->file.recording.interval != 1)
+        return compare_by_path(report, earlier);
+    report->comparison = SL_COMPARED_BY_OBJECT;
+    if (!analyse(report, &report->file, query->number))
+        return false;
+    uint32_t age = sl_snapshots_age_between(sl_heap_file_mark(earlier, query->earlier_number),
+                                            sl_heap_file_mark(&report->file, query->number));
+    add_holdings(report, (sl_choice){.is_by_age = true, .age_max = age});
+    return true;
+}
+
+static bool answer(sl_graph_report *report)
+{
+    const sl_graph_query *query = &report->query;
+    if (query->earlier_path) {
+        sl_heap_file earlier;
+        bool is_fine =
+            sl_heap_file_open(&earlier, query->earlier_path) && compare(report, &earlier);
+        sl_heap_file_close(&earlier);
+        return is_fine;
+    }
+    if (query->earlier_number && report->file.is_dump) {
+        sl_say("%s: a dump is one heap, so give --since an earlier dump", query->path);
+        return false;
+    }
+    if (query->earlier_number)
+        return compare(report, &report->file);
+    if (!analyse(report, &report->file, query->number))
+        return false;
+    if (query->class_name)
+        add_holdings(report, (sl_choice){0});
+    else
+        add_overview(report);
+    return true;
+}
+
+bool sl_graph_report_make(sl_graph_report *report, sl_graph_query query)
+{
+    *report = (sl_graph_report){.query = query};
+    if (!sl_heap_file_open(&report->file, query.path) ||
+        !sl_heap_file_has(&report->file, query.number))
+        return false;
+    if (!query.number)
+        report->query.number = sl_heap_file_count(&report->file);
+    bool is_fine = answer(report);
+    for (size_t i = 0; i < report->holdings.count; i++) {
+        sl_weight gain = sl_holding_gain(sl_vector_at(&report->holdings, i));
+        report->chosen.objects += gain.objects;
+        report->chosen.bytes += gain.bytes;
+        report->chosen.retained += gain.retained;
+    }
+    sl_progress_clear();
+    return is_fine;
+}
+
+void sl_graph_report_free(sl_graph_report *report)
+{
+    sl_vector_free(&report->classes);
+    sl_vector_free(&report->holders);
+    sl_vector_free(&report->branches);
+    sl_holdings_free(&report->holdings);
+    free(report->class_name);
+    free_analysis(report);
+    sl_heap_file_close(&report->file);
+}
+
+void sl_graph_report_notes(const sl_graph_report *report, const char *notes[static 4])
+{
+    bool needs_sites = sl_graph_report_has_holdings(report);
+    if (report->file.is_dump)
+        *notes++ = "A dump names no variable or constant, so its paths show only classes.";
+    if (needs_sites && !report->with_site)
+        *notes++ = report->file.is_dump
+                       ? "It was made without allocation tracing, so it has no allocation sites."
+                       : "No allocations were recorded, so there are no allocation sites.";
+    else if (needs_sites && report->file.recording.interval > 1)
+        *notes++ = "Only the sampled objects have allocation sites.";
+    if (report->comparison == SL_COMPARED_BY_PATH)
+        *notes++ = "Compared by class and path: only one exact recording follows each object.";
+    *notes = NULL;
+}

@@ -1,0 +1,70 @@
+/* What `slotlight heap` says of one heap, ready to print as text or JSON. */
+#ifndef SL_REPORT_GRAPH_REPORT_H
+#define SL_REPORT_GRAPH_REPORT_H
+
+#include <stdio.h>
+
+#include "graph/heap_file.h"
+#include "graph/holdings.h"
+
+typedef struct {
+    const char *path;
+    size_t number;            /* of the snapshot, from 1, or 0 for the last */
+    const char *class_name;   /* or NULL */
+    const char *earlier_path; /* or NULL */
+    size_t earlier_number;    /* or 0 */
+    sl_site_style style;
+    uint32_t top; /* rows to show, or 0 for all */
+} sl_graph_query;
+
+typedef enum {
+    SL_COMPARED_NOT,
+    SL_COMPARED_BY_OBJECT,
+    SL_COMPARED_BY_PATH,
+} sl_comparison;
+
+typedef struct {
+    sl_graph_query query; /* with its numbers settled, and its class's whole name */
+    sl_heap_file file;
+    sl_graph graph;
+    sl_dominators dominators;
+    sl_paths paths;
+    sl_weight total;
+    sl_weight unreached;
+    uint64_t with_site; /* objects */
+
+    /* With a class or an earlier heap. */
+    sl_comparison comparison;
+    char *class_name;
+    sl_vector holdings; /* sl_holding */
+    sl_weight chosen;   /* the sum of their gains */
+
+    /* With neither. */
+    sl_vector classes;  /* sl_class_row */
+    sl_vector holders;  /* sl_node_id */
+    sl_vector branches; /* sl_branch */
+} sl_graph_report;
+
+/* Returns false after one line on stderr. The report must be freed either way. */
+bool sl_graph_report_make(sl_graph_report *report, sl_graph_query query);
+void sl_graph_report_free(sl_graph_report *report);
+
+/* What the heap's source cannot tell, as sentences. The list ends with NULL. */
+void sl_graph_report_notes(const sl_graph_report *report, const char *notes[static 4]);
+
+void sl_graph_report_print(sl_graph_report *report, FILE *out);
+
+/* Returns false after one line on stderr. */
+bool sl_graph_report_print_json(sl_graph_report *report, FILE *out);
+
+static inline bool sl_graph_report_has_holdings(const sl_graph_report *report)
+{
+    return report->query.class_name || report->comparison != SL_COMPARED_NOT;
+}
+
+static inline size_t sl_graph_report_shown(const sl_graph_report *report, const sl_vector *rows)
+{
+    return report->query.top && report->query.top < rows->count ? report->query.top : rows->count;
+}
+
+#endif

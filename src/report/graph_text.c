@@ -1,0 +1,195 @@
+/* `slotlight heap` as text. */
+#include <stdlib.h>
+
+#include "report/graph_report.h"
+#include "report/table.h"
+#include "report/terminal.h"
+#include "report/words.h"
+
+enum {
+    SITES_NAMED = 2,
+    PATH_COLUMN = 34,
+};
+
+static sl_word bytes(uint64_t count)
+{
+    return sl_word_bytes((double)count);
+}
+
+static sl_word objects(uint64_t count)
+{
+    return sl_word_counted((double)count, "object");
+}
+
+static void print_line(FILE *out, const char *before, const char *text)
+{
+    fputs(before, out);
+    sl_terminal_put(out, text);
+    fputc('\n', out);
+}
+
+static void print_source(const sl_graph_report *report, FILE *out)
+{
+    const sl_heap_file *file = &report->file;
+    sl_terminal_put(out, sl_shorten_path(file->path));
+    if (file->is_dump) {
+        fputs(": a dump", out);
+        return;
+    }
+    uint64_t wall_ns = sl_heap_file_mark(file, report->query.number)->wall_ns;
+    fprintf(out, ": snapshot %zu of %zu, %s into pid %u, ", report->query.number,
+            sl_heap_file_count(file), sl_word_duration((double)wall_ns).text,
+            (unsigned)file->recording.pid);
+    sl_terminal_put(out, sl_recording_property(&file->recording, "runtime", "(unknown)"));
+}
+
+static void print_heading(const sl_graph_report *report, FILE *out)
+{
+    print_source(report, out);
+    fprintf(out, "\n%s, %s", objects(report->total.objects).text, bytes(report->total.bytes).text);
+    if (report->unreached.objects)
+        fprintf(out, "; no root reaches %s of them, %s",
+                sl_word_count((double)report->unreached.objects).text,
+                bytes(report->unreached.bytes).text);
+    fputc('\n', out);
+    const char *notes[4];
+    sl_graph_report_notes(report, notes);
+    for (const char **note = notes; *note; note++)
+        print_line(out, "", *note);
+    for (size_t i = 0; i < report->graph.warnings.count; i++)
+        print_line(out, "warning: ", *(char **)sl_vector_at(&report->graph.warnings, i));
+}
+
+static void print_columns(const char *name, FILE *out)
+{
+    fprintf(out, " %9s %9s %11s  %s\n", "retained", "own", "objects", name);
+}
+
+static void print_weight(sl_weight weight, FILE *out)
+{
+    fprintf(out, " %9s %9s %11s  ", bytes(weight.retained).text, bytes(weight.bytes).text,
+            weight.objects ? sl_word_count((double)weight.objects).text : "-");
+}
+
+/* ---- The overview ---- */
+
+static void print_holders(sl_graph_report *report, FILE *out)
+{
+    fprintf(out, "\nBiggest holders: single objects, of which none holds another's bytes\n");
+    fprintf(out, " %9s %6s  %s\n", "retained", "share", "path");
+    for (size_t i = 0; i < sl_graph_report_shown(report, &report->holders); i++) {
+        sl_node_id node = *(sl_node_id *)sl_vector_at(&report->holders, i);
+        uint64_t retained = report->dominators.retained[node];
+        char *path = sl_paths_spell(&report->paths, sl_paths_to(&report->paths, node));
+        fprintf(out, " %9s %6s", bytes(retained).text,
+                sl_word_part((double)retained, (double)report->total.bytes).text);
+        print_line(out, "  ", path);
+        free(path);
+    }
+}
+
+static void print_classes(const sl_graph_report *report, FILE *out)
+{
+    size_t shown = sl_graph_report_shown(report, &report->classes);
+    fputs("\nClasses: what the objects of each retain, with no byte counted twice in a row\n", out);
+    print_columns("class", out);
+    for (size_t i = 0; i < shown; i++) {
+        const sl_class_row *row = sl_vector_at(&report->classes, i);
+        print_weight(row->weight, out);
+        print_line(out, "", sl_graph_text(&report->graph, row->name));
+    }
+    sl_table_print_hidden(report->classes.count - shown, out);
+}
+
+static void print_tree(const sl_graph_report *report, FILE *out)
+{
+    fputs("\nDominator tree, down to 1% of the heap: each row alone keeps those under it alive\n",
+          out);
+    print_columns("holder", out);
+    for (size_t i = 0; i < report->branches.count; i++) {
+        const sl_branch *branch = sl_vector_at(&report->branches, i);
+        print_weight(branch->weight, out);
+        fprintf(out, "%*s", (int)branch->depth * 2, "");
+        sl_terminal_put(out, sl_graph_text(&report->graph, branch->label));
+        print_line(out, branch->label ? ": " : "", sl_graph_text(&report->graph, branch->name));
+    }
+}
+
+static void print_overview(sl_graph_report *report, FILE *out)
+{
+    print_holders(report, out);
+    print_classes(report, out);
+    print_tree(report, out);
+    fputs("\nMore: slotlight heap ", out);
+    sl_terminal_put_quoted(out, sl_shorten_path(report->file.path));
+    fputs(" --why CLASS\n", out);
+}
+
+/* ---- Paths ---- */
+
+static void print_sites(const sl_holding *holding, FILE *out)
+{
+    const sl_vector *sites = &holding->sites;
+    for (size_t i = 0; i < sites->count && i < SITES_NAMED; i++) {
+        const sl_site_count *site = sl_vector_at(sites, i);
+        fprintf(out, "%*s", PATH_COLUMN, "");
+        if (site->objects != holding->weight.objects)
+            fprintf(out, "%s ", sl_word_count((double)site->objects).text);
+        print_line(out, "allocated at ", sl_shorten_path(site->name));
+    }
+    if (sites->count > SITES_NAMED)
+        fprintf(out, "%*sand at %s more\n", PATH_COLUMN, "",
+                sl_word_count((double)(sites->count - SITES_NAMED)).text);
+    if (holding->example) {
+        fprintf(out, "%*s", PATH_COLUMN, "");
+        print_line(out, "such as: ", holding->example);
+    }
+}
+
+static void print_choice(const sl_graph_report *report, FILE *out)
+{
+    const sl_graph_query *query = &report->query;
+    fputc('\n', out);
+    sl_terminal_put(out, query->class_name ? query->class_name : "All classes");
+    if (report->comparison != SL_COMPARED_NOT) {
+        fputs(report->comparison == SL_COMPARED_BY_OBJECT ? ", new since " : ", more than in ",
+              out);
+        if (!report->file.is_dump)
+            fprintf(out, "snapshot %zu%s", query->earlier_number,
+                    query->earlier_path ? " of " : "");
+        sl_terminal_put(out, query->earlier_path ? sl_shorten_path(query->earlier_path) : "");
+    }
+    if (report->holdings.count == 0)
+        fputs(": no objects\n", out);
+    else
+        fprintf(out, ": %s, %s, retaining %s\n", objects(report->chosen.objects).text,
+                bytes(report->chosen.bytes).text, bytes(report->chosen.retained).text);
+}
+
+static void print_holdings(const sl_graph_report *report, FILE *out)
+{
+    size_t shown = sl_graph_report_shown(report, &report->holdings);
+    print_choice(report, out);
+    if (shown)
+        print_columns("held by", out);
+    for (size_t i = 0; i < shown; i++) {
+        const sl_holding *holding = sl_vector_at(&report->holdings, i);
+        print_weight(sl_holding_gain(holding), out);
+        print_line(out, "", holding->path);
+        if (holding->earlier.objects)
+            fprintf(out, "%*s%s before, %s now\n", PATH_COLUMN, "",
+                    sl_word_count((double)holding->earlier.objects).text,
+                    sl_word_count((double)holding->weight.objects).text);
+        print_sites(holding, out);
+    }
+    sl_table_print_hidden(report->holdings.count - shown, out);
+}
+
+void sl_graph_report_print(sl_graph_report *report, FILE *out)
+{
+    print_heading(report, out);
+    if (sl_graph_report_has_holdings(report))
+        print_holdings(report, out);
+    else
+        print_overview(report, out);
+}

@@ -1,0 +1,179 @@
+#include "report/summary.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "reader/memory.h"
+#include "report/gc_view.h"
+#include "report/table.h"
+#include "report/terminal.h"
+#include "report/time_view.h"
+#include "report/words.h"
+
+enum {
+    DEFAULT_WIDTH = 100,
+    CLASSES_NAMED = 2,
+    CLASS_ROOM = 20,
+    FILES_NAMED = 3,
+};
+
+static void ask(sl_report *report)
+{
+    sl_query query = report->query;
+    query.measure = SL_MEASURE_LIVE;
+    sl_profile_ask(&report->profile, query);
+    query.key = SL_KEY_CLASS;
+    query.match = NULL;
+    query.measure = SL_MEASURE_ALLOCATED;
+    sl_profile_ask(&report->profile, query);
+    query.measure = SL_MEASURE_LIVE;
+    sl_profile_ask(&report->profile, query);
+    sl_profile_ask(&report->profile, (sl_query){.subject = SL_OF_TIME,
+                                                .key = SL_KEY_METHOD,
+                                                .to_app = query.to_app,
+                                                .only_thread = query.only_thread});
+}
+
+static void print_holder(const sl_site_holder *holder, FILE *out)
+{
+    if (!holder)
+        return;
+    fputs("   ", out);
+    if (holder->bytes < holder->site_bytes)
+        fprintf(out, "%s ",
+                sl_word_percent((double)holder->bytes / (double)holder->site_bytes).text);
+    fputs("held by ", out);
+    sl_terminal_put(out, holder->path);
+    fputc('\n', out);
+}
+
+static void print_findings(const sl_report *report, size_t width, FILE *out)
+{
+    const sl_findings *findings = &report->findings;
+    size_t room = width > 40 ? width - 3 : 37;
+    for (size_t i = 0; i < findings->count; i++) {
+        const sl_finding *finding = &findings->found[i];
+        char *sentence = sl_finding_sentence(finding);
+        char *site = sl_short_name(finding->ranking, finding->row);
+        char *evidence = sl_format("at %s (%s)%s%s", site, sl_finding_options(finding),
+                                   finding->setting ? "; see also " : "",
+                                   finding->setting ? finding->setting : "");
+        fprintf(out, "%s%zu. ", i ? "" : "\n", i + 1);
+        sl_terminal_put_end(out, sentence, room);
+        fputs("\n   ", out);
+        sl_terminal_put_end(out, evidence, room);
+        fputc('\n', out);
+        print_holder(sl_report_holder_of(report, finding), out);
+        free(evidence);
+        free(site);
+        free(sentence);
+    }
+}
+
+static void print_classes(const sl_ranking *classes, FILE *out)
+{
+    for (size_t i = 0; i < classes->rows.count && i < CLASSES_NAMED; i++) {
+        const sl_row *row = sl_ranking_row(classes, i);
+        fputs(i ? ", " : "; ", out);
+        sl_terminal_put_end(out, sl_ranking_text(classes, row->key.label), CLASS_ROOM);
+        fprintf(out, " %s", sl_word_percent(sl_ranking_share(classes, row)).text);
+    }
+}
+
+static void print_section(const sl_report *report, const char *title, size_t rows, size_t classes,
+                          size_t width, FILE *out)
+{
+    const sl_ranking *ranking = sl_profile_ranking(&report->profile, rows);
+    fputc('\n', out);
+    sl_table_print_total(report, ranking, title, out);
+    /* The classes are of all rows, and would not add up beside a few that match. */
+    if (!report->query.match && !report->query.only_class)
+        print_classes(sl_profile_ranking(&report->profile, classes), out);
+    fputc('\n', out);
+    sl_table_print_rows(report, ranking, width, out);
+}
+
+static void print_time(const sl_report *report, size_t width, FILE *out)
+{
+    const sl_ranking *ranking = sl_profile_ranking(&report->profile, SL_SUMMARY_TIME);
+    fputc('\n', out);
+    sl_time_view_print_total(&report->profile.time, out);
+    sl_table_print_columns(report, ranking, out);
+    sl_table_print_rows(report, ranking, width, out);
+}
+
+/* What all the files' names begin with, up to the pid that tells them apart. */
+static char *common_stem(const sl_profile *profile)
+{
+    const char *first = sl_shorten_path(sl_profile_process(profile, 0)->file);
+    size_t size = strlen(first);
+    for (size_t i = 1; i < profile->processes.count; i++) {
+        const char *other = sl_shorten_path(sl_profile_process(profile, i)->file);
+        while (strncmp(first, other, size) != 0 || ((unsigned char)first[size] & 0xc0) == 0x80)
+            size--;
+    }
+    while (size > 0 && isdigit((unsigned char)first[size - 1]))
+        size--;
+    return sl_need(strndup(first, size));
+}
+
+static void print_next_step(const sl_profile *profile, const char *view, FILE *out)
+{
+    fprintf(out, "More: slotlight report --view %s", view);
+    if (profile->processes.count > FILES_NAMED) {
+        char *stem = common_stem(profile);
+        const char *extension = strrchr(sl_profile_process(profile, 0)->file, '.');
+        fputc(' ', out);
+        sl_terminal_put_quoted(out, stem);
+        fputs(extension && strcmp(extension, ".slot") == 0 ? "*.slot\n" : "*\n", out);
+        free(stem);
+        return;
+    }
+    for (size_t i = 0; i < profile->processes.count; i++) {
+        fputc(' ', out);
+        sl_terminal_put_quoted(out, sl_shorten_path(sl_profile_process(profile, i)->file));
+    }
+    fputc('\n', out);
+}
+
+static void print(const sl_report *report, FILE *out)
+{
+    const sl_profile *profile = &report->profile;
+    size_t width = sl_terminal_width(out) ? sl_terminal_width(out) : DEFAULT_WIDTH;
+    sl_table_print_heading(report, out);
+    print_findings(report, width, out);
+    if (sl_profile_has_objects(profile)) {
+        print_section(report, "Allocated", SL_SUMMARY_ALLOCATED, SL_SUMMARY_ALLOCATED_CLASSES,
+                      width, out);
+        print_section(report, "Live at the end", SL_SUMMARY_LIVE, SL_SUMMARY_LIVE_CLASSES, width,
+                      out);
+    }
+    bool has_time = !sl_time_profile_is_empty(&profile->time);
+    if (has_time)
+        print_time(report, width, out);
+    fputc('\n', out);
+    if (!sl_profile_has_objects(profile))
+        sl_gc_view_print_total(&profile->gc, out);
+    print_next_step(profile,
+                    has_time                          ? "time"
+                    : sl_profile_has_objects(profile) ? "live"
+                                                      : "gc",
+                    out);
+    if (report->holders.file) {
+        fputs("What holds it: slotlight heap ", out);
+        sl_terminal_put_quoted(out, sl_shorten_path(report->holders.file));
+        fputc('\n', out);
+    }
+}
+
+const sl_view sl_summary_view = {
+    .name = "summary",
+    .question = "what to look at first",
+    .measure = SL_MEASURE_ALLOCATED,
+    .default_key = SL_KEY_SITE,
+    .default_top = 5,
+    .has_findings = true,
+    .ask = ask,
+    .print = print,
+};

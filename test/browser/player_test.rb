@@ -1,0 +1,69 @@
+# frozen_string_literal: true
+
+require_relative "../ruby/tracer_helper"
+require_relative "browser_helper"
+
+class PlayerTest < TracerTest
+  include Browser
+
+  def test_the_page_alone_plays_every_frame_in_order_and_steps_back
+    first = run_ours(<<~RUBY).out.to_i
+      GC.start
+      GC.disable
+      print GC.count + 1
+      GC::Tracer.start_objspace_recording("film") { 2.times { GC.start } }
+    RUBY
+    File.write(path("film/color_description.txt"), "</script><b>odd {{script}}\t#000000\n", mode: "a")
+    succeed(RUBY, CONVERTER, "film")
+    FileUtils.mv(path("film/viewer.html"), path("alone.html"))
+    seen, size, legend = browse("alone.html", <<~JS)
+      await page.getByText("(1 of 6)").waitFor();
+      await page.getByRole("status").evaluate((status) => {
+        window.seen = [status.value];
+        new MutationObserver(() => seen.at(-1) === status.value || seen.push(status.value)).observe(status, { childList: true });
+      });
+      await page.getByRole("button", { name: "Play" }).click();
+      await page.getByText("(6 of 6)").waitFor();
+      await page.getByRole("button", { name: "Play" }).waitFor();
+      await page.getByRole("slider").press("ArrowLeft");
+      await page.getByText("(5 of 6)").waitFor();
+      return [
+        await page.evaluate(() => seen),
+        await page.getByRole("img").evaluate((image) => `${image.naturalWidth} by ${image.naturalHeight}`),
+        await page.getByRole("listitem").evaluateAll((items) => items.map((item) => [item.textContent, item.firstChild.style.backgroundColor])),
+      ];
+    JS
+    frames = [first, first + 1].product(["start", "end of marking", "end of sweep"])
+    captions = frames.map.with_index(1) { |(number, phase), place| "GC #{number}, #{phase} (#{place} of 6)" }
+
+    assert_equal [*captions, captions[4]], seen
+    assert_includes succeed("pamfile", format("film/ppm/%08d.1.ppm", first + 1)).out, " #{size} "
+    assert_equal [["empty slot", "rgb(31, 119, 180)"], ["</script><b>odd {{script}}", "rgb(0, 0, 0)"]],
+                 legend.values_at(0, -1)
+  end
+
+  def test_a_long_film_is_played_from_its_folder_and_a_missing_picture_is_reported
+    write("film/color_description.txt", "")
+    # Noise, which no PNG can shrink.
+    3.times do |phase|
+      write("film/ppm/00000007.#{phase}.ppm", "P6\n2000 2000\n255\n".b + Random.new(phase).bytes(12_000_000))
+    end
+
+    assert_match(%r{keep png/ beside it}, succeed(RUBY, CONVERTER, "film").out)
+    File.delete(path("film/png/00000007.1.ppm.png"))
+
+    assert_operator File.size(path("film/viewer.html")), :<, 20_000
+    expected = [2000, "GC 7, end of marking (its picture is missing)",
+                ["Failed to load resource: net::ERR_FILE_NOT_FOUND"]]
+
+    assert_equal expected, browse("film/viewer.html", <<~JS)
+      await page.getByText("(1 of 3)").waitFor();
+      const width = await page.getByRole("img").evaluate((image) => image.naturalWidth);
+      await page.getByRole("slider").press("ArrowRight");
+      const caption = await page.getByText("its picture is missing").textContent();
+      while (problems.length === 0) await page.waitForTimeout(10);
+      await page.goto("about:blank");
+      return [width, caption, [...new Set(problems.splice(0))]];
+    JS
+  end
+end

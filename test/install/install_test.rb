@@ -1,0 +1,130 @@
+# frozen_string_literal: true
+
+require_relative "../ruby/test_helper"
+
+# Slotlight as users get it: outside the checkout, from a gem, from git and from CMake.
+class InstallTest < SlotlightTest
+  PROGRAM = "class Item; end; 42.times { Item.new }"
+  SOURCES = %w[CMakeLists.txt LICENSE README.md cmake docs exe ext include lib share sig slotlight.gemspec src
+               viewer].freeze
+
+  def setup
+    super
+    FileUtils.mkdir(path("source"))
+    FileUtils.cp_r(SOURCES.map { |name| File.join(ROOT, name) }, path("source"))
+    FileUtils.rm_r(path("source/lib/slotlight/native"))
+  end
+
+  def test_the_gem_works_after_its_folder_is_moved
+    install_gem
+    FileUtils.rm_r(path("source"))
+    FileUtils.mv(path("gems"), path("moved gems"))
+    env = outside("GEM_HOME" => path("moved gems"))
+    result = succeed(RUBY, "moved gems/bin/slotlight", "run", "-o", "out.slot", "--", RUBY, "-e", PROGRAM, env:)
+    succeed(RUBY, "-rslotlight", "-e", "Slotlight.record(output: 'api.slot') { eval ARGV[0] }", PROGRAM, env:)
+
+    assert_match(/^Allocated: /, result.err)
+    assert_equal [42, 42], [objects_of("Item"), objects_of("Item", "api.slot")]
+    assert_records_mono(RUBY, "moved gems/bin/slotlight", "run", "--", "mono", env:)
+
+    # RubyGems can be told to keep what it compiles out of the gem's own folder.
+    FileUtils.rm_r(Dir.glob(path("moved gems/gems/*/lib/slotlight/native")))
+    succeed(RUBY, "moved gems/bin/slotlight", "run", "-o", "apart.slot", "--", RUBY, "-e", PROGRAM, env:)
+
+    assert_equal 42, objects_of("Item", "apart.slot")
+  end
+
+  def test_the_gem_installs_where_nothing_can_be_compiled
+    compilers = [RbConfig::CONFIG["CC"].split.first, "cc"].map { |name| path(write("broken/#{File.basename(name)}", "#!/bin/sh\nexit 1")) }
+    FileUtils.chmod("+x", compilers)
+    install_gem("PATH" => "#{path("broken")}:#{outside["PATH"]}")
+    result = succeed(RUBY, "-rslotlight", "-e", "p Slotlight.record { 1 }", env: outside("GEM_HOME" => path("gems")))
+
+    assert_equal "1\n", result.out
+    assert_one_line(/runs unprofiled/, result.err)
+  end
+
+  def test_a_gemfile_with_a_git_url
+    git = ["git", "-C", "source", "-c", "user.name=Test", "-c", "user.email=test@example.invalid"]
+    [%w[init -q], %w[add .], %w[commit -qm Release]].each { |command| succeed(*git, *command) }
+    write("Gemfile", "gem 'slotlight', git: #{path("source").inspect}")
+    env = outside("BUNDLE_PATH" => path("bundle"))
+    succeed(RUBY, "-S", "bundle", "install", env:)
+    succeed(RUBY, "-S", "bundle", "exec", "slotlight", "run", "-o", "out.slot", "--",
+            RUBY, "-e", "require 'slotlight'; #{PROGRAM}", env:)
+
+    assert_equal 42, objects_of("Item")
+  end
+
+  def test_a_gc_tracer_program_needs_only_its_gemfile_line_changed
+    install_gem
+    write("Gemfile", "gem 'slotlight', require: 'rack/gc_tracer'")
+    env = outside("GEM_HOME" => path("gems"))
+    program = "Bundler.require\n" \
+              "GC::Tracer.start_logging('log') { GC::Tracer.start_objspace_recording('film') { GC.start } }"
+    succeed(RUBY, "-S", "bundle", "install", "--local", env:)
+    succeed(RUBY, "-rbundler/setup", "-e", program, env:)
+    succeed(RUBY, "gems/bin/slotlight-objspace-convert", "film", env:)
+
+    assert_match(/^end_sweep\t/, File.read(path("log")))
+    assert_match(%r{data:image/png.*addEventListener}m, File.read(path("film/viewer.html")))
+  end
+
+  def test_cmake_installs_the_command_without_ruby_or_json_c
+    record(PROGRAM)
+    env = { "PATH" => "#{path("no-ruby")}:#{ENV.fetch("PATH")}" }
+    FileUtils.chmod("+x", path(write("no-ruby/ruby", "#!/bin/sh\nexit 1")))
+    [%w[-S source -B build -DJSON_C_LIBRARY=], %w[--build build --parallel 2],
+     %w[--install build --prefix prefix]].each do |step|
+      succeed("cmake", *step, env:)
+    end
+
+    assert_match(/ 42  Item$/,
+                 succeed(*%w[prefix/bin/slotlight report out.slot --view allocations --by class --top 0], env:).out)
+    assert_one_line(/apt-get install libjson-c-dev/, execute(*%w[prefix/bin/slotlight report out.slot --json]).err)
+    assert_records_mono("prefix/bin/slotlight", "run", "--", "mono", env:)
+    assert_records_mono "mono", "--profile=slotlight", env: { "LD_LIBRARY_PATH" => path("prefix/lib") }
+  end
+
+  def test_on_another_frame_layout_the_self_test_falls_back_to_the_public_api
+    succeed(RUBY, "source/ext/slotlight/extconf.rb")
+    succeed("make", "install", "sitearchdir=source/lib", "CFLAGS=-DSL_VM_FRAME_PADDING=6")
+    result = record(PROGRAM, env: { "SLOTLIGHT_RUBY_LIBRARY" => path("source/lib") })
+
+    assert_one_line(/failed its self-test/, result.err)
+    assert_equal "public", report.dig("processes", 0, "stacks")
+    assert_equal({ "main.rb:1" => 42 }, tally(class: "Item"))
+  end
+
+  def test_on_another_page_layout_ruby_is_asked_what_is_alive
+    succeed(RUBY, "source/ext/slotlight/extconf.rb")
+    succeed("make", "install", "sitearchdir=source/lib", "CFLAGS=-DSL_VM_PAGE_FIELDS=3")
+    record("class Item; end\nKEPT = Array.new(5000) { Item.new }\nThread.new { 90_000.times { Item.new } }.join",
+           env: { "SLOTLIGHT_RUBY_LIBRARY" => path("source/lib") })
+
+    assert_equal [95_000, 5000], [objects_of("Item"), objects_of("Item", view: :live)]
+  end
+
+  private
+
+  # The text report shows that the adapter finds the command, too.
+  def assert_records_mono(*command, env:)
+    FileUtils.rm_f([path("mono.slot"), path("mono.txt")])
+    succeed("mcs", "-out:cells.exe", File.join(PROGRAMS, "mono/Degraded.cs"))
+    succeed(*command, "cells.exe", env: { **env, "SLOTLIGHT_OUTPUT" => "mono.slot", "SLOTLIGHT_REPORT" => "mono.txt" })
+
+    assert_equal 100_000, objects_of("Cell", "mono.slot")
+    assert_match(/^Allocated: .*Cell/, File.read(path("mono.txt")))
+  end
+
+  def outside(env = {})
+    { "SLOTLIGHT_RUBY_LIBRARY" => nil, "PATH" => "#{File.dirname(RUBY)}:#{ENV.fetch("PATH")}", **env }
+  end
+
+  def install_gem(env = {})
+    succeed(RUBY, "-S", "gem", "build", "slotlight.gemspec", "--output", path("slotlight.gem"),
+            env: outside, chdir: path("source"))
+    succeed(RUBY, "-S", "gem", "install", "--local", "--no-document", "--install-dir", "gems", "slotlight.gem",
+            env: outside("GEM_HOME" => path("gems"), **env))
+  end
+end

@@ -1,0 +1,54 @@
+// The recording's stacks with each method's lines merged, and what each of them weighs.
+import { CODE, cells, frames, nodes } from "viewer/data.js";
+import { attribution } from "viewer/ranking.js";
+
+/** @typedef {import("viewer/boxes.js").Methods & {ofNode: Int32Array}} Methods */
+
+/** @param {number} capacity */
+function methodsOf(capacity) {
+  const column = () => new Int32Array(capacity);
+  const methods = { count: 1, caller: column(), name: column(), frame: column(), ofNode: column() };
+  // A Map takes five times as long over a million entries.
+  const slots = new Int32Array(2 ** Math.ceil(Math.log2(capacity * 2)));
+  const enter = (/** @type {number} */ caller, /** @type {number} */ name, /** @type {number} */ frame) => {
+    let at = (Math.imul(caller, 0x9e3779b1) ^ Math.imul(name, 0x85ebca6b)) >>> Math.clz32(slots.length - 1);
+    for (; slots[at]; at = (at + 1) % slots.length) {
+      if (methods.caller[slots[at]] === caller && methods.name[slots[at]] === name) return slots[at];
+    }
+    methods.caller[methods.count] = caller;
+    methods.name[methods.count] = name;
+    methods.frame[methods.count] = frame;
+    return (slots[at] = methods.count++);
+  };
+  return { methods, enter };
+}
+
+/**
+ * @param {boolean} isFolded Leaves only the user's own code. A stack that has none is under its gem's name.
+ * @returns {Methods}
+ */
+export function mergeMethods(isFolded) {
+  const { methods, enter } = methodsOf(nodes.frame.length + 1);
+  const shown = new Int32Array(nodes.frame.length);
+  const charged = attribution(false);
+  for (let node = 1; node < shown.length; node++) {
+    const frame = nodes.frame[node];
+    const caller = shown[nodes.callers[node]];
+    const isShown = !isFolded || frames.kind[frame] === CODE.app || frames.isMarker[frame];
+    shown[node] = isShown ? enter(caller, frames.method[frame], frame) : caller;
+    const library = nodes.frame[charged[node]];
+    methods.ofNode[node] = shown[node] || enter(0, frames.gem[library], library);
+  }
+  return methods;
+}
+
+/**
+ * What each entry has itself. A loss can't be drawn, so it counts as nothing.
+ * @param {Methods} methods
+ * @param {Float64Array} byCell
+ */
+export function weighMethods(methods, byCell) {
+  const own = new Float64Array(methods.count);
+  byCell.forEach((value, cell) => (own[methods.ofNode[cells.node[cell]]] += value));
+  return own.map((value) => Math.max(value, 0));
+}

@@ -1,0 +1,73 @@
+// The page of a diff: the totals, the flame graph, and the rows that changed.
+import { UNITS, changeOfRow, chosenUnit, facts, isWithinError, remark, signed } from "viewer/diff_data.js";
+import { diffFlame, spellChange } from "viewer/diff_flame.js";
+import { figure, group, h, live, nothing, segments } from "viewer/dom.js";
+import { showPage, themeButton } from "viewer/frame.js";
+import { numberColumn, table, textColumn } from "viewer/table.js";
+import { count, counted } from "viewer/words.js";
+
+/** @typedef {import("viewer/diff_data.js").Row} Row */
+
+/** @param {import("viewer/diff_data.js").Side} side */
+const nameOfSide = ({ processes }) =>
+  processes[0].file + (processes.length > 1 ? ` (${counted(processes.length, "process")})` : "");
+
+const title = `${nameOfSide(facts.before)} → ${nameOfSide(facts.after)}`;
+
+function heading() {
+  const runtimes = new Set([facts.before, facts.after].map(({ processes }) => processes[0].runtime));
+  const about = h("span", { class: "hint" }, [...runtimes].join(" → "));
+  return h("div", { class: "title" }, h("span", { class: "logo" }, "Slotlight"), h("h1", { title }, title), about);
+}
+
+function totals() {
+  const units = segments(
+    "Unit",
+    () => ({ options: UNITS.map((unit) => [unit.id, unit.title]), chosen: chosenUnit().id }),
+    (unit) => ({ unit }),
+  );
+  const subject = h("h2", {}, facts.class ? `${facts.title}, of class ${facts.class}` : facts.title);
+  const total = live("row total", () => [subject, ...spellChange(changeOfRow(facts.total))]);
+  const theme = live("row", () => [themeButton()]);
+  return group("card", group("row spread", total, group("row", units, theme)));
+}
+
+/**
+ * The biggest change sorts first, whichever way it goes, unless it is within the error.
+ * @param {Row} row
+ */
+function rank(row) {
+  const change = changeOfRow(row);
+  const size = Math.abs(change.after - change.before);
+  return isWithinError(change) ? -1 / (1 + size) : size;
+}
+
+function content() {
+  const { format, field } = chosenUnit();
+  /** @type {import("viewer/table.js").Column<Row>[]} */
+  const columns = [
+    { title: "Change", value: rank, style: "number", show: (row) => [figure(row[field], signed)] },
+    numberColumn("Before", (row) => row.before[field], format),
+    numberColumn("After", (row) => row.after[field], format),
+    textColumn(facts.by[0].toUpperCase() + facts.by.slice(1), (row) => row.short_name ?? row.name, "name"),
+    ...(facts.by === "site" ? [textColumn("Method", (/** @type {Row} */ row) => row.method, "name minor")] : []),
+    textColumn("Note", (row) => remark(changeOfRow(row)), "minor"),
+  ];
+  return { rows: facts.rows, columns, order: "Change" };
+}
+
+function rows() {
+  const { length } = facts.rows;
+  const note = `These are the first ${count(length)} of ${count(facts.row_count)} rows; --top 0 has all.`;
+  return group(
+    "card",
+    table({ label: "Rows", key: "sort", batch: 20, content }),
+    live("caption", () => [length === 0 && nothing("No differences."), length < facts.row_count && note]),
+  );
+}
+
+export function start() {
+  const view = group("view diff", totals(), diffFlame(), rows());
+  const [header, main] = [h("header", { class: "plain" }, heading()), h("main", {}, view.element)];
+  showPage({ title, header, warnings: facts.warnings, main, draw: view.update });
+}

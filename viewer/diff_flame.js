@@ -1,0 +1,118 @@
+// The differential flame graph.
+import { matcher, topDown, zoom, zoomedBox } from "viewer/boxes.js";
+import { changeColor } from "viewer/colors.js";
+import { boxes, changeOfBox, chosenUnit, facts, isWithinError, remark, signed } from "viewer/diff_data.js";
+import { figure, fill, group, h, live, nothing, searchBox, segments, swatch } from "viewer/dom.js";
+import { Flame } from "viewer/flame.js";
+import { link, state, whenChanged } from "viewer/state.js";
+
+/**
+ * @typedef {import("viewer/boxes.js").Box} Box
+ * @typedef {import("viewer/diff_data.js").Change} Change
+ */
+
+/** @type {{id: string, title: string, weigh: (before: number, after: number) => number}[]} */
+const WIDTHS = [
+  { id: "", title: "Both", weigh: (before, after) => before + after },
+  { id: "before", title: "Before", weigh: (before) => before },
+  { id: "after", title: "After", weigh: (_, after) => after },
+  { id: "change", title: "Change", weigh: (before, after) => Math.abs(after - before) },
+];
+
+const chosenWidth = () => WIDTHS.find(({ id }) => id === state.width) ?? WIDTHS[0];
+
+/** A box's frame is its own entry. */
+const methods = {
+  count: boxes.name.length,
+  caller: boxes.caller,
+  name: boxes.name,
+  frame: boxes.name.map((_, at) => at),
+};
+
+/** @param {string} side */
+function ownParts(side) {
+  const sums = boxes[chosenUnit().id + side];
+  const own = sums.slice();
+  for (let entry = 1; entry < own.length; entry++) own[boxes.caller[entry]] -= sums[entry];
+  return own;
+}
+
+const chosenRoot = whenChanged(["unit", "width"], () => {
+  const [before, after] = ["Before", "After"].map(ownParts);
+  const { weigh } = chosenWidth();
+  return topDown(
+    methods,
+    before.map((own, entry) => Math.max(0, weigh(own, after[entry]))),
+  );
+});
+
+const chosenMatcher = whenChanged(["q"], () => matcher(facts.texts));
+
+/** @param {Box} box */
+const nameOf = (box) => facts.texts[box.name];
+
+/** @param {Box} box */
+function colorOf(box) {
+  const change = changeOfBox(box.frame);
+  const { before, after } = change;
+  const share = (after - before) / Math.max(before, after, Math.abs(after - before), 1);
+  return changeColor(isWithinError(change) ? 0 : share);
+}
+
+/**
+ * @param {Box} box
+ * @returns {[string, ...string[]]}
+ */
+function describe(box) {
+  const change = changeOfBox(box.frame);
+  const { format } = chosenUnit();
+  const { before, after } = change;
+  return [nameOf(box), `${format(before)} → ${format(after)}`, `${signed(after - before)} (${remark(change)})`];
+}
+
+/** @param {Change} change */
+export function spellChange(change) {
+  const { format } = chosenUnit();
+  return [
+    h("span", {}, figure(change.before, format), " → ", figure(change.after, format)),
+    figure(change.after - change.before, signed),
+    h("span", {}, remark(change)),
+  ];
+}
+
+/** @param {Box} box */
+const status = (box) => [
+  h("strong", {}, nameOf(box)),
+  ...spellChange(changeOfBox(box.frame)),
+  state.zoom && h("a", { href: link({ zoom: "" }) }, "Zoom out"),
+];
+
+const legend = () => [
+  swatch(changeColor(-1), "gone"),
+  swatch(changeColor(-0.2), "less"),
+  swatch(changeColor(0), facts.estimated ? "same, or within the error" : "same"),
+  swatch(changeColor(0.2), "more"),
+  swatch(changeColor(1), "new"),
+];
+
+export function diffFlame() {
+  const pointed = h("div", { class: "pointed", role: "status" });
+  const flame = new Flame({ nameOf, colorOf, zoom, describe, point: (box) => fill(pointed, ...status(box)) });
+  const graph = group("graph", group("row spread", pointed, live("row legend", legend)), flame.element);
+  const update = () => {
+    graph.element.hidden = chosenRoot().value === 0;
+    graph.update();
+    if (!graph.element.hidden) flame.show(zoomedBox(chosenRoot()), chosenMatcher());
+  };
+  const widths = segments(
+    "Width",
+    () => ({ options: WIDTHS.map(({ id, title }) => [id, title]), chosen: chosenWidth().id }),
+    (width) => ({ width }),
+  );
+  return group(
+    "card",
+    group("row spread", group("row", h("span", { class: "hint" }, "Width"), widths), searchBox()),
+    live("", () => [chosenRoot().value === 0 && nothing("There is nothing to draw.")]),
+    { element: graph.element, update },
+  );
+}

@@ -1,0 +1,129 @@
+// The tab of the heap map, as a film.
+import { processes } from "viewer/data.js";
+import { figure, fill, group, h, nothing, onResize, segments, swatch } from "viewer/dom.js";
+import { Screen, paletteOf } from "viewer/film_screen.js";
+import { processPicker, rangeControls } from "viewer/filters.js";
+import { isPacked } from "viewer/packing.js";
+import { Reel } from "viewer/reel.js";
+import { isProcessChosen } from "viewer/selection.js";
+import { change, chosenRange, state } from "viewer/state.js";
+import { timeline } from "viewer/timeline.js";
+import { bytes, time } from "viewer/words.js";
+
+const PHASES = ["start", "end of marking", "end of sweep"];
+const SCHEMES = ["age", "type", "class"];
+/** Milliseconds. A long film goes faster, so that it can be watched to its end. */
+const [SLOWEST_FRAME, FASTEST_FRAME, WANTED_LENGTH] = [300, 60, 20_000];
+
+const filmed = [...processes.keys()].filter((process) => isPacked(`stills-${process}`));
+const chosenProcess = () => filmed.find(isProcessChosen) ?? filmed[0];
+const chosenScheme = () => (SCHEMES.includes(state.color) ? state.color : SCHEMES[0]);
+
+class Player {
+  /** @type {Map<number, Reel | null>} Null while it loads. */
+  reels = new Map();
+  screen = new Screen();
+  timer = 0;
+  first = 0;
+  last = 0;
+  frame = 0;
+
+  constructor() {
+    this.play = h("button", { class: "chip play", click: () => (this.timer ? this.pause() : this.start()) }, "Play");
+    const step = (/** @type {string} */ label, /** @type {string} */ sign, /** @type {number} */ by) =>
+      h("button", { class: "chip", "aria-label": label, title: label, click: () => this.go(this.frame + by) }, sign);
+    this.slider = h("input", { type: "range", "aria-label": "Frame", input: () => this.go(Number(this.slider.value)) });
+    this.status = h("div", { class: "pointed", role: "status" });
+    this.legend = h("div", { class: "row legend", role: "group", "aria-label": "Legend" });
+    const controls = h(
+      "div",
+      { class: "row player" },
+      this.play,
+      step("Step back", "‹", -1),
+      step("Step on", "›", 1),
+      this.slider,
+    );
+    this.element = h("div", { class: "film" }, controls, this.status, this.legend, this.screen.element);
+    onResize(this.element, () => this.update());
+  }
+
+  update() {
+    const process = chosenProcess();
+    const reel = this.reels.get(process);
+    if (reel) return this.show(reel, processes[process].offset_ns);
+    fill(this.status, "Opening the film…");
+    if (reel === null) return;
+    this.reels.set(process, null);
+    Reel.open(process).then((opened) => {
+      this.reels.set(process, opened);
+      if (this.element.isConnected) this.update();
+    });
+  }
+
+  /**
+   * @param {Reel} reel
+   * @param {number} offset
+   */
+  show(reel, offset) {
+    const { from, to } = chosenRange() ?? { from: -Infinity, to: Infinity };
+    // A range with no frame shows the last one before it.
+    this.last = Math.max(
+      0,
+      reel.stills.findLastIndex((still) => offset + still.time <= to),
+    );
+    this.first = Math.min(this.last, reel.stills.findLastIndex((still) => offset + still.time < from) + 1);
+    this.frame = Math.max(this.first, Math.min(this.last, (Math.round(Number(state.frame)) || Infinity) - 1));
+    Object.assign(this.slider, { min: this.first, max: this.last, value: this.frame });
+    reel.seek(this.frame);
+    const palette = paletteOf(reel, chosenScheme());
+    this.screen.show(reel, palette);
+    const { collection, phase, isFull, time: at } = reel.stills[this.frame];
+    const place = `${isFull ? "major" : "minor"}, at ${time(offset + at)} (${this.frame + 1} of ${reel.stills.length})`;
+    fill(this.status, h("strong", {}, `GC ${collection}, ${PHASES[phase]}`), " ", h("span", {}, place));
+    const sums = new Float64Array(palette.keys.length + 1);
+    reel.weigh(new Float64Array(reel.uses.length)).forEach((sum, value) => (sums[palette.keyOf[value]] += sum));
+    fill(
+      this.legend,
+      ...palette.keys.map(({ name, color }, key) => swatch(color, `${name} `, figure(sums[key], bytes))),
+    );
+  }
+
+  /** @param {number} frame */
+  go(frame) {
+    this.pause();
+    change({ frame: `${Math.max(this.first, Math.min(this.last, frame)) + 1}` }, { isSlight: true });
+  }
+
+  start() {
+    if (this.frame === this.last) this.go(this.first);
+    const delay = Math.max(FASTEST_FRAME, Math.min(SLOWEST_FRAME, WANTED_LENGTH / (this.last - this.first + 1)));
+    this.play.textContent = "Pause";
+    this.status.ariaLive = "off";
+    this.timer = setInterval(() => {
+      if (this.frame >= this.last || !this.element.isConnected) return this.pause();
+      change({ frame: `${this.frame + 2}` }, { isSlight: true });
+    }, delay);
+  }
+
+  pause() {
+    clearInterval(this.timer);
+    this.timer = 0;
+    this.play.textContent = "Play";
+    this.status.ariaLive = "polite";
+  }
+}
+
+export function filmView() {
+  if (filmed.length === 0) return group("card", nothing("This page has no heap map.", "--heap-map"));
+  const options = SCHEMES.map((scheme) => [scheme, scheme[0].toUpperCase() + scheme.slice(1)]);
+  const schemes = segments(
+    "Colour by",
+    () => ({ options, chosen: chosenScheme() }),
+    (color) => ({ color }),
+  );
+  return group(
+    "view",
+    group("card", group("row spread", rangeControls(), processPicker(filmed)), timeline({ isBrief: true })),
+    group("card", group("row", h("span", { class: "hint" }, "Colour by"), schemes), new Player()),
+  );
+}

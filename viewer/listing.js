@@ -1,0 +1,95 @@
+// What the tables show of one site: its source, what it made and how it was reached.
+import { cells, frames, nodes, shortName, texts } from "viewer/data.js";
+import { figure, h, live } from "viewer/dom.js";
+import { chosenUnit } from "viewer/measures.js";
+import { isPacked, unpackGrid } from "viewer/packing.js";
+import { charging, rank } from "viewer/ranking.js";
+import { chosenSelection } from "viewer/selection.js";
+import { link, state } from "viewer/state.js";
+import { counted } from "viewer/words.js";
+
+/** @typedef {import("viewer/ranking.js").Row} Row */
+
+const CONTEXT_LINES = 6;
+const PARTS_SHOWN = 5;
+const FRAMES_SHOWN = 40;
+
+const lines = isPacked("lines") ? await unpackGrid("lines") : null;
+
+/**
+ * @param {Row} site
+ * @param {Row[]} sites
+ */
+function source(site, sites) {
+  if (!lines)
+    return h(
+      "p",
+      { class: "hint" },
+      "For the source lines, write the page with ",
+      h("code", {}, "slotlight html --source"),
+    );
+  const [file, line] = [frames.file[site.frame], frames.line[site.frame]];
+  const byLine = new Map(
+    sites.filter((row) => frames.file[row.frame] === file).map((row) => [frames.line[row.frame], row]),
+  );
+  const { id, format } = chosenUnit();
+  const shown = [];
+  for (let at = lines.file.indexOf(file); lines.file[at] === file; at++) {
+    if (Math.abs(lines.line[at] - line) > CONTEXT_LINES) continue;
+    const own = byLine.get(lines.line[at])?.[id];
+    const amount = h("td", { class: "number" }, own ? figure(own, format) : "");
+    const text = h("td", { class: "code" }, texts[lines.text[at]].replaceAll("\t", "    "));
+    shown.push(h("tr", { "aria-current": lines.line[at] === line }, amount, h("th", {}, `${lines.line[at]}`), text));
+  }
+  if (shown.length === 0) return h("p", { class: "hint" }, "Its source was not found when the page was written.");
+  return h("div", { class: "source", tabindex: 0 }, h("table", { "aria-label": "Source" }, ...shown));
+}
+
+/** @param {Row} site */
+function parts(site) {
+  const selection = chosenSelection();
+  const frameOf = charging(selection, "site", state.app !== "");
+  const only = (/** @type {number} */ cell) => frames.site[frameOf(cells.node[cell])] === site.id;
+  const { id, format } = chosenUnit();
+  const rows = rank(selection, selection.measure.subject === "objects" ? "class" : "path", { only });
+  const item = (/** @type {Row} */ row) => h("li", {}, h("span", {}, row.name), figure(row[id], format));
+  const titles = { objects: "Classes", gc: "Reasons", time: "States" };
+  const biggest = rows.sort((one, other) => other[id] - one[id]).slice(0, PARTS_SHOWN);
+  return [h("h4", {}, titles[selection.measure.subject]), h("ul", {}, ...biggest.map(item))];
+}
+
+/** @param {Row} site */
+function biggestStack(site) {
+  const stack = [];
+  for (let node = cells.node[site.cell]; node; node = nodes.callers[node]) stack.push(nodes.frame[node]);
+  const item = (/** @type {number} */ frame) => {
+    const [method, place] = [texts[frames.method[frame]], shortName(frame, "site")];
+    return h("li", {}, h("span", {}, method), place !== method && h("small", {}, place));
+  };
+  return [
+    h("h4", {}, "Its biggest stack"),
+    h("ol", {}, ...stack.slice(0, FRAMES_SHOWN).map(item)),
+    stack.length > FRAMES_SHOWN &&
+      h("p", { class: "hint" }, `And ${counted(stack.length - FRAMES_SHOWN, "more frame")}.`),
+  ];
+}
+
+/** @param {() => Row[]} allSites */
+export function sitePanel(allSites) {
+  return live("panel", () => {
+    const site = allSites().find((row) => row.name === state.row);
+    if (!site) return [];
+    const inFlame = link({ view: "flame", q: texts[frames.method[site.frame]], zoom: "" });
+    const links = h(
+      "div",
+      { class: "row" },
+      h("a", { href: inFlame }, "In the flame graph"),
+      h("a", { href: link({ row: "" }) }, "Close"),
+    );
+    return [
+      h("div", { class: "row spread" }, h("h3", {}, site.shortName), links),
+      source(site, allSites()),
+      ...(site.cell ? [...parts(site), ...biggestStack(site)] : []),
+    ];
+  });
+}

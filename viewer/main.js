@@ -1,0 +1,78 @@
+// The report's page: its heading and its tabs.
+import { duration, facts, processes } from "viewer/data.js";
+import { fill, h, live } from "viewer/dom.js";
+import { filmView } from "viewer/film_view.js";
+import { flameView } from "viewer/flame_view.js";
+import { showPage, themeButton } from "viewer/frame.js";
+import { holdersView } from "viewer/holders_view.js";
+import { overview } from "viewer/overview.js";
+import { change, link, state } from "viewer/state.js";
+import { tableView } from "viewer/table_view.js";
+import { hideTooltip } from "viewer/tooltip.js";
+import { counted, time } from "viewer/words.js";
+
+/** @type {{id: string, title: string, create: () => import("viewer/dom.js").Part, part?: import("viewer/dom.js").Part}[]} */
+const VIEWS = [
+  { id: "overview", title: "Overview", create: overview },
+  { id: "flame", title: "Flame graph", create: flameView },
+  { id: "table", title: "Tables", create: tableView },
+  { id: "heap", title: "Heap map", create: filmView },
+  { id: "holders", title: "What holds it", create: holdersView },
+];
+
+const chosenView = () => VIEWS.find((view) => view.id === state.view) ?? VIEWS[0];
+
+const first = processes.reduce((one, other) => (other.start_unix_ns < one.start_unix_ns ? other : one));
+
+function heading() {
+  const about = [
+    [...new Set(processes.map((process) => process.runtime))].join(", "),
+    processes.length > 1 ? counted(processes.length, "process") : `pid ${first.pid}`,
+    time(duration),
+    new Date(first.start_unix_ns / 1e6).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" }),
+  ];
+  const logo = h("span", { class: "logo" }, "Slotlight");
+  return h(
+    "div",
+    { class: "title" },
+    logo,
+    h("h1", { title: first.program }, first.program),
+    h("span", { class: "hint" }, about.join(" · ")),
+  );
+}
+
+function tabs() {
+  const tab = (/** @type {(typeof VIEWS)[0]} */ { id, title }, /** @type {number} */ at) => {
+    const current = chosenView().id === id && "page";
+    return h(
+      "a",
+      { href: link({ view: id }), "aria-current": current, "aria-keyshortcuts": at + 1, "data-key": id },
+      title,
+    );
+  };
+  return live("tabs", () => [h("nav", {}, ...VIEWS.map(tab)), themeButton()]);
+}
+
+/** @param {string} key */
+function press(key) {
+  const view = VIEWS[Number(key) - 1];
+  if (view) change({ view: view.id });
+}
+
+export function start() {
+  const navigation = tabs();
+  const main = h("main");
+  const draw = () => {
+    const view = chosenView();
+    view.part ??= view.create();
+    if (main.firstChild !== view.part.element) {
+      fill(main, view.part.element);
+      hideTooltip();
+      scrollTo(0, 0);
+    }
+    navigation.update();
+    view.part.update();
+  };
+  const header = h("header", {}, heading(), navigation.element);
+  showPage({ title: first.program, header, warnings: facts.warnings, main, draw, press });
+}

@@ -1,0 +1,127 @@
+// The first tab: findings, totals, the timeline and the biggest rows.
+import { facts, frames, processes, shortSite, texts } from "viewer/data.js";
+import { bar, figure, group, h, live, nothing } from "viewer/dom.js";
+import { filters } from "viewer/filters.js";
+import { linkToHolder } from "viewer/holders_view.js";
+import { measureOf } from "viewer/measures.js";
+import { rank } from "viewer/ranking.js";
+import { select } from "viewer/selection.js";
+import { chosenRange, freshLink, link } from "viewer/state.js";
+import { timeline } from "viewer/timeline.js";
+import { TRACK, highest, pointsOf } from "viewer/tracks.js";
+import { bytes, count, counted, percent, time } from "viewer/words.js";
+
+/** @typedef {import("viewer/dom.js").Child} Child */
+
+const ROWS_SHOWN = 5;
+
+/** @type {Record<string, {title: string, evidence: Partial<import("viewer/state.js").State>}>} */
+const FINDINGS = {
+  degraded: { title: "Degraded GC", evidence: { of: "degraded" } },
+  pinned: { title: "Pinned", evidence: { of: "pinned" } },
+  growth: { title: "Leak", evidence: { of: "growth" } },
+  gc: { title: "GC pauses", evidence: { of: "gc" } },
+  peak: { title: "Peak", evidence: { of: "peak" } },
+  live: { title: "Stays alive", evidence: { of: "live" } },
+  bytes: { title: "Most bytes", evidence: { of: "allocated" } },
+  own_code: { title: "Your code", evidence: { of: "allocated", app: "1" } },
+  objects: { title: "Most objects", evidence: { of: "allocated", unit: "count" } },
+};
+
+/** @param {import("viewer/data.js").Finding} finding */
+function findingCard({ kind, text, name, setting, held_by: holder }) {
+  const { title, evidence } = FINDINGS[kind];
+  return h(
+    "li",
+    { class: "card" },
+    h("small", {}, title),
+    h("p", {}, text),
+    h("a", { href: freshLink({ view: "table", by: "site", row: name, ...evidence }) }, shortSite(name)),
+    holder && h("div", {}, "Held by ", h("a", { href: linkToHolder(holder) }, holder)),
+    setting && h("div", {}, "See also ", h("code", {}, setting)),
+  );
+}
+
+function findings() {
+  return live("findings", () => [
+    facts.findings.length > 0
+      ? h("ol", { "aria-label": "Findings" }, ...facts.findings.map(findingCard))
+      : h("p", { class: "card" }, "No one site stands out in this recording."),
+  ]);
+}
+
+function vitals() {
+  const { pauses } = facts;
+  const resident = processes.reduce(
+    (most, _, process) => Math.max(most, highest(pointsOf(process, TRACK.resident))),
+    0,
+  );
+  const vital = (/** @type {string} */ title, /** @type {Child} */ value) =>
+    h("div", {}, h("dt", {}, title), h("dd", {}, value));
+  return h(
+    "dl",
+    { class: "card vitals", "aria-label": "The whole run" },
+    resident > 0 && vital(processes.length > 1 ? "Biggest process" : "Most resident", figure(resident, bytes)),
+    vital("Paused by the GC", percent(pauses.share_of_run, 1)),
+    vital("Of that, in Slotlight", percent(pauses.own_ns, pauses.total_ns)),
+    vital("Pauses", figure(pauses.count, count)),
+    vital("Median pause", figure(pauses.p50_ns, time)),
+    vital("99th percentile", figure(pauses.p99_ns, time)),
+    vital("Longest pause", figure(pauses.max_ns, time)),
+  );
+}
+
+/** @param {string} id */
+function biggest(id) {
+  const measure = measureOf(id);
+  const [{ format }, things] = measure.units;
+  const key = measure.subject === "time" ? "method" : "site";
+  return live("card biggest", () => {
+    const title = h(
+      "h2",
+      {},
+      h("a", { href: link({ view: "table", of: id, by: key, row: "", q: "" }) }, measure.title),
+    );
+    if (measure.flag) return [title, nothing("There is none here.", measure.flag)];
+    const selection = select(measure);
+    const { size, count: number } = selection.total;
+    const line = (/** @type {import("viewer/ranking.js").Row} */ row) => {
+      const href = link({
+        view: "table",
+        of: id,
+        by: "site",
+        app: "",
+        ...(key === "site" ? { row: row.name, q: "" } : { q: row.name }),
+      });
+      const method = texts[frames.method[row.frame]];
+      const name = h(
+        "a",
+        { href, title: row.name },
+        method,
+        row.shortName !== method && h("small", {}, ` ${row.shortName}`),
+      );
+      return h("li", {}, bar(row.size / size), name, figure(row.size, format));
+    };
+    const about = ` ${selection.isEstimate ? "estimated, " : ""}in ${counted(number, things.title.toLowerCase().slice(0, -1))}`;
+    return [
+      h(
+        "div",
+        { class: "row spread" },
+        title,
+        h("span", {}, h("strong", {}, figure(size, format)), h("small", {}, about)),
+      ),
+      h("p", { class: "hint" }, (chosenRange() && measure.meaningInRange) || measure.meaning),
+      h("ol", { "aria-label": measure.title }, ...rank(selection, key).slice(0, ROWS_SHOWN).map(line)),
+    ];
+  });
+}
+
+export function overview() {
+  return group(
+    "view",
+    findings(),
+    vitals(),
+    group("card", filters(), timeline({ isBrief: false })),
+    group("columns", ...["allocated", "live", "gc", "time"].map(biggest)),
+  );
+}

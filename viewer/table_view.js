@@ -1,0 +1,145 @@
+// The tab of tables.
+import { codeColor } from "viewer/colors.js";
+import { CODE_NAMES, cells, frames, texts } from "viewer/data.js";
+import { bar, figure, group, h, searchBox, segments, swatch, toggle } from "viewer/dom.js";
+import { caption, filters, lack, measurePicker } from "viewer/filters.js";
+import { sitePanel } from "viewer/listing.js";
+import { chosenMeasure, chosenUnit } from "viewer/measures.js";
+import { CODE_KEYS, rank } from "viewer/ranking.js";
+import { SELECTING, chosenSelection } from "viewer/selection.js";
+import { link, state, whenChanged } from "viewer/state.js";
+import { numberColumn, table, textColumn } from "viewer/table.js";
+import { timeline } from "viewer/timeline.js";
+import { percent } from "viewer/words.js";
+
+/**
+ * @typedef {import("viewer/ranking.js").Row} Row
+ * @typedef {import("viewer/table.js").Column<Row>} Column
+ */
+
+const PATH_TITLES = { objects: "Path", gc: "Reason", time: "State" };
+
+const hasLabels = cells.label.some((label) => label && texts[label] !== "(no label)");
+
+function offerKeys() {
+  const { subject } = chosenMeasure();
+  const keys = [...CODE_KEYS, ...(subject === "objects" ? ["class"] : []), "thread", ...(hasLabels ? ["label"] : [])];
+  const options = [...keys.map((key) => [key, key[0].toUpperCase() + key.slice(1)]), ["path", PATH_TITLES[subject]]];
+  const usual = subject === "time" ? "method" : "site";
+  return { options, chosen: options.some(([key]) => key === state.by) ? state.by : usual };
+}
+
+const allRows = whenChanged([...SELECTING, "by", "app"], () =>
+  rank(chosenSelection(), offerKeys().chosen, { toApp: state.app !== "", withCallees: true }),
+);
+
+/** A line is also found by its method's name. */
+const chosenRows = whenChanged([...SELECTING, "by", "app", "q"], () => {
+  const wanted = state.q.trim().toLowerCase();
+  const methodOf = (/** @type {Row} */ row) => (offerKeys().chosen === "site" ? texts[frames.method[row.frame]] : "");
+  return allRows().filter((row) => `${row.name}\n${methodOf(row)}`.toLowerCase().includes(wanted));
+});
+
+/**
+ * Each row leads to what it is made of.
+ * @param {string} key
+ * @param {Row} row
+ */
+function linkFrom(key, row) {
+  if (key === "site") return link({ row: state.row === row.name ? "" : row.name });
+  if (key === "class" || key === "thread") return link({ [key]: row.name, by: "", q: "" });
+  return key === "method" || key === "file" ? link({ by: "site", q: row.name, row: "" }) : null;
+}
+
+/**
+ * @param {import("viewer/measures.js").Unit} unit
+ * @param {string} title
+ * @returns {Column}
+ */
+function amountColumn({ id, format }, title) {
+  const error = (/** @type {Row} */ row) => Math.sqrt(row[`${id}Variance`]);
+  const share = (/** @type {Row} */ row) => ` ±${Math.ceil((100 * error(row)) / Math.max(Math.abs(row[id]), 1))}%`;
+  const show = (/** @type {Row} */ row) => [
+    figure(row[id], format),
+    error(row) > 0 && h("small", { title: "The 95% interval" }, share(row)),
+  ];
+  return { title, style: id === chosenUnit().id ? "number" : "number minor", value: (row) => row[id], show };
+}
+
+/** @returns {Column[]} */
+function columns() {
+  const { measure, total } = chosenSelection();
+  const { options, chosen: key } = offerKeys();
+  const { id } = chosenUnit();
+  const isCode = CODE_KEYS.includes(key);
+  const name = (/** @type {Row} */ row) => {
+    const href = linkFrom(key, row);
+    const text = href
+      ? h("a", { href, title: row.name, "data-key": row.name }, row.shortName)
+      : h("span", { title: row.name }, row.name);
+    if (!isCode) return [text];
+    const kind = frames.kind[row.frame];
+    return [Object.assign(swatch(codeColor(kind)), { title: CODE_NAMES[kind] }), text];
+  };
+  return [
+    {
+      title: "Share",
+      style: "share",
+      value: (row) => row[id],
+      show: (row) => [bar(row[id] / total[id]), percent(row[id], total[id])],
+    },
+    ...measure.units.map((unit) => amountColumn(unit, unit.title)),
+    ...(isCode
+      ? [
+          {
+            ...numberColumn("With callees", (/** @type {Row} */ row) => row.inclusive, measure.units[0].format),
+            style: "number minor",
+          },
+        ]
+      : []),
+    {
+      title: options.find(([own]) => own === key)?.[1] ?? "",
+      style: "name",
+      value: (row) => row.shortName,
+      show: name,
+    },
+    ...(key === "site"
+      ? [textColumn("In", (/** @type {Row} */ row) => texts[frames.method[row.frame]], "name minor")]
+      : []),
+  ];
+}
+
+export function tableView() {
+  const isSite = () => offerKeys().chosen === "site";
+  const rows = table({
+    label: "Rows",
+    key: "sort",
+    batch: 50,
+    content: () => ({
+      rows: chosenRows(),
+      columns: columns(),
+      order: chosenUnit().title,
+      isCurrent: (row) => row.name === state.row,
+    }),
+  });
+  return group(
+    "view",
+    group("card", filters(), timeline({ isBrief: true })),
+    group(
+      "card",
+      group("row spread", measurePicker(), group("row", toggle("Only my code", "app"), searchBox())),
+      group(
+        "row",
+        h("span", { class: "hint" }, "By"),
+        segments("Group by", offerKeys, (by) => ({ by, sort: "", row: "" })),
+      ),
+      caption(),
+      lack(() => chosenRows().length === 0),
+      group(
+        "split",
+        rows,
+        sitePanel(() => (isSite() ? allRows() : [])),
+      ),
+    ),
+  );
+}

@@ -1,0 +1,174 @@
+// Each process's lanes over one axis. Dragging over them chooses the range.
+import { duration, processes } from "viewer/data.js";
+import { group, h, live, nothing, svg, swatch } from "viewer/dom.js";
+import { chosenMeasure } from "viewer/measures.js";
+import { isProcessChosen } from "viewer/selection.js";
+import { change, chosenRange, state, whenChanged } from "viewer/state.js";
+import { hideTooltip, showTooltip } from "viewer/tooltip.js";
+import { HEIGHT, PAUSE_COLORS, STATE_COLORS, WIDTH } from "viewer/tracks.js";
+import { liveLane, pauseLane, rateLane, residentLane, threadLanes } from "viewer/tracks.js";
+import { counted, time } from "viewer/words.js";
+
+/** @typedef {import("viewer/tracks.js").Lane} Lane */
+
+const PROCESSES_SHOWN = 6;
+const PROCESSES_IN_BRIEF = 3;
+const THREADS_SHOWN = 8;
+const SHORTEST_DRAG = 4;
+
+/** @param {number} process */
+const chosenThreadLanes = (process) =>
+  threadLanes(process).filter((lane) => !state.thread || lane.title === state.thread);
+
+/**
+ * The one lane that bears most on the view.
+ * @param {number} process
+ */
+function briefLane(process) {
+  /** @type {Record<string, (process: number) => Lane[]>} */
+  const choices = { allocated: rateLane, gc: pauseLane, time: chosenThreadLanes };
+  const fitting = state.view === "heap" ? pauseLane : (choices[chosenMeasure().id] ?? liveLane);
+  return fitting(process)[0] ?? residentLane(process)[0];
+}
+
+function axis() {
+  const rough = duration / 5;
+  const units = [1e3, 1e6, 1e9, 60e9, 3600e9];
+  const at = Math.max(
+    0,
+    units.findLastIndex((unit) => unit <= rough * (unit === 1e9 ? 10 : 1)),
+  );
+  const power = 10 ** Math.floor(Math.log10(rough / units[at]));
+  const step = power * ([1, 2, 5].find((factor) => factor * power * units[at] >= rough * 0.7) ?? 10);
+  const ticks = Array.from({ length: Math.ceil((duration * 0.9) / (step * units[at])) }, (_, tick) => tick * step);
+  const name = ["µs", "ms", "s", "min", "h"][at];
+  const mark = (/** @type {number} */ tick) =>
+    h("span", { style: `left: ${(100 * tick * units[at]) / duration}%` }, `${Number(tick.toPrecision(6))} ${name}`);
+  return h("div", { class: "axis" }, ...ticks.map(mark));
+}
+
+/** @param {{isBrief: boolean}} options */
+export function timeline({ isBrief }) {
+  /** @type {WeakMap<Element, Lane>} */
+  const lanesOf = new WeakMap();
+
+  const draw = (/** @type {Lane} */ lane, title = lane.title) => {
+    const plot = svg(
+      "svg",
+      { viewBox: `0 0 ${WIDTH} ${HEIGHT}`, preserveAspectRatio: "none", role: "img", "aria-label": title },
+      ...lane.shapes,
+    );
+    const label = h("div", { title }, h("span", {}, title), lane.scale && h("small", {}, lane.scale));
+    const element = h("div", { class: lane.scale || isBrief ? "lane" : "lane thin" }, label, plot);
+    lanesOf.set(element, lane);
+    return element;
+  };
+
+  const drawProcess = (/** @type {number} */ process) => {
+    const { pid, program, duration_ns: length, complete } = processes[process];
+    if (isBrief) {
+      const lane = briefLane(process);
+      return [lane && draw(lane, processes.length > 1 ? `${pid}: ${lane.title}` : lane.title)];
+    }
+    const threads = chosenThreadLanes(process);
+    const about = ` ${program}, ${time(length)}${complete ? "" : ", incomplete"}`;
+    return [
+      processes.length > 1 && h("h3", {}, `pid ${pid}`, h("small", {}, about)),
+      ...[liveLane, residentLane, rateLane, pauseLane].flatMap((find) => find(process)).map((lane) => draw(lane)),
+      ...threads.slice(0, THREADS_SHOWN).map((lane) => draw(lane)),
+      threads.length > THREADS_SHOWN &&
+        h(
+          "p",
+          { class: "hint" },
+          `And ${counted(threads.length - THREADS_SHOWN, "quieter thread")}; choose one above.`,
+        ),
+    ];
+  };
+
+  const lanes = live("lanes", () => {
+    const chosen = [...processes.keys()].filter(isProcessChosen);
+    const room = isBrief ? PROCESSES_IN_BRIEF : PROCESSES_SHOWN;
+    const drawn = chosen.slice(0, room).flatMap(drawProcess);
+    return [
+      ...drawn,
+      drawn.some(Boolean) ? axis() : nothing("Nothing happened that the timeline could show."),
+      chosen.length > room &&
+        h("p", { class: "hint" }, `And ${counted(chosen.length - room, "more process")}; choose one above.`),
+    ];
+  });
+
+  const brush = h("div", { class: "brush" });
+  const overlay = h("div", { class: "overlay" }, brush);
+  const shade = (/** @type {{from: number, to: number} | null} */ range) => {
+    brush.hidden = !range;
+    const share = (/** @type {number} */ at) => 100 * Math.min(at / duration, 1);
+    if (range) Object.assign(brush.style, { left: `${share(range.from)}%`, right: `${100 - share(range.to)}%` });
+  };
+  const timeAt = (/** @type {number} */ clientX) => {
+    const { left, width } = overlay.getBoundingClientRect();
+    return Math.max(0, Math.min(1, (clientX - left) / width)) * duration;
+  };
+
+  /** @type {number | null} */
+  let pressedAt = null;
+  const dragged = (/** @type {PointerEvent} */ event) => {
+    if (pressedAt === null || Math.abs(event.clientX - pressedAt) < SHORTEST_DRAG) return null;
+    return { from: timeAt(Math.min(pressedAt, event.clientX)), to: timeAt(Math.max(pressedAt, event.clientX)) };
+  };
+  overlay.onpointerdown = (event) => {
+    if (event.button !== 0) return;
+    pressedAt = event.clientX;
+    overlay.setPointerCapture(event.pointerId);
+  };
+  overlay.onpointermove = (event) => {
+    const range = dragged(event);
+    const lane = document
+      .elementsFromPoint(event.clientX, event.clientY)
+      .flatMap((under) => lanesOf.get(under) ?? [])[0];
+    const at = timeAt(event.clientX);
+    overlay.style.setProperty("--pointer", `${(100 * at) / duration}%`);
+    if (pressedAt !== null) shade(range);
+    if (range) showTooltip(event, `${time(range.from)} to ${time(range.to)}`);
+    else if (lane) showTooltip(event, `${lane.title}, at ${time(at)}`, ...lane.describe(at));
+    else hideTooltip();
+  };
+  overlay.onpointerup = (event) => {
+    const range = dragged(event);
+    const seconds = (/** @type {number} */ ns) =>
+      `${Number((ns / 1e9).toFixed(Math.max(0, 12 - Math.floor(Math.log10(duration)))))}`;
+    if (range) change({ from: seconds(range.from), to: range.to < duration ? seconds(range.to) : "", frame: "" });
+    else if (pressedAt !== null && chosenRange()) change({ from: "", to: "" });
+    pressedAt = null;
+  };
+  overlay.onpointercancel = () => {
+    pressedAt = null;
+    shade(chosenRange());
+  };
+  overlay.onpointerleave = hideTooltip;
+
+  const redraw = whenChanged(isBrief ? ["process", "thread", "of"] : ["process", "thread"], lanes.update);
+  const plots = h("div", { class: "plots" }, lanes.element, overlay);
+  return group(
+    isBrief ? "timeline brief" : "timeline",
+    { element: plots, update: () => (redraw(), shade(chosenRange())) },
+    ...(isBrief ? [] : [legend()]),
+  );
+}
+
+function legend() {
+  const hasTime = processes.some((process) => process.time_mode);
+  const hasObjects = processes.some((process) => process.interval);
+  const needs = (/** @type {string} */ lanes, /** @type {string} */ flag) =>
+    h("span", {}, `${lanes} need `, h("code", {}, flag));
+  const colors = Object.entries(PAUSE_COLORS);
+  const states = hasTime ? Object.entries(STATE_COLORS) : [];
+  return h(
+    "div",
+    { class: "row legend" },
+    h("span", {}, "Pauses:"),
+    ...colors.map(([name, color]) => swatch(color, name)),
+    hasTime ? h("span", {}, "Threads:") : needs("Thread states", "--time wall"),
+    ...states.map(([name, color]) => swatch(color, name)),
+    !hasObjects && needs("Live heap and allocation", "--alloc exact"),
+  );
+}

@@ -1,0 +1,191 @@
+// The lanes of the timeline, each as shapes in a box that is `WIDTH` by `HEIGHT`.
+import { BLUE, GREEN, GREY, ORANGE, PINK, RED, SKY } from "viewer/colors.js";
+import { PERIODS, cells, duration, facts, processes, sheets, texts, tracks } from "viewer/data.js";
+import { svg } from "viewer/dom.js";
+import { bytes, percent, time } from "viewer/words.js";
+
+/**
+ * @typedef {{time: number, value: number}} Point
+ *
+ * @typedef {object} Lane
+ * @property {string} title
+ * @property {string} scale What its top stands for.
+ * @property {Element[]} shapes
+ * @property {(time: number) => string[]} describe
+ */
+
+export const WIDTH = 1000;
+export const HEIGHT = 100;
+
+/** As in src/page/tracks.c. */
+export const TRACK = { live: 0, allocated: 1, resident: 2, minor: 3, major: 4, counted: 5 };
+
+/** @type {Record<string, string>} */
+export const STATE_COLORS = { running: GREEN, GC: RED, Slotlight: PINK, "GVL wait": SKY, blocked: `${GREY}40` };
+export const PAUSE_COLORS = { "minor GC": SKY, "major GC": RED };
+
+/** @type {Point[][][]} */
+const points = processes.map(() => Object.keys(TRACK).map(() => []));
+tracks.process.forEach((process, row) =>
+  points[process][tracks.track[row]].push({
+    time: processes[process].offset_ns + tracks.time[row],
+    value: tracks.value[row],
+  }),
+);
+
+/**
+ * @param {number} process
+ * @param {number} track
+ */
+export const pointsOf = (process, track) => points[process][track];
+
+/** @param {Point[]} curve */
+export const highest = (curve) => curve.reduce((most, point) => Math.max(most, point.value), 0);
+
+/** @param {number} at */
+const x = (at) => ((at / duration) * WIDTH).toFixed(2);
+
+/**
+ * @param {number} value
+ * @param {number} top
+ */
+const y = (value, top) => (HEIGHT - (Math.max(value, 0) / (top || 1)) * (HEIGHT - 4)).toFixed(1);
+
+/**
+ * @param {Point[]} curve
+ * @param {number} at
+ */
+const nearest = (curve, at) =>
+  curve.reduce((best, point) => (Math.abs(point.time - at) < Math.abs(best.time - at) ? point : best));
+
+/**
+ * @param {string} title
+ * @param {Point[]} curve
+ * @param {string} color
+ * @param {(value: number) => string} format
+ * @returns {Lane[]}
+ */
+function areaLane(title, curve, color, format) {
+  if (curve.length === 0) return [];
+  const top = highest(curve);
+  const line = curve.map((point) => `${x(point.time)},${y(point.value, top)}`).join(" ");
+  const area = `M${x(curve[0].time)},${HEIGHT} ${line} V${HEIGHT}`;
+  const shapes = [
+    svg("path", { d: area, fill: color, opacity: 0.2 }),
+    svg("path", { d: `M${line} h0`, stroke: color }),
+  ];
+  return [{ title, scale: format(top), shapes, describe: (at) => [format(nearest(curve, at).value)] }];
+}
+
+/** @param {number} process */
+export const liveLane = (process) => areaLane("Live heap", pointsOf(process, TRACK.live), BLUE, bytes);
+
+/** @param {number} process */
+export const residentLane = (process) => areaLane("Resident", pointsOf(process, TRACK.resident), PINK, bytes);
+
+/** @param {number} process */
+export function rateLane(process) {
+  const all = pointsOf(process, TRACK.allocated);
+  let before = { time: processes[process].offset_ns, value: 0 };
+  // Over a shorter time, a rate says more about when the GC ran than about the program.
+  const shortest = processes[process].duration_ns / 100;
+  const steps = all.flatMap((point) => {
+    if (point.time - before.time < (point === all.at(-1) ? 1 : shortest)) return [];
+    const value = ((point.value - before.value) / Math.max(point.time - before.time, shortest)) * 1e9;
+    const step = [before.time + 1, point.time].map((at) => ({ time: at, value }));
+    before = point;
+    return step;
+  });
+  return areaLane("Allocation", steps, ORANGE, (value) => `${bytes(value)}/s`);
+}
+
+/**
+ * @param {number} process
+ * @returns {Lane[]}
+ */
+export function pauseLane(process) {
+  const [minor, major] = [pointsOf(process, TRACK.minor), pointsOf(process, TRACK.major)];
+  const all = [...minor, ...major];
+  if (all.length === 0) return [];
+  const top = highest(all);
+  const sticks = (/** @type {Point[]} */ pauses, /** @type {string} */ stroke) =>
+    svg("path", {
+      stroke,
+      class: "sticks",
+      d: pauses.map((pause) => `M${x(pause.time)},${HEIGHT} V${y(pause.value, top)}`).join(""),
+    });
+  const describe = (/** @type {number} */ at) => {
+    const pause = nearest(all, at);
+    return [
+      `The nearest is of a ${major.includes(pause) ? "major" : "minor"} GC: ${time(pause.value)}, at ${time(pause.time)}`,
+    ];
+  };
+  const shapes = [sticks(minor, PAUSE_COLORS["minor GC"]), sticks(major, PAUSE_COLORS["major GC"])];
+  return [{ title: "GC pauses", scale: time(top), shapes, describe }];
+}
+
+/**
+ * For each thread and state, its nanoseconds by period.
+ * @param {number} process
+ */
+function sumStates(process) {
+  /** @type {Map<string, {busy: number, states: Map<string, number[]>}>} */
+  const threads = new Map();
+  const { cell, period, microseconds } = sheets.time;
+  cell.forEach((own, row) => {
+    if (cells.process[own] !== process) return;
+    const [name, state] = [texts[cells.thread[own]], texts[cells.path[own]]];
+    const thread = threads.get(name) ?? { busy: 0, states: new Map() };
+    const periods = thread.states.get(state) ?? [];
+    periods[period[row]] = (periods[period[row]] ?? 0) + microseconds[row] * 1000;
+    thread.busy += state === "blocked" ? 0 : microseconds[row];
+    threads.set(name, thread);
+    thread.states.set(state, periods);
+  });
+  return threads;
+}
+
+/**
+ * @param {number} process
+ * @returns {Lane[]} The busiest first.
+ */
+export function threadLanes(process) {
+  const { offset_ns: offset, duration_ns: length } = processes[process];
+  const step = 1 << facts.joined.time;
+  const span = (length * step) / PERIODS;
+  const endOf = (/** @type {number} */ period) => offset + (length * (period + 1)) / PERIODS;
+  const threads = [...sumStates(process)].sort(([, one], [, other]) => other.busy - one.busy);
+  return threads.map(([title, { states }]) => {
+    const present = Object.keys(STATE_COLORS).filter((state) => states.has(state));
+    const spent = (/** @type {string} */ state, /** @type {number} */ period) => states.get(state)?.[period] ?? 0;
+    // Threads that share a name share a lane, and can have more time than has passed.
+    const whole = (/** @type {number} */ period) =>
+      Math.max(
+        span,
+        present.reduce((sum, state) => sum + spent(state, period), 0),
+      );
+    const drawn = new Float64Array(PERIODS).fill(HEIGHT);
+    const column = (/** @type {number} */ ns, /** @type {number} */ period) => {
+      const [left, floor] = [x(endOf(period) - span), drawn[period].toFixed(1)];
+      drawn[period] -= (ns / whole(period)) * HEIGHT;
+      return `M${left},${floor} H${x(endOf(period))} V${drawn[period].toFixed(1)} H${left}z`;
+    };
+    const describe = (/** @type {number} */ at) => {
+      const period = Math.floor(((at - offset) / length) * PERIODS) | (step - 1);
+      return present
+        .filter((state) => spent(state, period))
+        .map((state) => `${percent(spent(state, period), whole(period))} ${state}`);
+    };
+    return {
+      title,
+      scale: "",
+      describe,
+      get shapes() {
+        drawn.fill(HEIGHT);
+        return present.map((state) =>
+          svg("path", { fill: STATE_COLORS[state], d: states.get(state)?.map(column).join("") ?? "" }),
+        );
+      },
+    };
+  });
+}
