@@ -3,5 +3,5 @@
 target :source do
   signature "sig"
   check "lib", "ext", "exe/slotlight", "exe/slotlight-objspace-convert", "bench/*.rb", "fuzz"
-  library "erb", "fileutils", "json", "objspace", "optparse", "pathname", "shellwords", "tempfile", "tmpdir"
+  library "erb", "etc", "fileutils", "json", "objspace", "optparse", "pathname", "shellwords", "tempfile", "tmpdir"
 end

@@ -1,5 +1,6 @@
 # frozen_string_literal: true
 
+require "etc"
 require "rbconfig"
 require_relative "../lib/slotlight/installation"
 
@@ -26,11 +27,7 @@ module Slotlight
     end
 
     def sources_in(directories)
-      files("{#{directories.join(",")}}/*.c")
-    end
-
-    def files(pattern)
-      Dir.glob(pattern, base: ROOT).map { |file| "#{root_from_here}/#{file}" }
+      Dir.glob("{#{directories.join(",")}}/*.c", base: ROOT)
     end
 
     # A binary Ruby names the compiler of the machine that built it, which may not be on this one.
@@ -54,7 +51,9 @@ module Slotlight
       require "mkmf"
       raise "no C compiler works" unless try_compile(EMPTY_PROGRAM)
 
-      File.write("Makefile", yield)
+      text = yield
+      # Every object depends on the Makefile, so an unchanged one keeps its date.
+      File.write("Makefile", text) unless File.exist?("Makefile") && File.read("Makefile") == text
     rescue StandardError, SystemExit => e
       warn "slotlight: skipping the #{part}: #{e.message.lines.first}"
       File.write("Makefile", "all install clean:\n\t@:\n")
@@ -66,28 +65,38 @@ module Slotlight
       # Link-time optimisation lets the allocation hook inline the recorder's hot path.
       optimisation = try_link(EMPTY_PROGRAM, "-flto=auto") ? "-flto=auto" : ""
       makefile(target:, sources: sources_in([directory, *[*SHARED, *IN_PROCESS].map { |layer| "src/#{layer}" }]),
-               flags: "-shared -fPIC -fno-plt #{optimisation} #{flags} -Wl,-z,now,-z,nodelete", libraries: "-lrt")
+               flags: "-fPIC -fno-plt #{optimisation} #{flags}", link_flags: "-shared -Wl,-z,now,-z,nodelete -lrt")
     end
 
-    # One compiler call with no object files, since sources in different directories share names.
     # RubyGems 3.3 passes no `sitearchdir` to make, but sets it in RbConfig.
-    def makefile(target:, sources:, flags:, libraries:)
+    def makefile(target:, sources:, flags:, link_flags:)
       name = File.basename(target)
       <<~MAKE
+        MAKEFLAGS += -j#{Etc.nprocessors}
         sitearchdir = #{RbConfig::CONFIG["sitearchdir"]}
+        ROOT = #{root_from_here}
+        COMPILE = #{RbConfig::CONFIG["CC"]} #{FLAGS} -I$(ROOT)/include -I$(ROOT)/src #{flags} $(CFLAGS)
         SOURCES = #{sources.join(" ")}
+        OBJECTS = $(SOURCES:%.c=objects/%.o)
 
         all: #{name}
 
-        #{name}: $(SOURCES) #{files("{{include,src,ext}/**/*.h,viewer/*}").join(" ")} Makefile
-        \t#{RbConfig::CONFIG["CC"]} #{FLAGS} -I#{root_from_here}/include -I#{root_from_here}/src #{flags} \\
-        \t  $(CFLAGS) -o $@ $(SOURCES) #{libraries} -ldl -lm -pthread
+        #{name}: $(OBJECTS) Makefile
+        \t$(COMPILE) -o $@ $(OBJECTS) #{link_flags} -ldl -lm -pthread
+
+        objects/%.o: $(ROOT)/%.c Makefile
+        \t@mkdir -p $(@D)
+        \t$(COMPILE) -MMD -MP -c -o $@ $<
+
+        # The assembler reads the viewer's files, so the compiler does not list them.
+        $(filter %/viewer.o,$(OBJECTS)): $(wildcard $(ROOT)/viewer/*)
+        -include $(OBJECTS:.o=.d)
 
         install: #{name}
         \tinstall -D -m 755 #{name} "$(DESTDIR)$(sitearchdir)/#{target}"
 
         clean:
-        \trm -f #{name}
+        \trm -rf #{name} objects
       MAKE
     end
   end

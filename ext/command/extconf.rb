@@ -14,6 +14,6 @@ support.write_makefile("command") do
     target: Slotlight::Installation::COMMAND,
     sources: support.sources_in((support.layers - support::IN_PROCESS - ["mono"]).map { |layer| "src/#{layer}" }),
     flags: [%(-DSL_VERSION='"#{Slotlight::VERSION}"'), %(-DSL_ROOT='"#{support.root_from_here}"'), *switches].join(" "),
-    libraries: found.values.map { |names| "-l#{names.first}" }.join(" ")
+    link_flags: found.values.map { |names| "-l#{names.first}" }.join(" ")
   )
 end
