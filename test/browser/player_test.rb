@@ -42,6 +42,23 @@ class PlayerTest < TracerTest
                  legend.values_at(0, -1)
   end
 
+  def test_a_small_heap_fills_the_window_and_zooms_about_the_pointer
+    write("film/color_description.txt", "")
+    [15, 30].each_with_index do |pages, phase|
+      write("film/ppm/00000007.#{phase}.ppm", "P6\n1638 #{pages}\n255\n#{"a" * 3 * 1638 * pages}")
+    end
+    succeed(RUBY, CONVERTER, "film")
+    [1280, 380].each do |window|
+      (width, height), *sizes, (drift, factor) = zoom_in_a_window_of(window)
+
+      assert_includes (window - 60)..window, width
+      assert_includes 225..400, height
+      assert_equal [[2 * width, 2 * height], [2 * width, 4 * height], [width, 2 * height]], sizes
+      assert_in_delta 0, drift, 3
+      assert_equal 2, factor
+    end
+  end
+
   def test_a_long_film_is_played_from_its_folder_and_a_missing_picture_is_reported
     write("film/color_description.txt", "")
     # Noise, which no PNG can shrink.
@@ -64,6 +81,32 @@ class PlayerTest < TracerTest
       while (problems.length === 0) await page.waitForTimeout(10);
       await page.goto("about:blank");
       return [width, caption, [...new Set(problems.splice(0))]];
+    JS
+  end
+
+  private
+
+  # The picture's size at first, zoomed in, at the next frame and fitted again. Then the slots by which a double click
+  # moves what is under it, and how much it enlarges.
+  def zoom_in_a_window_of(width)
+    browse("film/viewer.html", <<~JS)
+      await page.setViewportSize({ width: #{width}, height: 800 });
+      await page.reload();
+      await page.getByText("(1 of 2)").waitFor();
+      const box = () => page.getByRole("img").boundingBox();
+      const size = () => box().then(({ width, height }) => [width, height].map(Math.round));
+      const found = [await size()];
+      await page.getByRole("button", { name: "Zoom in" }).click();
+      found.push(await size());
+      await page.getByRole("slider").press("ArrowRight");
+      await page.getByText("(2 of 2)").waitFor();
+      found.push(await size());
+      await page.keyboard.press("0");
+      found.push(await size());
+      const slotAt = (x) => box().then((picture) => (1638 * (x - picture.x)) / picture.width);
+      const before = await slotAt(300);
+      await page.mouse.dblclick(300, 400);
+      return [...found, [(await slotAt(300)) - before, (await size())[1] / found[3][1]]];
     JS
   end
 end

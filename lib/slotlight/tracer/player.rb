@@ -20,7 +20,7 @@ module Slotlight
 
     def html
       # With no "<", no text can end the script element that holds it.
-      film = JSON.generate({ frames:, legend: }).gsub("<") { "\\u003c" }
+      film = JSON.generate({ frames:, legend:, **extent }).gsub("<") { "\\u003c" }
       asset("player.html").gsub(/\{\{\w+\}\}/, "{{film}}" => film, "{{script}}" => asset("player.js"))
     end
 
@@ -36,6 +36,12 @@ module Slotlight
         source = is_held ? "data:image/png;base64,#{[File.binread(png(name))].pack("m0")}" : "png/#{name}.png"
         { collection: name.to_i, phase: name[FRAME, 2].to_i, source: }
       end
+    end
+
+    # The most slots in a row and the most rows, from the PNGs' headers, so that one scale suits every frame.
+    def extent
+      sizes = @names.map { |name| File.binread(png(name), 24).to_s.ljust(24, "\0").unpack("@16NN") }
+      { width: sizes.map(&:first).max, height: sizes.map(&:last).max }
     end
 
     def legend
