@@ -3,6 +3,7 @@ import { UNITS, changeOfRow, chosenUnit, facts, isWithinError, remark, signed } 
 import { diffFlame, spellChange } from "viewer/diff_flame.js";
 import { figure, group, h, live, nothing, segments } from "viewer/dom.js";
 import { showPage, themeButton } from "viewer/frame.js";
+import { state, whenChanged } from "viewer/state.js";
 import { numberColumn, table, textColumn } from "viewer/table.js";
 import { count, counted } from "viewer/words.js";
 
@@ -42,6 +43,15 @@ function rank(row) {
   return isWithinError(change) ? -1 / (1 + size) : size;
 }
 
+/** A row is found by its name on either side, or by its method's. */
+const chosenRows = whenChanged(["unit", "q"], () => {
+  const wanted = state.q.trim().toLowerCase();
+  const found = facts.rows.filter((row) =>
+    [row.name, row.before.name, row.method].join("\n").toLowerCase().includes(wanted),
+  );
+  return facts.top ? found.sort((one, other) => rank(other) - rank(one)).slice(0, facts.top) : found;
+});
+
 function content() {
   const { format, field } = chosenUnit();
   /** @type {import("viewer/table.js").Column<Row>[]} */
@@ -51,18 +61,18 @@ function content() {
     numberColumn("After", (row) => row.after[field], format),
     textColumn(facts.by[0].toUpperCase() + facts.by.slice(1), (row) => row.short_name ?? row.name, "name"),
     ...(facts.by === "site" ? [textColumn("Method", (/** @type {Row} */ row) => row.method, "name minor")] : []),
-    textColumn("Note", (row) => remark(changeOfRow(row)), "minor"),
+    textColumn("Note", (row) => remark(changeOfRow(row)), "note"),
   ];
-  return { rows: facts.rows, columns, order: "Change" };
+  return { rows: chosenRows(), columns, order: "Change" };
 }
 
 function rows() {
-  const { length } = facts.rows;
-  const note = `These are the first ${count(length)} of ${count(facts.row_count)} rows; --top 0 has all.`;
+  const note = `The table is limited to the ${count(facts.top)} biggest changes of ${count(facts.row_count)}; --top 0 has all.`;
+  const lack = facts.row_count ? "No row matches the search." : "No differences.";
   return group(
     "card",
     table({ label: "Rows", key: "sort", batch: 20, content }),
-    live("caption", () => [length === 0 && nothing("No differences."), length < facts.row_count && note]),
+    live("caption", () => [chosenRows().length === 0 && nothing(lack), facts.top > 0 && note]),
   );
 }
 

@@ -21,6 +21,7 @@ import { bytes, count, time } from "viewer/words.js";
  * @property {Row} total
  * @property {Row[]} rows
  * @property {number} row_count
+ * @property {number} top The rows to show, or 0 for all. `rows` has that many of the biggest in each unit.
  * @property {string[]} texts
  */
 

@@ -2,7 +2,7 @@
 import { matcher, topDown, zoom, zoomedBox } from "viewer/boxes.js";
 import { changeColor } from "viewer/colors.js";
 import { boxes, changeOfBox, chosenUnit, facts, isWithinError, remark, signed } from "viewer/diff_data.js";
-import { figure, fill, group, h, live, nothing, searchBox, segments, swatch } from "viewer/dom.js";
+import { figure, group, h, live, nothing, refill, searchBox, segments, swatch } from "viewer/dom.js";
 import { Flame } from "viewer/flame.js";
 import { link, state, whenChanged } from "viewer/state.js";
 
@@ -97,7 +97,7 @@ const legend = () => [
 
 export function diffFlame() {
   const pointed = h("div", { class: "pointed", role: "status" });
-  const flame = new Flame({ nameOf, colorOf, zoom, describe, point: (box) => fill(pointed, ...status(box)) });
+  const flame = new Flame({ nameOf, colorOf, zoom, describe, point: (box) => refill(pointed, ...status(box)) });
   const graph = group("graph", group("row spread", pointed, live("row legend", legend)), flame.element);
   const update = () => {
     graph.element.hidden = chosenRoot().value === 0;

@@ -19,6 +19,17 @@ export function fill(element, ...children) {
 }
 
 /**
+ * Like `fill`, but leaves content that is the same alone. A control that is replaced while pressed gets no click.
+ * @param {Element} element
+ * @param {Child[]} children
+ */
+export function refill(element, ...children) {
+  const wanted = /** @type {Element} */ (element.cloneNode());
+  fill(wanted, ...children);
+  if (!wanted.isEqualNode(element)) element.replaceChildren(...wanted.childNodes);
+}
+
+/**
  * @template {Element} E
  * @param {E} element
  * @param {Attributes} attributes A function listens to the event of that name.
@@ -84,7 +95,7 @@ export function live(className, build) {
   const element = h("div", { class: className });
   const update = () => {
     const focused = element.contains(document.activeElement) && document.activeElement?.getAttribute("data-key");
-    fill(element, ...build());
+    refill(element, ...build());
     element.hidden = !element.firstChild;
     for (const control of element.querySelectorAll("a, button")) {
       if (control instanceof HTMLElement && control.dataset.key === focused) control.focus({ preventScroll: true });

@@ -96,12 +96,8 @@ class Pool {
       "aria-label": title,
       ...events,
     });
-    this.element = h(
-      "section",
-      {},
-      h("h3", {}, title, h("small", {}, ` ${counted(pages.length, "page")}`)),
-      this.canvas,
-    );
+    this.count = h("small");
+    this.element = h("section", {}, h("h3", {}, title, this.count), this.canvas);
   }
 
   /** @param {Uint32Array} pixelOf By a slot's value. */
@@ -116,6 +112,7 @@ class Pool {
       }
     });
     this.canvas.getContext("2d")?.putImageData(image, 0, 0);
+    fill(this.count, ` ${counted(this.pages.filter(({ first }) => slots[first] !== NO_PAGE).length, "page")}`);
   }
 
   /** @param {PointerEvent} event */

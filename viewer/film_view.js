@@ -1,11 +1,10 @@
 // The tab of the heap map, as a film.
-import { processes } from "viewer/data.js";
+import { duration, processes } from "viewer/data.js";
 import { figure, fill, group, h, nothing, onResize, segments, swatch } from "viewer/dom.js";
 import { Screen, paletteOf } from "viewer/film_screen.js";
-import { processPicker, rangeControls } from "viewer/filters.js";
-import { isPacked } from "viewer/packing.js";
+import { ofOneProcess, processPicker, rangeControls, soleProcess } from "viewer/filters.js";
+import { isPacked, unpackGrid } from "viewer/packing.js";
 import { Reel } from "viewer/reel.js";
-import { isProcessChosen } from "viewer/selection.js";
 import { change, chosenRange, state } from "viewer/state.js";
 import { timeline } from "viewer/timeline.js";
 import { bytes, time } from "viewer/words.js";
@@ -16,13 +15,16 @@ const SCHEMES = ["age", "type", "class"];
 const [SLOWEST_FRAME, FASTEST_FRAME, WANTED_LENGTH] = [300, 60, 20_000];
 
 const filmed = [...processes.keys()].filter((process) => isPacked(`stills-${process}`));
-const chosenProcess = () => filmed.find(isProcessChosen) ?? filmed[0];
+const { recordedFrames } = await unpackGrid("films");
+const chosenProcess = () => soleProcess(filmed);
 const chosenScheme = () => (SCHEMES.includes(state.color) ? state.color : SCHEMES[0]);
 
 class Player {
   /** @type {Map<number, Reel | null>} Null while it loads. */
   reels = new Map();
   screen = new Screen();
+  playhead = h("div", { class: "playhead", role: "img", "aria-label": "Current frame" });
+  process = 0;
   timer = 0;
   first = 0;
   last = 0;
@@ -50,6 +52,9 @@ class Player {
   update() {
     const process = chosenProcess();
     const reel = this.reels.get(process);
+    this.playhead.hidden = this.legend.hidden = this.screen.element.hidden = !reel;
+    if (process !== this.process) this.pause();
+    this.process = process;
     if (reel) return this.show(reel, processes[process].offset_ns);
     fill(this.status, "Opening the film…");
     if (reel === null) return;
@@ -78,6 +83,7 @@ class Player {
     const palette = paletteOf(reel, chosenScheme());
     this.screen.show(reel, palette);
     const { collection, phase, isFull, time: at } = reel.stills[this.frame];
+    this.playhead.style.left = `${100 * Math.min((offset + at) / duration, 1)}%`;
     const place = `${isFull ? "major" : "minor"}, at ${time(offset + at)} (${this.frame + 1} of ${reel.stills.length})`;
     fill(this.status, h("strong", {}, `GC ${collection}, ${PHASES[phase]}`), " ", h("span", {}, place));
     const sums = new Float64Array(palette.keys.length + 1);
@@ -113,17 +119,32 @@ class Player {
   }
 }
 
-export function filmView() {
-  if (filmed.length === 0) return group("card", nothing("This page has no heap map.", "--heap-map"));
+/**
+ * @param {number} process
+ * @param {string} subject
+ */
+function explainLack(process, subject) {
+  const { runtime } = processes[process];
+  if (recordedFrames[process] > 0)
+    return nothing(`${subject} has a heap map, but this page has no room for it. slotlight heapmap draws it.`);
+  if (/^(ruby|unknown)/.test(runtime)) return nothing(`${subject} has no heap map.`, "--heap-map");
+  return nothing(`${subject} has no heap map. There is none for ${runtime}.`);
+}
+
+function playerView() {
   const options = SCHEMES.map((scheme) => [scheme, scheme[0].toUpperCase() + scheme.slice(1)]);
   const schemes = segments(
     "Colour by",
     () => ({ options, chosen: chosenScheme() }),
     (color) => ({ color }),
   );
+  const player = new Player();
+  const lanes = timeline({ isBrief: true, shows: (process) => process === chosenProcess(), playhead: player.playhead });
   return group(
     "view",
-    group("card", group("row spread", rangeControls(), processPicker(filmed)), timeline({ isBrief: true })),
-    group("card", group("row", h("span", { class: "hint" }, "Colour by"), schemes), new Player()),
+    group("card", group("row spread", rangeControls(), processPicker(filmed)), lanes),
+    group("card", group("row", h("span", { class: "hint" }, "Colour by"), schemes), player),
   );
 }
+
+export const filmView = () => ofOneProcess(filmed, explainLack, playerView);

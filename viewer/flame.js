@@ -64,7 +64,7 @@ export class Flame {
     const width = this.element.clientWidth;
     this.rows = [line[0]?.parent ?? zoomed, ...line].map((box) => [{ box, left: 0, width }]);
     this.paint(hasMoved ? Math.max(0, zoomed.depth - CALLERS_IN_SIGHT) * ROW : this.element.scrollTop);
-    if (hasMoved) this.listener.point(zoomed);
+    this.listener.point(this.pointed ?? zoomed);
   }
 
   /**

@@ -3,7 +3,7 @@ import { bottomUp, matcher, sumMatches, topDown, zoom, zoomedBox } from "viewer/
 import { mergeMethods, weighMethods } from "viewer/call_tree.js";
 import { codeColor } from "viewer/colors.js";
 import { CODE, CODE_NAMES, frames, shortName, texts } from "viewer/data.js";
-import { figure, fill, group, h, live, searchBox, swatch, toggle } from "viewer/dom.js";
+import { figure, group, h, live, refill, searchBox, swatch, toggle } from "viewer/dom.js";
 import { caption, filters, lack, measurePicker } from "viewer/filters.js";
 import { Flame } from "viewer/flame.js";
 import { chosenUnit } from "viewer/measures.js";
@@ -81,7 +81,7 @@ function legend() {
 
 export function flameView() {
   const pointed = h("div", { class: "pointed", role: "status" });
-  const flame = new Flame({ nameOf, colorOf, zoom, describe, point: (box) => fill(pointed, ...status(box)) });
+  const flame = new Flame({ nameOf, colorOf, zoom, describe, point: (box) => refill(pointed, ...status(box)) });
   const graph = group("graph", group("row spread", pointed, live("row legend", legend)), flame.element);
   const update = () => {
     graph.element.hidden = chosenRoot().value === 0;

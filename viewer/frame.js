@@ -2,6 +2,7 @@
 import { darkScreen, isDark } from "viewer/colors.js";
 import { h } from "viewer/dom.js";
 import { change, follow } from "viewer/state.js";
+import { refreshTooltip } from "viewer/tooltip.js";
 import { counted, printable } from "viewer/words.js";
 
 const WARNINGS_OPEN = 3;
@@ -53,10 +54,12 @@ export function showPage({ title, header, warnings, main, draw, press }) {
   const redraw = () => {
     document.documentElement.style.colorScheme = isDark() ? "dark" : "light";
     draw();
+    refreshTooltip();
   };
   document.title = `${printable(title)} – Slotlight`;
   document.getElementById("waiting")?.replaceWith(header, listWarnings(warnings) || "", main);
   addEventListener("keydown", (event) => takeShortcut(event, press));
+  addEventListener("scroll", refreshTooltip, { capture: true });
   darkScreen.addEventListener("change", redraw);
   follow(redraw);
 }

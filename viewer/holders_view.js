@@ -1,7 +1,7 @@
 // The tab of what holds the memory, from each process's last snapshot.
 import { processes, shortSite, texts } from "viewer/data.js";
 import { bar, figure, group, h, live, nothing, searchBox } from "viewer/dom.js";
-import { processPicker } from "viewer/filters.js";
+import { ofOneProcess, processPicker } from "viewer/filters.js";
 import { rowsOf, unpackGrid } from "viewer/packing.js";
 import { isProcessChosen } from "viewer/selection.js";
 import { freshLink, link, state, whenChanged } from "viewer/state.js";
@@ -136,8 +136,11 @@ function pathTable() {
 }
 
 export function holdersView() {
-  if (snapshots.length === 0)
-    return group("card", nothing("This recording has no snapshot of the heap.", "--snapshot"));
+  const having = snapshots.map((heap) => heap.process);
+  return ofOneProcess(having, (_, who) => nothing(`${who} has no snapshot of the heap.`, "--snapshot"), heapView);
+}
+
+function heapView() {
   const tree = live("tree", () => nest(rowsOfHeap(branches)()).map(unfolding));
   const picker = processPicker(snapshots.map((heap) => heap.process));
   return group(

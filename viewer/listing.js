@@ -4,11 +4,13 @@ import { figure, h, live } from "viewer/dom.js";
 import { chosenUnit } from "viewer/measures.js";
 import { isPacked, unpackGrid } from "viewer/packing.js";
 import { charging, rank } from "viewer/ranking.js";
-import { chosenSelection } from "viewer/selection.js";
 import { link, state } from "viewer/state.js";
 import { counted } from "viewer/words.js";
 
-/** @typedef {import("viewer/ranking.js").Row} Row */
+/**
+ * @typedef {import("viewer/ranking.js").Row} Row
+ * @typedef {import("viewer/selection.js").Selection} Selection
+ */
 
 const CONTEXT_LINES = 6;
 const PARTS_SHOWN = 5;
@@ -45,9 +47,11 @@ function source(site, sites) {
   return h("div", { class: "source", tabindex: 0 }, h("table", { "aria-label": "Source" }, ...shown));
 }
 
-/** @param {Row} site */
-function parts(site) {
-  const selection = chosenSelection();
+/**
+ * @param {Row} site
+ * @param {Selection} selection
+ */
+function parts(site, selection) {
   const frameOf = charging(selection, "site", state.app !== "");
   const only = (/** @type {number} */ cell) => frames.site[frameOf(cells.node[cell])] === site.id;
   const { id, format } = chosenUnit();
@@ -74,10 +78,11 @@ function biggestStack(site) {
   ];
 }
 
-/** @param {() => Row[]} allSites */
-export function sitePanel(allSites) {
+/** @param {() => {selection: Selection, rows: Row[]}} sites */
+export function sitePanel(sites) {
   return live("panel", () => {
-    const site = allSites().find((row) => row.name === state.row);
+    const { selection, rows } = sites();
+    const site = rows.find((row) => row.name === state.row);
     if (!site) return [];
     const inFlame = link({ view: "flame", q: texts[frames.method[site.frame]], zoom: "" });
     const links = h(
@@ -88,8 +93,8 @@ export function sitePanel(allSites) {
     );
     return [
       h("div", { class: "row spread" }, h("h3", {}, site.shortName), links),
-      source(site, allSites()),
-      ...(site.cell ? [...parts(site), ...biggestStack(site)] : []),
+      source(site, rows),
+      ...(site.cell ? [...parts(site, selection), ...biggestStack(site)] : []),
     ];
   });
 }

@@ -1,6 +1,6 @@
 // The report's page: its heading and its tabs.
 import { duration, facts, processes } from "viewer/data.js";
-import { fill, h, live } from "viewer/dom.js";
+import { fill, group, h, live } from "viewer/dom.js";
 import { filmView } from "viewer/film_view.js";
 import { flameView } from "viewer/flame_view.js";
 import { showPage, themeButton } from "viewer/frame.js";
@@ -42,15 +42,14 @@ function heading() {
 }
 
 function tabs() {
-  const tab = (/** @type {(typeof VIEWS)[0]} */ { id, title }, /** @type {number} */ at) => {
-    const current = chosenView().id === id && "page";
-    return h(
-      "a",
-      { href: link({ view: id }), "aria-current": current, "aria-keyshortcuts": at + 1, "data-key": id },
-      title,
+  const links = VIEWS.map(({ title }, at) => h("a", { "aria-keyshortcuts": at + 1 }, title));
+  // The addresses change with each frame of a film, so the links are kept, or a click on one would be lost.
+  const update = () =>
+    VIEWS.forEach(({ id }, at) =>
+      Object.assign(links[at], { href: link({ view: id }), ariaCurrent: chosenView().id === id ? "page" : null }),
     );
-  };
-  return live("tabs", () => [h("nav", {}, ...VIEWS.map(tab)), themeButton()]);
+  const theme = live("row", () => [themeButton()]);
+  return group("tabs", { element: h("nav", {}, ...links), update }, theme);
 }
 
 /** @param {string} key */

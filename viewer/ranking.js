@@ -48,7 +48,7 @@ export function attribution(toApp) {
  */
 export function charging(selection, key, toApp) {
   const charged = attribution(toApp);
-  const keepsBuiltins = selection.measure.subject === "time" && !toApp;
+  const keepsBuiltins = selection.measure.subject === "time" && !toApp && !selection.isOfBuiltin;
   const needsFile = key === "file" || key === "gem";
   return (/** @type {number} */ node) =>
     nodes.frame[keepsBuiltins && (!needsFile || frames.isMarker[nodes.frame[node]]) ? node : charged[node]];

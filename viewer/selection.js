@@ -15,6 +15,7 @@ import { TRACK, pointsOf } from "viewer/tracks.js";
  * @property {{size: Float64Array, count: Float64Array} | null} errors Of estimates, where they are known.
  * @property {{size: number, count: number}} total
  * @property {boolean} isEstimate
+ * @property {boolean} [isOfBuiltin] It is narrowed to a built-in method, whose time goes to the lines that call it.
  * @property {Span | null} span The range, widened to the times at which figures were taken.
  */
 

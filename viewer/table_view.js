@@ -1,10 +1,11 @@
 // The tab of tables.
 import { codeColor } from "viewer/colors.js";
 import { CODE_NAMES, cells, frames, texts } from "viewer/data.js";
-import { bar, figure, group, h, searchBox, segments, swatch, toggle } from "viewer/dom.js";
+import { bar, figure, group, h, live, searchBox, segments, swatch, toggle } from "viewer/dom.js";
 import { caption, filters, lack, measurePicker } from "viewer/filters.js";
 import { sitePanel } from "viewer/listing.js";
 import { chosenMeasure, chosenUnit } from "viewer/measures.js";
+import { linesOfMethod } from "viewer/method_lines.js";
 import { CODE_KEYS, rank } from "viewer/ranking.js";
 import { SELECTING, chosenSelection } from "viewer/selection.js";
 import { link, state, whenChanged } from "viewer/state.js";
@@ -33,11 +34,21 @@ const allRows = whenChanged([...SELECTING, "by", "app"], () =>
   rank(chosenSelection(), offerKeys().chosen, { toApp: state.app !== "", withCallees: true }),
 );
 
-/** A line is also found by its method's name. */
+const isSite = () => offerKeys().chosen === "site";
+
+/** A search of the sites for a method's whole name finds that method's lines. */
+const searchedMethod = whenChanged([...SELECTING, "by", "app", "q"], () =>
+  isSite() ? linesOfMethod(chosenSelection(), state.q, state.app !== "") : null,
+);
+
+/** A line is also found by part of its method's name, or by the whole of its gem's. */
 const chosenRows = whenChanged([...SELECTING, "by", "app", "q"], () => {
   const wanted = state.q.trim().toLowerCase();
-  const methodOf = (/** @type {Row} */ row) => (offerKeys().chosen === "site" ? texts[frames.method[row.frame]] : "");
-  return allRows().filter((row) => `${row.name}\n${methodOf(row)}`.toLowerCase().includes(wanted));
+  const has = (/** @type {string} */ text) => text.toLowerCase().includes(wanted);
+  const bySite = isSite();
+  const isFound = (/** @type {Row} */ { name, frame }) =>
+    has(name) || (bySite && (has(texts[frames.method[frame]]) || texts[frames.gem[frame]] === state.q));
+  return searchedMethod()?.rows ?? allRows().filter(isFound);
 });
 
 /**
@@ -110,7 +121,10 @@ function columns() {
 }
 
 export function tableView() {
-  const isSite = () => offerKeys().chosen === "site";
+  const callers = live("caption", () => [
+    searchedMethod()?.selection.isOfBuiltin &&
+      `${state.q} has no source. These are the lines that call it, with only what passed through it.`,
+  ]);
   const rows = table({
     label: "Rows",
     key: "sort",
@@ -134,11 +148,12 @@ export function tableView() {
         segments("Group by", offerKeys, (by) => ({ by, sort: "", row: "" })),
       ),
       caption(),
+      callers,
       lack(() => chosenRows().length === 0),
       group(
         "split",
         rows,
-        sitePanel(() => (isSite() ? allRows() : [])),
+        sitePanel(() => searchedMethod() ?? { selection: chosenSelection(), rows: isSite() ? allRows() : [] }),
       ),
     ),
   );

@@ -47,8 +47,8 @@ function axis() {
   return h("div", { class: "axis" }, ...ticks.map(mark));
 }
 
-/** @param {{isBrief: boolean}} options */
-export function timeline({ isBrief }) {
+/** @param {{isBrief: boolean, shows?: (process: number) => boolean, playhead?: HTMLElement}} options */
+export function timeline({ isBrief, shows = isProcessChosen, playhead }) {
   /** @type {WeakMap<Element, Lane>} */
   const lanesOf = new WeakMap();
 
@@ -86,7 +86,7 @@ export function timeline({ isBrief }) {
   };
 
   const lanes = live("lanes", () => {
-    const chosen = [...processes.keys()].filter(isProcessChosen);
+    const chosen = [...processes.keys()].filter(shows);
     const room = isBrief ? PROCESSES_IN_BRIEF : PROCESSES_SHOWN;
     const drawn = chosen.slice(0, room).flatMap(drawProcess);
     return [
@@ -98,10 +98,10 @@ export function timeline({ isBrief }) {
   });
 
   const brush = h("div", { class: "brush" });
-  const overlay = h("div", { class: "overlay" }, brush);
+  const overlay = h("div", { class: "overlay" }, brush, playhead);
   const shade = (/** @type {{from: number, to: number} | null} */ range) => {
     brush.hidden = !range;
-    const share = (/** @type {number} */ at) => 100 * Math.min(at / duration, 1);
+    const share = (/** @type {number} */ at) => 100 * Math.max(0, Math.min(at / duration, 1));
     if (range) Object.assign(brush.style, { left: `${share(range.from)}%`, right: `${100 - share(range.to)}%` });
   };
   const timeAt = (/** @type {number} */ clientX) => {
@@ -134,11 +134,12 @@ export function timeline({ isBrief }) {
   };
   overlay.onpointerup = (event) => {
     const range = dragged(event);
+    const wasPressed = pressedAt !== null;
+    pressedAt = null;
     const seconds = (/** @type {number} */ ns) =>
       `${Number((ns / 1e9).toFixed(Math.max(0, 12 - Math.floor(Math.log10(duration)))))}`;
     if (range) change({ from: seconds(range.from), to: range.to < duration ? seconds(range.to) : "", frame: "" });
-    else if (pressedAt !== null && chosenRange()) change({ from: "", to: "" });
-    pressedAt = null;
+    else if (wasPressed && chosenRange()) change({ from: "", to: "" });
   };
   overlay.onpointercancel = () => {
     pressedAt = null;

@@ -13,7 +13,8 @@
 enum {
     NO_OPTION = 1, /* as getopt calls an argument that is none */
     TEXT_TOP = 20,
-    PAGE_TOP = 500,
+    /* A page has all rows, but for stacks, which can be millions and have long names. */
+    PAGE_STACKS_TOP = 2000,
 };
 
 typedef struct {
@@ -145,8 +146,9 @@ static bool settle(request *wanted)
         wanted->later = 1;
     if (!wanted->has_key)
         wanted->diff.query.key = wanted->diff.view->default_key;
+    uint32_t page_top = wanted->diff.query.key == SL_KEY_STACK ? PAGE_STACKS_TOP : 0;
     if (!wanted->has_top && !wanted->wants_json)
-        wanted->top = wanted->output ? PAGE_TOP : TEXT_TOP;
+        wanted->top = wanted->output ? page_top : TEXT_TOP;
     wanted->diff.wants_stacks = wanted->output;
     const char *problem = find_problem(wanted);
     if (problem)

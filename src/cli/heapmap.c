@@ -132,7 +132,10 @@ static void print_result(const request *wanted, const sl_recording *recording,
 static bool draw(const request *wanted, const sl_recording *recording)
 {
     sl_heap_picture picture = sl_heap_picture_new(recording, wanted->scheme);
-    if (picture.frames == 0)
+    const char *runtime = sl_recording_property(recording, "runtime", "ruby");
+    if (picture.frames == 0 && strncmp(runtime, "mono", strlen("mono")) == 0)
+        sl_say("%s has no heap map; there is none for Mono", wanted->file);
+    else if (picture.frames == 0)
         sl_say("%s has no heap map; record one with slotlight run --heap-map", wanted->file);
     else if (!picture.image.pixels)
         sl_say("%s: the heap is empty, or too big to draw", wanted->file);

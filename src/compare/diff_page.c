@@ -129,13 +129,37 @@ static void warn_of_light_mode(sl_diff *diff)
     sl_need(sl_vector_push(&diff->warnings, &warning));
 }
 
+/* By the figure that the diff is not sorted by. */
+static int compare_other_figures(const void *left_row, const void *right_row)
+{
+    const sl_diff_row *left = left_row;
+    const sl_change *one = &left->changes[!left->order];
+    const sl_change *other = &((const sl_diff_row *)right_row)->changes[!left->order];
+    if (one->is_within_error != other->is_within_error)
+        return one->is_within_error - other->is_within_error;
+    return (fabs(one->change) < fabs(other->change)) - (fabs(one->change) > fabs(other->change));
+}
+
+/* The page can switch to the other figure, so the `top` rows by that are put after the first `top`.
+ * Returns how many rows the page needs, or 0 for all. */
+static uint32_t gather_rows(sl_diff *diff, uint32_t top)
+{
+    if (top == 0 || top >= diff->rows.count)
+        return 0;
+    size_t rest = diff->rows.count - top;
+    qsort(sl_vector_at(&diff->rows, top), rest, sizeof(sl_diff_row), compare_other_figures);
+    return top + (uint32_t)(rest < top ? rest : top);
+}
+
 bool sl_diff_page(sl_diff *diff, uint32_t top, sl_vector *html)
 {
     warn_of_light_mode(diff);
     const sl_report *report = diff->reports;
     sl_viewer_begin(html);
     json_object *texts = pack_boxes(diff, html);
-    json_object *facts = sl_diff_json(diff, top);
+    uint32_t rows = gather_rows(diff, top);
+    json_object *facts = sl_diff_json(diff, rows);
+    put_count(facts, "top", rows ? top : 0);
     put(facts, "texts", texts);
     put_text(facts, "title", sl_diff_title(diff));
     put_text(facts, "class", report->query.only_class ? report->query.only_class : "");

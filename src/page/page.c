@@ -38,6 +38,7 @@ static void add_film(sl_page *page, const sl_recording *recording, uint32_t proc
     size_t budget = page->films < FILMS_MAX ? page->options.budget / 2 / sharers : 0;
     sl_reel reel = sl_reel_pack(&page->html, &page->labels, recording, process, budget);
     page->films += reel.kept > 0;
+    sl_grid_add(&page->film_lengths, (double[]){(double)reel.recorded});
     if (reel.is_damaged)
         warn(page, sl_format("pid %u: the heap map is damaged, and ends early",
                              (unsigned)recording->pid));
@@ -139,6 +140,7 @@ static void finish(sl_page *page)
         LAST_WORDS = 1000
     };
     sl_pack_grid(&page->html, &page->tracks);
+    sl_pack_grid(&page->html, &page->film_lengths);
     sl_page_holders_pack(&page->holders, &page->html);
     if (page->options.wants_source)
         add_source(page);
@@ -170,6 +172,7 @@ bool sl_page_make(sl_page *page, char *const *paths, size_t count, sl_page_optio
                       .tracks = sl_tracks_new(),
                       .holders = sl_page_holders_new(),
                       .files = count,
+                      .film_lengths = sl_grid_new("films", "recordedFrames"),
                       .warnings = SL_VECTOR_OF(char *),
                       .html = SL_VECTOR_OF(char)};
     if (!(SL_HAVE_JSON_C && SL_HAVE_ZLIB)) {
@@ -192,6 +195,7 @@ void sl_page_free(sl_page *page)
     sl_labels_free(&page->labels);
     sl_ledger_free(&page->ledger);
     sl_grid_free(&page->tracks);
+    sl_grid_free(&page->film_lengths);
     sl_page_holders_free(&page->holders);
     sl_free_texts(&page->warnings);
     sl_vector_free(&page->html);

@@ -21,8 +21,9 @@ typedef struct {
     sl_page_holders holders;
     size_t files;
     size_t films;
-    sl_vector warnings; /* char *: what the page itself leaves out */
-    sl_vector html;     /* char */
+    sl_grid film_lengths; /* by process, the frames that were recorded */
+    sl_vector warnings;   /* char *: what the page itself leaves out */
+    sl_vector html;       /* char */
 } sl_page;
 
 /* Returns false after one line on stderr. The page must be freed either way. */

@@ -37,6 +37,7 @@ EMBED(sl_viewer_report_code,
       MODULE("listing")
       MODULE("main")
       MODULE("measures")
+      MODULE("method_lines")
       MODULE("overview")
       MODULE("ranking")
       MODULE("reel")

@@ -56,6 +56,52 @@ class DiffPageTest < SlotlightTest
                  in_page('return page.locator("body").innerText();'))
   end
 
+  def test_the_table_has_the_row_with_the_most_objects_however_few_its_bytes
+    sites = Array.new(600) { "def big#{_1}(n) = n.times { 'x' * 100_000 }\n" }.join
+    [1, 2].each do |times|
+      record("#{sites}def small(n) = n.times { Object.new }\n600.times { send(\"big\#{_1}\", #{times}) }\n" \
+             "small(#{times * 1500})")
+      File.rename(path("out.slot"), path("#{times}.slot"))
+    end
+    { [] => 601.., %w[--top 5] => 5..5 }.each do |flags, length|
+      succeed(COMMAND, "diff", "1.slot", "2.slot", *flags, "-o", "out.html")
+      by_bytes, by_objects = in_page('return [await rows(), (await press("Objects"), await rows())];')
+
+      assert_equal ["main.rb:601", 1500], by_objects[0].first(2)
+      refute_includes by_bytes.first(500).map(&:first), "main.rb:601"
+      [by_bytes, by_objects].each { assert_includes length, _1.size }
+    end
+  end
+
+  def test_a_search_filters_the_table_and_zooming_out_keeps_it
+    write_diff({ grows: 1000, goes: 2000 }, { grows: 4000, goes: 0 })
+    moved, none, kept = in_page(<<~JS)
+      await page.locator("canvas").click({ position: { x: 50, y: 50 } });
+      const search = async (text) => (await page.getByLabel("Search").fill(text), (await rows()).map(([name]) => name));
+      const found = [await search("MAIN.rb:2"), [await search("absent"), await page.locator(".empty").innerText()]];
+      await search("grows");
+      await press("Dark");
+      await page.getByText("Zoom out").click();
+      await page.getByText("Zoom out").waitFor({ state: "detached" });
+      return [...found, [await page.evaluate(() => location.hash), (await rows()).map(([name]) => name)]];
+    JS
+
+    assert_equal ["main.rb:3"], moved
+    assert_equal [[], "No row matches the search."], none
+    assert_equal ["#q=grows&theme=dark", ["main.rb:3"]], kept
+  end
+
+  def test_a_narrow_table_keeps_each_rows_error
+    write_diff({ work: 100_000 }, { work: 900_000 }, "--alloc", "sampled")
+    text, overflow = in_page(<<~JS)
+      await page.setViewportSize({ width: 360, height: 800 });
+      return page.locator(".table").evaluate((table) => [table.innerText, table.scrollWidth - table.clientWidth]);
+    JS
+
+    assert_match(/beyond the error of ±/, text)
+    assert_equal 0, overflow
+  end
+
   def test_every_view_has_a_page
     write_diff({ work: 10 }, { work: 30 }, "--time", "wall", "--alloc", "exact", ending: "GC.start; sleep 0.1")
     { gc: "Collections", time: "Time", growth: "Growth" }.each do |view, title|

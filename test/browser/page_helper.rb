@@ -15,6 +15,13 @@ module Page
       addEventListener("hashchange", done, { once: true });
       location.hash = fragment;
     }), new URLSearchParams(state).toString());
+    // As a hand does it: the page may redraw between the press and the release.
+    const slowClick = async (target, meanwhile = () => page.evaluate(() => new Promise(requestAnimationFrame))) => {
+      await target.hover();
+      await page.mouse.down();
+      await meanwhile();
+      await page.mouse.up();
+    };
     const values = (within) => page.locator(`${within} data`).evaluateAll((all) => all.map((figure) => Number(figure.value)));
     const pointed = async () => [await page.locator(".pointed strong").innerText(), ...(await values(".pointed"))];
     // Each row's name, and then its figures.

@@ -1,0 +1,27 @@
+// The lines of one method. A built-in one has none, so it gets the lines that call it.
+import { CODE, cells, frames, nodes, texts } from "viewer/data.js";
+import { charging, rank } from "viewer/ranking.js";
+
+/**
+ * The part of a selection that passes through a method, and its rows. Null if no method has that name.
+ * @param {import("viewer/selection.js").Selection} whole
+ * @param {string} name
+ * @param {boolean} toApp
+ */
+export function linesOfMethod(whole, name, toApp) {
+  const method = name ? texts.indexOf(name, 1) : -1;
+  const frame = frames.method.indexOf(method, 1);
+  if (frame < 0) return null;
+  const isOfBuiltin = frames.kind[frame] === CODE.builtin;
+  const frameOf = charging({ ...whole, isOfBuiltin }, "site", toApp);
+  const sites = new Set();
+  const isWithin = new Uint8Array(nodes.frame.length);
+  for (let node = 1; node < isWithin.length; node++) {
+    const isOwn = frames.method[nodes.frame[node]] === method;
+    if (isOwn) sites.add(frames.site[frameOf(node)]);
+    isWithin[node] = Number(isOwn) || isWithin[nodes.callers[node]];
+  }
+  const narrow = (/** @type {Float64Array} */ all) => all.map((value, cell) => value * isWithin[cells.node[cell]]);
+  const selection = { ...whole, isOfBuiltin, size: narrow(whole.size), count: narrow(whole.count) };
+  return { selection, rows: rank(selection, "site", { toApp, withCallees: true }).filter((row) => sites.has(row.id)) };
+}
