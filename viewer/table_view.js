@@ -121,7 +121,7 @@ function columns() {
 }
 
 export function tableView() {
-  const callers = live("caption", () => [
+  const callers = live("hint", () => [
     searchedMethod()?.selection.isOfBuiltin &&
       `${state.q} has no source. These are the lines that call it, with only what passed through it.`,
   ]);
