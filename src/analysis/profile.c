@@ -149,7 +149,7 @@ bool sl_profile_add(sl_profile *profile, const sl_recording *recording, const ch
     for (size_t i = 0; i < profile->rankings.count; i++)
         sl_ranking_add(sl_vector_at(&profile->rankings, i), recording, &census);
     sl_gc_profile_add(&profile->gc, recording);
-    sl_nursery_profile_add(&profile->nursery, recording);
+    sl_nursery_profile_add(&profile->nursery, recording, profile->processes.count - 1);
     sl_time_profile_add(&profile->time, recording);
     if (profile->wants_heap)
         sl_heap_profile_add(&profile->heap, recording);
@@ -159,11 +159,34 @@ bool sl_profile_add(sl_profile *profile, const sl_recording *recording, const ch
     return true;
 }
 
+uint64_t sl_profile_offset_ns(const sl_profile *profile, const sl_process *process)
+{
+    uint64_t first_ns = process->start_unix_ns;
+    for (size_t i = 0; i < profile->processes.count; i++) {
+        const sl_process *other = sl_profile_process(profile, i);
+        if (other->run == process->run && other->start_unix_ns < first_ns)
+            first_ns = other->start_unix_ns;
+    }
+    return process->start_unix_ns - first_ns;
+}
+
+static void finish_nursery(sl_profile *profile)
+{
+    if (profile->nursery.spells.count == 0)
+        return;
+    uint64_t *offsets_ns = sl_zeroed(profile->processes.count, sizeof *offsets_ns);
+    for (size_t i = 0; i < profile->processes.count; i++)
+        offsets_ns[i] = sl_profile_offset_ns(profile, sl_profile_process(profile, i));
+    sl_nursery_profile_finish(&profile->nursery, offsets_ns, profile->processes.count);
+    free(offsets_ns);
+}
+
 void sl_profile_finish(sl_profile *profile)
 {
     for (size_t i = 0; i < profile->rankings.count; i++)
         sl_ranking_finish(sl_vector_at(&profile->rankings, i));
     sl_gc_profile_finish(&profile->gc);
+    finish_nursery(profile);
     sl_heap_profile_finish(&profile->heap);
     sl_warnings_gather(profile);
 }

@@ -73,6 +73,10 @@ bool sl_profile_add(sl_profile *profile, const sl_recording *recording, const ch
 void sl_profile_finish(sl_profile *profile);
 void sl_profile_free(sl_profile *profile);
 
+/* How long after the first process of its run this one began. Each run starts at 0, so that runs of
+ * different days can be compared. */
+uint64_t sl_profile_offset_ns(const sl_profile *profile, const sl_process *process);
+
 /* Whether any of its processes counted objects. */
 bool sl_profile_has_objects(const sl_profile *profile);
 

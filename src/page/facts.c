@@ -6,24 +6,12 @@
 #include "report/json_fields.h"
 #include "report/json_gc.h"
 
-/* Each run starts at 0, so that runs of different days can be compared. */
-static uint64_t offset_of(const sl_profile *profile, const sl_process *process)
-{
-    uint64_t first_ns = process->start_unix_ns;
-    for (size_t i = 0; i < profile->processes.count; i++) {
-        const sl_process *other = sl_profile_process(profile, i);
-        if (other->run == process->run && other->start_unix_ns < first_ns)
-            first_ns = other->start_unix_ns;
-    }
-    return process->start_unix_ns - first_ns;
-}
-
 static void add_to_processes(json_object *processes, const sl_profile *profile)
 {
     for (size_t i = 0; i < profile->processes.count; i++) {
         const sl_process *process = sl_profile_process(profile, i);
         json_object *object = json_object_array_get_idx(processes, i);
-        put_count(object, "offset_ns", (double)offset_of(profile, process));
+        put_count(object, "offset_ns", (double)sl_profile_offset_ns(profile, process));
         put_count(object, "start_unix_ns", (double)process->start_unix_ns);
         put_count(object, "time_mode", process->time_mode);
         put(object, "replaced", json_object_new_boolean(process->is_replaced));

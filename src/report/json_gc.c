@@ -86,8 +86,10 @@ void sl_json_put_gc(json_object *root, const sl_gc_profile *gc)
 
 void sl_json_put_nursery(json_object *root, const sl_nursery_profile *nursery)
 {
-    json_object *spells =
-        nursery->spells.count ? put(root, "spells", json_object_new_array()) : NULL;
+    if (nursery->spells.count == 0)
+        return;
+    put_count(root, "degraded_ns", nursery->degraded_ns);
+    json_object *spells = put(root, "spells", json_object_new_array());
     for (size_t i = 0; i < nursery->spells.count; i++) {
         const sl_process_spell *own = sl_vector_at(&nursery->spells, i);
         json_object *object = append(spells, json_object_new_object());

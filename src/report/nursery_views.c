@@ -61,15 +61,17 @@ static void print_spells(const sl_report *report, FILE *out)
 {
     const sl_vector *spells = &report->profile.nursery.spells;
     size_t shown = report->top && report->top < spells->count ? report->top : spells->count;
-    fprintf(out, "\nPinned objects left the nursery no room for %s, in %s\n %8s %9s %9s %9s %11s\n",
+    fprintf(out,
+            "\nPinned objects left the nursery no room for %s, in %s\n %8s %9s %9s %9s %9s %11s\n",
             sl_word_duration(report->profile.nursery.degraded_ns).text,
-            sl_word_counted((double)spells->count, "spell").text, "pid", "began", "ended", "bytes",
-            "objects");
+            sl_word_counted((double)spells->count, "spell").text, "pid", "began", "ended", "lasted",
+            "bytes", "objects");
     for (size_t i = 0; i < shown; i++) {
         const sl_process_spell *own = sl_vector_at(spells, i);
-        fprintf(out, " %8" PRIu32 " %9s %9s %9s %11s\n", own->pid,
+        fprintf(out, " %8" PRIu32 " %9s %9s %9s %9s %11s\n", own->pid,
                 sl_word_duration((double)own->spell.start_ns).text,
                 sl_word_duration((double)own->spell.end_ns).text,
+                sl_word_duration(sl_spell_ns(&own->spell)).text,
                 sl_word_bytes((double)own->spell.bytes).text,
                 sl_word_count((double)own->spell.objects).text);
     }

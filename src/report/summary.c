@@ -48,6 +48,19 @@ static void print_holder(const sl_site_holder *holder, FILE *out)
     fputc('\n', out);
 }
 
+/* Starts a new line after a semicolon, where a cut would lose the sentence's beginning. */
+static void print_sentence(char *sentence, size_t room, FILE *out)
+{
+    for (char *end; strlen(sentence) > room && (end = strstr(sentence, "; ")); sentence = end + 2) {
+        for (char *next; (next = strstr(end + 1, "; ")) && (size_t)(next - sentence) < room;)
+            end = next;
+        end[1] = '\0';
+        sl_terminal_put_end(out, sentence, room);
+        fputs("\n   ", out);
+    }
+    sl_terminal_put_end(out, sentence, room);
+}
+
 static void print_findings(const sl_report *report, size_t width, FILE *out)
 {
     const sl_findings *findings = &report->findings;
@@ -60,7 +73,7 @@ static void print_findings(const sl_report *report, size_t width, FILE *out)
                                    finding->setting ? "; see also " : "",
                                    finding->setting ? finding->setting : "");
         fprintf(out, "%s%zu. ", i ? "" : "\n", i + 1);
-        sl_terminal_put_end(out, sentence, room);
+        print_sentence(sentence, room, out);
         fputs("\n   ", out);
         sl_terminal_put_end(out, evidence, room);
         fputc('\n', out);

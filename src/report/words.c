@@ -133,15 +133,40 @@ static char *describe_trigger(const sl_finding *finding, const char *method)
                      sl_word_percent(sl_ranking_share(finding->ranking, finding->row)).text);
 }
 
+static sl_word word_start(const sl_nursery_profile *nursery, size_t index)
+{
+    const sl_process_spell *own = sl_vector_at(&nursery->spells, index);
+    sl_word start = sl_word_duration((double)own->spell.start_ns);
+    return nursery->needs_pids ? word("%s (pid %u)", start.text, (unsigned)own->pid) : start;
+}
+
+static char *describe_starts(const sl_nursery_profile *nursery)
+{
+    size_t count = nursery->spells.count;
+    sl_word first = word_start(nursery, 0);
+    sl_word last = word_start(nursery, count - 1);
+    if (count == 1)
+        return sl_format("it began at %s", first.text);
+    if (count == 2)
+        return sl_format("they began at %s and %s", first.text, last.text);
+    if (count == 3)
+        return sl_format("they began at %s, %s and %s", first.text, word_start(nursery, 1).text,
+                         last.text);
+    return sl_format("the first began at %s and the last at %s", first.text, last.text);
+}
+
 static char *describe_spells(const sl_finding *finding, const char *method, const char *share)
 {
-    const sl_vector *spells = &finding->nursery->spells;
-    const sl_process_spell *first = sl_vector_at(spells, 0);
-    const sl_process_spell *last = sl_vector_at(spells, spells->count - 1);
-    return sl_format("The GC ran degraded from %s to %s; %s made %s of the %s in it",
-                     sl_word_duration((double)first->spell.start_ns).text,
-                     sl_word_duration((double)last->spell.end_ns).text, method, share,
-                     sl_word_bytes(finding->ranking->total.amount.bytes).text);
+    const sl_nursery_profile *nursery = finding->nursery;
+    char *starts = describe_starts(nursery);
+    char *sentence =
+        sl_format("The GC ran degraded for %s in %s; %s; %s made %s of the %s in %s",
+                  sl_word_duration(nursery->degraded_ns).text,
+                  sl_word_counted((double)nursery->spells.count, "spell").text, starts, method,
+                  share, sl_word_bytes(finding->ranking->total.amount.bytes).text,
+                  nursery->spells.count == 1 ? "it" : "them");
+    free(starts);
+    return sentence;
 }
 
 char *sl_finding_sentence(const sl_finding *finding)

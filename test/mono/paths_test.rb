@@ -49,6 +49,37 @@ class MonoPathsTest < MonoTest
     degraded["spells"].each { assert_operator _1["start_ns"], :<, _1["end_ns"] }
   end
 
+  def test_the_calm_between_spells_is_not_counted
+    record_mono("Spells", "2")
+    summary = report
+    first, second = summary["spells"].map { _1["start_ns"].._1["end_ns"] }
+    text = summary.dig("findings", 0, "text")
+    total, *starts = text.match(/\AThe GC ran degraded for (.+) in 2 spells; they began at (.+) and (.+); /).captures
+
+    assert_operator second.begin - first.end, :>=, 500_000_000
+    assert_equal first.size + second.size - 2, summary["degraded_ns"]
+    [total, *starts].zip([summary["degraded_ns"], first.begin, second.begin]) { |own, ns| assert_duration ns, own }
+
+    assert_includes slotlight("report", "out.slot").out.gsub(";\n   ", "; "), "1. #{text}\n"
+  end
+
+  def test_spells_of_several_processes_are_in_order_on_one_clock_and_have_pids
+    succeed(*run_command, "sh", "-c", '"$0" "$1" 2 && "$0" "$1" 2', MONO, program("Spells"))
+    summary = report(*recordings.reverse)
+    spells = summary["spells"]
+    earlier, later = spells.map { _1["pid"] }.uniq
+
+    assert_equal([earlier, earlier, later, later], spells.map { _1["pid"] })
+    spells.each_cons(2) { |one, next_one| assert_operator next_one["start_ns"] - one["end_ns"], :>=, 500_000_000 }
+    text = summary.dig("findings", 0, "text")
+
+    assert_duration spells.last["start_ns"],
+                    text[/in 4 spells; the first began at .+ \(pid #{earlier}\) and the last at (.+) \(pid #{later}\)/,
+                         1]
+    assert_duration spells.last["start_ns"],
+                    slotlight("report", *recordings, "--view=degraded").out.scan(/^ +#{later} +(\S+ \S+)/).last.first
+  end
+
   # Canaries lie between the objects, so no word of the thread's is where a TLAB would end.
   def test_a_failed_calibration_says_what_is_missing
     result = record_mono("Degraded", env: { "MONO_GC_DEBUG" => "nursery-canaries" })
@@ -57,5 +88,15 @@ class MonoPathsTest < MonoTest
     assert_warns(/TLABs .* not counted/)
     assert_nil report(view: :paths)["tlabs"]
     assert_equal({ "nursery" => 100_000 }, paths_of("Cell"))
+  end
+
+  private
+
+  # As near as its last digit can say.
+  def assert_duration(nanoseconds, text)
+    number, unit = text.split
+    scale = { "us" => 1e3, "ms" => 1e6, "s" => 1e9 }.fetch(unit)
+
+    assert_in_delta nanoseconds / scale, Float(number), number.include?(".") ? 0.051 : 0.51
   end
 end
