@@ -71,7 +71,6 @@ typedef struct {
     const sl_export *export;
     sl_pprof_part *wanted;
     sl_column columns[2 * SL_EXPORT_VIEWS];
-    double remainders[2 * SL_EXPORT_VIEWS]; /* of rounding, carried on so that totals hold */
     size_t column_count;
     sl_string_set strings; /* the empty one is left out, as its index is 0 */
     bool *has_place;       /* by id: it is in the profile */
@@ -203,8 +202,9 @@ static bool put_values(encoder *coder, const sl_tally_row *row)
     bool has_value = false;
     for (size_t i = 0; i < coder->column_count; i++) {
         double exact = fmax(fmin(sl_tally_value(row, coder->columns[i]), 9e18), -9e18);
-        double value = exact == floor(exact) ? exact : floor(exact + coder->remainders[i] + 0.5);
-        coder->remainders[i] += exact - value;
+        double value =
+            exact == floor(exact) ? exact : floor(exact + coder->wanted->remainders[i] + 0.5);
+        coder->wanted->remainders[i] += exact - value;
         has_value |= value != 0;
         sl_proto_varint(&coder->part, (uint64_t)llround(value));
     }

@@ -8,6 +8,7 @@
 typedef struct {
     const sl_table *rows; /* sl_tally_row; a class or a thread of 0 gets no label */
     uint32_t rows_done;   /* it starts after these, and encoding moves this on */
+    double remainders[2 * SL_EXPORT_VIEWS]; /* of rounding, carried on so that totals hold */
     unsigned views;
     sl_column column; /* that which a viewer opens with */
     uint64_t time_ns;

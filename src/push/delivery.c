@@ -21,6 +21,7 @@ typedef struct {
     sl_receipts *receipts;
     const char *path;
     sl_receipt receipt;
+    sl_http_answer answer; /* the last */
 } parcel;
 
 /* In steps, since a signal can come just before a sleep. */
@@ -32,14 +33,14 @@ void sl_courier_wait(const sl_courier *courier, uint64_t until_ns)
 
 /* At random in the upper half of 1, 2, 4 ... 64 seconds, so that a fleet does not come back at
  * once. */
-static uint64_t back_off(sl_courier *courier, uint64_t asked_seconds)
+uint64_t sl_back_off(sl_backoff *backoff, uint64_t asked_seconds)
 {
-    unsigned failures = courier->failures_in_a_row++;
+    unsigned failures = backoff->failures_in_a_row++;
     uint64_t half_ns = SL_SECOND_NS / 2 << (failures < DOUBLINGS_MAX ? failures : DOUBLINGS_MAX);
     uint64_t asked_ns =
         (asked_seconds < RETRY_AFTER_MAX ? asked_seconds : RETRY_AFTER_MAX) * SL_SECOND_NS;
     uint64_t wait_ns = (asked_ns > half_ns ? asked_ns : half_ns) + sl_os_random() % half_ns;
-    courier->resume_ns = sl_os_monotonic_ns() + wait_ns;
+    backoff->resume_ns = sl_os_monotonic_ns() + wait_ns;
     return (wait_ns + SL_SECOND_NS / 2) / SL_SECOND_NS;
 }
 
@@ -56,7 +57,7 @@ static sl_delivery conclude(parcel *sending, sl_receipt_state state, sl_delivery
 }
 
 /* The receipt is written first, so whoever comes after a kill knows that there is a doubt. */
-static sl_delivery attempt(parcel *sending, const sl_vector *request, sl_http_answer *answer)
+static sl_delivery attempt(parcel *sending, const sl_vector *requests, size_t index)
 {
     bool is_unsure = sending->receipt.state == SL_RECEIPT_UNSURE;
     if (!mark(sending, SL_RECEIPT_UNSURE))
@@ -64,18 +65,19 @@ static sl_delivery attempt(parcel *sending, const sl_vector *request, sl_http_an
     if (is_unsure)
         sl_say("warning: %s: a request may have arrived already, and is sent again unchanged",
                sending->path);
-    *answer = sl_http_post(sending->courier->http, request);
+    sending->answer = sl_http_post(sending->courier->http, sl_vector_at(requests, index));
+    const sl_http_answer *answer = &sending->answer;
+    if (sl_pyroscope_is_at_series_limit(answer))
+        return conclude(sending, SL_RECEIPT_WAITING, SL_DELIVERY_LIMITED);
     sl_receipt_state undone =
         is_unsure || answer->may_have_arrived ? SL_RECEIPT_UNSURE : SL_RECEIPT_WAITING;
     switch (answer->verdict) {
     case SL_HTTP_ACCEPTED:
-        sending->courier->failures_in_a_row = 0;
-        sending->receipt.accepted++;
+        sending->courier->server.failures_in_a_row = 0;
+        sl_receipts_accept(sending->receipts, &sending->receipt, index);
         return conclude(sending, SL_RECEIPT_WAITING, SL_DELIVERY_SENT);
     case SL_HTTP_REFUSED:
-        sl_say("%s is refused%s: %s", sending->path, sending->receipt.accepted ? " in part" : "",
-               answer->reason);
-        return conclude(sending, SL_RECEIPT_REFUSED, SL_DELIVERY_REFUSED);
+        return conclude(sending, SL_RECEIPT_WAITING, SL_DELIVERY_REFUSED);
     case SL_HTTP_UNAVAILABLE:
         return conclude(sending, undone, SL_DELIVERY_POSTPONED);
     default:
@@ -84,37 +86,75 @@ static sl_delivery attempt(parcel *sending, const sl_vector *request, sl_http_an
     }
 }
 
-static sl_delivery send_request(parcel *sending, const sl_vector *request)
+static sl_delivery send_request(parcel *sending, const sl_vector *requests, size_t index)
 {
     sl_courier *courier = sending->courier;
-    sl_http_answer answer = {0};
+    const sl_http_answer *answer = &sending->answer;
     for (uint32_t retries = 0;; retries++) {
-        sl_delivery outcome = attempt(sending, request, &answer);
+        sl_delivery outcome = attempt(sending, requests, index);
         if (outcome != SL_DELIVERY_POSTPONED)
             return outcome;
-        uint64_t seconds = back_off(courier, answer.retry_after_seconds);
+        uint64_t seconds = sl_back_off(&courier->server, answer->retry_after_seconds);
         if (retries == courier->retries || seconds > WAIT_MAX || *courier->is_stopping)
             break;
-        sl_say("%s: trying again in %" PRIu64 " s: %s", sending->path, seconds, answer.reason);
-        sl_courier_wait(courier, courier->resume_ns);
+        sl_say("%s: trying again in %" PRIu64 " s: %s", sending->path, seconds, answer->reason);
+        sl_courier_wait(courier, courier->server.resume_ns);
         if (*courier->is_stopping)
             break;
     }
-    sl_say("%s is left for later: %s", sending->path, answer.reason);
+    sl_say("%s is left for later: %s", sending->path, answer->reason);
     sending->receipt.failures++;
     return conclude(sending, sending->receipt.state, SL_DELIVERY_POSTPONED);
+}
+
+static sl_delivery conclude_unsent(parcel *sending, size_t requests, sl_delivery outcome,
+                                   const char *reason)
+{
+    size_t left = 0;
+    for (size_t i = 0; i < requests; i++)
+        left += !sl_receipts_is_accepted(sending->receipts, &sending->receipt, i);
+    if (outcome == SL_DELIVERY_REFUSED) {
+        sl_say("%s is refused%s: %s", sending->path, left < requests ? " in part" : "", reason);
+        return conclude(sending, SL_RECEIPT_REFUSED, outcome);
+    }
+    sl_say("%s is left for later, with %zu of its %zu requests unsent: %s", sending->path, left,
+           requests, reason);
+    sending->receipt.failures++;
+    return conclude(sending, SL_RECEIPT_LIMITED, outcome);
+}
+
+/* A request that is refused, or whose series find no room, does not hold up the others. But once
+ * each has been tried, the first to find no room stands for the rest. */
+static sl_delivery send_requests(parcel *sending, const sl_vector *requests)
+{
+    bool were_all_tried = sending->receipt.state == SL_RECEIPT_LIMITED;
+    sl_delivery outcome = SL_DELIVERY_SENT;
+    sl_http_answer cause = {0};
+    for (size_t i = 0; i < requests->count && !(were_all_tried && outcome == SL_DELIVERY_LIMITED);
+         i++) {
+        if (sl_receipts_is_accepted(sending->receipts, &sending->receipt, i))
+            continue;
+        sl_delivery own = send_request(sending, requests, i);
+        if (own == SL_DELIVERY_POSTPONED || own == SL_DELIVERY_IMPOSSIBLE)
+            return own;
+        if (own != SL_DELIVERY_SENT && own != outcome && outcome != SL_DELIVERY_LIMITED) {
+            outcome = own;
+            cause = sending->answer;
+        }
+    }
+    if (outcome == SL_DELIVERY_SENT)
+        return conclude(sending, SL_RECEIPT_SENT, outcome);
+    return conclude_unsent(sending, requests->count, outcome, cause.reason);
 }
 
 static sl_delivery send_export(parcel *sending, sl_export *export)
 {
     sl_vector requests = sl_pyroscope_requests(export, sending->courier->tags);
-    for (size_t i = 0; i < export->notes.count; i++)
+    for (size_t i = 0; sending->receipt.state != SL_RECEIPT_LIMITED && i < export->notes.count; i++)
         sl_say("warning: %s: %s", sending->path, sl_export_note(export, i));
-    sl_delivery outcome = SL_DELIVERY_SENT;
-    while (outcome == SL_DELIVERY_SENT && sending->receipt.accepted < requests.count)
-        outcome = send_request(sending, sl_vector_at(&requests, sending->receipt.accepted));
+    sl_delivery outcome = send_requests(sending, &requests);
     sl_pyroscope_requests_free(&requests);
-    return outcome == SL_DELIVERY_SENT ? conclude(sending, SL_RECEIPT_SENT, outcome) : outcome;
+    return outcome;
 }
 
 /* cp and scp hold no lock, and what they have written so far reads as a file that is cut off. */
@@ -146,7 +186,7 @@ sl_delivery sl_deliver(sl_courier *courier, sl_receipts *receipts, const sl_outb
         return SL_DELIVERY_UNFINISHED;
     if (!sl_outbox_file_is_in_place(file))
         return SL_DELIVERY_MOVED;
-    parcel sending = {courier, receipts, file->path, *sl_receipts_find(receipts, file->id)};
+    parcel sending = {courier, receipts, file->path, *sl_receipts_find(receipts, file->id), {0}};
     /* A file that was first seen in the moment of its birth had no number yet. */
     sending.receipt.number = file->number;
     sl_export export;

@@ -9,14 +9,22 @@
 #include "push/tags.h"
 
 typedef struct {
+    unsigned failures_in_a_row;
+    uint64_t resume_ns; /* on the monotonic clock */
+} sl_backoff;
+
+/* Counts a failure and sets the time to resume. Returns the wait in seconds. */
+uint64_t sl_back_off(sl_backoff *backoff, uint64_t asked_seconds);
+
+typedef struct {
     sl_http *http;
     const sl_tags *tags;
     uint32_t retries;
     bool is_watching;
     const volatile sig_atomic_t *is_stopping; /* then nothing is tried twice */
 
-    unsigned failures_in_a_row;
-    uint64_t resume_ns; /* on the monotonic clock: until then the server is left alone */
+    sl_backoff server; /* until it is over, the server is left alone */
+    sl_backoff series; /* until it is over, series that found no room are not offered again */
 } sl_courier;
 
 /* All but the first three have been explained on stderr. */
@@ -25,6 +33,7 @@ typedef enum {
     SL_DELIVERY_UNFINISHED, /* the file is still being written */
     SL_DELIVERY_MOVED,      /* its name is no longer its own */
     SL_DELIVERY_REFUSED,
+    SL_DELIVERY_LIMITED, /* the server has no room for some of its series, and has the rest */
     SL_DELIVERY_POSTPONED,
     SL_DELIVERY_IMPOSSIBLE, /* as is any other */
 } sl_delivery;

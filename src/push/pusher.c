@@ -1,5 +1,7 @@
 #include "push/pusher.h"
 
+#include <inttypes.h>
+
 #include "base/os.h"
 #include "push/delivery.h"
 #include "push/pyroscope.h"
@@ -15,6 +17,7 @@ typedef struct {
     sl_outbox *outbox;
     const sl_outbox_file *file;
     uint64_t failures;
+    bool needs_room; /* for its series */
 } errand;
 
 /* What one round found. */
@@ -65,7 +68,8 @@ static void list_errands(pusher *push, sl_outbox *outbox, sl_vector *errands)
         else if (receipt.state == SL_RECEIPT_REFUSED)
             push->last.refused_before++;
         else
-            sl_need(sl_vector_push(errands, &(errand){outbox, file, receipt.failures}));
+            sl_need(sl_vector_push(errands, &(errand){outbox, file, receipt.failures,
+                                                      receipt.state == SL_RECEIPT_LIMITED}));
     }
 }
 
@@ -85,20 +89,26 @@ static bool may_go_on(const pusher *push)
 {
     if (push->last.outcomes[SL_DELIVERY_POSTPONED] || push->last.outcomes[SL_DELIVERY_IMPOSSIBLE])
         return false;
-    return push->options->is_watching ? sl_os_monotonic_ns() >= push->courier.resume_ns
+    return push->options->is_watching ? sl_os_monotonic_ns() >= push->courier.server.resume_ns
                                       : !is_stopping;
 }
 
 static void run_errand(pusher *push, const errand *next)
 {
     const sl_outbox_file *file = next->file;
-    if (!may_go_on(push)) {
+    bool must_wait = next->needs_room && push->options->is_watching && !is_stopping &&
+                     sl_os_monotonic_ns() < push->courier.series.resume_ns;
+    if (must_wait || !may_go_on(push)) {
         push->last.untried += !file->is_locked;
         return;
     }
     sl_delivery outcome = sl_deliver(&push->courier, &next->outbox->receipts, file);
     push->last.outcomes[outcome]++;
     push->sent += outcome == SL_DELIVERY_SENT;
+    if (outcome == SL_DELIVERY_LIMITED && push->options->is_watching)
+        sl_back_off(&push->courier.series, 0);
+    if (outcome == SL_DELIVERY_SENT && next->needs_room)
+        push->courier.series = (sl_backoff){0};
     if (outcome == SL_DELIVERY_SENT && !push->options->is_quiet)
         sl_say("sent %s", file->path);
     if (outcome == SL_DELIVERY_UNFINISHED && !push->options->is_watching)
@@ -142,7 +152,7 @@ static bool watch(pusher *push)
     }
 }
 
-static bool run_once(pusher *push)
+static bool run_rounds(pusher *push)
 {
     for (int round = 0; round < ROUNDS_MAX; round++) {
         if (!run_round(push))
@@ -153,6 +163,19 @@ static bool run_once(pusher *push)
     return true;
 }
 
+/* Series that found no room are offered again after all the files, so that none waits for them. */
+static bool run_once(pusher *push)
+{
+    for (uint32_t retries = 0; run_rounds(push); retries++) {
+        if (!push->last.outcomes[SL_DELIVERY_LIMITED] || retries == push->options->retries ||
+            !may_go_on(push))
+            return true;
+        sl_say("trying again in %" PRIu64 " s", sl_back_off(&push->courier.series, 0));
+        sl_courier_wait(&push->courier, push->courier.series.resume_ns);
+    }
+    return false;
+}
+
 static bool sum_up(const pusher *push)
 {
     const round_counts *last = &push->last;
@@ -160,7 +183,7 @@ static bool sum_up(const pusher *push)
     size_t all_sent = last->sent_before + outcomes[SL_DELIVERY_SENT];
     size_t unsent = last->refused_before + last->unreadable + last->untried +
                     outcomes[SL_DELIVERY_MOVED] + outcomes[SL_DELIVERY_REFUSED] +
-                    outcomes[SL_DELIVERY_POSTPONED];
+                    outcomes[SL_DELIVERY_LIMITED] + outcomes[SL_DELIVERY_POSTPONED];
     bool is_watching = push->options->is_watching;
     if (!is_watching && all_sent + unsent + outcomes[SL_DELIVERY_UNFINISHED] == 0) {
         sl_say("there is no recording to send; in a folder, their names end in .slot");

@@ -1,10 +1,9 @@
 /* Field numbers are those of api/push/v1/push.proto in grafana/pyroscope, and limits the defaults
- * of its pkg/validation/limits.go. A request holds one profile, since of several the server may
- * store some and still answer with an error. */
+ * of its pkg/validation/limits.go. A request holds one profile with one set of labels. The server
+ * stores the sets of a profile in turn, and an error would not say how far it got. */
 #include "push/pyroscope.h"
 
 #include <inttypes.h>
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -12,6 +11,7 @@
 #include "export/pprof.h"
 #include "export/protobuf.h"
 #include "push/digest.h"
+#include "push/label_groups.h"
 #include "reader/memory.h"
 #include "reader/unicode.h"
 
@@ -38,8 +38,16 @@ typedef struct {
     sl_export *export;
     const sl_process *process;
     const sl_tags *tags;
+    const char *taken_keys[SL_TAGS_MAX + 6];
     sl_vector requests;
 } packer;
+
+/* One of memory, time and pauses. */
+typedef struct {
+    sl_vector groups; /* sl_label_group */
+    size_t groups_done;
+    sl_pprof_part part;
+} grouped_profile;
 
 /* ---- Series ---- */
 
@@ -129,27 +137,6 @@ static void add_request(packer *from, sl_pprof_part *part)
 
 /* ---- Profiles ---- */
 
-/* Pyroscope makes a series of each set of sample labels, and allows 5,000. So threads are merged,
- * and the class is the top frame. It drops a whole sample for one negative value. */
-static sl_table gather_rows(sl_export *export, unsigned views)
-{
-    sl_table rows = SL_TABLE_OF(sl_tally_row, sl_tally_key);
-    for (uint32_t id = 1; id <= export->tally.count; id++) {
-        const sl_tally_row *row = sl_table_entry(&export->tally, id);
-        sl_tally_key key = {.stack = row->key.stack};
-        if (row->key.class_name)
-            key.stack = sl_stack_set_extend(&export->stacks, key.stack, row->key.class_name);
-        for (sl_export_view view = 0; view < SL_EXPORT_VIEWS; view++) {
-            if (!(views & SL_VIEW_BIT(view)) || (row->counts[view] <= 0 && row->sizes[view] <= 0))
-                continue;
-            sl_tally_row *sum = sl_table_entry(&rows, sl_need_id(sl_table_intern(&rows, &key)));
-            sum->counts[view] += fmax(row->counts[view], 0);
-            sum->sizes[view] += fmax(row->sizes[view], 0);
-        }
-    }
-    return rows;
-}
-
 /* Of profiles with one series and one time, Pyroscope keeps one. That removes a repeated request,
  * but would also remove parts, so they lie a millisecond apart: back from the end if another piece
  * starts there. The end, since what is live was live then, and old times are refused. */
@@ -161,26 +148,34 @@ static uint64_t time_of_part(const sl_process *process, uint64_t index)
     return end_ns + index * MILLISECOND_NS;
 }
 
-static void add_profile(packer *from, sl_export_view view, unsigned views)
+static grouped_profile group_profile(packer *from, sl_export_view view, unsigned views)
 {
-    if (!(from->export->views & views))
-        return;
-    const char *taken[SL_TAGS_MAX + 6] = {"service_name", "hostname", "pid", "estimated",
-                                          "incomplete"};
-    memcpy(&taken[5], from->tags->keys, from->tags->count * sizeof *taken);
-    sl_table rows = gather_rows(from->export, views);
-    sl_pprof_part part = {.rows = &rows,
-                          .views = views,
-                          .column = {view, false},
-                          .taken_keys = taken,
-                          .has_period_of_space = true,
-                          .samples_max = SAMPLES_MAX,
-                          .size_max = PART_SIZE};
-    for (uint64_t index = 0; part.rows_done < rows.count; index++) {
-        part.time_ns = time_of_part(from->process, index);
-        add_request(from, &part);
+    return (grouped_profile){.groups = sl_label_groups(from->export,
+                                                       from->export->views & views ? views : 0,
+                                                       from->taken_keys),
+                             .part = {.views = views,
+                                      .column = {view, false},
+                                      .taken_keys = from->taken_keys,
+                                      .has_period_of_space = true,
+                                      .samples_max = SAMPLES_MAX,
+                                      .size_max = PART_SIZE}};
+}
+
+/* Groups lie a nanosecond apart, or else they would pass for repeats on a server that is set to
+ * drop the label that tells them apart. */
+static void add_groups(packer *from, grouped_profile *profile, size_t end)
+{
+    sl_pprof_part *part = &profile->part;
+    for (; profile->groups_done < end && profile->groups_done < profile->groups.count;
+         profile->groups_done++) {
+        part->rows =
+            &((sl_label_group *)sl_vector_at(&profile->groups, profile->groups_done))->rows;
+        part->rows_done = 0;
+        for (uint64_t index = 0; part->rows_done < part->rows->count; index++) {
+            part->time_ns = time_of_part(from->process, index) + profile->groups_done;
+            add_request(from, part);
+        }
     }
-    sl_table_free(&rows);
 }
 
 static void note_depth(sl_export *export)
@@ -200,12 +195,36 @@ static void note_depth(sl_export *export)
 
 sl_vector sl_pyroscope_requests(sl_export *export, const sl_tags *tags)
 {
-    packer from = {export, sl_profile_process(&export->profile, 0), tags, SL_VECTOR_OF(sl_vector)};
+    packer from = {export,
+                   sl_profile_process(&export->profile, 0),
+                   tags,
+                   {"service_name", "hostname", "pid", "estimated", "incomplete"},
+                   SL_VECTOR_OF(sl_vector)};
+    memcpy(&from.taken_keys[5], tags->keys, tags->count * sizeof *tags->keys);
     note_depth(export);
-    add_profile(&from, SL_EXPORT_ALLOCATIONS, SL_HEAP_VIEWS);
-    add_profile(&from, SL_EXPORT_TIME, SL_VIEW_BIT(SL_EXPORT_TIME));
-    add_profile(&from, SL_EXPORT_GC, SL_VIEW_BIT(SL_EXPORT_GC));
+    grouped_profile profiles[] = {
+        group_profile(&from, SL_EXPORT_ALLOCATIONS, SL_HEAP_VIEWS),
+        group_profile(&from, SL_EXPORT_TIME, SL_VIEW_BIT(SL_EXPORT_TIME)),
+        group_profile(&from, SL_EXPORT_GC, SL_VIEW_BIT(SL_EXPORT_GC)),
+    };
+    /* A server near its limit on series gives the room to what comes first. So each profile gets
+     * one group in, and the rest of memory comes last: its groups take four series each, not two.
+     */
+    for (size_t i = 0; i < SL_COUNT_OF(profiles); i++)
+        add_groups(&from, &profiles[i], 1);
+    for (size_t i = SL_COUNT_OF(profiles); i-- > 0;) {
+        add_groups(&from, &profiles[i], SIZE_MAX);
+        sl_label_groups_free(&profiles[i].groups);
+    }
     return from.requests;
+}
+
+/* The text is SeriesLimitErrorMsg of pkg/validation/validate.go. A rate limit has the same status.
+ */
+bool sl_pyroscope_is_at_series_limit(const sl_http_answer *answer)
+{
+    return answer->verdict == SL_HTTP_UNAVAILABLE && !answer->may_have_arrived &&
+           strcasestr(answer->reason, "series limit");
 }
 
 void sl_pyroscope_requests_free(sl_vector *requests)

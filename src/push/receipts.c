@@ -2,7 +2,11 @@
  *
  *   run  pid  start (Unix ns)  piece number  requests accepted  failures  state
  *
- * Lines are appended, and the last of a piece counts. Now and then a new file takes the name. */
+ * or, for a request that was accepted while an earlier one was not,
+ *
+ *   run  pid  start (Unix ns)  request  "accepted"
+ *
+ * Lines are appended, and a piece's last state counts. Now and then a new file takes the name. */
 #include "push/receipts.h"
 
 #include <errno.h>
@@ -18,6 +22,7 @@
 #include "reader/memory.h"
 
 #define HEADING "slotlight push 1\n"
+#define ACCEPTED "accepted\n"
 
 enum {
     /* Receipts outlive their files, which may only be away for a while. */
@@ -26,8 +31,13 @@ enum {
     PRIVATE = 0600,
 };
 
-static const char *const state_names[SL_RECEIPT_STATES] = {"waiting\n", "unsure\n", "sent\n",
-                                                           "refused\n", "lost\n"};
+static const char *const state_names[SL_RECEIPT_STATES] = {"waiting\n", "unsure\n",  "limited\n",
+                                                           "sent\n",    "refused\n", "lost\n"};
+
+typedef struct {
+    sl_piece_id piece;
+    uint64_t index;
+} request_id;
 
 static bool fail(const char *verb, const char *path)
 {
@@ -44,19 +54,36 @@ static void remember(sl_receipts *receipts, sl_receipt receipt)
 
 /* ---- Reading ---- */
 
-static bool parse(char *line, sl_receipt *receipt)
+static bool parse_numbers(char **line, uint64_t *const *fields, size_t count)
 {
-    uint64_t *fields[] = {&receipt->id.run, &receipt->id.pid,   &receipt->id.start_unix_ns,
-                          &receipt->number, &receipt->accepted, &receipt->failures};
-    for (size_t i = 0; i < SL_COUNT_OF(fields); i++) {
-        const char *start = line;
-        *fields[i] = strtoull(start, &line, 10);
-        if (line == start || *line++ != ' ')
+    for (size_t i = 0; i < count; i++) {
+        const char *start = *line;
+        *fields[i] = strtoull(start, line, 10);
+        if (*line == start || *(*line)++ != ' ')
             return false;
     }
-    for (receipt->state = 0; receipt->state < SL_RECEIPT_STATES; receipt->state++) {
-        if (strcmp(line, state_names[receipt->state]) == 0)
+    return true;
+}
+
+static bool read_line(sl_receipts *receipts, char *line)
+{
+    sl_receipt receipt = {0};
+    uint64_t fourth = 0;
+    if (!parse_numbers(
+            &line,
+            (uint64_t *[]){&receipt.id.run, &receipt.id.pid, &receipt.id.start_unix_ns, &fourth},
+            4))
+        return false;
+    if (strcmp(line, ACCEPTED) == 0)
+        return sl_need_id(sl_table_intern(&receipts->ahead, &(request_id){receipt.id, fourth}));
+    receipt.number = fourth;
+    if (!parse_numbers(&line, (uint64_t *[]){&receipt.accepted, &receipt.failures}, 2))
+        return false;
+    for (; receipt.state < SL_RECEIPT_STATES; receipt.state++) {
+        if (strcmp(line, state_names[receipt.state]) == 0) {
+            remember(receipts, receipt);
             return true;
+        }
     }
     return false;
 }
@@ -69,13 +96,8 @@ static bool read_lines(sl_receipts *receipts, FILE *in)
     size_t number = 1;
     bool is_sound = getline(&line, &capacity, in) > 0 && strcmp(line, HEADING) == 0;
     for (ssize_t size = 0;
-         is_sound && (size = getline(&line, &capacity, in)) > 0 && line[size - 1] == '\n';
-         number++) {
-        sl_receipt receipt = {0};
-        is_sound = parse(line, &receipt);
-        if (is_sound)
-            remember(receipts, receipt);
-    }
+         is_sound && (size = getline(&line, &capacity, in)) > 0 && line[size - 1] == '\n'; number++)
+        is_sound = read_line(receipts, line);
     free(line);
     if (ferror(in))
         return fail("read", receipts->path);
@@ -112,6 +134,42 @@ void sl_receipts_put(sl_receipts *receipts, sl_receipt receipt)
     append(receipts, &receipt);
 }
 
+static void append_request(sl_receipts *receipts, const request_id *request)
+{
+    fprintf(receipts->log, "%" PRIu64 " %" PRIu64 " %" PRIu64 " %" PRIu64 " " ACCEPTED,
+            request->piece.run, request->piece.pid, request->piece.start_unix_ns, request->index);
+    receipts->lines++;
+}
+
+bool sl_receipts_is_accepted(const sl_receipts *receipts, const sl_receipt *receipt,
+                             uint64_t request)
+{
+    return request < receipt->accepted ||
+           sl_table_find(&receipts->ahead, &(request_id){receipt->id, request});
+}
+
+bool sl_receipts_has_accepted_any(const sl_receipts *receipts, const sl_receipt *receipt)
+{
+    for (uint32_t id = 1; receipt->accepted == 0 && id <= receipts->ahead.count; id++) {
+        if (sl_piece_id_compare(sl_table_entry(&receipts->ahead, id), &receipt->id) == 0)
+            return true;
+    }
+    return receipt->accepted > 0;
+}
+
+void sl_receipts_accept(sl_receipts *receipts, sl_receipt *receipt, uint64_t request)
+{
+    if (request == receipt->accepted) {
+        receipt->accepted++;
+    } else {
+        request_id id = {receipt->id, request};
+        sl_need_id(sl_table_intern(&receipts->ahead, &id));
+        append_request(receipts, &id);
+    }
+    while (sl_receipts_is_accepted(receipts, receipt, receipt->accepted))
+        receipt->accepted++;
+}
+
 bool sl_receipts_commit(sl_receipts *receipts)
 {
     FILE *log = receipts->log;
@@ -129,6 +187,20 @@ static void sync_folder_of(char *path)
     }
 }
 
+/* Forgets the requests that their piece's receipt has caught up with, or that have none. */
+static void prune_requests(sl_receipts *receipts)
+{
+    sl_table old = receipts->ahead;
+    receipts->ahead = SL_TABLE_OF(request_id, request_id);
+    for (uint32_t id = 1; id <= old.count; id++) {
+        const request_id *request = sl_table_entry(&old, id);
+        const sl_receipt *receipt = sl_receipts_find(receipts, request->piece);
+        if (receipt && request->index >= receipt->accepted)
+            sl_need_id(sl_table_intern(&receipts->ahead, request));
+    }
+    sl_table_free(&old);
+}
+
 static bool write_all(sl_receipts *receipts, const char *path)
 {
     unlink(path);
@@ -142,6 +214,9 @@ static bool write_all(sl_receipts *receipts, const char *path)
     fputs(HEADING, receipts->log);
     for (uint32_t id = 1; id <= receipts->all.count; id++)
         append(receipts, sl_table_entry(&receipts->all, id));
+    prune_requests(receipts);
+    for (uint32_t id = 1; id <= receipts->ahead.count; id++)
+        append_request(receipts, sl_table_entry(&receipts->ahead, id));
     return sl_receipts_commit(receipts);
 }
 
@@ -179,7 +254,7 @@ int sl_piece_id_compare(const void *left, const void *right)
 bool sl_receipts_tidy(sl_receipts *receipts, const sl_table *present)
 {
     size_t count = receipts->all.count;
-    if (receipts->lines <= 2 * count + SPARE_LINES &&
+    if (receipts->lines <= 2 * (count + receipts->ahead.count) + SPARE_LINES &&
         count <= present->count + ABSENT_KEPT + SPARE_LINES)
         return true;
     sl_table old = receipts->all;
@@ -213,8 +288,10 @@ static bool lock(sl_receipts *receipts)
 
 bool sl_receipts_open(sl_receipts *receipts, const char *path)
 {
-    *receipts = (sl_receipts){
-        .all = SL_TABLE_OF(sl_receipt, sl_piece_id), .path = sl_format("%s", path), .lock = -1};
+    *receipts = (sl_receipts){.all = SL_TABLE_OF(sl_receipt, sl_piece_id),
+                              .ahead = SL_TABLE_OF(request_id, request_id),
+                              .path = sl_format("%s", path),
+                              .lock = -1};
     return lock(receipts) && load(receipts) && rewrite(receipts);
 }
 
@@ -227,6 +304,7 @@ void sl_receipts_close(sl_receipts *receipts)
     if (receipts->lock >= 0)
         close(receipts->lock);
     sl_table_free(&receipts->all);
+    sl_table_free(&receipts->ahead);
     free(receipts->path);
 }
 

@@ -17,7 +17,8 @@ typedef struct {
 
 typedef enum {
     SL_RECEIPT_WAITING,
-    SL_RECEIPT_UNSURE, /* its next request has left, and no answer has come */
+    SL_RECEIPT_UNSURE,  /* a request has left, and no answer has come */
+    SL_RECEIPT_LIMITED, /* all was tried, and the server had no room for some series */
     SL_RECEIPT_SENT,
     SL_RECEIPT_REFUSED,
     SL_RECEIPT_LOST, /* its file went first, and that has been said */
@@ -27,13 +28,14 @@ typedef enum {
 typedef struct {
     sl_piece_id id;
     uint64_t number;   /* of the piece, or 0 */
-    uint64_t accepted; /* requests */
+    uint64_t accepted; /* requests, up to the first that was not */
     uint64_t failures; /* times that it was given up for the moment */
     sl_receipt_state state;
 } sl_receipt;
 
 typedef struct {
-    sl_table all; /* sl_receipt */
+    sl_table all;   /* sl_receipt */
+    sl_table ahead; /* the requests that were accepted after one that was not */
     char *path;
     int lock;
     FILE *log;
@@ -50,6 +52,12 @@ const sl_receipt *sl_receipts_find(const sl_receipts *receipts, sl_piece_id id);
 /* Adds or replaces one. It is on the disk once `sl_receipts_commit` has returned. */
 void sl_receipts_put(sl_receipts *receipts, sl_receipt receipt);
 bool sl_receipts_commit(sl_receipts *receipts);
+
+/* Notes that the server has one of the piece's requests. The caller then puts the receipt. */
+void sl_receipts_accept(sl_receipts *receipts, sl_receipt *receipt, uint64_t request);
+bool sl_receipts_is_accepted(const sl_receipts *receipts, const sl_receipt *receipt,
+                             uint64_t request);
+bool sl_receipts_has_accepted_any(const sl_receipts *receipts, const sl_receipt *receipt);
 
 /* Keeps the file small. Of the pieces that are not keys of `present`, the oldest are forgotten. */
 bool sl_receipts_tidy(sl_receipts *receipts, const sl_table *present);

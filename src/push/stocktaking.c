@@ -32,7 +32,8 @@ static bool is_new(const sl_outbox *outbox, const sl_outbox_file *file)
 
 static bool has_vanished(const sl_outbox *outbox, const sl_receipt *receipt)
 {
-    return (receipt->state == SL_RECEIPT_WAITING || receipt->state == SL_RECEIPT_UNSURE) &&
+    return (receipt->state == SL_RECEIPT_WAITING || receipt->state == SL_RECEIPT_UNSURE ||
+            receipt->state == SL_RECEIPT_LIMITED) &&
            !sl_table_find(&outbox->files, &receipt->id);
 }
 
@@ -79,7 +80,8 @@ static void find_losses(const sl_outbox *outbox, sl_vector *losses)
     losses->count = 0;
     for (uint32_t id = 1; id <= outbox->receipts.all.count; id++) {
         const sl_receipt *receipt = receipt_at(outbox, id);
-        bool is_partial = receipt->accepted > 0 || receipt->state == SL_RECEIPT_UNSURE;
+        bool is_partial = sl_receipts_has_accepted_any(&outbox->receipts, receipt) ||
+                          receipt->state == SL_RECEIPT_UNSURE;
         if (has_vanished(outbox, receipt))
             sl_need(sl_vector_push(
                 losses, &(loss){receipt->id.pid, receipt->number, receipt->number, is_partial}));

@@ -4,8 +4,9 @@ require "json"
 require "socket"
 require "zlib"
 
-# Pyroscope's push API on loopback, with the rules and default limits of its source: pkg/distributor, pkg/validation,
-# pkg/phlaredb/delta.go and pkg/block/section_profiles.go. It shares no code with Slotlight's encoder.
+# Pyroscope's push API on loopback, with the rules and default limits of its source: pkg/distributor, pkg/ingester,
+# pkg/validation, pkg/phlaredb/{head,delta}.go and pkg/block/section_profiles.go.
+# It shares no code with Slotlight's encoder.
 class PyroscopeMock
   PATH = "/push.v1.PusherService/Push"
 
@@ -82,6 +83,13 @@ class PyroscopeMock
     # Labels of the series win over those of a sample.
     def series = samples.map { _1.labels.merge(labels) }.uniq
 
+    # What the distributor hands to an ingester: one profile for each set of labels.
+    def label_groups = samples.group_by { _1.labels.merge(labels) }.values.map { |own| dup.tap { _1.samples = own } }
+
+    protected
+
+    attr_writer :samples
+
     private
 
     def check_size(bytes)
@@ -148,6 +156,9 @@ class PyroscopeMock
   # place, or :mute to have it stored with no answer.
   attr_writer :meddler
 
+  # The most active series that the ingester allows.
+  attr_writer :series_limit
+
   def initialize(authorization: nil, tenant: nil)
     @required = { "authorization" => authorization, "x-scope-orgid" => tenant }.compact
     @server = TCPServer.new("127.0.0.1", 0)
@@ -155,6 +166,8 @@ class PyroscopeMock
     @profiles = []
     @sockets = []
     @meddler = nil
+    @series_limit = 5000
+    @active_series = {}
     @thread = Thread.new { loop { serve(@server.accept) } }
   end
 
@@ -220,7 +233,8 @@ class PyroscopeMock
     store(Message.new(request.body).messages(1).flat_map { read_series(_1) })
     [200, { "Content-Type" => "application/proto" }]
   rescue Refusal => e
-    [e.status, { "Content-Type" => "application/json" }, JSON.generate(code: "invalid_argument", message: e.message)]
+    code = e.status == 429 ? "resource_exhausted" : "invalid_argument"
+    [e.status, { "Content-Type" => "application/json" }, JSON.generate(code:, message: e.message)]
   end
 
   def read_series(series)
@@ -230,12 +244,22 @@ class PyroscopeMock
     series.messages(2).map { Profile.new(pairs.to_h, _1) }
   end
 
+  # The ingester stores the groups in turn, and keeps those before one that fails.
   def store(added)
     raise Refusal, "no profiles received" if added.empty?
 
-    active = (profiles + added).flat_map { _1.series.product(_1.types) }.uniq.size
-    raise Refusal.new("maximum active series limit exceeded", 429) if active > 5000
+    added.flat_map(&:label_groups).each do |group|
+      group.series.product(group.types).each { activate(_1) }
+      profiles << group
+    end
+  end
 
-    profiles.concat(added)
+  # A group has a series for each sample type. Those that found room keep it, even if the next finds none.
+  def activate(series)
+    if @active_series.size >= @series_limit && !@active_series.key?(series)
+      raise Refusal.new("Maximum active series limit exceeded (#{@active_series.size}/#{@series_limit})", 429)
+    end
+
+    @active_series[series] = true
   end
 end
