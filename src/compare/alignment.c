@@ -27,16 +27,110 @@ void sl_lines_pair(sl_code_index sides[SL_SIDES], uint32_t before, uint32_t afte
     new_line->partner = before;
 }
 
+typedef struct {
+    sl_code_index *sides;
+    const sl_body *bodies[SL_SIDES];
+    sl_claim claim;
+} alignment;
+
+static uint32_t partner_of(const alignment *work, size_t side, const sl_place *place)
+{
+    return sl_code_line_at(&work->sides[side], place->key.line)->partner;
+}
+
+static bool is_open(const alignment *work, size_t side, const sl_place *place)
+{
+    return place->claim <= work->claim && !partner_of(work, side, place);
+}
+
+/* ---- Lines in any order ---- */
+
+typedef struct {
+    uint64_t deeds;
+    double weight;
+    double bytes;
+} likeness_key;
+
+/* The lines that have one key. */
+typedef struct {
+    likeness_key key;
+    size_t counts[SL_SIDES];
+    uint32_t lines[SL_SIDES]; /* the last */
+    size_t unchanged;         /* pairs of them that have the same amounts too */
+} lookalikes;
+
+static lookalikes *find_lookalikes(sl_table *table, likeness_key key)
+{
+    return sl_table_entry(table, sl_need_id(sl_table_intern(table, &key)));
+}
+
+static void count_line(lookalikes *group, size_t side, const sl_place *place)
+{
+    group->counts[side]++;
+    group->lines[side] = place->key.line;
+}
+
+static size_t count_pairs(const lookalikes *group)
+{
+    return group->counts[group->counts[SL_AFTER] < group->counts[SL_BEFORE]];
+}
+
+static void pair_if_alone(const alignment *work, const lookalikes *group)
+{
+    if (group->counts[SL_BEFORE] == 1 && group->counts[SL_AFTER] == 1)
+        sl_lines_pair(work->sides, group->lines[SL_BEFORE], group->lines[SL_AFTER]);
+}
+
+/* A line is known by what it did if no other did the same. Amounts tell such others apart only if
+ * none has changed: 100 and 200 that became 200 and 400 have not moved. */
+static void pair_distinct_lines(const alignment *work)
+{
+    sl_table by_deeds = SL_TABLE_OF(lookalikes, likeness_key);
+    sl_table by_amounts = SL_TABLE_OF(lookalikes, likeness_key);
+    for (size_t side = 0; side < SL_SIDES; side++) {
+        for (size_t i = 0; i < work->bodies[side]->count; i++) {
+            const sl_place *place = &work->bodies[side]->places[i];
+            if (!place->deeds || !is_open(work, side, place))
+                continue;
+            count_line(find_lookalikes(&by_deeds, (likeness_key){place->deeds, 0, 0}), side, place);
+            count_line(find_lookalikes(&by_amounts,
+                                       (likeness_key){place->deeds, place->weight, place->bytes}),
+                       side, place);
+        }
+    }
+    for (uint32_t id = 1; id <= by_amounts.count; id++) {
+        const lookalikes *same = sl_table_entry(&by_amounts, id);
+        find_lookalikes(&by_deeds, (likeness_key){same->key.deeds, 0, 0})->unchanged +=
+            count_pairs(same);
+    }
+    for (uint32_t id = 1; id <= by_amounts.count; id++) {
+        const lookalikes *same = sl_table_entry(&by_amounts, id);
+        const lookalikes *similar =
+            find_lookalikes(&by_deeds, (likeness_key){same->key.deeds, 0, 0});
+        pair_if_alone(work, similar->unchanged == count_pairs(similar) ? same : similar);
+    }
+    sl_table_free(&by_amounts);
+    sl_table_free(&by_deeds);
+}
+
+/* ---- Lines in their order ---- */
+
 static int64_t gap_before(const sl_place *place)
 {
     return (int64_t)place->at.number - place[-1].at.number;
 }
 
 /* 0 if nothing says that they are the same line. */
-static double likeness(const sl_body *before, size_t i, const sl_body *after, size_t j)
+static double likeness(const alignment *work, size_t i, size_t j)
 {
+    const sl_body *before = work->bodies[SL_BEFORE];
+    const sl_body *after = work->bodies[SL_AFTER];
     const sl_place *one = &before->places[i];
     const sl_place *other = &after->places[j];
+    /* Lines that are partners already keep the others in step. */
+    if (partner_of(work, SL_BEFORE, one) != other->key.line &&
+        !(is_open(work, SL_BEFORE, one) && is_open(work, SL_AFTER, other)))
+        return 0;
     bool is_alone = before->count == 1 && after->count == 1;
     double score = one->at.number == other->at.number || is_alone ? SAME_NUMBER : 0;
     if (i > 0 && j > 0 && gap_before(one) == gap_before(other))
@@ -61,16 +155,17 @@ static size_t window_of(size_t left)
 }
 
 /* Moves `from` past what it has settled: all, or about half of a window that is not the last. */
-static void align_window(sl_code_index sides[SL_SIDES], const sl_body *before, const sl_body *after,
-                         size_t from[SL_SIDES])
+static void align_window(const alignment *work, size_t from[SL_SIDES])
 {
+    const sl_body *before = work->bodies[SL_BEFORE];
+    const sl_body *after = work->bodies[SL_AFTER];
     size_t rows = window_of(before->count - from[SL_BEFORE]);
     size_t columns = window_of(after->count - from[SL_AFTER]);
     /* The best sum for the lines from each row and column on. */
     double(*best)[columns + 1] = sl_zeroed(rows + 1, sizeof *best);
     for (size_t i = rows; i-- > 0;) {
         for (size_t j = columns; j-- > 0;) {
-            double own = likeness(before, from[SL_BEFORE] + i, after, from[SL_AFTER] + j);
+            double own = likeness(work, from[SL_BEFORE] + i, from[SL_AFTER] + j);
             best[i][j] = fmax(own + best[i + 1][j + 1], fmax(best[i + 1][j], best[i][j + 1]));
         }
     }
@@ -78,9 +173,9 @@ static void align_window(sl_code_index sides[SL_SIDES], const sl_body *before, c
     size_t i = 0;
     size_t j = 0;
     while (i < rows && j < columns && i < reach && j < reach) {
-        double own = likeness(before, from[SL_BEFORE] + i, after, from[SL_AFTER] + j);
+        double own = likeness(work, from[SL_BEFORE] + i, from[SL_AFTER] + j);
         if (own > 0 && own + best[i + 1][j + 1] >= fmax(best[i + 1][j], best[i][j + 1]))
-            sl_lines_pair(sides, before->places[from[SL_BEFORE] + i++].key.line,
+            sl_lines_pair(work->sides, before->places[from[SL_BEFORE] + i++].key.line,
                           after->places[from[SL_AFTER] + j++].key.line);
         else if (best[i + 1][j] >= best[i][j + 1])
             i++;
@@ -92,10 +187,23 @@ static void align_window(sl_code_index sides[SL_SIDES], const sl_body *before, c
     free(best);
 }
 
-void sl_bodies_align(sl_code_index sides[SL_SIDES], sl_body *before, sl_body *after)
+static bool has_open_line(const alignment *work, size_t side)
 {
-    before->is_matched = after->is_matched = true;
+    for (size_t i = 0; i < work->bodies[side]->count; i++) {
+        if (is_open(work, side, &work->bodies[side]->places[i]))
+            return true;
+    }
+    return false;
+}
+
+void sl_bodies_align(sl_code_index sides[SL_SIDES], const sl_body *before, const sl_body *after,
+                     sl_claim claim)
+{
+    alignment work = {sides, {before, after}, claim};
+    pair_distinct_lines(&work);
+    if (!has_open_line(&work, SL_BEFORE) || !has_open_line(&work, SL_AFTER))
+        return;
     size_t from[SL_SIDES] = {0, 0};
     while (from[SL_BEFORE] < before->count && from[SL_AFTER] < after->count)
-        align_window(sides, before, after, from);
+        align_window(&work, from);
 }

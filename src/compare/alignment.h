@@ -13,7 +13,10 @@ enum {
 /* Makes partners of the two lines, unless either has one. */
 void sl_lines_pair(sl_code_index sides[SL_SIDES], uint32_t before, uint32_t after);
 
-/* Pairs lines in their order, so that the pairs are as alike as they can be. */
-void sl_bodies_align(sl_code_index sides[SL_SIDES], sl_body *before, sl_body *after);
+/* Pairs the lines that the two have at least this claim to, and that have no partner yet: first
+ * those that can be told in any order, and then the rest in their order, so that the pairs are as
+ * alike as they can be. */
+void sl_bodies_align(sl_code_index sides[SL_SIDES], const sl_body *before, const sl_body *after,
+                     sl_claim claim);
 
 #endif

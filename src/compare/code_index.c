@@ -1,5 +1,7 @@
 #include "compare/code_index.h"
 
+#include <ctype.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -26,7 +28,8 @@ sl_code_index sl_code_index_new(sl_string_set *texts)
                            .places = SL_TABLE_OF(sl_place, sl_place_key),
                            .names = SL_TABLE_OF(named, name_key),
                            .sorted = SL_VECTOR_OF(sl_place),
-                           .bodies = SL_VECTOR_OF(sl_body)};
+                           .bodies = SL_VECTOR_OF(sl_body),
+                           .renames = SL_TABLE_OF(sl_rename, uint32_t)};
 }
 
 void sl_code_index_free(sl_code_index *index)
@@ -35,6 +38,7 @@ void sl_code_index_free(sl_code_index *index)
     sl_table_free(&index->lines);
     sl_table_free(&index->places);
     sl_table_free(&index->names);
+    sl_table_free(&index->renames);
     sl_vector_free(&index->sorted);
     sl_vector_free(&index->bodies);
 }
@@ -46,7 +50,7 @@ static uint32_t intern(sl_string_set *texts, const char *text)
 
 /* Rails compiles a template to a method such as _app_views_show_html_erb__1234567890_4480, and
  * Tilt to one such as __tilt_4480. */
-uint32_t sl_code_method_name(sl_string_set *texts, const char *name)
+static size_t size_without_template_number(const char *name)
 {
     enum {
         HASH_SIZE_MIN = 10
@@ -57,7 +61,41 @@ uint32_t sl_code_method_name(sl_string_set *texts, const char *name)
         stem--;
     bool is_template =
         (strstr(name, "#_") && size - stem >= HASH_SIZE_MIN) || strstr(name, "#__tilt_");
-    return sl_need_id(sl_string_set_intern(texts, name, is_template ? stem : size));
+    return is_template ? stem : size;
+}
+
+/* C# compilers number lambdas, closures and iterators through their class, as in <Fill>m__1A,
+ * <Fill>c__Iterator0 and <Fill>b__3_0. So a new method renumbers those after it. */
+static void drop_closure_numbers(char *name)
+{
+    for (char *at = name; (at = strchr(at, '>')); at++) {
+        if (!islower((unsigned char)at[1]) || strncmp(at + 2, "__", 2) != 0)
+            continue;
+        char *start = at + strlen(">m__");
+        char *end = start;
+        while (isalnum((unsigned char)*end) || *end == '_' || *end == '|')
+            end++;
+        char *number = end;
+        while (number > start && strchr("0123456789ABCDEF_", number[-1]))
+            number--;
+        memmove(number, end, strlen(end) + 1);
+    }
+}
+
+uint32_t sl_code_stable_name(sl_string_set *texts, const char *name)
+{
+    char *stable = sl_need(strndup(name, size_without_template_number(name)));
+    drop_closure_numbers(stable);
+    uint32_t id = intern(texts, stable);
+    free(stable);
+    return id;
+}
+
+uint32_t sl_code_index_method(sl_code_index *index, const char *name)
+{
+    uint32_t method = sl_code_stable_name(index->texts, name);
+    uint32_t id = sl_table_find(&index->renames, &method);
+    return id ? ((sl_rename *)sl_table_entry(&index->renames, id))->later_name : method;
 }
 
 static void remember(sl_code_index *index, sl_key key, const char *name, uint32_t meaning)
@@ -114,8 +152,9 @@ static sl_line_key add_file(sl_code_index *index, const sl_source_file *file)
     return host;
 }
 
-static uint64_t deed_of(const char *name)
+static uint64_t deed_of(const sl_code_index *index, uint32_t text)
 {
+    const char *name = sl_string_set_at(index->texts, text);
     uint64_t hash = sl_hash_bytes(name, strlen(name));
     return UINT64_C(1) << (hash >> 58) | UINT64_C(1) << (hash >> 52 & 63);
 }
@@ -130,11 +169,11 @@ static frame_note add_frame(sl_code_index *index, const sl_recording *recording,
 {
     const sl_source_frame *frame = sl_frame_at(recording, id);
     char *name = sl_frame_name(recording, SL_KEY_METHOD, id);
-    uint32_t method = sl_code_method_name(index->texts, name);
+    uint32_t method = sl_code_stable_name(index->texts, name);
     if (sl_file_at(recording, frame->file)->kind == SL_CODE_BUILTIN)
         remember(index, SL_KEY_METHOD, name, true);
     free(name);
-    frame_note note = {0, deed_of(sl_string_set_at(index->texts, method))};
+    frame_note note = {0, deed_of(index, method)};
     if (!frame->file)
         return note;
     sl_line_key at = {host.file, frame->line, frame->line == SL_NO_LINE ? method : 0};
@@ -157,10 +196,11 @@ static sl_place *place_of(const sl_code_index *index, const sl_recording *record
 }
 
 /* The VM's own objects are left out: which line gets a cache depends on which runs first. */
-static double *add_objects(sl_code_index *index, const sl_recording *recording,
-                           const sl_census *census, const frame_note *frames)
+static sl_amount *add_objects(sl_code_index *index, const sl_recording *recording,
+                              const sl_census *census, const frame_note *frames)
 {
-    double *weights = sl_zeroed(recording->stacks.count, sizeof *weights);
+    sl_amount *weights = sl_zeroed(recording->stacks.count, sizeof *weights);
+    uint64_t *deeds = sl_zeroed(recording->names.count, sizeof *deeds); /* by class */
     sl_stack_id *charged = sl_attribution_new(recording, false);
     for (size_t i = 0; i < recording->origins.count; i++) {
         const sl_origin *origin = sl_vector_at(&recording->origins, i);
@@ -168,27 +208,33 @@ static double *add_objects(sl_code_index *index, const sl_recording *recording,
         sl_place *place = place_of(index, recording, frames, charged[origin->stack]);
         if (!place || strncmp(class_name, "(VM ", strlen("(VM ")) == 0)
             continue;
-        place->deeds |= deed_of(class_name);
-        weights[origin->stack] += census->usages[i].amounts[SL_MEASURE_ALLOCATED].objects;
+        if (!deeds[origin->class_name])
+            deeds[origin->class_name] =
+                deed_of(index, sl_code_stable_name(index->texts, class_name));
+        place->deeds |= deeds[origin->class_name];
+        sl_amount_add(&weights[origin->stack], census->usages[i].amounts[SL_MEASURE_ALLOCATED]);
     }
+    free(deeds);
     free(charged);
     return weights;
 }
 
 static void add_stacks(sl_code_index *index, const sl_recording *recording,
-                       const frame_note *frames, double *weights)
+                       const frame_note *frames, sl_amount *weights)
 {
     for (size_t i = 0; recording->interval == 0 && i < recording->time.samples.count; i++) {
         const sl_sample *sample = sl_vector_at(&recording->time.samples, i);
-        weights[sample->stack] += sl_time_figures_of(sample).samples;
+        weights[sample->stack].objects += sl_time_figures_of(sample).samples;
     }
     for (sl_stack_id stack = (sl_stack_id)recording->stacks.count; stack-- > 1;) {
         const sl_stack_node *node = sl_stack_at(recording, stack);
         sl_place *place = place_of(index, recording, frames, stack);
         sl_place *caller = place_of(index, recording, frames, node->callers);
-        weights[node->callers] += weights[stack];
-        if (place)
-            place->weight += weights[stack];
+        sl_amount_add(&weights[node->callers], weights[stack]);
+        if (place) {
+            place->weight += weights[stack].objects;
+            place->bytes += weights[stack].bytes;
+        }
         if (caller)
             caller->deeds |= frames[node->frame].deed;
     }
@@ -203,7 +249,7 @@ void sl_code_index_add(sl_code_index *index, const sl_recording *recording, cons
     for (sl_frame_id frame = 1; frame < recording->frames.count; frame++)
         frames[frame] =
             add_frame(index, recording, frame, hosts[sl_frame_at(recording, frame)->file]);
-    double *weights = add_objects(index, recording, census, frames);
+    sl_amount *weights = add_objects(index, recording, census, frames);
     add_stacks(index, recording, frames, weights);
     free(weights);
     free(frames);
@@ -227,8 +273,42 @@ static int compare_places(const void *left_place, const void *right_place)
     return order ? order : ascending(left->at.detail, right->at.detail);
 }
 
+static bool is_top_level(const sl_code_index *index, const sl_place *place)
+{
+    const char *name = sl_string_set_at(index->texts, place->key.method);
+    return *name == '<' || strcmp(name, "singleton class") == 0;
+}
+
+/* `busiest` is the place of the method that did most on the line, or NULL. */
+static sl_claim claim_of(const sl_code_index *index, const sl_place *place, const sl_place *busiest)
+{
+    if (is_top_level(index, place))
+        return busiest && place->weight < fmax(busiest->weight, 1) ? SL_CLAIM_NONE
+                                                                   : SL_CLAIM_TOP_LEVEL;
+    if (place->weight == busiest->weight)
+        return SL_CLAIM_MAIN;
+    return place->weight > 0 ? SL_CLAIM_SHARED : SL_CLAIM_NONE;
+}
+
+static void set_claims(sl_code_index *index)
+{
+    const sl_place **by_line = sl_zeroed(index->lines.count + 1, sizeof(sl_place *));
+    for (uint32_t id = 1; id <= index->places.count; id++) {
+        const sl_place *place = sl_table_entry(&index->places, id);
+        const sl_place **busiest = &by_line[place->key.line];
+        if (!is_top_level(index, place) && (!*busiest || place->weight > (*busiest)->weight))
+            *busiest = place;
+    }
+    for (uint32_t id = 1; id <= index->places.count; id++) {
+        sl_place *place = sl_table_entry(&index->places, id);
+        place->claim = claim_of(index, place, by_line[place->key.line]);
+    }
+    free((void *)by_line);
+}
+
 void sl_code_index_finish(sl_code_index *index)
 {
+    set_claims(index);
     for (uint32_t id = 1; id <= index->places.count; id++)
         sl_need(sl_vector_push(&index->sorted, sl_table_entry(&index->places, id)));
     sl_vector_sort(&index->sorted, compare_places);
@@ -239,7 +319,7 @@ void sl_code_index_finish(sl_code_index *index)
             sl_code_file *file = sl_code_file_at(index, place->at.file);
             if (file->body_count++ == 0)
                 file->first_body = index->bodies.count;
-            sl_body next = {place->at.file, place->key.method, place, 0, false};
+            sl_body next = {place->at.file, place->key.method, place, 0, NULL};
             body = sl_need(sl_vector_push(&index->bodies, &next));
         }
         body->count++;

@@ -35,22 +35,38 @@ typedef struct {
     uint32_t method;
 } sl_place_key;
 
+/* Several methods can run on one line: `def size = 3` is a line of the class's body too. A line is
+ * matched as a part of the method with the best claim to it. */
+typedef enum {
+    SL_CLAIM_MAIN,      /* the method that did most there */
+    SL_CLAIM_SHARED,    /* another method */
+    SL_CLAIM_TOP_LEVEL, /* the body of a file or a class */
+    SL_CLAIM_NONE,      /* it did next to nothing but define the line's method */
+} sl_claim;
+
 /* A line, as a part of one method. */
 typedef struct {
     sl_place_key key;
     sl_line_key at;
     uint64_t deeds; /* two bits for each method that it called and each class that it made */
     double weight;  /* the objects, or else the samples, of it and of what it called */
+    double bytes;   /* of those objects */
+    sl_claim claim;
 } sl_place;
 
 /* One method's places in one file. */
-typedef struct {
+typedef struct sl_body {
     uint32_t file;
     uint32_t method;
     const sl_place *places; /* by line */
     size_t count;
-    bool is_matched;
+    struct sl_body *partner; /* or NULL */
 } sl_body;
+
+typedef struct {
+    uint32_t method;
+    uint32_t later_name;
+} sl_rename;
 
 typedef struct {
     sl_string_set *texts;
@@ -62,6 +78,9 @@ typedef struct {
     /* Set by `sl_code_index_finish`. */
     sl_vector sorted; /* sl_place */
     sl_vector bodies; /* sl_body, by file and then by method */
+
+    /* Set by `sl_code_match`, on the earlier side. */
+    sl_table renames; /* sl_rename */
 } sl_code_index;
 
 sl_code_index sl_code_index_new(sl_string_set *texts);
@@ -74,8 +93,11 @@ void sl_code_index_free(sl_code_index *index);
  * It is 0 for any other name. */
 uint32_t sl_code_index_find(sl_code_index *index, sl_key key, const char *name);
 
-/* A method's name, without the numbers that differ in every process. */
-uint32_t sl_code_method_name(sl_string_set *texts, const char *name);
+/* A method's or a class's name, without the numbers that a compiler gave it. */
+uint32_t sl_code_stable_name(sl_string_set *texts, const char *name);
+
+/* The name that both sides know a method by. */
+uint32_t sl_code_index_method(sl_code_index *index, const char *name);
 
 static inline sl_code_file *sl_code_file_at(const sl_code_index *index, uint32_t file)
 {

@@ -87,7 +87,8 @@ static uint32_t *add_nodes(sl_diff *diff, size_t side, const sl_ranking *ranking
     for (uint32_t id = 1; id <= stacks->count; id++) {
         const sl_stack_label *stack = sl_table_entry(stacks, id);
         const char *method = sl_ranking_text(ranking, stack->method);
-        sl_stack_label key = {nodes[stack->callers], sl_code_method_name(&diff->texts, method)};
+        sl_stack_label key = {nodes[stack->callers],
+                              sl_code_index_method(&diff->code[side], method)};
         nodes[id] = key.callers;
         if (skips_built_in && key.callers &&
             sl_code_index_find(&diff->code[side], SL_KEY_METHOD, method))
@@ -123,7 +124,9 @@ static sl_diff_key identify(sl_diff *diff, size_t side, sl_key key, const char *
                                             : (sl_diff_key){id, (uint32_t)side};
     }
     if (key == SL_KEY_METHOD)
-        return (sl_diff_key){sl_code_method_name(&diff->texts, name), OF_TEXTS};
+        return (sl_diff_key){sl_code_index_method(code, name), OF_TEXTS};
+    if (key == SL_KEY_CLASS || key == SL_KEY_OWNER)
+        return (sl_diff_key){sl_code_stable_name(&diff->texts, name), OF_TEXTS};
     /* With each Ruby, more of the standard library is gems. */
     const char *end = key == SL_KEY_GEM ? strstr(name, " (stdlib)") : NULL;
     size_t size = end ? (size_t)(end - name) : strlen(name);

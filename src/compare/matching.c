@@ -20,9 +20,24 @@ static void pair_files(sl_code_index sides[SL_SIDES], uint32_t before, uint32_t 
     new_file->partner = before;
 }
 
-/* Counts the methods that two files share, and aligns them if asked. */
+static void pair_bodies(sl_body *before, sl_body *after)
+{
+    before->partner = after;
+    after->partner = before;
+}
+
+static void align_bodies(sl_code_index sides[SL_SIDES], sl_claim claim)
+{
+    for (size_t i = 0; i < sides[SL_BEFORE].bodies.count; i++) {
+        const sl_body *body = body_at(&sides[SL_BEFORE], i);
+        if (body->partner)
+            sl_bodies_align(sides, body, body->partner, claim);
+    }
+}
+
+/* Counts the methods that two files share, and pairs them if asked. */
 static size_t join_bodies(sl_code_index sides[SL_SIDES], uint32_t before, uint32_t after,
-                          bool aligns)
+                          bool pairs)
 {
     const sl_code_file *old_file = sl_code_file_at(&sides[SL_BEFORE], before);
     const sl_code_file *new_file = sl_code_file_at(&sides[SL_AFTER], after);
@@ -31,8 +46,8 @@ static size_t join_bodies(sl_code_index sides[SL_SIDES], uint32_t before, uint32
         sl_body *one = body_at(&sides[SL_BEFORE], old_file->first_body + i);
         sl_body *other = body_at(&sides[SL_AFTER], new_file->first_body + j);
         shared += one->method == other->method;
-        if (aligns && one->method == other->method)
-            sl_bodies_align(sides, one, other);
+        if (pairs && one->method == other->method)
+            pair_bodies(one, other);
         i += one->method <= other->method;
         j += other->method <= one->method;
     }
@@ -127,7 +142,7 @@ static bool is_stray(const sl_code_index *side, const sl_body *body, bool of_fil
     if (of_files)
         return !sl_code_file_at(side, body->file)->partner &&
                (*name != '<' || strcmp(name, "<main>") == 0);
-    return !body->is_matched && *name != '<';
+    return !body->partner && *name != '<';
 }
 
 static void match_by_method(sl_code_index sides[SL_SIDES], bool of_files)
@@ -149,7 +164,7 @@ static void match_by_method(sl_code_index sides[SL_SIDES], bool of_files)
         if (of_files)
             pair_files(sides, own->bodies[SL_BEFORE]->file, own->bodies[SL_AFTER]->file);
         else
-            sl_bodies_align(sides, own->bodies[SL_BEFORE], own->bodies[SL_AFTER]);
+            pair_bodies(own->bodies[SL_BEFORE], own->bodies[SL_AFTER]);
     }
     free(all);
 }
@@ -160,33 +175,111 @@ typedef struct {
     uint64_t file; /* on the later side */
     uint64_t deeds;
     double weight;
+    double bytes;
 } twin_key;
 
 typedef struct {
     twin_key key;
-    uint32_t line;
+    size_t first; /* of the earlier places that have it: an index, counting from 1 */
 } twin;
 
-static void match_twins(sl_code_index sides[SL_SIDES])
+/* NULL if the place's line needs no twin, or can't be told by one. */
+static twin *find_twin(sl_table *twins, const sl_code_index sides[SL_SIDES], size_t side,
+                       const sl_place *place, bool by_bytes)
+{
+    uint32_t partner = sl_code_file_at(&sides[side], place->at.file)->partner;
+    if (!partner || !place->deeds || place->claim == SL_CLAIM_NONE ||
+        sl_code_line_at(&sides[side], place->key.line)->partner)
+        return NULL;
+    twin_key key = {side == SL_AFTER ? place->at.file : partner, place->deeds, place->weight,
+                    by_bytes ? place->bytes : 0};
+    return sl_table_entry(twins, sl_need_id(sl_table_intern(twins, &key)));
+}
+
+static void match_twins(sl_code_index sides[SL_SIDES], bool by_bytes)
 {
     sl_table twins = SL_TABLE_OF(twin, twin_key);
-    for (size_t side = 0; side < SL_SIDES; side++) {
-        for (size_t i = 0; i < sides[side].sorted.count; i++) {
-            const sl_place *place = sl_vector_at(&sides[side].sorted, i);
-            uint32_t partner = sl_code_file_at(&sides[side], place->at.file)->partner;
-            if (!partner || !place->deeds ||
-                sl_code_line_at(&sides[side], place->key.line)->partner)
-                continue;
-            twin_key key = {side == SL_AFTER ? place->at.file : partner, place->deeds,
-                            place->weight};
-            twin *known = sl_table_entry(&twins, sl_need_id(sl_table_intern(&twins, &key)));
-            if (side == SL_BEFORE)
-                known->line = place->key.line;
-            else if (known->line)
-                sl_lines_pair(sides, known->line, place->key.line);
+    const sl_place *earlier = sides[SL_BEFORE].sorted.items;
+    size_t *next = sl_zeroed(sides[SL_BEFORE].sorted.count + 1, sizeof *next);
+    for (size_t i = sides[SL_BEFORE].sorted.count; i > 0; i--) {
+        twin *known = find_twin(&twins, sides, SL_BEFORE, &earlier[i - 1], by_bytes);
+        if (known) {
+            next[i] = known->first;
+            known->first = i;
         }
     }
+    for (size_t i = 0; i < sides[SL_AFTER].sorted.count; i++) {
+        const sl_place *place = sl_vector_at(&sides[SL_AFTER].sorted, i);
+        twin *known = find_twin(&twins, sides, SL_AFTER, place, by_bytes);
+        if (known && known->first) {
+            sl_lines_pair(sides, earlier[known->first - 1].key.line, place->key.line);
+            known->first = next[known->first];
+        }
+    }
+    free(next);
     sl_table_free(&twins);
+}
+
+/* ---- Renamed methods ---- */
+
+/* By name: in how many files of the two sides it has a body. The caller frees it. */
+static size_t *count_bodies(const sl_code_index sides[SL_SIDES])
+{
+    size_t *counts = sl_zeroed(sl_string_set_count(sides->texts) + 1, sizeof *counts);
+    for (size_t side = 0; side < SL_SIDES; side++) {
+        for (size_t i = 0; i < sides[side].bodies.count; i++)
+            counts[body_at(&sides[side], i)->method]++;
+    }
+    return counts;
+}
+
+/* The later body that has the partners of over half the lines of both, or NULL. `owners` has the
+ * bodies of the later lines. */
+static sl_body *find_successor(const sl_code_index *side, const sl_body *body,
+                               sl_body *const *owners)
+{
+    sl_body *found = NULL;
+    size_t shared = 0;
+    for (size_t i = 0; i < body->count; i++) {
+        const sl_place *place = &body->places[i];
+        sl_body *owner = owners[sl_code_line_at(side, place->key.line)->partner];
+        if (!owner || place->claim != SL_CLAIM_MAIN)
+            continue;
+        if (found && owner != found)
+            return NULL;
+        found = owner;
+        shared++;
+    }
+    return found && 2 * shared > body->count && 2 * shared > found->count ? found : NULL;
+}
+
+/* A name that went and a name that came are one method, if their lines are the same. */
+static void match_renamed_methods(sl_code_index sides[SL_SIDES])
+{
+    size_t *counts = count_bodies(sides);
+    sl_body **owners = sl_zeroed(sides[SL_AFTER].lines.count + 1, sizeof(sl_body *));
+    for (size_t i = 0; i < sides[SL_AFTER].bodies.count; i++) {
+        sl_body *body = body_at(&sides[SL_AFTER], i);
+        for (size_t j = 0; counts[body->method] == 1 && j < body->count; j++) {
+            if (body->places[j].claim == SL_CLAIM_MAIN)
+                owners[body->places[j].key.line] = body;
+        }
+    }
+    sl_table *renames = &sides[SL_BEFORE].renames;
+    for (size_t i = 0; i < sides[SL_BEFORE].bodies.count; i++) {
+        sl_body *body = body_at(&sides[SL_BEFORE], i);
+        sl_body *later =
+            counts[body->method] == 1 ? find_successor(&sides[SL_BEFORE], body, owners) : NULL;
+        if (!later || later->partner)
+            continue;
+        pair_bodies(body, later);
+        sl_bodies_align(sides, body, later, SL_CLAIM_SHARED);
+        sl_rename *rename =
+            sl_table_entry(renames, sl_need_id(sl_table_add(renames, &body->method)));
+        rename->later_name = later->method;
+    }
+    free((void *)owners);
+    free(counts);
 }
 
 void sl_code_match(sl_code_index sides[SL_SIDES])
@@ -204,5 +297,9 @@ void sl_code_match(sl_code_index sides[SL_SIDES])
             join_bodies(sides, id, sl_code_file_at(before, id)->partner, true);
     }
     match_by_method(sides, false);
-    match_twins(sides);
+    for (sl_claim claim = SL_CLAIM_MAIN; claim < SL_CLAIM_NONE; claim++)
+        align_bodies(sides, claim);
+    match_twins(sides, true);
+    match_renamed_methods(sides);
+    match_twins(sides, false);
 }

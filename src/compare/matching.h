@@ -1,5 +1,5 @@
 /* Gives the files and lines of two sides their partners: files by their paths from the end, methods
- * by their names, and lines by their order and by what they did. */
+ * by their names or else by their lines, and lines by their order and by what they did. */
 #ifndef SL_COMPARE_MATCHING_H
 #define SL_COMPARE_MATCHING_H
 
