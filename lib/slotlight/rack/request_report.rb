@@ -21,13 +21,13 @@ module Slotlight
         @env = env
       end
 
-      def respond(&)
+      def respond(&request)
         Dir.mktmpdir("slotlight-request") do |directory|
           recording = File.join(directory, "request.slot")
           refusal = start(recording)
           next refusal if refusal
 
-          response = finish(&)
+          response = finish(&request)
           success?(response) ? page(recording, response[1]) : response
         end
       end
