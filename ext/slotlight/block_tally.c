@@ -46,11 +46,13 @@ typedef struct {
 typedef struct {
     VALUE only_kind; /* or nil */
     VALUE thread;
+    VALUE results;
     bool wants_one_thread;
     bool wants_live;
     sl_vector newborns;
     sl_table rows;
     sl_string_set texts;
+    uint64_t allocated_before;
     uint64_t seen;
     bool has_gap;
     bool is_in_visible_step;
@@ -64,6 +66,7 @@ static void mark_tally(void *data)
     tally *all = data;
     rb_gc_mark(all->only_kind);
     rb_gc_mark(all->thread);
+    rb_gc_mark(all->results);
     if (!rb_during_gc() || (all->is_in_visible_step && all->last_visible_start == rb_gc_count()))
         return;
     for (size_t i = 0; i < all->newborns.count; i++)
@@ -237,12 +240,17 @@ static void follow_allocation(VALUE holder, rb_trace_arg_t *event)
 static VALUE run_block(VALUE holder)
 {
     tally *all = RTYPEDDATA_DATA(holder);
-    uint64_t before = sl_objects_allocated_by_program();
+    all->allocated_before = sl_objects_allocated_by_program();
     sl_hook_add(follow_collection, STEP_EVENTS, holder);
     sl_hook_add(follow_allocation, RUBY_INTERNAL_EVENT_NEWOBJ, holder);
-    rb_yield_values(0);
+    return rb_yield_values(0);
+}
+
+static VALUE settle_all(VALUE holder)
+{
+    tally *all = RTYPEDDATA_DATA(holder);
     sl_hook_remove(follow_allocation, holder);
-    all->has_gap |= sl_objects_allocated_by_program() - before > all->seen;
+    all->has_gap |= sl_objects_allocated_by_program() - all->allocated_before > all->seen;
     if (all->wants_live)
         sl_collections_run_full(false);
     settle_the_rest(all);
@@ -282,31 +290,47 @@ static VALUE make_rows(VALUE holder)
     return rows;
 }
 
-/* Returns rows of a path, a line, a class and the figures, or nil if any object was missed. */
-static VALUE tally_block(VALUE self, VALUE only_kind, VALUE this_thread, VALUE wants_live)
+static VALUE give_rows(VALUE holder)
+{
+    return rb_ary_push(((tally *)RTYPEDDATA_DATA(holder))->results, make_rows(holder));
+}
+
+static VALUE finish(VALUE holder)
+{
+    rb_ensure(settle_all, holder, stop_following, holder);
+    if (!((tally *)RTYPEDDATA_DATA(holder))->has_gap)
+        sl_own_objects_make(give_rows, holder);
+    return Qnil;
+}
+
+/* Runs the block. However that is left, it then adds to `results` one list of rows, each of a path,
+ * a line, a class and the figures. It adds nothing if any object was missed. */
+static VALUE tally_block(VALUE self, VALUE only_kind, VALUE this_thread, VALUE wants_live,
+                         VALUE results)
 {
     (void)self;
+    Check_Type(results, T_ARRAY);
     if (!NIL_P(only_kind) && !RB_TYPE_P(only_kind, T_CLASS) && !RB_TYPE_P(only_kind, T_MODULE))
         rb_raise(rb_eArgError, "of: must be a class or a module");
     if (!sl_ractors_in_main() || sl_ractors_forbid_allocation_hook() || sl_heap_prepare())
-        return Qnil;
+        return rb_yield_values(0);
     VALUE holder = sl_own_objects_make(make_holder, Qnil);
     tally *all = RTYPEDDATA_DATA(holder);
     *all = (tally){.only_kind = only_kind,
                    .thread = rb_thread_current(),
+                   .results = results,
                    .wants_one_thread = RTEST(this_thread),
                    .wants_live = RTEST(wants_live),
                    .newborns = SL_VECTOR_OF(newborn),
                    .rows = SL_TABLE_OF(row, row_key),
                    .texts = sl_string_set_new(),
                    .last_visible_start = rb_gc_count()};
-    rb_ensure(run_block, holder, stop_following, holder);
-    VALUE rows = all->has_gap ? Qnil : sl_own_objects_make(make_rows, holder);
+    VALUE value = rb_ensure(run_block, holder, finish, holder);
     RB_GC_GUARD(holder);
-    return rows;
+    return value;
 }
 
 void sl_block_tally_define(VALUE slotlight)
 {
-    rb_define_private_method(rb_singleton_class(slotlight), "tally", tally_block, 3);
+    rb_define_private_method(rb_singleton_class(slotlight), "tally", tally_block, 4);
 }

@@ -18,14 +18,35 @@ module Slotlight
       @limits = limits
       @kind = of
       @this_thread = this_thread
+      @results = []
     end
 
     # Runs the block once. Returns what it did too much of, with the sites, or nil.
     def excess_of(&block)
       raise ArgumentError, "give the code to measure as a block" unless block
 
+      measuring(block).call
+      excess
+    end
+
+    # A proc that runs and measures the block, however that is left. It allocates nothing itself, so
+    # another allowance can measure it in turn.
+    def measuring(block)
+      unless Slotlight.respond_to?(:tally, true) && Slotlight.method(:tally).arity == 4
+        raise Error, "allocations can't be counted: #{Installation.load_error || "an older Slotlight is loaded"}"
+      end
+
+      wants_live = @limits.key?(:live_objects) || @limits.key?(:live_bytes)
+      @results.clear
+      proc { Slotlight.__send__(:tally, @kind, @this_thread, wants_live, @results, &block) }
+    end
+
+    # What the block that was measured last did too much of, or nil.
+    def excess
+      rows = @results.last ||
+             raise(Error, "allocations can't be counted exactly beside Ractors, another tracer or a nearly full stack")
       # Minitest starts its worker threads in every run, and they get their first turn at any moment.
-      rows = tally(&block).reject { |row| row.first.end_with?("/minitest/parallel.rb") }
+      rows = rows.reject { |row| row.first.end_with?("/minitest/parallel.rb") }
       excesses = @limits.filter_map { |name, most| describe_excess(rows, name, most) }
       excesses.join("\n") if excesses.any?
     end
@@ -37,16 +58,6 @@ module Slotlight
     private
 
     def count?(value) = value.is_a?(Integer) && !value.negative?
-
-    def tally(&)
-      unless Slotlight.respond_to?(:tally, true)
-        raise Error, "allocations can't be counted: #{Installation.load_error || "an older Slotlight is loaded"}"
-      end
-
-      wants_live = @limits.key?(:live_objects) || @limits.key?(:live_bytes)
-      Slotlight.__send__(:tally, @kind, @this_thread, wants_live, &) ||
-        raise(Error, "allocations can't be counted exactly beside Ractors, another tracer or a nearly full stack")
-    end
 
     def describe_excess(rows, name, most)
       sites = rows.map do |path, line, kind, *figures|

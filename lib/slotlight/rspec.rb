@@ -19,14 +19,23 @@ module Slotlight
 
     def initialize(allowance)
       @allowance = allowance
+      @is_joined = false
     end
 
     def matches?(block)
       raise ArgumentError, "give the code to measure as a block: expect { ... }" unless block.respond_to?(:call)
 
-      @failure_message = @allowance.excess_of(&block)
+      (@is_joined ? block : @allowance.measuring(block)).call
+      @failure_message = @allowance.excess
       @failure_message.nil?
     end
+
+    # Has `matches?` judge the proc that this returns, wherever in its own block that runs.
+    def join(block) = @allowance.measuring(block).tap { @is_joined = true }
+
+    def joined? = @is_joined
+
+    def part = @is_joined = false
 
     def description = "allocate #{@allowance}"
 
@@ -35,10 +44,31 @@ module Slotlight
     def supports_block_expectations? = true
 
     def supports_value_expectations? = false
+  end
 
-    # Of matchers joined by `and`, RSpec runs such a one innermost, where it counts none of the other's objects.
-    def expects_call_stack_jump? = true
+  # RSpec nests the matchers of an `and` or `or`, so an outer one would count an inner one's objects.
+  # This measures the example's own block instead, inside all of them.
+  module CompoundMatchers
+    def self.unjoined_in(matcher)
+      return unjoined_in(matcher.base_matcher) if matcher.is_a?(RSpec::Matchers::AliasedMatcher)
+      return unjoined_in(matcher.matcher_1) | unjoined_in(matcher.matcher_2) if matcher.is_a?(self)
+
+      matcher.is_a?(AllocateAtMost) && !matcher.joined? ? [matcher] : []
+    end
+
+    def matches?(actual)
+      matchers = CompoundMatchers.unjoined_in(self)
+      return super if matchers.empty? || !actual.is_a?(Proc)
+
+      # A matcher such as `yield_control` passes the block an argument.
+      arguments = [] # : Array[untyped]
+      measured = matchers.reduce(proc { actual.call(*arguments) }) { |inner, matcher| matcher.join(inner) }
+      super(proc { |*given| (arguments = given).then { measured.call } })
+    ensure
+      matchers&.each(&:part)
+    end
   end
 end
 
 RSpec::Matchers.include(Slotlight::Matchers)
+RSpec::Matchers::BuiltIn::Compound.prepend(Slotlight::CompoundMatchers)

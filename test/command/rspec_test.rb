@@ -27,6 +27,43 @@ class RSpecTest < SlotlightTest
     examples.each { |example| assert_match(/as a block/, message_of(example)) }
   end
 
+  def test_joined_to_any_matcher_in_any_order_it_counts_only_the_block
+    others = { "raise_error(KeyError)" => "raise error", "throw_symbol(:out)" => "throw :out",
+               "change { runs.to_s }" => "runs += 1", "output('').to_stdout" => "nil",
+               "yield_control" => "probe.to_proc.call", "allocate_at_most(live_objects: 0, of: Item)" => "nil" }
+    lines = others.flat_map do |other, code|
+      of = ", of: Item" if code.match?(/raise|throw|probe/)
+      [3, 2].flat_map do |most|
+        own = "allocate_at_most(objects: #{most}#{of})"
+        ["#{own}.and(#{other})", "#{other}.and(#{own})"].map do |both|
+          "it { runs = 0; error = KeyError.new; expect { |probe| 3.times { Item.new }; #{code} }.to(#{both}) }\n"
+        end
+      end
+    end
+    examples = run_examples(lines.join)
+
+    assert_equal(%w[passed passed failed failed] * others.size, examples.map { _1["status"] })
+    examples.filter_map { message_of(_1) }.each { assert_match(/\AExpected at most 2 objects.*, but got 3:/, _1) }
+  end
+
+  def test_long_chains_alternatives_and_negations_run_the_block_once
+    examples = run_examples(<<~RUBY)
+      RSpec::Matchers.define_negated_matcher :allocate_over, :allocate_at_most
+      def most(objects) = allocate_at_most(objects:)
+      def work = proc { @runs += 1; 2.times { Item.new }; throw :out } # The throw is an object too.
+      before { @runs = 0 }
+      after { expect(@runs).to eq 1 }
+      it { expect(&work).to most(3).and(change { @runs.to_s }).and(throw_symbol(:out)).and(most(4)) }
+      it { expect(&work).to throw_symbol(:out).and(most(2).or(most(3))).and(allocate_over(objects: 2)) }
+      it { expect(&work).to most(2).or(throw_symbol(:out)) }
+      it { expect(&work).to throw_symbol(:out).and(most(1).or(most(2))) }
+      it { expect(&work).to most(3).and(throw_symbol(:other)) }
+    RUBY
+
+    assert_equal(%w[passed passed passed failed failed], examples.map { _1["status"] })
+    assert_match(/at most 1 object, but got 3.*\.\.\.or:.*at most 2 objects, but got 3/m, message_of(examples[3]))
+  end
+
   private
 
   def message_of(example) = example.dig("exception", "message")
