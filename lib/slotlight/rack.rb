@@ -2,6 +2,7 @@
 
 require_relative "core"
 require_relative "rack/body"
+require_relative "rack/callback"
 require_relative "rack/request_report"
 
 module Slotlight
@@ -11,7 +12,9 @@ module Slotlight
     ROUTE = "slotlight.route"
     # Where ext/slotlight/labels.c keeps a fiber's label.
     FIBER_LABEL = :__slotlight_label__
-    private_constant :FIBER_LABEL
+    # Rails sets it before it routes a request that has failed a second time, to its error page.
+    FAILED_PATH = "action_dispatch.original_path"
+    private_constant :FIBER_LABEL, :FAILED_PATH
 
     # Sinatra names the route just before it runs the route's block.
     module SinatraRoutes
@@ -26,7 +29,7 @@ module Slotlight
     # A router knows the route only deep inside the request, and the way out belongs to that route too.
     # So this label has no block of its own: the one around it takes it off.
     def self.route(env, name)
-      return unless name && env.key?(ROUTE)
+      return unless name && env.key?(ROUTE) && !env.key?(FAILED_PATH)
 
       env[ROUTE] = name
       thread = Thread.current
@@ -51,9 +54,18 @@ module Slotlight
 
     def labelled(env)
       endpoint = env[ROUTE] = @route&.call(env) || env[ROUTE] || UNROUTED
-      response = Slotlight.label(endpoint:) { @app.call(env) }
+      with_labelled_parts(Slotlight.label(endpoint:) { @app.call(env) }, env)
+    ensure
+      Callback.label_all(env)
+    end
+
+    def with_labelled_parts(response, env)
       status, headers, body = response
-      Body.streamed?(body) ? [status, headers, Body.new(body, env[ROUTE])] : response
+      hijack = headers["rack.hijack"] if headers.is_a?(Hash)
+      return response unless hijack || Body.runs_code?(body)
+
+      headers = headers.merge("rack.hijack" => Callback.new(hijack, env[ROUTE])) if hijack
+      [status, headers, Body.runs_code?(body) ? Body.new(body, env) : body]
     end
   end
 end

@@ -17,6 +17,8 @@ class JobsTest < RailsTest
       self.queue_adapter = :sidekiq
       def perform(count) = Item.make(count)
     end
+    Done = Class.new
+    Rails.application.executor.to_complete { Done.new }
     class InlineJob < MailJob; end
     class Tagging
       Mark = Class.new
@@ -48,6 +50,7 @@ class JobsTest < RailsTest
 
     assert_equal({ "job=PlainJob" => 7, "job=MailJob" => 30, "job=InlineJob" => 100 }, by_label)
     assert_equal({ "job=PlainJob" => 3, "job=MailJob" => 2 }, by_label("Tagging::Mark"))
+    assert_equal({ "job=PlainJob" => 3, "job=MailJob" => 2 }, by_label("Done").except("(no label)"))
   end
 
   def test_sidekiq_without_rails_needs_one_require

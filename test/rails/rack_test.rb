@@ -108,6 +108,26 @@ class RackTest < RailsTest
     assert_equal ["", ""], [result.out, result.err]
   end
 
+  def test_what_the_server_calls_afterwards_keeps_the_label
+    rack(<<~RUBY, *launcher)
+      app = lambda do |env|
+        Slotlight::Middleware.route(env, "late")
+        env["rack.response_finished"] << proc { |_env, status| Item.make(status) }
+        raise "out" if env["fail"]
+        [200, {}.freeze, Rack::BodyProxy.new(["array"]) { Item.make(10); env["rack.after_reply"] << -> { Item.make(100) } }]
+      end
+      [false, true].each do |fail|
+        env = { "fail" => fail, "rack.response_finished" => [], "rack.after_reply" => [] }
+        Slotlight::Middleware.new(app).call(env)[2].close rescue nil
+        env["rack.after_reply"].each(&:call)
+        env["rack.response_finished"].each { _1.call(env, 1, {}, nil) }
+      end
+      Item.make(1000)
+    RUBY
+
+    assert_equal({ "endpoint=late" => 112, "(no label)" => 1000 }, by_label)
+  end
+
   private
 
   def rack(source, *launcher, env: {})

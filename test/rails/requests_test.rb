@@ -119,6 +119,33 @@ class RequestsTest < RailsTest
     assert_equal "true\nnil\n", result.out
   end
 
+  def test_the_executors_callbacks_a_hijack_and_a_routed_error_page_belong_to_the_request
+    add("config/initializers/late.rb", <<~RUBY)
+      Done = Class.new
+      Rails.application.executor.to_complete { Done.new }
+      Rails.application.config.exceptions_app = Rails.application.routes
+      class LateController < ActionController::Base
+        def error = render(plain: "sorry \#{Item.make(30)}", status: 500)
+        def hijack
+          headers["rack.hijack"] = proc { |io| Item.make(400); io.write("taken"); io.close }
+          head :ok
+        end
+      end
+      Rails.application.routes.append do
+        get "hijack" => "late#hijack"
+        %w[404 500].each { get _1 => "late#error" }
+      end
+    RUBY
+    @shop.start(*launcher)
+
+    assert_equal(["sorry 30", "sorry 30", "sorry 30", "taken"], %w[/broken /none /500 /hijack].map { get(_1).body })
+    @shop.stop
+
+    assert_equal({ "things#broken" => 31, "(unrouted)" => 30, "late#error" => 30, "late#hijack" => 400 },
+                 endpoints("Item"))
+    assert_equal({ "things#broken" => 1, "(unrouted)" => 1, "late#error" => 1, "late#hijack" => 1 }, endpoints("Done"))
+  end
+
   private
 
   def endpoints(name) = by_label(name).transform_keys { _1.delete_prefix("endpoint=") }

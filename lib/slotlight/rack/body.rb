@@ -2,20 +2,28 @@
 
 module Slotlight
   class Middleware
-    # A streamed body does its work after the middleware has returned, and so needs the label again.
+    # A body can do work after the middleware has returned, and so needs the label again.
     # Servers choose how to send a body by its methods, so this has just those of the one that it wraps.
     class Body
-      def self.streamed?(body) = !body.respond_to?(:to_ary) && !body.respond_to?(:to_path)
+      # Middleware puts its last work into `close`. Servers know a File by its class.
+      def self.runs_code?(body)
+        return false if body.is_a?(File)
 
-      def initialize(body, endpoint)
+        body.respond_to?(:close) || (!body.respond_to?(:to_ary) && !body.respond_to?(:to_path))
+      end
+
+      def initialize(body, env)
         @body = body
-        @endpoint = endpoint
+        @env = env
+        @endpoint = env[ROUTE]
       end
 
       def respond_to_missing?(name, _include_private) = @body.respond_to?(name)
 
       def method_missing(name, ...)
         Slotlight.label(endpoint: @endpoint) { @body.public_send(name, ...) }
+      ensure
+        Callback.label_all(@env)
       end
     end
   end
