@@ -125,10 +125,11 @@ export class Flame {
     }
     const room = Math.floor((width - 8) / this.letterWidth);
     if (room < 4) return;
-    const name = printable(this.listener.nameOf(box));
+    const letters = [...printable(this.listener.nameOf(box))];
     pen.fillStyle = isFaint ? (isDark() ? "#b4bac4" : "#555c68") : "#14171c";
     // The end of a name tells the most.
-    pen.fillText(name.length > room ? `…${name.slice(1 - room)}` : name, left + 4, top + ROW - 6, width - 8);
+    const shown = letters.length > room ? ["…", ...letters.slice(1 - room)] : letters;
+    pen.fillText(shown.join(""), left + 4, top + ROW - 6, width - 8);
   }
 
   /** @param {MouseEvent} event */

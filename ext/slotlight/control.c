@@ -91,7 +91,7 @@ static bool peek(sl_control_status *status, bool is_serving)
 static void serve(void *unused)
 {
     (void)unused;
-    job.is_queued = false;
+    sl_vm_job_rearm(&job);
     if (!is_on || !sl_ractors_in_main() || sl_session.is_busy || sl_own_allocations_thread ||
         ruby_stack_check())
         return;
@@ -148,15 +148,13 @@ static void listen_in_child(void *unused)
 static void note_fork(void)
 {
     release_lock();
-    job.is_queued = false;
-    if (is_on && ruby_native_thread_p())
+    sl_vm_job_rearm(&job);
+    if (ruby_native_thread_p())
         sl_postpone(listen_in_child);
 }
 
-void sl_ruby_control_start(void)
+static void prepare(void)
 {
-    if (!sl_settings_allow_control())
-        return;
     job.run = serve;
     knows_threads = sl_vm_threads_prepare() && sl_vm_job_prepare(&job);
     if (knows_threads)
@@ -165,8 +163,20 @@ void sl_ruby_control_start(void)
         host.why_late = "this Ruby's threads failed a self-test, so it can only tell its status";
     sl_shutdown_watch();
     pthread_atfork(take_lock, release_lock, note_fork);
+}
+
+void sl_ruby_control_start(void)
+{
+    if (!job.run)
+        prepare();
     is_on = true;
     sl_control_listen(&host);
+}
+
+void sl_ruby_control_switch_off(void)
+{
+    sl_ruby_control_stop();
+    sl_control_switch_off();
 }
 
 void sl_ruby_control_stop(void)

@@ -85,9 +85,18 @@ static void read_options(sl_settings *settings, VALUE options)
 {
     if (!sl_settings_load(settings))
         rb_raise(rb_eArgError, "%s", settings->error);
-    settings->idle = settings->has_output = false;
+    settings->idle = settings->has_output = settings->has_snapshot_strings = false;
     if (!NIL_P(options))
         rb_hash_foreach(options, apply_option, (VALUE)settings);
+}
+
+/* The listener started when the extension was loaded, before the program could say anything. */
+static void apply_control(const sl_settings *settings)
+{
+    if (settings->has_control && settings->control)
+        sl_ruby_control_start();
+    else if (settings->has_control)
+        sl_ruby_control_switch_off();
 }
 
 static bool start_with_options(int argc, VALUE *argv)
@@ -98,6 +107,7 @@ static bool start_with_options(int argc, VALUE *argv)
     read_options(&settings, options);
     prepare();
     refuse_if_recording();
+    apply_control(&settings);
     /* A run of its own, so that it replaces the file of an earlier call. */
     settings.run = sl_os_random();
     return begin(&settings);
@@ -209,8 +219,8 @@ static bool take_snapshot(sl_settings *settings)
     if (settings->has_output || !sl_session_is_recording())
         return snapshot_apart(settings, prepared);
     snprintf(settings->output, sizeof settings->output, "%s", sl_session.path);
-    return sl_session_snapshot(prepared,
-                               settings->snapshot_strings || sl_session.settings.snapshot_strings);
+    const sl_settings *chosen = settings->has_snapshot_strings ? settings : &sl_session.settings;
+    return sl_session_snapshot(prepared, chosen->snapshot_strings || settings->snapshot_strings);
 }
 
 static VALUE snapshot(int argc, VALUE *argv, VALUE self)
@@ -219,6 +229,10 @@ static VALUE snapshot(int argc, VALUE *argv, VALUE self)
     VALUE path = Qnil;
     VALUE options = Qnil;
     rb_scan_args(argc, argv, "01:", &path, &options);
+    /* It raises for a recording's other options, which would do nothing here. */
+    const ID keywords[] = {rb_intern("output"), rb_intern("snapshot_strings")};
+    if (!NIL_P(options))
+        rb_get_kwargs(rb_hash_dup(options), keywords, 0, 2, (VALUE[2]){0});
     sl_settings settings;
     read_options(&settings, options);
     apply_option(ID2SYM(rb_intern("output")), path, (VALUE)&settings);
@@ -270,10 +284,12 @@ static VALUE autostart(VALUE self)
     prepare();
     if (sl_session_is_recording())
         return Qnil;
-    if (sl_settings_load(&settings))
-        begin(&settings);
-    else
+    if (!sl_settings_load(&settings)) {
         sl_settings_decline(&settings, settings.error);
+        return Qnil;
+    }
+    apply_control(&settings);
+    begin(&settings);
     return Qnil;
 }
 
@@ -312,5 +328,6 @@ void Init_slotlight(void)
     rb_define_private_method(rb_singleton_class(slotlight), "autostart", autostart, 0);
     rb_define_private_method(rb_singleton_class(slotlight), "load_probes", load_probes, 0);
     rb_define_private_method(rb_singleton_class(slotlight), "prepare_session", prepare_session, 0);
-    sl_ruby_control_start();
+    if (sl_settings_allow_control())
+        sl_ruby_control_start();
 }

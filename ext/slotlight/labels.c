@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/characters.h"
 #include "base/hash.h"
 #include "session.h"
 #include "text.h"
@@ -62,16 +63,27 @@ static VALUE as_text(VALUE value)
     return rb_enc_str_asciionly_p(text) ? text : rb_str_conv_enc(text, NULL, rb_utf8_encoding());
 }
 
-/* A value that is too long is cut. */
+static bool needs_escape(char byte)
+{
+    return byte == ',' || byte == '\0';
+}
+
+/* A value that is too long is cut, between characters and between escapes. */
 static void write_value(char *pair, VALUE text)
 {
+    const char *bytes = RSTRING_PTR(text);
+    size_t length = (size_t)RSTRING_LEN(text);
     size_t size = strlen(pair);
-    for (long i = 0; i < RSTRING_LEN(text) && size + strlen(ESCAPED_COMMA) <= PAIR_SIZE_MAX; i++) {
-        char letter = RSTRING_PTR(text)[i];
-        if (letter == ',' || letter == '\0')
-            size += (size_t)snprintf(pair + size, sizeof ESCAPED_COMMA, "\\x%02X", letter);
+    size_t most = 0;
+    for (size_t taken = size; most < length && taken + strlen(ESCAPED_COMMA) <= PAIR_SIZE_MAX;
+         most++)
+        taken += needs_escape(bytes[most]) ? strlen(ESCAPED_COMMA) : 1;
+    length = sl_fitting_size(bytes, length, NULL, most);
+    for (size_t i = 0; i < length; i++) {
+        if (needs_escape(bytes[i]))
+            size += (size_t)snprintf(pair + size, sizeof ESCAPED_COMMA, "\\x%02X", bytes[i]);
         else
-            pair[size++] = letter;
+            pair[size++] = bytes[i];
     }
     pair[size] = '\0';
     RB_GC_GUARD(text);

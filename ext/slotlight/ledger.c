@@ -88,7 +88,7 @@ static void end_run(sl_account *account)
     account->run = (sl_sample){0};
 }
 
-static void post(sl_account *account, const sl_sample *sample)
+void sl_ledger_post(sl_account *account, const sl_sample *sample)
 {
     if (account->run.state != sample->state || account->run.stack != sample->stack)
         end_run(account);
@@ -102,7 +102,7 @@ bool sl_ledger_charge(sl_account *account, sl_thread_state state, uint64_t weigh
 {
     sl_sample sample = {now_ns, weight_ns, 1, account->name, account->stack, state, false};
     if (account->has_stack) {
-        post(account, &sample);
+        sl_ledger_post(account, &sample);
         return false;
     }
     sl_sample_merge(&account->debts[state], &sample);
@@ -126,7 +126,7 @@ void sl_ledger_settle(sl_account *account, sl_stack_id stack)
 {
     for (sl_sample *debt = NULL; (debt = oldest_debt(account));) {
         debt->stack = stack;
-        post(account, debt);
+        sl_ledger_post(account, debt);
         *debt = (sl_sample){0};
     }
     account->is_in_debt = false;

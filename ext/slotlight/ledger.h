@@ -64,6 +64,9 @@ void sl_ledger_end(sl_account *account);
 sl_account *sl_ledger_next(const sl_account *account);
 size_t sl_ledger_account_count(void);
 
+/* For a sample that has its stack. */
+void sl_ledger_post(sl_account *account, const sl_sample *sample);
+
 /* Returns whether the sample became a debt. */
 bool sl_ledger_charge(sl_account *account, sl_thread_state state, uint64_t weight_ns,
                       uint64_t now_ns);

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <string.h>
 
+#include "base/characters.h"
 #include "base/os.h"
 #include "classes.h"
 #include "gc_statistics.h"
@@ -37,7 +38,7 @@ void sl_probe_events_join(void)
 /* Ruby's strings need not end in a NUL. Empty text gives NULL. */
 static const char *terminate(char copy[TEXT_MAX], sl_text text)
 {
-    size_t size = text.size < TEXT_MAX ? text.size : TEXT_MAX - 1;
+    size_t size = sl_fitting_size(text.bytes, text.size, text.encoding, TEXT_MAX - 1);
     memcpy(copy, text.bytes, size);
     copy[size] = '\0';
     return size ? copy : NULL;

@@ -71,7 +71,7 @@ static void catch_up(void)
 static void run_job(void *unused)
 {
     (void)unused;
-    job.is_queued = false;
+    sl_vm_job_rearm(&job);
     int saved_errno = errno;
     if (is_on && sl_ractors_in_main() && !ruby_stack_check())
         catch_up();

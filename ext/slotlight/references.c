@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/characters.h"
 #include "base/table.h"
 #include "launch/ruby_names.h"
 #include "text.h"
@@ -99,6 +100,7 @@ static void add_thread_locals(VALUE thread)
             continue;
         char label[256];
         sl_text key = text_of(local->key);
+        key.size = sl_fitting_size(key.bytes, key.size, key.encoding, sizeof label - sizeof "[:]");
         snprintf(label, sizeof label, "[:%.*s]", (int)key.size, key.bytes);
         add(rb_thread_local_aref(thread, local->key),
             sl_name_create(recorder, (sl_text){label, strlen(label), key.encoding}));

@@ -37,6 +37,68 @@ static void warn(const char *what, const char *reason)
     sl_recorder_warn(sl_session.recorder, "time", text);
 }
 
+/* ---- Threads ---- */
+
+static uint64_t creation_ns;
+
+static bool note_if_new(VALUE thread)
+{
+    if (sl_ledger_find(thread))
+        return false;
+    sl_threads_note_creation(thread, creation_ns);
+    return true;
+}
+
+/* A thread gets its account when it first runs, since before 3.3 it has no stack until then, and
+ * no event names it. So its wait for that turn is charged afterwards, from the time noted here. */
+static void note_new_threads(void)
+{
+    creation_ns = sl_ticks_date_new_threads();
+    sl_vm_threads_each_newest(note_if_new);
+}
+
+static sl_account *open_account(VALUE thread, uint32_t native_id, uint64_t created_ns)
+{
+    sl_account *account = sl_ledger_add(thread, sl_threads_name(thread));
+    if (!account)
+        return NULL;
+    created_ns = created_ns ? created_ns : account->ticked_ns;
+    sl_thread_begin_at(recorder, account->name, native_id, created_ns);
+    sl_ticks_charge_first_wait(account, created_ns, sl_session.settings.hz);
+    return account;
+}
+
+void sl_sampler_add_thread(VALUE thread, uint32_t native_id)
+{
+    sl_account *account = sl_ledger_find(thread);
+    if (!account)
+        account =
+            open_account(thread, native_id, sl_threads_take_creation_time(sl_threads_name(thread)));
+    if (account)
+        sl_ticks_attach(account, native_id);
+}
+
+static bool has_stack(VALUE thread)
+{
+    return sl_vm_thread_context(sl_vm_thread_of(thread));
+}
+
+static void add_older_thread(VALUE thread, uint32_t native_id)
+{
+    if (has_stack(thread))
+        sl_sampler_add_thread(thread, native_id);
+    else
+        sl_threads_note_creation(thread, sl_os_monotonic_ns());
+}
+
+/* Before 3.3, a thread that C code made runs with no event to say so. */
+static void add_if_still_waiting(VALUE thread, uint32_t native_id)
+{
+    uint64_t created_ns = sl_threads_take_creation_time(sl_threads_name(thread));
+    if (created_ns && (RUBY_API_VERSION_CODE >= 30300 || !has_stack(thread)))
+        open_account(thread, native_id, created_ns);
+}
+
 /* ---- Stacks ---- */
 
 static sl_stack_id capture(const sl_vm_context *context, const sl_vm_glimpse *glimpse)
@@ -51,6 +113,7 @@ static sl_stack_id capture(const sl_vm_context *context, const sl_vm_glimpse *gl
 /* No other thread's stack can change while this one holds the GVL. */
 static void settle_debts(void)
 {
+    note_new_threads();
     for (sl_account *account = NULL; (account = sl_ledger_next_debtor());) {
         const sl_vm_context *context = sl_vm_thread_context(account->structure);
         account->stack = context ? sl_labels_put_on(sl_label_of(account->thread),
@@ -100,6 +163,15 @@ void sl_sampler_settle(void)
     }
 }
 
+void sl_sampler_finish(void)
+{
+    sl_sampler_settle();
+    if (recorder && sl_ractors_in_main() && sl_ledger_enter()) {
+        sl_vm_threads_each(add_if_still_waiting);
+        sl_ledger_leave();
+    }
+}
+
 /* The CPU clock costs more than most jobs do. The other one also counts the time in which the
  * thread was preempted, so a long job only has the next ones measured with care. */
 static uint64_t read_cost_clock(void)
@@ -116,7 +188,7 @@ static void charge_job(uint64_t cost_ns)
 static void run_job(void *unused)
 {
     (void)unused;
-    job.is_queued = false;
+    sl_vm_job_rearm(&job);
     int saved_errno = errno;
     uint64_t start_ns = read_cost_clock();
     if (!recorder || ruby_stack_check()) {
@@ -143,20 +215,11 @@ static void tick(uint64_t now_ns)
     sl_ledger_write_what_is_due(recorder, now_ns);
 }
 
-void sl_sampler_add_thread(VALUE thread, uint32_t native_id)
-{
-    sl_account *account = sl_ledger_find(thread);
-    if (!account && (account = sl_ledger_add(thread, sl_threads_name(thread))))
-        sl_thread_begin(recorder, account->name, native_id);
-    if (account)
-        sl_ticks_attach(account, native_id);
-}
-
 /* A child that only sleeps would never enter the session, and so never start its own file. */
 static void note_fork(void)
 {
     sl_ledger_note_fork();
-    job.is_queued = false;
+    sl_vm_job_rearm(&job);
     if (recorder)
         sl_upkeep_request();
     recorder = NULL;
@@ -191,7 +254,7 @@ static const char *start_ticking(void)
     sl_ticks_reset(sl_session.settings.time, &job);
     sl_ledger_open();
     if (sl_ledger_enter()) {
-        sl_vm_threads_each(sl_sampler_add_thread);
+        sl_vm_threads_each(add_older_thread);
         sl_ledger_leave();
     }
     int error =

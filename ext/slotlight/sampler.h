@@ -14,6 +14,9 @@ void sl_sampler_start(void);
 /* Within the session: gives the samples so far their stacks. */
 void sl_sampler_settle(void);
 
+/* The same at the end, where it also charges the threads that never got a turn. */
+void sl_sampler_finish(void);
+
 /* It need not be running. */
 void sl_sampler_stop(void);
 void sl_sampler_stand_down(const char *reason);

@@ -7,6 +7,7 @@
 
 #include "activity.h"
 #include "allocations.h"
+#include "base/characters.h"
 #include "collections.h"
 #include "gaps.h"
 #include "hooking.h"
@@ -181,7 +182,7 @@ void sl_session_prepare(void)
 {
     prepare_once();
     sl_text name = sl_text_of_string(rb_gv_get("$0"));
-    snprintf(program, sizeof program, "%.*s", (int)name.size, name.bytes);
+    sl_print(program, sizeof program, "%.*s", (int)name.size, name.bytes);
     sl_probing_prepare();
     has_other_ractors = sl_ractors_others_running();
 }
@@ -264,7 +265,7 @@ static void finish_sampling(void)
         return;
     sl_jit_poll();
     if (sl_session_enter()) {
-        sl_sampler_settle();
+        sl_sampler_finish();
         sl_threads_refresh_all();
         sl_session_leave();
     }

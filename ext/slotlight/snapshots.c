@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <string.h>
 
+#include "base/characters.h"
 #include "base/message.h"
 #include "base/table.h"
 #include "classes.h"
@@ -83,7 +84,7 @@ static sl_text title_of(VALUE object, const type_key *key)
     enum ruby_value_type type = RB_BUILTIN_TYPE(object);
     if (type == T_STRING && keeps_strings && RSTRING_PTR(object)) {
         sl_text text = sl_text_of_string(object);
-        text.size = text.size < STRING_START_MAX ? text.size : STRING_START_MAX;
+        text.size = sl_fitting_size(text.bytes, text.size, text.encoding, STRING_START_MAX);
         return text;
     }
     if ((type == T_CLASS || type == T_MODULE) && !key->is_singleton && !NIL_P(rb_mod_name(object)))

@@ -2,15 +2,18 @@
 
 #include <string.h>
 
+#include "base/characters.h"
 #include "base/hash.h"
 
 static sl_text_room shared_room;
 
-static ID attached_object_variable;
+static ID attached_object_variable, refined_class_variable, refining_module_variable;
 
 void sl_text_prepare(void)
 {
     attached_object_variable = rb_intern("__attached__");
+    refined_class_variable = rb_intern("__refined_class__");
+    refining_module_variable = rb_intern("__defined_at__");
 }
 
 sl_text sl_text_of_literal(const char *literal)
@@ -47,9 +50,12 @@ static void append_literal(sl_text_room *built, const char *literal)
         built->bytes[built->size++] = *literal;
 }
 
+/* A full room may end in part of a character. */
 static sl_text finish_building(const sl_text_room *built)
 {
-    return (sl_text){built->bytes, built->size, built->encoding};
+    size_t size =
+        sl_fitting_size(built->bytes, built->size, built->encoding, sizeof built->bytes - 1);
+    return (sl_text){built->bytes, size, built->encoding};
 }
 
 /* A class inside an anonymous one is called "#<Class:0x00007f...>::Inner". The address would make
@@ -57,7 +63,7 @@ static sl_text finish_building(const sl_text_room *built)
 static void append_name(sl_text_room *built, VALUE name)
 {
     sl_text text = sl_text_of_string(name);
-    built->encoding = text.encoding;
+    built->encoding = text.encoding ? text.encoding : built->encoding;
     for (size_t i = 0; i < text.size && built->size < sizeof built->bytes; i++) {
         bool is_address = text.size - i > 3 && memcmp(text.bytes + i, ":0x", 3) == 0;
         const char *end = is_address ? memchr(text.bytes + i, '>', text.size - i) : NULL;
@@ -107,6 +113,38 @@ static VALUE attached_object(VALUE singleton)
 #endif
 }
 
+static bool is_singleton(VALUE klass)
+{
+    return RB_TYPE_P(klass, T_CLASS) && RB_FL_TEST_RAW(klass, RUBY_FL_SINGLETON);
+}
+
+/* After `module Shout; refine(String) { ... }; end`, they are String and Shout. */
+typedef struct {
+    VALUE target;
+    VALUE module;
+} refinement;
+
+static bool read_refinement(VALUE owner, refinement *found)
+{
+    if (!RB_TYPE_P(owner, T_MODULE) || rb_class_real(RBASIC_CLASS(owner)) != rb_cRefinement)
+        return false;
+    *found = (refinement){rb_attr_get(owner, refined_class_variable),
+                          rb_attr_get(owner, refining_module_variable)};
+    return is_class_or_module(found->target) && is_class_or_module(found->module);
+}
+
+/* As Ruby spells it: "#<refinement:String@Shout>". */
+static void append_refinement(sl_text_room *built, refinement refined)
+{
+    VALUE attached = is_singleton(refined.target) ? attached_object(refined.target) : Qnil;
+    bool is_of_class = is_class_or_module(attached);
+    append_literal(built, is_of_class ? "#<refinement:#<Class:" : "#<refinement:");
+    append_class(built, is_of_class ? attached : refined.target);
+    append_literal(built, is_of_class ? ">@" : "@");
+    append_class(built, refined.module);
+    append_literal(built, ">");
+}
+
 typedef struct {
     VALUE klass;
     const char *before;
@@ -116,9 +154,9 @@ typedef struct {
 static owner_form form_of(VALUE owner)
 {
     /* Methods of an included module belong to a hidden stand-in for it. */
-    if (RB_TYPE_P(owner, T_ICLASS))
+    while (RB_TYPE_P(owner, T_ICLASS))
         owner = RBASIC_CLASS(owner);
-    if (!RB_TYPE_P(owner, T_CLASS) || !RB_FL_TEST_RAW(owner, RUBY_FL_SINGLETON))
+    if (!is_singleton(owner))
         return (owner_form){owner, "", "#"};
     VALUE attached = attached_object(owner);
     if (is_class_or_module(attached))
@@ -133,7 +171,11 @@ sl_text sl_text_of_owner(VALUE owner)
     start_building(built);
     if (is_class_or_module(form.klass)) {
         append_literal(built, form.before);
-        append_class(built, form.klass);
+        refinement refined;
+        if (read_refinement(form.klass, &refined))
+            append_refinement(built, refined);
+        else
+            append_class(built, form.klass);
         append_literal(built, form.after);
     }
     return finish_building(built);
@@ -151,8 +193,16 @@ static bool is_constant_path(sl_text name)
     return name.size > 0;
 }
 
+static bool is_anonymous(VALUE klass)
+{
+    return is_class_or_module(klass) && !is_constant_path(sl_text_of_string(rb_mod_name(klass)));
+}
+
 bool sl_owner_is_anonymous(VALUE owner)
 {
     VALUE klass = form_of(owner).klass;
-    return is_class_or_module(klass) && !is_constant_path(sl_text_of_string(rb_mod_name(klass)));
+    refinement refined;
+    if (read_refinement(klass, &refined))
+        return is_anonymous(form_of(refined.target).klass) || is_anonymous(refined.module);
+    return is_anonymous(klass);
 }

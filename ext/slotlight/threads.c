@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/characters.h"
 #include "base/compiler.h"
 #include "ractors.h"
 #include "session.h"
@@ -15,7 +16,13 @@ enum {
     MAIN_THREAD = 1,
 };
 
+typedef struct {
+    uint64_t name; /* an sl_name_id */
+    uint64_t time_ns;
+} creation;
+
 static size_t name_word;
+static sl_table creations; /* of threads that have yet to run */
 static sl_weak_table threads;
 static int32_t last_number;
 static const void *last_fiber;
@@ -53,6 +60,8 @@ static void forget_last(void)
 void sl_threads_stop(void)
 {
     sl_weak_table_reset(&threads);
+    sl_table_free(&creations);
+    creations = SL_TABLE_OF(creation, uint64_t);
     last_number = MAIN_THREAD;
     forget_last();
 }
@@ -76,9 +85,21 @@ sl_text sl_threads_title(sl_text_room *room, VALUE thread)
     sl_text name = sl_threads_given_name(thread);
     if (name.size == 0 && thread == rb_thread_main())
         name = sl_text_of_literal("main");
+    name.size = sl_fitting_size(name.bytes, name.size, name.encoding,
+                                sizeof room->bytes - sizeof "Thread ");
     snprintf(room->bytes, sizeof room->bytes, "Thread%s%.*s", name.size ? " " : "", (int)name.size,
              name.bytes);
     return (sl_text){room->bytes, strlen(room->bytes), name.encoding};
+}
+
+uint64_t sl_threads_take_creation_time(sl_name_id name)
+{
+    uint32_t id = sl_table_find(&creations, &(uint64_t){name});
+    if (!id)
+        return 0;
+    uint64_t time_ns = ((creation *)sl_table_entry(&creations, id))->time_ns;
+    sl_table_remove(&creations, id);
+    return time_ns;
 }
 
 static void keep_named(sl_weak_entry *entry, bool is_dead)
@@ -90,6 +111,8 @@ static void keep_named(sl_weak_entry *entry, bool is_dead)
             snprintf(numbered, sizeof numbered, "thread %d", (int)entry->number);
         text = sl_text_of_literal(numbered);
     }
+    if (is_dead)
+        sl_threads_take_creation_time(entry->id);
     sl_weak_entry_name(entry, text, is_dead);
 }
 
@@ -105,6 +128,17 @@ SL_SLOW_PATH sl_name_id sl_threads_name(VALUE thread)
     }
     keep_named(entry, false);
     return entry->id;
+}
+
+void sl_threads_note_creation(VALUE thread, uint64_t time_ns)
+{
+    if (sl_table_find(&threads.table, &(sl_weak_key){.objects = {thread}}))
+        return;
+    uint32_t id = sl_table_intern(&creations, &(uint64_t){sl_threads_name(thread)});
+    if (id)
+        ((creation *)sl_table_entry(&creations, id))->time_ns = time_ns;
+    else
+        sl_session_fail_for_memory();
 }
 
 /* A fiber stays with its thread, and its memory is freed only after a sweep here. */

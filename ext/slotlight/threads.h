@@ -26,6 +26,12 @@ typedef struct {
 sl_named_thread sl_threads_current(const void *fiber);
 sl_name_id sl_threads_name(VALUE thread);
 
+/* Keeps a thread's creation time until it first runs. It does nothing for a thread with a name. */
+void sl_threads_note_creation(VALUE thread, uint64_t time_ns);
+
+/* Returns that time and forgets it, or returns 0. */
+uint64_t sl_threads_take_creation_time(sl_name_id name);
+
 /* These pick up new names, as each collection does. */
 void sl_threads_refresh_current(void);
 void sl_threads_refresh_all(void);

@@ -1,6 +1,7 @@
 #include "ticks.h"
 
 #include "activity.h"
+#include "base/compiler.h"
 #include "base/os.h"
 
 enum {
@@ -20,11 +21,50 @@ static size_t frames_read;
  * next new one that does stands for them. */
 static uint64_t unsampled_ns;
 
+/* What the last tick saw of the list of threads, and when a tick last saw it change. */
+static struct {
+    uintptr_t newest;
+    uint64_t seen_ns;
+    uint64_t changed_ns;
+    uint64_t dated_ns;
+} thread_list;
+
 void sl_ticks_reset(sl_time_mode wanted, sl_vm_job *settling_job)
 {
     job = settling_job;
     mode = wanted;
     tick_count = frames_read = unsampled_ns = 0;
+    thread_list.newest = sl_vm_threads_newest();
+    thread_list.seen_ns = thread_list.changed_ns = thread_list.dated_ns = sl_os_monotonic_ns();
+}
+
+/* ---- New threads ---- */
+
+/* Their creator may go into a long C call before any job can note them. */
+static void watch_thread_list(uint64_t now_ns)
+{
+    uintptr_t newest = sl_vm_threads_newest();
+    if (newest != thread_list.newest)
+        thread_list.changed_ns = thread_list.seen_ns / 2 + now_ns / 2;
+    thread_list.newest = newest;
+    thread_list.seen_ns = now_ns;
+}
+
+uint64_t sl_ticks_date_new_threads(void)
+{
+    uint64_t earliest_ns = sl_greater_of(thread_list.changed_ns, thread_list.dated_ns);
+    thread_list.dated_ns = sl_os_monotonic_ns();
+    return sl_vm_threads_newest() == thread_list.newest ? earliest_ns : thread_list.dated_ns;
+}
+
+void sl_ticks_charge_first_wait(sl_account *account, uint64_t created_ns, uint32_t hz)
+{
+    if (mode != SL_TIME_WALL || created_ns >= account->ticked_ns)
+        return;
+    uint64_t wait_ns = account->ticked_ns - created_ns;
+    uint64_t count = sl_greater_of(1, wait_ns / (SL_SECOND_NS / hz));
+    sl_ledger_post(account, &(sl_sample){account->ticked_ns, wait_ns, (uint32_t)count,
+                                         account->name, 0, SL_STATE_WAITING, false});
 }
 
 /* ---- CPU clocks ---- */
@@ -178,6 +218,7 @@ void sl_ticks_observe(uint64_t now_ns)
     size_t turns = 1 + sl_ledger_account_count() / IDLE_CLOCKS_PER_TICK;
     size_t place = tick_count++;
     frames_read = 0;
+    watch_thread_list(now_ns);
     for (sl_account *account = NULL; (account = sl_ledger_next(account));) {
         sl_vm_context *context = sl_vm_thread_context(account->structure);
         if (context)

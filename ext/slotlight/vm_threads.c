@@ -65,6 +65,11 @@ bool sl_vm_job_prepare(sl_vm_job *job)
     return job->handle != POSTPONED_JOB_HANDLE_INVALID;
 }
 
+void sl_vm_job_rearm(sl_vm_job *job)
+{
+    (void)job;
+}
+
 void sl_vm_job_queue(sl_vm_job *job)
 {
     rb_postponed_job_trigger(job->handle);
@@ -115,16 +120,22 @@ static bool find_queue(const sl_vm_thread *own)
 
 bool sl_vm_job_prepare(sl_vm_job *job)
 {
-    (void)job;
-    return true;
+    sl_vm_job_rearm(job);
+    return job->queue_entry;
+}
+
+/* Ruby frees the entry when it takes the job off the queue. */
+void sl_vm_job_rearm(sl_vm_job *job)
+{
+    if (!job->queue_entry)
+        job->queue_entry = malloc(sizeof(vm_work));
 }
 
 void sl_vm_job_queue(sl_vm_job *job)
 {
-    vm_work *work = job->is_queued ? NULL : malloc(sizeof *work);
+    vm_work *work = atomic_exchange(&job->queue_entry, NULL);
     if (!work)
         return;
-    job->is_queued = true;
     pthread_mutex_lock(&queues->work_lock);
     *work = (vm_work){{&queues->work, queues->work.previous}, {job->run, NULL}};
     queues->work.previous->next = &work->in_queue;
@@ -204,6 +215,18 @@ void sl_vm_threads_each(void (*visit)(VALUE thread, uint32_t native_id))
         /* Not every Ruby renews the id after a fork. */
         visit(self, self == rb_thread_current() ? sl_os_thread_id() : native_id);
     }
+}
+
+void sl_vm_threads_each_newest(bool (*visit)(VALUE thread))
+{
+    const vm_link *link = thread_list->previous;
+    while (link != thread_list && visit(((const sl_vm_thread *)link)->self))
+        link = link->previous;
+}
+
+uintptr_t sl_vm_threads_newest(void)
+{
+    return (uintptr_t)PEEK(thread_list->previous);
 }
 
 bool sl_vm_thread_is_in_main_ractor(VALUE thread)

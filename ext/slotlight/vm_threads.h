@@ -21,6 +21,12 @@ bool sl_vm_threads_prepare(void);
 /* Visits the main Ractor's threads, oldest first. One that has no native thread gets the id 0. */
 void sl_vm_threads_each(void (*visit)(VALUE thread, uint32_t native_id));
 
+/* Visits them newest first, until `visit` returns false. */
+void sl_vm_threads_each_newest(bool (*visit)(VALUE thread));
+
+/* Without the GVL. A number that changes when a thread is created, or the newest one ends. */
+uintptr_t sl_vm_threads_newest(void);
+
 bool sl_vm_thread_is_in_main_ractor(VALUE thread);
 
 /* Compaction protects heap pages, so without the GVL a thread is known only by this. */
@@ -33,18 +39,21 @@ sl_vm_context *sl_vm_thread_context(const sl_vm_thread *thread);
 /* Without the GVL. */
 bool sl_vm_thread_holds_gvl(const sl_vm_thread *thread);
 
-/* It must be static. Its owner sets `run`, which must clear `is_queued` first. So must a forked
- * child. */
+/* It must be static. Its owner sets `run`, which must call `sl_vm_job_rearm` first. So must a
+ * forked child. */
 typedef struct {
     void (*run)(void *unused);
-    atomic_bool is_queued;
+    void *_Atomic queue_entry; /* before 3.3; NULL while the job is queued */
     unsigned handle;
 } sl_vm_job;
 
 /* Returns false if Ruby has no room for it. */
 bool sl_vm_job_prepare(sl_vm_job *job);
 
-/* Without the GVL. Queues the job, for the first thread that looks for jobs. */
+/* On a Ruby thread. Lets the job be queued again. */
+void sl_vm_job_rearm(sl_vm_job *job);
+
+/* Without the GVL, and with no malloc. Queues the job, for the first thread that looks for jobs. */
 void sl_vm_job_queue(sl_vm_job *job);
 
 /* Without the GVL. Pokes the fiber that runs, or ran last, as Ruby's own native threads do. */

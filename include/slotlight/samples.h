@@ -48,6 +48,9 @@ sl_status sl_time_add(sl_recorder *recorder, const sl_sample *samples, size_t co
 
 /* Each thread needs a name of its own, even if two have the same text. */
 sl_status sl_thread_begin(sl_recorder *recorder, sl_name_id thread, uint64_t native_id);
+/* The same for a thread that began earlier, at a time on the samples' clock. */
+sl_status sl_thread_begin_at(sl_recorder *recorder, sl_name_id thread, uint64_t native_id,
+                             uint64_t time_ns);
 sl_status sl_thread_end(sl_recorder *recorder, sl_name_id thread, uint64_t time_ns);
 
 /* Notes a JIT's work since the last note. `stack` ends in what was compiled, or is 0. */

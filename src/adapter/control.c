@@ -14,6 +14,8 @@
 #include "adapter/control_actions.h"
 #include "base/os.h"
 
+#define SWITCHED_OFF "the program has switched control off"
+
 enum {
     BACKLOG = 64,
     REQUEST_WAIT_MS = 2000,
@@ -38,7 +40,10 @@ static sl_control_message request;
 static _Atomic uint64_t deadline_ns;
 
 static sem_t has_settled, has_work;
-static bool is_listening;
+static pthread_t listener, porter;
+static struct sockaddr_un address;
+static socklen_t address_size;
+static atomic_bool is_listening, is_switched_off;
 
 static bool move_on(request_stage from, request_stage to)
 {
@@ -85,13 +90,19 @@ static void send_word(int caller, sl_verb verb, const char *text)
     send_packet(caller, &packet);
 }
 
-/* Asked each time, since a server may drop its privileges. A pid of 0 is in another container. */
-static bool is_own_user(int caller)
+static struct ucred credentials_of(int caller)
 {
     struct ucred peer;
     socklen_t size = sizeof peer;
-    return getsockopt(caller, SOL_SOCKET, SO_PEERCRED, &peer, &size) == 0 && peer.pid != 0 &&
-           peer.uid == geteuid() && peer.uid == getuid();
+    return getsockopt(caller, SOL_SOCKET, SO_PEERCRED, &peer, &size) == 0 ? peer
+                                                                          : (struct ucred){0};
+}
+
+/* Asked each time, since a server may drop its privileges. A pid of 0 is in another container. */
+static bool is_own_user(int caller)
+{
+    struct ucred peer = credentials_of(caller);
+    return peer.pid != 0 && peer.uid == geteuid() && peer.uid == getuid();
 }
 
 static bool has_hung_up(int caller, int wait_ms)
@@ -116,14 +127,14 @@ static void see_through(int caller)
     stage = WAITING;
     sem_post(&has_work);
     bool is_gone = false;
-    while (stage == WAITING && !is_gone && sl_os_monotonic_ns() <= deadline_ns)
+    while (stage == WAITING && !is_gone && !is_switched_off && sl_os_monotonic_ns() <= deadline_ns)
         is_gone = has_hung_up(caller, GLANCE_MS);
     if (move_on(WAITING, VACANT)) {
-        send_word(caller, SL_VERB_FAILED, host->why_late);
+        send_word(caller, SL_VERB_FAILED, is_switched_off ? SWITCHED_OFF : host->why_late);
         return;
     }
     send_word(caller, SL_VERB_BEGUN, "");
-    while (stage == TAKEN && !has_hung_up(caller, GLANCE_MS))
+    while (stage == TAKEN && !is_switched_off && !has_hung_up(caller, GLANCE_MS))
         continue;
     if (stage == ANSWERED)
         send_packet(caller, &answer);
@@ -133,6 +144,8 @@ static void attend(int caller)
 {
     if (!is_own_user(caller))
         send_word(caller, SL_VERB_FAILED, "it answers only its own user");
+    else if (is_switched_off)
+        send_word(caller, SL_VERB_FAILED, SWITCHED_OFF);
     else if (stage == TAKEN)
         send_word(caller, SL_VERB_FAILED, "it is still at work on an earlier request");
     else if (!receive(caller))
@@ -148,13 +161,13 @@ static void attend(int caller)
 /* An abstract name leaves no file behind, and nobody can take a random one first. */
 static int open_socket(void)
 {
-    struct sockaddr_un address = {.sun_family = AF_UNIX};
+    address = (struct sockaddr_un){.sun_family = AF_UNIX};
     int length = snprintf(address.sun_path + 1, sizeof address.sun_path - 1,
                           SL_CONTROL_PREFIX "%d/%016" PRIx64, (int)owner, sl_os_random());
-    socklen_t size = (socklen_t)(offsetof(struct sockaddr_un, sun_path) + 1 + (size_t)length);
+    address_size = (socklen_t)(offsetof(struct sockaddr_un, sun_path) + 1 + (size_t)length);
     int fd = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0);
-    bool is_open =
-        fd >= 0 && bind(fd, (struct sockaddr *)&address, size) == 0 && listen(fd, BACKLOG) == 0;
+    bool is_open = fd >= 0 && bind(fd, (struct sockaddr *)&address, address_size) == 0 &&
+                   listen(fd, BACKLOG) == 0;
     return is_open ? fd : -1;
 }
 
@@ -167,26 +180,32 @@ static void *run_listener(void *unused)
     sem_post(&has_settled);
     if (fd < 0)
         return unused;
-    for (;;) {
+    while (is_listening) {
         int caller = accept4(fd, NULL, NULL, SOCK_CLOEXEC);
         if (caller < 0) {
             usleep(REST_US);
             continue;
         }
-        attend(caller);
+        if (is_switched_off && credentials_of(caller).pid == owner)
+            is_listening = false;
+        else
+            attend(caller);
         close(caller);
     }
+    close(fd);
+    return unused;
 }
 
-static bool start_thread(void *(*run)(void *))
+static void end_porter(void)
 {
-    pthread_t thread;
-    return sl_os_start_deaf_thread(&thread, run) == 0 && pthread_detach(thread) == 0;
+    sem_post(&has_work);
+    pthread_join(porter, NULL);
 }
 
 /* It waits for the socket, so that a program that says it is ready can be addressed. */
 void sl_control_listen(const sl_control_host *wanted)
 {
+    is_switched_off = false;
     if (owner == getpid())
         return;
     host = wanted;
@@ -195,10 +214,37 @@ void sl_control_listen(const sl_control_host *wanted)
     is_listening = false;
     sem_init(&has_settled, 0, 0);
     sem_init(&has_work, 0, 0);
-    if (!start_thread(run_porter))
+    if (sl_os_start_deaf_thread(&porter, run_porter) != 0)
         return;
-    if (start_thread(run_listener))
+    if (sl_os_start_deaf_thread(&listener, run_listener) == 0) {
         await(&has_settled);
-    if (!is_listening)
-        sem_post(&has_work);
+        if (is_listening)
+            return;
+        pthread_join(listener, NULL);
+    }
+    end_porter();
+}
+
+/* No other thread has the listener's socket, so only a call can wake it. */
+static bool call_listener(void)
+{
+    int fd = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0);
+    if (fd < 0)
+        return false;
+    int result = 0;
+    do
+        result = connect(fd, (struct sockaddr *)&address, address_size);
+    while (result != 0 && errno == EINTR);
+    close(fd);
+    return result == 0;
+}
+
+void sl_control_switch_off(void)
+{
+    is_switched_off = true;
+    if (owner != getpid() || !is_listening || !call_listener())
+        return;
+    pthread_join(listener, NULL);
+    end_porter();
+    owner = 0;
 }

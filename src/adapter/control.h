@@ -40,6 +40,10 @@ typedef struct {
 /* Once in each process, so again in a forked child. If it can't, `ctl` finds no listener. */
 void sl_control_listen(const sl_control_host *host);
 
+/* Closes the socket and ends both threads, until the next `sl_control_listen`. If the process has
+ * no descriptor to spare for that, they stay and refuse every request. */
+void sl_control_switch_off(void);
+
 /* Acts on the request that waits, if one does and its caller has not given up. */
 void sl_control_serve(void);
 

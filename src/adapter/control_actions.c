@@ -44,6 +44,7 @@ static bool configure(const sl_control_host *host, const sl_control_message *req
     bool is_fine = host->configure(&settings) && apply_options(request);
     if (request->verb == SL_VERB_SNAPSHOT)
         settings.has_output = sl_control_value(request, "--output", NULL);
+    settings.has_snapshot_strings = sl_control_value(request, "--snapshot-strings", NULL);
     if (!settings.has_output)
         snprintf(settings.output, sizeof settings.output, "%s/" SL_DEFAULT_OUTPUT,
                  sl_control_value(request, "directory", "."));

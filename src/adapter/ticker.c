@@ -7,6 +7,7 @@
 #include <sys/prctl.h>
 
 #include "adapter/pace.h"
+#include "base/block.h"
 #include "base/compiler.h"
 #include "base/message.h"
 #include "base/os.h"
@@ -60,6 +61,7 @@ static bool wait_until(uint64_t deadline_ns)
 static void *run(void *unused)
 {
     pthread_setname_np(pthread_self(), "slotlight");
+    sl_block_avoid_malloc(true);
     /* With slack, the kernel would move ticks to the moments at which the program wakes. */
     prctl(PR_SET_TIMERSLACK, 1L);
     pthread_mutex_lock(&lock);

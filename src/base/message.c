@@ -2,10 +2,10 @@
 
 #include <stdarg.h>
 #include <stdatomic.h>
-#include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "base/characters.h"
 #include "base/os.h"
 
 static char *diverted;
@@ -23,7 +23,7 @@ void sl_say(const char *format, ...)
     size_t size = strlen(line);
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(line + size, sizeof line - size, format, arguments);
+    sl_vprint(line + size, sizeof line - size, format, arguments);
     va_end(arguments);
     /* A path or an argument may hold a line break or a terminal escape. */
     for (; line[size]; size++) {
@@ -32,7 +32,7 @@ void sl_say(const char *format, ...)
     }
     if (diverted_thread && diverted_thread == sl_os_thread_id()) {
         size_t used = strlen(diverted);
-        snprintf(diverted + used, SL_MESSAGE_MAX - used, "%s%s", used ? "; " : "",
+        sl_print(diverted + used, SL_MESSAGE_MAX - used, "%s%s", used ? "; " : "",
                  strchr(line, ' ') + 1);
         return;
     }

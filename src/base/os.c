@@ -1,6 +1,5 @@
 #include "base/os.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <pthread.h>
@@ -142,6 +141,19 @@ void sl_os_find_own_stack(uintptr_t *low, uintptr_t *high)
     *high = *low + size;
 }
 
+/* The default stack is the program's `ulimit -s`, and counts against its `ulimit -v`. */
+static int create_thread(pthread_t *thread, void *(*run)(void *))
+{
+    static const size_t stack_size = 1 << 20;
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, stack_size);
+    int error = pthread_create(thread, &attributes, run, NULL);
+    pthread_attr_destroy(&attributes);
+    /* The program's thread-local variables are part of each stack, and may not fit. */
+    return error == EINVAL ? pthread_create(thread, NULL, run, NULL) : error;
+}
+
 /* A write to the recording can fault, and its guard must be able to answer. */
 int sl_os_start_deaf_thread(pthread_t *thread, void *(*run)(void *))
 {
@@ -151,7 +163,7 @@ int sl_os_start_deaf_thread(pthread_t *thread, void *(*run)(void *))
     sigdelset(&blocked, SIGBUS);
     sigdelset(&blocked, SIGSEGV);
     pthread_sigmask(SIG_SETMASK, &blocked, &before);
-    int error = pthread_create(thread, NULL, run, NULL);
+    int error = create_thread(thread, run);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     return error;
 }
@@ -311,17 +323,35 @@ void sl_os_rename_process(const char *name, char **last_arguments)
     prctl(PR_SET_NAME, name);
 }
 
+const char *sl_os_directory_next(sl_os_directory *directory)
+{
+    if (directory->at == directory->size) {
+        long size =
+            syscall(SYS_getdents64, directory->fd, directory->entries, sizeof directory->entries);
+        if (size <= 0)
+            return NULL;
+        directory->at = 0;
+        directory->size = (size_t)size;
+    }
+    /* | inode: 8 | offset: 8 | size: 2 | type: 1 | name | */
+    const char *entry = directory->entries + directory->at;
+    uint16_t size = 0;
+    memcpy(&size, entry + 16, sizeof size);
+    directory->at += size;
+    return entry + 19;
+}
+
 static bool close_listed(const char *listing, int kept, int also_kept)
 {
-    DIR *descriptors = opendir(listing);
-    if (!descriptors)
+    sl_os_directory descriptors = {.fd = open(listing, O_RDONLY | O_DIRECTORY | O_CLOEXEC)};
+    if (descriptors.fd < 0)
         return false;
-    for (const struct dirent *entry = NULL; (entry = readdir(descriptors));) {
-        int fd = (int)strtol(entry->d_name, NULL, 10);
-        if (entry->d_name[0] != '.' && fd != kept && fd != also_kept && fd != dirfd(descriptors))
+    for (const char *name = NULL; (name = sl_os_directory_next(&descriptors));) {
+        int fd = (int)strtol(name, NULL, 10);
+        if (name[0] != '.' && fd != kept && fd != also_kept && fd != descriptors.fd)
             close(fd);
     }
-    closedir(descriptors);
+    close(descriptors.fd);
     return true;
 }
 

@@ -19,7 +19,8 @@ uint64_t sl_os_thread_cpu_ns(uint32_t thread_id);
 /* Whether that thread is on a core or waits for one, rather than for an event. */
 bool sl_os_thread_is_runnable(uint32_t thread_id);
 
-/* Starts a thread that takes none of the program's signals. Returns 0 or an errno. */
+/* Starts a thread with a small stack, which takes none of the program's signals. Returns 0 or an
+ * errno. The thread should not call malloc: see base/block.h. */
 int sl_os_start_deaf_thread(pthread_t *thread, void *(*run)(void *));
 
 /* The calling thread's. Both are 0 if they can't be told. */
@@ -80,6 +81,17 @@ void sl_os_rename_process(const char *name, char **last_arguments);
 /* Gives the calling thread an empty table of descriptors, apart from the process's. If this fails
  * the thread must end, since it may hold copies. */
 bool sl_os_leave_descriptors(void);
+
+/* Like readdir, with no malloc. The caller opens and closes `fd`, and zeroes the rest. */
+typedef struct {
+    int fd;
+    size_t at;
+    size_t size;
+    char entries[2048];
+} sl_os_directory;
+
+/* The next name, which lasts until the next call, or NULL. */
+const char *sl_os_directory_next(sl_os_directory *directory);
 
 /* Closes every descriptor but these two. */
 void sl_os_close_all_but(int kept, int also_kept);

@@ -1,9 +1,9 @@
 #include "base/table.h"
 
 #include <stdbool.h>
-#include <stdlib.h>
 #include <string.h>
 
+#include "base/block.h"
 #include "base/hash.h"
 
 enum {
@@ -57,10 +57,10 @@ static bool make_room(sl_table *table)
     if (table->slots && table->count <= slot_mask(table) / 2)
         return true;
     unsigned bits = table->slots ? table->slot_bits + 1 : FIRST_SLOT_BITS;
-    uint32_t *slots = bits <= MAX_SLOT_BITS ? malloc(sizeof *slots << bits) : NULL;
+    uint32_t *slots = bits <= MAX_SLOT_BITS ? sl_block_resize(NULL, sizeof *slots << bits) : NULL;
     if (!slots)
         return false;
-    free(table->slots);
+    sl_block_free(table->slots);
     table->slots = slots;
     table->slot_bits = bits;
     sl_table_reindex(table);
@@ -138,7 +138,7 @@ void sl_table_free(sl_table *table)
 {
     sl_vector_free(&table->entries);
     sl_vector_free(&table->free_ids);
-    free(table->slots);
+    sl_block_free(table->slots);
     table->slots = NULL;
     table->count = 0;
 }

@@ -1,7 +1,7 @@
 /* A hash table of fixed-size entries, each with a small stable id that counts from 1.
  *
  * An entry is a struct that starts with its key. Keys are compared as bytes, so they must have no
- * padding. The table uses only malloc, so it works inside a GC. Not thread-safe. */
+ * padding. The table uses only base/block.h, so it works inside a GC. Not thread-safe. */
 #ifndef SL_BASE_TABLE_H
 #define SL_BASE_TABLE_H
 

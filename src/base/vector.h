@@ -1,4 +1,4 @@
-/* A growable array that owns its items. It uses only malloc, so it works inside a GC.
+/* A growable array that owns its items. It uses only base/block.h, so it works inside a GC.
  * Not thread-safe. */
 #ifndef SL_BASE_VECTOR_H
 #define SL_BASE_VECTOR_H

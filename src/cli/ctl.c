@@ -4,6 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/characters.h"
 #include "base/os.h"
 #include "cli/choices.h"
 #include "cli/command.h"
@@ -92,7 +93,8 @@ static bool apply_option(errand *task, int letter)
     task->is_json |= letter == OPTION_JSON;
     task->is_only |= letter == OPTION_ONLY;
     if (letter == OPTION_TIMEOUT && !sl_parse_count(optarg, 1, 86400, &task->timeout)) {
-        sl_say("--timeout must be a number of seconds from 1 to 86400, not \"%.200s\"", optarg);
+        sl_say("--timeout must be a number of seconds from 1 to 86400, not \"%.*s\"",
+               SL_AT_MOST(200, optarg));
         return false;
     }
     for (size_t i = 0; letter < OPTION_JSON && task->options[i].name; i++) {
@@ -153,8 +155,8 @@ static bool read_arguments(errand *task, int count, char **arguments)
     while (task->verb <= SL_VERB_STATUS && strcmp(sl_verb_names[task->verb], arguments[1]) != 0)
         task->verb++;
     if (task->verb > SL_VERB_STATUS)
-        sl_say("a process can be told start, stop, snapshot or status, not \"%.200s\"",
-               arguments[1]);
+        sl_say("a process can be told start, stop, snapshot or status, not \"%.*s\"",
+               SL_AT_MOST(200, arguments[1]));
     return task->verb <= SL_VERB_STATUS;
 }
 

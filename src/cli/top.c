@@ -4,6 +4,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "base/characters.h"
 #include "base/compiler.h"
 #include "base/os.h"
 #include "cli/choices.h"
@@ -86,7 +87,7 @@ static bool choose_key(watch *view)
             return true;
         }
     }
-    sl_say("--by must be site, class, method or label, not \"%.200s\"", optarg);
+    sl_say("--by must be site, class, method or label, not \"%.*s\"", SL_AT_MOST(200, optarg));
     return false;
 }
 
@@ -98,7 +99,7 @@ static bool choose_order(watch *view)
             return true;
         }
     }
-    sl_say("--sort must be objects, bytes, live or growth, not \"%.200s\"", optarg);
+    sl_say("--sort must be objects, bytes, live or growth, not \"%.*s\"", SL_AT_MOST(200, optarg));
     return false;
 }
 
@@ -106,7 +107,8 @@ static bool read_number(const char *name, uint32_t least, uint32_t *number)
 {
     bool is_fine = sl_parse_count(optarg, least, 1000000, number);
     if (!is_fine)
-        sl_say("--%s must be a number from %u to 1000000, not \"%.200s\"", name, least, optarg);
+        sl_say("--%s must be a number from %u to 1000000, not \"%.*s\"", name, least,
+               SL_AT_MOST(200, optarg));
     return is_fine;
 }
 

@@ -9,6 +9,7 @@
 #include <strings.h>
 #include <unistd.h>
 
+#include "base/characters.h"
 #include "base/os.h"
 #include "launch/journal.h"
 
@@ -137,6 +138,7 @@ static bool parse_idle(sl_settings *settings, const char *text)
 
 static bool parse_control(sl_settings *settings, const char *text)
 {
+    settings->has_control = true;
     return parse_truth(text, &settings->control);
 }
 
@@ -152,6 +154,7 @@ static bool parse_snapshot(sl_settings *settings, const char *text)
 
 static bool parse_snapshot_strings(sl_settings *settings, const char *text)
 {
+    settings->has_snapshot_strings = true;
     return parse_truth(text, &settings->snapshot_strings);
 }
 
@@ -249,8 +252,8 @@ static bool apply(sl_settings *settings, const setting *known, const char *given
 {
     if (known->parse(settings, value))
         return true;
-    snprintf(settings->error, sizeof settings->error, "%s must be %s, not \"%.200s\"", given_as,
-             known->expected, value);
+    snprintf(settings->error, sizeof settings->error, "%s must be %s, not \"%.*s\"", given_as,
+             known->expected, SL_AT_MOST(200, value));
     return false;
 }
 
@@ -268,7 +271,8 @@ bool sl_settings_set(sl_settings *settings, const char *name, const char *value)
         if (is_named(&known_settings[i], name))
             return apply(settings, &known_settings[i], name, value);
     }
-    snprintf(settings->error, sizeof settings->error, "unknown option \"%.200s\"", name);
+    snprintf(settings->error, sizeof settings->error, "unknown option \"%.*s\"",
+             SL_AT_MOST(200, name));
     return false;
 }
 
@@ -311,8 +315,8 @@ static bool anchor(sl_settings *settings, char path[PATH_MAX])
     int error = joined ? ENAMETOOLONG : errno;
     bool fits = joined && parse_path(anchored, path);
     if (!fits) {
-        snprintf(settings->error, sizeof settings->error, "cannot write %.200s: %s", path,
-                 strerror(error));
+        snprintf(settings->error, sizeof settings->error, "cannot write %.*s: %s",
+                 SL_AT_MOST(200, path), strerror(error));
     }
     free(directory);
     if (joined)

@@ -52,11 +52,13 @@ typedef struct {
     uint32_t top;
     bool has_top; /* if not, each report has its own default */
     bool quiet;
-    bool idle;    /* nothing is recorded until `slotlight ctl` says so */
-    bool control; /* the process listens for that */
+    bool idle;        /* nothing is recorded until `slotlight ctl` says so */
+    bool control;     /* the process listens for that */
+    bool has_control; /* it was given */
     bool probes;
     bool snapshot;
     bool snapshot_strings;
+    bool has_snapshot_strings; /* it was given */
     bool heap_map;
     uint32_t heap_map_megabytes;
     uint64_t rotate_bytes; /* these three are 0 for no limit */

@@ -3,6 +3,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/characters.h"
+
 enum {
     FIELD_IS_STATIC = 0x10,
     FIELD_IS_LITERAL = 0x40,
@@ -40,7 +42,7 @@ static void append(char name[SL_FIELD_NAME_MAX], MonoClassField *field)
     else if (end && end > own + 1)
         own++;
     size_t size = strlen(name);
-    snprintf(name + size, SL_FIELD_NAME_MAX - size, "%s%.*s", size ? "." : "",
+    sl_print(name + size, SL_FIELD_NAME_MAX - size, "%s%.*s", size ? "." : "",
              (int)strcspn(own, *own == '<' ? "" : ">"), own);
 }
 

@@ -3,6 +3,7 @@
 #include <pthread.h>
 #include <stdio.h>
 
+#include "base/characters.h"
 #include "base/string_set.h"
 
 #define WRAPPER "(wrapper "
@@ -35,7 +36,7 @@ static void prepend_part(char owner[OWNER_MAX], const char *part)
     char inner[OWNER_MAX];
     memcpy(inner, owner, OWNER_MAX);
     if (*part && snprintf(owner, OWNER_MAX, "%s.%s", part, inner) >= OWNER_MAX)
-        memcpy(owner + OWNER_MAX - sizeof "...", "...", sizeof "...");
+        memcpy(owner + sl_fitting_length(owner, OWNER_MAX - sizeof "..."), "...", sizeof "...");
 }
 
 /* Shared code serves many instances of a generic class, so none is named: List`1.Add. */
@@ -155,7 +156,7 @@ void sl_names_spell_method(MonoMethod *method, char name[SL_METHOD_NAME_MAX])
 {
     char owner[OWNER_MAX];
     spell_owner(mono_method_get_class(method), owner);
-    snprintf(name, SL_METHOD_NAME_MAX, "%s%s", owner, mono_method_get_name(method));
+    sl_print(name, SL_METHOD_NAME_MAX, "%s%s", owner, mono_method_get_name(method));
 }
 
 /* ---- Classes ---- */

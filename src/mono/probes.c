@@ -3,6 +3,7 @@
 #include <errno.h>
 
 #include "adapter/lookout.h"
+#include "base/characters.h"
 #include "base/os.h"
 #include "base/table.h"
 #include "mono/allocations.h"
@@ -135,8 +136,7 @@ static void note_name(MonoProfiler *unused, uintptr_t pthread, const char *name)
     pthread_mutex_lock(&names_lock);
     uint32_t id = sl_table_intern(&names, &pthread);
     if (id)
-        *stpncpy(((named_thread *)sl_table_entry(&names, id))->name, name, THREAD_NAME_MAX - 1) =
-            '\0';
+        sl_print(((named_thread *)sl_table_entry(&names, id))->name, THREAD_NAME_MAX, "%s", name);
     pthread_mutex_unlock(&names_lock);
 }
 

@@ -3,6 +3,7 @@
 #include <pthread.h>
 #include <stdio.h>
 
+#include "base/characters.h"
 #include "base/table.h"
 #include "mono/names.h"
 
@@ -99,7 +100,7 @@ static const range *find_range(uintptr_t slot)
 static void name_static(const range *statics, uintptr_t slot, char name[SL_FIELD_NAME_MAX])
 {
     char *owner = sl_names_spell_class(statics->vtable);
-    snprintf(name, SL_FIELD_NAME_MAX, "%s", owner ? owner : "");
+    sl_print(name, SL_FIELD_NAME_MAX, "%s", owner ? owner : "");
     mono_free(owner);
     sl_fields_append_name(name, mono_vtable_class_internal(statics->vtable), slot - statics->start,
                           true);
@@ -134,6 +135,6 @@ bool sl_roots_name(uintptr_t slot, char name[SL_FIELD_NAME_MAX])
         name_static(found, slot, name);
         return false;
     }
-    snprintf(name, SL_FIELD_NAME_MAX, "%s", name_source(found, slot));
+    sl_print(name, SL_FIELD_NAME_MAX, "%s", name_source(found, slot));
     return *name == '(';
 }

@@ -3,6 +3,7 @@
 #include <signal.h>
 
 #include "adapter/ticker.h"
+#include "base/block.h"
 #include "mono/cycles.h"
 #include "mono/sampler.h"
 
@@ -20,6 +21,8 @@ void sl_scribe_attach(void)
 {
     if (mono_thread_info_current_unchecked())
         return;
+    /* Mono calls malloc on this thread anyway. */
+    sl_block_avoid_malloc(false);
     sigset_t deaf;
     pthread_sigmask(SIG_SETMASK, &mono_mask, &deaf);
     mono_threads_attach_tools_thread();

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/characters.h"
 #include "base/message.h"
 #include "export/label_pairs.h"
 #include "reader/memory.h"
@@ -48,7 +49,7 @@ bool sl_tags_add(sl_tags *tags, const char *key, const char *value)
 {
     const char *flaw = find_flaw(tags, key, value);
     if (flaw) {
-        sl_say("the tag \"%.100s\" %s", key, flaw);
+        sl_say("the tag \"%.*s\" %s", SL_AT_MOST(100, key), flaw);
         return false;
     }
     tags->keys[tags->count] = sl_format("%s", key);

@@ -11,8 +11,12 @@
 #include "base/compiler.h"
 
 struct sl_fault_guard {
-    atomic_uintptr_t start;
-    atomic_size_t size;
+    struct {
+        atomic_uintptr_t start;
+        atomic_size_t size;
+    } ranges[SL_GUARDED_RANGES];
+    atomic_size_t range_count;
+    atomic_bool is_taken;
     atomic_bool tripped;
 };
 
@@ -20,10 +24,19 @@ static sl_fault_guard guards[16];
 static struct sigaction previous_action;
 static size_t page_size;
 
+static bool covers(const sl_fault_guard *guard, const char *address)
+{
+    for (size_t i = 0; i < guard->range_count; i++) {
+        if ((uintptr_t)address - guard->ranges[i].start < guard->ranges[i].size)
+            return true;
+    }
+    return false;
+}
+
 static bool absorb(char *address)
 {
     for (size_t i = 0; i < SL_COUNT_OF(guards); i++) {
-        if ((uintptr_t)address - guards[i].start >= guards[i].size)
+        if (!covers(&guards[i], address))
             continue;
         guards[i].tripped = true;
         return mmap(address - (uintptr_t)address % page_size, page_size, PROT_READ | PROT_WRITE,
@@ -55,27 +68,34 @@ static void install(void)
     sigaction(SIGBUS, &action, &previous_action);
 }
 
-sl_fault_guard *sl_fault_guard_add(void *start, size_t size)
+sl_fault_guard *sl_fault_guard_add(void)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, install);
     for (size_t i = 0; i < SL_COUNT_OF(guards); i++) {
-        uintptr_t unused = 0;
-        if (atomic_compare_exchange_strong(&guards[i].start, &unused, (uintptr_t)start)) {
+        if (!atomic_exchange(&guards[i].is_taken, true)) {
             guards[i].tripped = false;
-            guards[i].size = size;
             return &guards[i];
         }
     }
     return NULL;
 }
 
+void sl_fault_guard_cover(sl_fault_guard *guard, void *start, size_t size)
+{
+    if (!guard)
+        return;
+    guard->ranges[guard->range_count].start = (uintptr_t)start;
+    guard->ranges[guard->range_count].size = size;
+    guard->range_count++;
+}
+
 void sl_fault_guard_remove(sl_fault_guard *guard)
 {
     if (!guard)
         return;
-    guard->size = 0;
-    guard->start = 0;
+    guard->range_count = 0;
+    guard->is_taken = false;
 }
 
 bool sl_fault_guard_has_tripped(const sl_fault_guard *guard)

@@ -11,8 +11,16 @@
 
 typedef struct sl_fault_guard sl_fault_guard;
 
-/* Returns NULL if too many ranges are guarded. */
-sl_fault_guard *sl_fault_guard_add(void *start, size_t size);
+enum {
+    SL_GUARDED_RANGES = 20,
+};
+
+/* Returns NULL if there are too many guards. The other functions accept that. */
+sl_fault_guard *sl_fault_guard_add(void);
+
+/* Adds one of at most SL_GUARDED_RANGES ranges. For one thread at a time. */
+void sl_fault_guard_cover(sl_fault_guard *guard, void *start, size_t size);
+
 void sl_fault_guard_remove(sl_fault_guard *guard);
 
 bool sl_fault_guard_has_tripped(const sl_fault_guard *guard);

@@ -1,9 +1,9 @@
 /* Keeps a copy of the records that a later piece must repeat, and that no table could give again.
  */
 #include <errno.h>
-#include <stdlib.h>
 #include <string.h>
 
+#include "base/block.h"
 #include "base/hash.h"
 #include "base/varint.h"
 #include "recorder/state.h"
@@ -34,14 +34,14 @@ static keepsake *find(const sl_table *keepsakes, sl_tag tag, uint64_t subject)
 
 static void drop(sl_table *keepsakes, uint32_t id)
 {
-    free(((keepsake *)sl_table_entry(keepsakes, id))->payload);
+    sl_block_free(((keepsake *)sl_table_entry(keepsakes, id))->payload);
     sl_table_remove(keepsakes, id);
 }
 
 void sl_keepsakes_free(sl_table *keepsakes)
 {
     for (uint32_t id = 1; id <= sl_table_last_id(keepsakes); id++)
-        free(((keepsake *)sl_table_entry(keepsakes, id))->payload);
+        sl_block_free(((keepsake *)sl_table_entry(keepsakes, id))->payload);
     sl_table_free(keepsakes);
 }
 
@@ -69,7 +69,7 @@ void sl_keepsakes_note(sl_recorder *recorder, sl_tag tag, const uint8_t *payload
         return;
     uint32_t id = sl_table_intern(keepsakes, &(keepsake_key){tag, subject_of(tag, payload, size)});
     keepsake *kept = id ? sl_table_entry(keepsakes, id) : NULL;
-    uint8_t *copy = kept ? realloc(kept->payload, size) : NULL;
+    uint8_t *copy = kept ? sl_block_resize(kept->payload, size) : NULL;
     if (!copy) {
         sl_recorder_check(recorder, ENOMEM);
         return;

@@ -21,7 +21,6 @@ static sl_lane *create(sl_recorder *recorder)
     }
     recorder->handle.closed_lanes = lane->next;
     *lane = (sl_lane){.tail = chunk,
-                      .counters = recorder->sink.counters,
                       .recorder = recorder,
                       .random = sl_os_random(),
                       .drained = {chunk, 0},
@@ -95,7 +94,7 @@ static inline sl_status append(sl_lane *lane, sl_origin_id origin, uintptr_t obj
     }
     sl_chunk *tail = lane->tail;
     uint32_t count = atomic_load_explicit(&tail->count, memory_order_relaxed);
-    sl_counter *counter = &lane->counters[origin - 1];
+    sl_counter *counter = sl_sink_counter(&lane->recorder->sink, origin - 1);
     sl_counter_add(&counter->objects, 1);
     sl_counter_add(&counter->birth_bytes, bytes);
     tail->entries[count] = (sl_tracked){object, bytes, origin, .born = buffer_bytes & SL_BORN_MASK};
@@ -134,10 +133,12 @@ static void move_to_class(sl_lane *lane, sl_tracked *entry, sl_name_id class_nam
                                   : sl_lane_intern(lane, &key.origin);
     if (!moved)
         return;
-    sl_counter_add(&lane->counters[entry->origin - 1].objects, -UINT64_C(1));
-    sl_counter_add(&lane->counters[entry->origin - 1].birth_bytes, -entry->bytes);
-    sl_counter_add(&lane->counters[moved - 1].objects, 1);
-    sl_counter_add(&lane->counters[moved - 1].birth_bytes, entry->bytes);
+    sl_counter_add(&sl_sink_counter(&lane->recorder->sink, entry->origin - 1)->objects,
+                   -UINT64_C(1));
+    sl_counter_add(&sl_sink_counter(&lane->recorder->sink, entry->origin - 1)->birth_bytes,
+                   -entry->bytes);
+    sl_counter_add(&sl_sink_counter(&lane->recorder->sink, moved - 1)->objects, 1);
+    sl_counter_add(&sl_sink_counter(&lane->recorder->sink, moved - 1)->birth_bytes, entry->bytes);
     entry->origin = moved;
 }
 

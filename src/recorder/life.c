@@ -87,7 +87,7 @@ static int open_file(sl_sink *sink, const sl_recorder_options *options)
     int error = sl_output_claim(&sink->output, options->output, options->run);
     if (error)
         return error;
-    error = sl_sink_open(sink, sl_origins_limit(options->max_stacks));
+    error = sl_sink_open(sink);
     if (error)
         sl_sink_release(sink);
     return error;

@@ -28,7 +28,7 @@ sl_status sl_recorder_measure_newborns(sl_recorder *recorder, sl_measurer *measu
         for (uint32_t count = 0; (count = sl_lane_cursor_advance(&lane->measured, &entries));) {
             for (uint32_t i = 0; i < count; i++) {
                 sl_tracked_prefetch(entries, i, count);
-                sl_counter *counter = &recorder->sink.counters[entries[i].origin - 1];
+                sl_counter *counter = sl_sink_counter(&recorder->sink, entries[i].origin - 1);
                 int64_t gained = remeasure(&entries[i], measure);
                 if (gained)
                     sl_counter_add(&counter->gained_bytes, (uint64_t)gained);

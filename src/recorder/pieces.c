@@ -102,7 +102,7 @@ static void emit_counted(sl_recorder *recorder)
     sl_liveness_tally_newborns(recorder);
     sl_origin_id previous = 0;
     for (sl_origin_id id = 1; id <= sl_table_last_id(&recorder->origins.table); id++) {
-        const sl_counter *counter = &recorder->sink.counters[id - 1];
+        const sl_counter *counter = sl_sink_counter(&recorder->sink, id - 1);
         uint32_t place = sl_origin_at(recorder, id)->tally;
         const sl_tally *waiting =
             place ? sl_vector_at(&recorder->tallies, place - 1) : &(sl_tally){0};

@@ -1,6 +1,8 @@
 /* Encodes a record's fields. Every record is far smaller than the buffer, or checks for room. */
 #include <string.h>
+#include <strings.h>
 
+#include "base/characters.h"
 #include "base/varint.h"
 #include "recorder/state.h"
 
@@ -20,21 +22,34 @@ void sl_record_signed(sl_record *record, int64_t value)
     sl_record_number(record, sl_zigzag(value));
 }
 
+static void append(sl_record *record, const char *bytes, size_t size)
+{
+    if (size)
+        memcpy(record->payload + record->size, bytes, size);
+    record->size += size;
+}
+
+/* In UTF-16 and UTF-32 the mark's bytes would be no dots, so there is none. */
+static void put_cut(sl_record *record, sl_text text)
+{
+    bool is_wide = text.encoding && (strncasecmp(text.encoding, "UTF-16", 6) == 0 ||
+                                     strncasecmp(text.encoding, "UTF-32", 6) == 0);
+    size_t mark_size = text.size > BYTES_MAX && !is_wide ? strlen(CUT_MARK) : 0;
+    size_t kept = sl_fitting_size(text.bytes, text.size, text.encoding, BYTES_MAX - mark_size);
+    sl_record_number(record, kept + mark_size);
+    append(record, text.bytes, kept);
+    append(record, CUT_MARK, mark_size);
+}
+
 void sl_record_bytes(sl_record *record, const char *bytes, size_t size)
 {
-    size_t kept = size < BYTES_MAX ? size : BYTES_MAX;
-    sl_record_number(record, kept);
-    if (kept)
-        memcpy(record->payload + record->size, bytes, kept);
-    record->size += kept;
-    if (kept < size)
-        memcpy(record->payload + record->size - strlen(CUT_MARK), CUT_MARK, sizeof CUT_MARK - 1);
+    put_cut(record, (sl_text){bytes, size, NULL});
 }
 
 /*  | size | bytes | size | encoding |    An empty encoding is UTF-8. */
 void sl_record_text(sl_record *record, sl_text text)
 {
-    sl_record_bytes(record, text.bytes, text.size);
+    put_cut(record, text);
     sl_record_bytes(record, text.encoding, text.encoding ? strnlen(text.encoding, 64) : 0);
 }
 

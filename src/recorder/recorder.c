@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/characters.h"
 #include "base/message.h"
 #include "base/os.h"
 #include "recorder/state.h"
@@ -102,7 +103,7 @@ static void stop_and_leave(sl_recorder *recorder, const char *reason)
 {
     recorder->has_failed = true;
     char text[SL_MESSAGE_MAX / 2];
-    snprintf(text, sizeof text, "recording stopped early: %s", reason);
+    sl_print(text, sizeof text, "recording stopped early: %s", reason);
     sl_say("%s: %s", sl_recorder_path(recorder), text);
 
     recorder->record.size = 0;

@@ -15,13 +15,27 @@ sl_status sl_time_begin(sl_recorder *recorder, sl_time_mode mode, uint32_t hz)
 }
 
 /*  | name | wall time | native id | */
+static sl_status emit_thread(sl_recorder *recorder, sl_name_id thread, uint64_t native_id,
+                             uint64_t time_ns)
+{
+    uint64_t wall_ns = sl_recorder_since_start(recorder, time_ns);
+    sl_recorder_emit_numbers(recorder, SL_TAG_THREAD, (uint64_t[]){thread, wall_ns, native_id}, 3);
+    return sl_recorder_leave(recorder);
+}
+
 sl_status sl_thread_begin(sl_recorder *recorder, sl_name_id thread, uint64_t native_id)
 {
     if (!SL_ENTER_IF(recorder, thread && sl_knows_name(recorder, thread)))
         return sl_recorder_refusal(recorder);
-    uint64_t wall_ns = sl_recorder_since_start(recorder, sl_os_monotonic_ns());
-    sl_recorder_emit_numbers(recorder, SL_TAG_THREAD, (uint64_t[]){thread, wall_ns, native_id}, 3);
-    return sl_recorder_leave(recorder);
+    return emit_thread(recorder, thread, native_id, sl_os_monotonic_ns());
+}
+
+sl_status sl_thread_begin_at(sl_recorder *recorder, sl_name_id thread, uint64_t native_id,
+                             uint64_t time_ns)
+{
+    if (!SL_ENTER_IF(recorder, thread && sl_knows_name(recorder, thread)))
+        return sl_recorder_refusal(recorder);
+    return emit_thread(recorder, thread, native_id, time_ns);
 }
 
 /*  | name | wall time | */

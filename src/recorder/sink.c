@@ -10,6 +10,7 @@
 #include "base/os.h"
 #include "base/varint.h"
 
+_Static_assert(1 + SL_COUNTER_SEGMENTS <= SL_GUARDED_RANGES, "one guard covers all mappings");
 _Static_assert(sizeof(sl_counter) == SL_COUNTER_SIZE, "counters are mapped from the file");
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "counters are mapped from the file");
 
@@ -193,21 +194,38 @@ static int map_counters(sl_sink *sink, uint32_t first, uint32_t count)
         return error;
     store(sink, SL_TAG_COUNTERS, prefix, prefix_size, size);
     if (first == sink->counter_count)
-        return map_at(sink, sink->counters + first, block_size, block_offset);
+        return map_at(sink, sl_sink_counter(sink, first), block_size, block_offset);
     copy_words((uint64_t *)(sink->window + (block_offset - sink->window_offset)),
-               (_Atomic uint64_t *)(sink->counters + first), block_size);
-    return map_under_counting_threads(sink, sink->counters + first, block_offset);
+               (_Atomic uint64_t *)(sl_sink_counter(sink, first)), block_size);
+    return map_under_counting_threads(sink, sl_sink_counter(sink, first), block_offset);
+}
+
+static size_t segment_size(unsigned segment)
+{
+    return sizeof(sl_counter) << (SL_FIRST_SEGMENT_BITS + segment);
+}
+
+static void *reserve_addresses(sl_sink *sink, size_t size)
+{
+    void *range = mmap(NULL, size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (range == MAP_FAILED)
+        return NULL;
+    sl_fault_guard_cover(sink->guard, range, size);
+    return range;
 }
 
 int sl_sink_add_counters(sl_sink *sink)
 {
     size_t block_size = counter_block_size(sink);
     uint32_t count = (uint32_t)(block_size / sizeof(sl_counter));
-    uint8_t *block = (uint8_t *)(sink->counters + sink->counter_count);
+    unsigned segment = sl_counter_segment(sink->counter_count);
+    if (!sink->segments[segment])
+        sink->segments[segment] = reserve_addresses(sink, segment_size(segment));
+    if (!sink->segments[segment])
+        return ENOMEM;
+    sl_counter *block = sl_sink_counter(sink, sink->counter_count);
     int error = 0;
-    if (block + block_size > sink->window + sink->range_size)
-        error = ENOMEM;
-    else if (sink->is_mapped)
+    if (sink->is_mapped)
         error = map_counters(sink, sink->counter_count, count);
     else if (mprotect(block, block_size, PROT_READ | PROT_WRITE) != 0)
         error = errno;
@@ -253,7 +271,7 @@ int sl_sink_move(sl_sink *sink, int fd)
     return !error && sink->is_mapped ? make_room(sink, 0) : error;
 }
 
-int sl_sink_open(sl_sink *sink, uint32_t max_counters)
+int sl_sink_open(sl_sink *sink)
 {
     struct stat status;
     int error = begin_file(sink, &status);
@@ -261,14 +279,10 @@ int sl_sink_open(sl_sink *sink, uint32_t max_counters)
         return error;
     sink->page_size = (size_t)sysconf(_SC_PAGESIZE);
 
-    sink->range_size = WINDOW_SIZE + max_counters * sizeof(sl_counter) + counter_block_size(sink);
-    void *range = mmap(NULL, sink->range_size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (range == MAP_FAILED)
-        return errno;
-    sink->window = range;
-    sink->counters = (sl_counter *)(void *)(sink->window + WINDOW_SIZE);
-
-    sink->guard = S_ISREG(status.st_mode) ? sl_fault_guard_add(range, sink->range_size) : NULL;
+    sink->guard = S_ISREG(status.st_mode) ? sl_fault_guard_add() : NULL;
+    sink->window = reserve_addresses(sink, WINDOW_SIZE);
+    if (!sink->window)
+        return ENOMEM;
     sink->is_mapped = sink->guard && map_at(sink, sink->window, WINDOW_SIZE, 0) == 0;
     error = sink->is_mapped ? make_room(sink, 0) : 0;
     if (error == EOPNOTSUPP || error == EINVAL) {
@@ -289,7 +303,9 @@ void sl_sink_release(sl_sink *sink)
 {
     struct stat status;
     sl_fault_guard_remove(sink->guard);
-    sl_os_pages_free(sink->window, sink->range_size);
+    sl_os_pages_free(sink->window, WINDOW_SIZE);
+    for (unsigned segment = 0; segment < SL_COUNTER_SEGMENTS; segment++)
+        sl_os_pages_free(sink->segments[segment], segment_size(segment));
     if (is_our_file(sink, sink->output.fd, &status))
         close(sink->output.fd);
 }

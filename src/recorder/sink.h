@@ -21,6 +21,9 @@ enum {
     SL_LAST_WORDS_SIZE = 1536,
     /* The errno for a file that was truncated, or whose pages could not be stored. */
     SL_SINK_LOST = -1,
+
+    SL_FIRST_SEGMENT_BITS = 15,
+    SL_COUNTER_SEGMENTS = 32 - SL_FIRST_SEGMENT_BITS,
 };
 
 /* Each total has one writer. They are atomic only so that no store is torn or held back. */
@@ -42,16 +45,15 @@ typedef struct {
     uint64_t reserved;      /* the end of the space that the disk has promised */
     uint64_t window_offset; /* where in the file the window starts */
 
-    /* One address range holds the window, then the counters. */
     uint8_t *window;
-    size_t range_size;
     sl_fault_guard *guard;
-    sl_counter *counters;
+    /* Address space is taken as the counters need it: each segment is twice the one before. */
+    sl_counter *segments[SL_COUNTER_SEGMENTS];
     uint32_t counter_count;
 } sl_sink;
 
 /* Takes over `sink->output`, also on failure. */
-int sl_sink_open(sl_sink *sink, uint32_t max_counters);
+int sl_sink_open(sl_sink *sink);
 
 int sl_sink_write(sl_sink *sink, sl_tag tag, const uint8_t *payload, size_t size);
 
@@ -71,6 +73,18 @@ void sl_sink_trim(sl_sink *sink);
 
 /* Leaves the file as it is. */
 void sl_sink_release(sl_sink *sink);
+
+static inline unsigned sl_counter_segment(uint32_t index)
+{
+    return 31U - (unsigned)__builtin_clz((index >> SL_FIRST_SEGMENT_BITS) + 1);
+}
+
+/* Any thread may ask for a counter that it knows to exist. */
+static inline sl_counter *sl_sink_counter(const sl_sink *sink, uint32_t index)
+{
+    unsigned segment = sl_counter_segment(index);
+    return sink->segments[segment] + (index - (((1U << segment) - 1) << SL_FIRST_SEGMENT_BITS));
+}
 
 static inline void sl_counter_add(_Atomic uint64_t *total, uint64_t amount)
 {

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <stdlib.h>
 
+#include "base/characters.h"
 #include "base/varint.h"
 #include "recorder/state.h"
 
@@ -104,7 +105,7 @@ static void encode_object(sl_recorder *recorder, const sl_object *object)
     if (object->title.size == 0)
         return;
     sl_text title = object->title;
-    title.size = title.size < TITLE_MAX ? title.size : TITLE_MAX;
+    title.size = sl_fitting_size(title.bytes, title.size, title.encoding, TITLE_MAX);
     start_item(recorder, SL_ITEM_TITLE, object->address);
     sl_record_text(&snapshot->items, title);
 }

@@ -92,7 +92,6 @@ typedef struct {
 struct sl_lane {
     /* The allocating thread's. */
     sl_chunk *tail;
-    sl_counter *counters;
     sl_recorder *recorder;
     uint64_t random;
     sl_origin_id last_origin; /* that is known to exist; 0 in a closed lane */

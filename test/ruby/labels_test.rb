@@ -94,4 +94,21 @@ class LabelsTest < SlotlightTest
 
     assert_match(/\A(call it as Slotlight.label.*\n){2}a label's key is .* not :"a b"\n\z/, result.out)
   end
+
+  def test_a_long_value_is_cut_between_characters
+    values = ["é", "語", "😀", "語,"].product([0, 1, 2, 3]).map { |letter, shift| ("x" * shift) + (letter * 200) }
+    result = record(<<~RUBY)
+      class Item; end
+      #{values.map(&:dump).join(", ").then { "[#{_1}]" }}.product(%w[UTF-8 UTF-16LE GB18030]) do |value, encoding|
+        Slotlight.label(v: value.encode(encoding)) { Item.new; print Slotlight.labels[:v].valid_encoding? ? "" : "torn" }
+      end
+    RUBY
+    rows = tally(class: "Item", by: :label)
+
+    assert_equal ["", [3] * values.size], [result.out, rows.values]
+    rows.each_key do |name|
+      assert_includes 190..200, name.bytesize
+      refute_empty(values.select { "v=#{_1}".start_with?(name.gsub("\\x2C", ",")) })
+    end
+  end
 end

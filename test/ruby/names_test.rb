@@ -175,4 +175,53 @@ class NamesTest < SlotlightTest
 
     assert_equal({ "Real#make" => 5, "tmp#make" => 1 }, tally(by: :method, class: "Array", match: "make"))
   end
+
+  def test_a_refinement_is_named_as_ruby_names_it
+    source = <<~RUBY
+      class Item; end
+      module Shout
+        puts refine(String) { def loud = Item.new }
+        puts refine(Item.singleton_class) { def loud = 2.times.map { new } }
+        puts refine(Comparable) { def louder = 3.times { Item.new } }
+      end
+      using Shout
+      "".loud; Item.loud; 1.louder
+    RUBY
+    %w[fast public].each do |stacks|
+      names = record(source, "--stacks=#{stacks}").out.lines(chomp: true).zip(%w[loud loud louder]).map { _1.join("#") }
+
+      assert_equal names.zip([1, 2, 3]).to_h, tally(by: :method, class: "Item", app: true)
+    end
+  end
+
+  def test_long_names_are_cut_between_characters_in_any_encoding
+    record(<<~RUBY)
+      class Item; end
+      %w[UTF-8 Shift_JIS EUC-JP GB18030 Big5 EUC-KR].product([1, 2, 3]) do |encoding, shift|
+        name = (("X" * shift) + ("語" * 3000)).encode(encoding)
+        Thread.new { Thread.current.name = name; Object.const_set(name, Class.new).new; Item.new }.join
+      end
+    RUBY
+    names = %i[class thread].flat_map { tally(by: _1).keys.grep(/\AX/) }
+
+    assert_operator names.size, :>=, 6
+    assert_empty(names.grep_v(/\AX+語{1000,}(\.\.\.)?\z/).map { _1[-20..] })
+  end
+
+  def test_a_snapshot_cuts_strings_between_characters_in_any_encoding
+    encodings = %w[UTF-8 Shift_JIS EUC-JP UTF-16LE UTF-16BE GB18030]
+    lines = encodings.map do |encoding|
+      "$kept_#{encodings.index(encoding)} = ('x' + #{encoding.match?(/UTF|GB/) ? "'😀'" : "'語'"} * 100).encode('#{encoding}')\n"
+    end
+    record(lines.join, "--snapshot", "--snapshot-strings")
+    starts = succeed(COMMAND, "heap", "out.slot", "--why", "String", "--json", "--top", "0").out.scan(/x[😀語][^"]*/)
+
+    assert_operator starts.size, :>=, encodings.size
+    assert_empty starts.grep_v(/\Ax[😀語]+\z/)
+  end
+
+  def test_a_message_quotes_whole_characters
+    assert_predicate slotlight("run", "--alloc", "x#{"語" * 900}", "--", "true").err, :valid_encoding?
+    assert_predicate slotlight("report", "xx#{"語" * 900}").err, :valid_encoding?
+  end
 end
