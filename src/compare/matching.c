@@ -1,5 +1,6 @@
 #include "compare/matching.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -171,53 +172,98 @@ static void match_by_method(sl_code_index sides[SL_SIDES], bool of_files)
 
 /* ---- Lines that changed their order or their method ---- */
 
-typedef struct {
-    uint64_t file; /* on the later side */
-    uint64_t deeds;
-    double weight;
-    double bytes;
-} twin_key;
+/* The first line to call a method can get an object or two more, so amounts need not be equal. */
+#define TOLERANCE 0.01
+
+enum {
+    /* The work grows with this, where many lines have one weight. */
+    TWINS_TRIED = 1024,
+};
 
 typedef struct {
-    twin_key key;
-    size_t first; /* of the earlier places that have it: an index, counting from 1 */
-} twin;
+    uint32_t file; /* on the later side */
+    const sl_place *place;
+} loose_line;
 
-/* NULL if the place's line needs no twin, or can't be told by one. */
-static twin *find_twin(sl_table *twins, const sl_code_index sides[SL_SIDES], size_t side,
-                       const sl_place *place, bool by_bytes)
+static int compare_loose_lines(const void *left_line, const void *right_line)
 {
-    uint32_t partner = sl_code_file_at(&sides[side], place->at.file)->partner;
-    if (!partner || !place->deeds || place->claim == SL_CLAIM_NONE ||
-        sl_code_line_at(&sides[side], place->key.line)->partner)
-        return NULL;
-    twin_key key = {side == SL_AFTER ? place->at.file : partner, place->deeds, place->weight,
-                    by_bytes ? place->bytes : 0};
-    return sl_table_entry(twins, sl_need_id(sl_table_intern(twins, &key)));
+    const loose_line *left = left_line;
+    const loose_line *right = right_line;
+    if (left->file != right->file)
+        return left->file < right->file ? -1 : 1;
+    if (left->place->weight != right->place->weight)
+        return left->place->weight < right->place->weight ? -1 : 1;
+    return (left->place > right->place) - (left->place < right->place);
 }
 
-static void match_twins(sl_code_index sides[SL_SIDES], bool by_bytes)
+static bool is_paired(const sl_code_index *side, const sl_place *place)
 {
-    sl_table twins = SL_TABLE_OF(twin, twin_key);
-    const sl_place *earlier = sides[SL_BEFORE].sorted.items;
-    size_t *next = sl_zeroed(sides[SL_BEFORE].sorted.count + 1, sizeof *next);
-    for (size_t i = sides[SL_BEFORE].sorted.count; i > 0; i--) {
-        twin *known = find_twin(&twins, sides, SL_BEFORE, &earlier[i - 1], by_bytes);
-        if (known) {
-            next[i] = known->first;
-            known->first = i;
+    return sl_code_line_at(side, place->key.line)->partner;
+}
+
+/* The lines with no partner in files that have one, by file and weight. */
+static sl_vector list_loose_lines(const sl_code_index sides[SL_SIDES], size_t side)
+{
+    sl_vector lines = SL_VECTOR_OF(loose_line);
+    for (size_t i = 0; i < sides[side].sorted.count; i++) {
+        const sl_place *place = sl_vector_at(&sides[side].sorted, i);
+        uint32_t partner = sl_code_file_at(&sides[side], place->at.file)->partner;
+        if (partner && place->deeds && place->claim != SL_CLAIM_NONE &&
+            !is_paired(&sides[side], place))
+            sl_need(sl_vector_push(
+                &lines, &(loose_line){side == SL_AFTER ? place->at.file : partner, place}));
+    }
+    sl_vector_sort(&lines, compare_loose_lines);
+    return lines;
+}
+
+static double relative_gap(double one, double other)
+{
+    return fabs(one - other) / fmax(fmax(one, other), 1);
+}
+
+/* From the surest. */
+typedef enum {
+    TWINS_EQUAL,
+    TWINS_NEARLY_EQUAL,
+    TWINS_OF_ANY_SIZE,
+} twin_kind;
+
+static bool are_twins(const sl_place *one, const sl_place *other, twin_kind kind)
+{
+    if (kind != TWINS_NEARLY_EQUAL)
+        return one->deeds == other->deeds && one->weight == other->weight &&
+               (kind == TWINS_OF_ANY_SIZE || one->bytes == other->bytes);
+    uint64_t shared = one->deeds & other->deeds;
+    return (shared == one->deeds || shared == other->deeds) && one->weight > 0 &&
+           relative_gap(one->weight, other->weight) <= TOLERANCE &&
+           relative_gap(one->bytes, other->bytes) <= TOLERANCE;
+}
+
+static void match_twins(sl_code_index sides[SL_SIDES], twin_kind kind)
+{
+    sl_vector earlier = list_loose_lines(sides, SL_BEFORE);
+    sl_vector later = list_loose_lines(sides, SL_AFTER);
+    const loose_line *others = later.items;
+    double least_share = kind == TWINS_NEARLY_EQUAL ? 1 - TOLERANCE : 1;
+    for (size_t i = 0, first = 0; i < earlier.count; i++) {
+        const loose_line *own = sl_vector_at(&earlier, i);
+        while (first < later.count &&
+               (others[first].file < own->file ||
+                is_paired(&sides[SL_AFTER], others[first].place) ||
+                (others[first].file == own->file &&
+                 others[first].place->weight < own->place->weight * least_share)))
+            first++;
+        for (size_t j = first;
+             j < later.count && j < first + TWINS_TRIED && others[j].file == own->file &&
+             !is_paired(&sides[SL_BEFORE], own->place);
+             j++) {
+            if (are_twins(own->place, others[j].place, kind))
+                sl_lines_pair(sides, own->place->key.line, others[j].place->key.line);
         }
     }
-    for (size_t i = 0; i < sides[SL_AFTER].sorted.count; i++) {
-        const sl_place *place = sl_vector_at(&sides[SL_AFTER].sorted, i);
-        twin *known = find_twin(&twins, sides, SL_AFTER, place, by_bytes);
-        if (known && known->first) {
-            sl_lines_pair(sides, earlier[known->first - 1].key.line, place->key.line);
-            known->first = next[known->first];
-        }
-    }
-    free(next);
-    sl_table_free(&twins);
+    sl_vector_free(&later);
+    sl_vector_free(&earlier);
 }
 
 /* ---- Renamed methods ---- */
@@ -233,13 +279,21 @@ static size_t *count_bodies(const sl_code_index sides[SL_SIDES])
     return counts;
 }
 
-/* The later body that has the partners of over half the lines of both, or NULL. `owners` has the
+static double weight_of(const sl_body *body)
+{
+    double weight = 0;
+    for (size_t i = 0; i < body->count; i++)
+        weight += body->places[i].weight;
+    return weight;
+}
+
+/* The later body that has the partners of over half the work of both, or NULL. `owners` has the
  * bodies of the later lines. */
 static sl_body *find_successor(const sl_code_index *side, const sl_body *body,
                                sl_body *const *owners)
 {
     sl_body *found = NULL;
-    size_t shared = 0;
+    double shared = 0;
     for (size_t i = 0; i < body->count; i++) {
         const sl_place *place = &body->places[i];
         sl_body *owner = owners[sl_code_line_at(side, place->key.line)->partner];
@@ -248,9 +302,9 @@ static sl_body *find_successor(const sl_code_index *side, const sl_body *body,
         if (found && owner != found)
             return NULL;
         found = owner;
-        shared++;
+        shared += place->weight;
     }
-    return found && 2 * shared > body->count && 2 * shared > found->count ? found : NULL;
+    return found && 2 * shared > fmax(weight_of(body), weight_of(found)) ? found : NULL;
 }
 
 /* A name that went and a name that came are one method, if their lines are the same. */
@@ -299,7 +353,8 @@ void sl_code_match(sl_code_index sides[SL_SIDES])
     match_by_method(sides, false);
     for (sl_claim claim = SL_CLAIM_MAIN; claim < SL_CLAIM_NONE; claim++)
         align_bodies(sides, claim);
-    match_twins(sides, true);
+    match_twins(sides, TWINS_EQUAL);
+    match_twins(sides, TWINS_NEARLY_EQUAL);
     match_renamed_methods(sides);
-    match_twins(sides, false);
+    match_twins(sides, TWINS_OF_ANY_SIZE);
 }

@@ -4,7 +4,8 @@ require_relative "../mono/mono_helper"
 
 # Edits a class of short methods, and expects `diff` to name what was changed and nothing else.
 class DiffEditsTest < MonoTest
-  SEEDS = 1..Integer(ENV.fetch("DIFF_SEEDS", 12))
+  # In the last ones, a renamed method gets an object or a line more for being the first to run.
+  SEEDS = [*1..Integer(ENV.fetch("DIFF_SEEDS", 12)), 57, 62, 82].uniq.freeze
   # Defining a method or calling it for the first time makes a few objects in the VM.
   NOISE = 100
   FORMS = ["def NAME = BODY", "def NAME; BODY; end", "def NAME\n    BODY\n  end", "define_method(:NAME) { BODY }",
