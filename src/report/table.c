@@ -20,7 +20,8 @@ static void print_processes(const sl_profile *profile, FILE *out)
     bool has_one_runtime = true;
     for (size_t i = 0; i < profile->processes.count; i++) {
         const sl_process *process = sl_profile_process(profile, i);
-        longest_ns = process->wall_ns > longest_ns ? process->wall_ns : longest_ns;
+        uint64_t end_ns = sl_profile_offset_ns(profile, process) + process->wall_ns;
+        longest_ns = end_ns > longest_ns ? end_ns : longest_ns;
         has_one_runtime &= strcmp(process->runtime, first->runtime) == 0;
     }
     if (profile->processes.count == 1) {

@@ -80,6 +80,12 @@ class MonoPathsTest < MonoTest
                     slotlight("report", *recordings, "--view=degraded").out.scan(/^ +#{later} +(\S+ \S+)/).last.first
   end
 
+  def test_the_heading_of_several_processes_spans_their_clock
+    succeed(*run_command, "sh", "-c", '"$0" "$1" 0 && sleep 2 && "$0" "$1" 0', MONO, program("Spells"))
+
+    assert_operator Float(slotlight("report", *recordings).out[/2 processes, .*?: (\S+) s,/, 1]), :>=, 2
+  end
+
   # Canaries lie between the objects, so no word of the thread's is where a TLAB would end.
   def test_a_failed_calibration_says_what_is_missing
     result = record_mono("Degraded", env: { "MONO_GC_DEBUG" => "nursery-canaries" })
