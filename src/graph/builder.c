@@ -7,6 +7,9 @@
 #include "graph/progress.h"
 #include "reader/memory.h"
 
+/* In the place of a label, until the graph is linked. */
+#define POSSIBLE_EDGE UINT32_MAX
+
 enum {
     PAGE_SHIFT = 12,
     WORD_SHIFT = 3,
@@ -15,7 +18,8 @@ enum {
 
 sl_builder sl_builder_new(sl_graph *graph)
 {
-    sl_builder builder = {graph, SL_VECTOR_OF(uint64_t), .targets = SL_VECTOR_OF(uint64_t)};
+    sl_builder builder = {graph, SL_VECTOR_OF(uint64_t), .targets = SL_VECTOR_OF(uint64_t),
+                          .missing = SL_TABLE_OF(uint64_t, uint64_t)};
     sl_builder_add_type(&builder, 0, SL_TYPE_ROOT | SL_TYPE_FOLDED);
     sl_builder_add_node(&builder, 0);
     return builder;
@@ -25,6 +29,7 @@ void sl_builder_free(sl_builder *builder)
 {
     sl_vector_free(&builder->addresses);
     sl_vector_free(&builder->targets);
+    sl_table_free(&builder->missing);
     free(builder->buckets);
     free(builder->chained);
 }
@@ -55,6 +60,11 @@ void sl_builder_add_edge(sl_builder *builder, uint64_t target, uint32_t label)
 {
     *(uint64_t *)add_to(&builder->targets) = target;
     *(sl_edge *)add_to(&builder->graph->edges) = (sl_edge){0, label};
+}
+
+void sl_builder_add_possible_edge(sl_builder *builder, uint64_t target)
+{
+    sl_builder_add_edge(builder, target, POSSIBLE_EDGE);
 }
 
 /* Objects mostly refer to their neighbours, so a page's objects get neighbouring buckets. */
@@ -110,8 +120,11 @@ static void resolve_edges(sl_builder *builder)
         nodes[id].first_edge = kept;
         for (; nodes[id].type && edge < nodes[id + 1].first_edge; edge++) {
             sl_node_id target = sl_builder_find(builder, targets[edge]);
+            bool is_certain = edges[edge].label != POSSIBLE_EDGE;
+            if (!target && is_certain)
+                sl_need_id(sl_table_intern(&builder->missing, &targets[edge]));
             if (target && target != id)
-                edges[kept++] = (sl_edge){target, edges[edge].label};
+                edges[kept++] = (sl_edge){target, is_certain ? edges[edge].label : 0};
         }
     }
     nodes[sl_graph_size(graph)].first_edge = kept;

@@ -13,7 +13,8 @@ typedef struct {
     sl_node_id *buckets;
     sl_node_id *chained;
     unsigned bucket_bits;
-    size_t repeated; /* objects at an earlier one's address, which are left out */
+    size_t repeated;  /* objects at an earlier one's address, which are left out */
+    sl_table missing; /* uint64_t: the addresses that are referred to, and have no object */
 } sl_builder;
 
 /* The graph must be new. It gets node 0, and type 0 for nodes that are nothing. */
@@ -27,6 +28,9 @@ sl_node *sl_builder_add_node(sl_builder *builder, uint64_t address);
 
 /* From the last node that was added. */
 void sl_builder_add_edge(sl_builder *builder, uint64_t target, uint32_t label);
+
+/* Like that with no label, for a word that may be no address. Its target is never `missing`. */
+void sl_builder_add_possible_edge(sl_builder *builder, uint64_t target);
 
 /* Completes the graph. An edge to an address with no object is dropped. */
 void sl_builder_link(sl_builder *builder);

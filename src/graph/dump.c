@@ -29,6 +29,7 @@ typedef struct {
     sl_builder builder;
     sl_dump_types types;
     sl_vector references; /* uint64_t */
+    sl_vector on_stack;   /* uint64_t: what the machine stack refers to */
     sl_string_set files;
     sl_table sites;
     size_t lines;
@@ -46,7 +47,7 @@ static uint32_t site_of(dump_reader *reader, const sl_dump_line *line)
     if (!entry->text) {
         char *file = sl_span_text(line->file);
         entry->text = sl_graph_keep_text(reader->builder.graph,
-                                         sl_format("%s:%" PRId64, file, (int64_t)line->line));
+                                         sl_format("%s:%" PRId32, file, (int32_t)line->line));
         free(file);
     }
     return entry->text;
@@ -70,11 +71,18 @@ static bool add_record(dump_reader *reader, const sl_dump_line *line)
     node->bytes = line->bytes;
     node->site = line->file.at ? site_of(reader, line) : 0;
     sl_dump_types_describe(&reader->types, line, node);
-    /* A call cache's reference to its class is weak. */
-    if (line->class_address && !sl_span_is(line->kind, "callcache"))
+    /* An internal object's "class" is whatever is in that word, and a call cache's is weak. */
+    if (line->class_address && !sl_span_is(line->type, "IMEMO"))
         sl_builder_add_edge(&reader->builder, line->class_address, 0);
-    for (size_t i = 0; i < reader->references.count; i++)
-        sl_builder_add_edge(&reader->builder, ((const uint64_t *)reader->references.items)[i], 0);
+    else if (line->class_address && !sl_span_is(line->kind, "callcache"))
+        sl_builder_add_possible_edge(&reader->builder, line->class_address);
+    const uint64_t *references = reader->references.items;
+    bool is_stack = is_root && sl_span_is(line->kind, "machine_context");
+    for (size_t i = 0; i < reader->references.count; i++) {
+        sl_builder_add_edge(&reader->builder, references[i], 0);
+        if (is_stack)
+            sl_need(sl_vector_push(&reader->on_stack, &references[i]));
+    }
     return true;
 }
 
@@ -140,7 +148,19 @@ static char *describe_skipped(const dump_reader *reader, size_t count)
     return text;
 }
 
-static void warn(const dump_reader *reader, bool is_cut)
+/* A dump has no mark at its end, but one that is whole has every object that it refers to. The
+ * exception is the string or file that it was written to, which is on the machine stack. */
+static size_t count_missing(const dump_reader *reader)
+{
+    const sl_table *missing = &reader->builder.missing;
+    for (size_t i = 0; missing->count == 1 && i < reader->on_stack.count; i++) {
+        if (sl_table_find(missing, sl_vector_at(&reader->on_stack, i)))
+            return 0;
+    }
+    return missing->count;
+}
+
+static void warn(const dump_reader *reader, bool is_cut, bool lacks_classes)
 {
     sl_graph *graph = reader->builder.graph;
     if (graph->skipped_lines)
@@ -149,9 +169,18 @@ static void warn(const dump_reader *reader, bool is_cut)
         sl_graph_warn(graph, sl_format("the dump is cut off at line %zu, so objects and the paths "
                                        "through them are missing",
                                        reader->lines));
+    else if (reader->has_root && count_missing(reader) > graph->skipped_lines)
+        sl_graph_warn(
+            graph, sl_format("the dump is cut off at line %zu, or lines were taken out: it lacks "
+                             "%zu of the objects that it refers to, and the paths through them",
+                             reader->lines, count_missing(reader)));
     if (!reader->has_root)
         sl_graph_warn(graph, sl_format("the dump has no roots, as with since:, so nothing is known "
                                        "to hold its objects"));
+    if (lacks_classes)
+        sl_graph_warn(graph,
+                      sl_format("some classes are not in the dump, so their objects are named "
+                                "by their built-in type, such as String, or are (unknown)"));
     if (reader->builder.repeated)
         sl_graph_warn(graph,
                       sl_format("left out %zu objects at addresses that came before; is this "
@@ -162,10 +191,10 @@ static void warn(const dump_reader *reader, bool is_cut)
 char *sl_dump_read(sl_graph *graph, sl_input *input)
 {
     dump_reader reader = {sl_builder_new(graph), .references = SL_VECTOR_OF(uint64_t),
-                          .files = sl_string_set_new(), .sites = SL_TABLE_OF(site_entry, site_key)};
+                          .on_stack = SL_VECTOR_OF(uint64_t), .files = sl_string_set_new(),
+                          .sites = SL_TABLE_OF(site_entry, site_key)};
     reader.types = sl_dump_types_new(&reader.builder);
     bool is_cut = read_lines(&reader, input) || input->is_cut;
-    sl_dump_types_finish(&reader.types);
     char *error = NULL;
     if (input->error) {
         error = sl_format("%s, after line %zu", input->error, reader.lines);
@@ -176,8 +205,10 @@ char *sl_dump_read(sl_graph *graph, sl_input *input)
         error = sl_format("the file has no objects");
     } else {
         sl_builder_link(&reader.builder);
-        warn(&reader, is_cut);
+        warn(&reader, is_cut, sl_dump_types_finish(&reader.types));
     }
+    sl_dump_types_free(&reader.types);
+    sl_vector_free(&reader.on_stack);
     sl_table_free(&reader.sites);
     sl_string_set_free(&reader.files);
     sl_vector_free(&reader.references);

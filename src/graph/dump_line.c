@@ -8,7 +8,7 @@
 
 enum {
     HEX_DIGITS_MAX = 16,
-    DECIMAL_DIGITS_MAX = 19,
+    UNIT_ESCAPE_SIZE = sizeof "\\uXXXX" - 1,
 };
 
 static inline const char *skip_spaces(const char *at)
@@ -52,9 +52,12 @@ static inline const char *parse_address(const char *at, uint64_t *address)
 static const char *parse_number(const char *at, uint64_t *number)
 {
     const char *first = at;
-    for (*number = 0; is_digit(*at); at++)
-        *number = *number * 10 + (uint64_t)(*at - '0');
-    return at > first && at - first <= DECIMAL_DIGITS_MAX ? at : NULL;
+    for (*number = 0; is_digit(*at); at++) {
+        if (__builtin_mul_overflow(*number, 10, number) ||
+            __builtin_add_overflow(*number, *at - '0', number))
+            return NULL;
+    }
+    return at > first ? at : NULL;
 }
 
 /* A line may be negative, which eval allows. */
@@ -179,4 +182,59 @@ bool sl_dump_line_parse(sl_dump_line *line, sl_vector *references, const char *a
 char *sl_span_text(sl_span span)
 {
     return sl_unicode_from(span.at ? span.at : "", span.size, "");
+}
+
+/* ---- Escapes ---- */
+
+static bool parse_unit_escape(const char *at, const char *end, uint8_t big_endian[2])
+{
+    char digits[5] = "";
+    if (end - at < UNIT_ESCAPE_SIZE || at[0] != '\\' || at[1] != 'u')
+        return false;
+    memcpy(digits, at + 2, 4);
+    unsigned long unit = strtoul(digits, NULL, 16);
+    big_endian[0] = (uint8_t)(unit >> 8);
+    big_endian[1] = (uint8_t)unit;
+    return strspn(digits, "0123456789abcdefABCDEF") == 4;
+}
+
+/* Appends the character that the escape at `at` stands for. It may be a pair of UTF-16 units. */
+static const char *unescape(const char *at, const char *end, sl_vector *bytes)
+{
+    static const char letters[] = "\"\\/bfnrt";
+    static const char meanings[] = "\"\\/\b\f\n\r\t";
+    const char *letter = end - at > 1 && at[1] ? strchr(letters, at[1]) : NULL;
+    if (letter) {
+        sl_need(sl_vector_push(bytes, &meanings[letter - letters]));
+        return at + 2;
+    }
+    uint8_t units[4];
+    if (!parse_unit_escape(at, end, units))
+        return NULL;
+    bool is_pair =
+        (units[0] & 0xfc) == 0xd8 && parse_unit_escape(at + UNIT_ESCAPE_SIZE, end, units + 2);
+    char *text = sl_unicode_from((const char *)units, is_pair ? 4 : 2, "UTF-16BE");
+    for (const char *byte = text; *byte; byte++)
+        sl_need(sl_vector_push(bytes, byte));
+    free(text);
+    return at + (is_pair ? 2 * UNIT_ESCAPE_SIZE : UNIT_ESCAPE_SIZE);
+}
+
+char *sl_span_unescaped_text(sl_span span)
+{
+    if (span.size == 0 || !memchr(span.at, '\\', span.size))
+        return sl_span_text(span);
+    sl_vector bytes = SL_VECTOR_OF(char);
+    const char *at = span.at;
+    for (const char *end = at + span.size; at && at < end;) {
+        if (*at == '\\')
+            at = unescape(at, end, &bytes);
+        else if (*at == '"' || (uint8_t)*at < ' ')
+            at = NULL;
+        else
+            sl_need(sl_vector_push(&bytes, at++));
+    }
+    char *text = sl_span_text(at ? (sl_span){bytes.items, bytes.count} : span);
+    sl_vector_free(&bytes);
+    return text;
 }

@@ -1,5 +1,6 @@
 /* One line of ObjectSpace.dump_all. It looks like JSON, but Ruby escapes nothing in the names of
- * classes and files, so a JSON parser would refuse lines that hold real objects. */
+ * files, nor before 3.3.8 in those of classes, so a JSON parser would refuse lines that hold real
+ * objects. */
 #ifndef SL_GRAPH_DUMP_LINE_H
 #define SL_GRAPH_DUMP_LINE_H
 
@@ -20,7 +21,7 @@ typedef struct {
     uint64_t class_address;
     uint64_t superclass;
     uint64_t bytes;
-    uint64_t line;
+    uint64_t line; /* an int, which Ruby writes as an unsigned long */
     sl_span type;
     sl_span kind; /* of a root, an internal object or a C struct */
     sl_span name;
@@ -35,6 +36,9 @@ bool sl_dump_line_parse(sl_dump_line *line, sl_vector *references, const char *a
 
 /* Returns UTF-8, which the caller frees. */
 char *sl_span_text(sl_span span);
+
+/* Like `sl_span_text`, but undoes JSON's escapes if the span is a valid JSON string's contents. */
+char *sl_span_unescaped_text(sl_span span);
 
 static inline bool sl_span_is(sl_span span, const char *text)
 {

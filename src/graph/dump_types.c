@@ -3,16 +3,43 @@
 #include <ctype.h>
 #include <stdlib.h>
 
+#include "base/compiler.h"
 #include "launch/ruby_names.h"
 #include "reader/memory.h"
 
-enum {
-    ANCESTORS_MAX = 1000,
+/* What a record's type, or the name of its C struct, says of an object whose class is missing. */
+static const struct {
+    const char *word;
+    const char *name;
+} core_classes[] = {
+    {"STRING", "String"},
+    {"ARRAY", "Array"},
+    {"HASH", "Hash"},
+    {"REGEXP", "Regexp"},
+    {"SYMBOL", "Symbol"},
+    {"FLOAT", "Float"},
+    {"BIGNUM", "Integer"},
+    {"RATIONAL", "Rational"},
+    {"COMPLEX", "Complex"},
+    {"MATCH", "MatchData"},
+    {"FILE", "IO"},
+    {"MODULE", "Module"},
+    {"STRUCT", "(unknown Struct)"},
+    {"proc", "Proc"},
+    {"binding", "Binding"},
+    {"method", "Method"},
+    {"time", "Time"},
+    {"mutex", "Thread::Mutex"},
+    {"VM/thread", "Thread"},
+    {"fiber", "Fiber"},
+    {"enumerator", "Enumerator"},
+    {"set", "Set"},
+    {"backtrace", "Thread::Backtrace"},
 };
 
 typedef struct {
     uint64_t class_address; /* or 0, if the name is known */
-    uint32_t name;
+    uint32_t name;          /* with a class, 1 + a row of `core_classes`, or 0 */
     uint32_t flags;
 } type_key;
 
@@ -21,48 +48,34 @@ typedef struct {
     uint32_t id;
 } type_entry;
 
-typedef struct {
-    uint64_t address;
-    uint64_t superclass;
-    uint32_t name; /* a singleton class has that of its real class */
-} class_entry;
-
 sl_dump_types sl_dump_types_new(sl_builder *builder)
 {
     return (sl_dump_types){builder, SL_TABLE_OF(type_entry, type_key),
-                           SL_TABLE_OF(class_entry, uint64_t)};
+                           sl_dump_classes_new(builder)};
 }
 
-/* Without the addresses in names such as "#<Class:0x00007f...>::Inner". */
-static uint32_t name_class(sl_graph *graph, sl_span name)
+void sl_dump_types_free(sl_dump_types *types)
 {
-    char *text = sl_span_text(name);
-    for (char *at = text, *end = NULL; (at = strstr(at, ":0x")) && (end = strchr(at, '>'));)
-        memmove(at, end, strlen(end) + 1);
-    return sl_graph_keep_text(graph, text);
+    sl_table_free(&types->types);
+    sl_dump_classes_free(&types->classes);
 }
 
-static const class_entry *note_class(sl_dump_types *types, const sl_dump_line *line)
+static type_key describe_instance(const sl_dump_line *line, unsigned flags)
 {
-    sl_graph *graph = types->builder->graph;
-    uint32_t id = sl_need_id(sl_table_intern(&types->classes, &line->address));
-    class_entry *entry = sl_table_entry(&types->classes, id);
-    entry->superclass = line->superclass;
-    entry->name = name_class(graph, line->name.size ? line->name : line->real_class_name);
-    return entry;
+    sl_span word = sl_span_is(line->type, "DATA") ? line->kind : line->type;
+    for (uint32_t i = 0; i < SL_COUNT_OF(core_classes); i++) {
+        if (sl_span_is(word, core_classes[i].word))
+            return (type_key){line->class_address, i + 1, flags};
+    }
+    return (type_key){line->class_address, 0, flags};
 }
 
 static type_key describe_class(sl_dump_types *types, const sl_dump_line *line, sl_node *node)
 {
-    sl_graph *graph = types->builder->graph;
-    const class_entry *entry = note_class(types, line);
-    /* Before 3.0 a metaclass is not marked, and has the name of its real class. */
-    if (line->is_singleton || sl_span_is(line->name, "Class") || sl_span_is(line->name, "Module"))
-        return (type_key){0, sl_graph_intern(graph, "Class"), SL_TYPE_FOLDED};
-    node->title = line->name.size ? entry->name : 0;
+    node->title = sl_dump_classes_add(&types->classes, line);
     if (sl_span_is(line->type, "MODULE") && line->class_address)
-        return (type_key){line->class_address, 0, SL_TYPE_ANCHOR};
-    return (type_key){0, sl_graph_intern(graph, "Class"), SL_TYPE_ANCHOR};
+        return describe_instance(line, SL_TYPE_ANCHOR);
+    return (type_key){0, sl_graph_intern(types->builder->graph, "Class"), SL_TYPE_ANCHOR};
 }
 
 static type_key describe_root(sl_graph *graph, const sl_dump_line *line, sl_node *node)
@@ -95,13 +108,12 @@ static type_key describe(sl_dump_types *types, const sl_dump_line *line, sl_node
     if (sl_span_is(line->type, "ROOT"))
         return describe_root(graph, line, node);
     if (sl_span_is(line->type, "ICLASS"))
-        note_class(types, line);
+        sl_dump_classes_add(&types->classes, line);
     if (!line->class_address || sl_span_is(line->type, "IMEMO") || sl_span_is(line->type, "ICLASS"))
         return describe_internal(graph, line);
-    return (type_key){line->class_address, 0,
-                      sl_span_is(line->kind, "fiber")    ? SL_TYPE_LAST_RESORT
-                      : sl_span_is(line->kind, "ractor") ? SL_TYPE_FOLDED
-                                                         : 0};
+    return describe_instance(line, sl_span_is(line->kind, "fiber")    ? SL_TYPE_LAST_RESORT
+                                   : sl_span_is(line->kind, "ractor") ? SL_TYPE_FOLDED
+                                                                      : 0);
 }
 
 void sl_dump_types_describe(sl_dump_types *types, const sl_dump_line *line, sl_node *node)
@@ -110,36 +122,45 @@ void sl_dump_types_describe(sl_dump_types *types, const sl_dump_line *line, sl_n
     uint32_t id = sl_need_id(sl_table_intern(&types->types, &key));
     type_entry *entry = sl_table_entry(&types->types, id);
     if (!entry->id)
-        entry->id = sl_builder_add_type(types->builder, key.name, key.flags);
+        entry->id =
+            sl_builder_add_type(types->builder, key.class_address ? 0 : key.name, key.flags);
     node->type = entry->id;
 }
 
-static uint32_t name_instances(sl_dump_types *types, uint64_t address)
+static void fold_singleton_classes(sl_dump_types *types)
 {
     sl_graph *graph = types->builder->graph;
-    uint32_t id = sl_table_find(&types->classes, &address);
-    if (!id)
-        return sl_graph_intern(graph, "(unknown)");
-    for (unsigned steps = 0; id && steps < ANCESTORS_MAX; steps++) {
-        const class_entry *entry = sl_table_entry(&types->classes, id);
-        if (entry->name && steps == 0)
-            return entry->name;
-        if (entry->name)
-            return sl_graph_keep_text(
-                graph, sl_format("(anonymous %s)", sl_graph_text(graph, entry->name)));
-        id = sl_table_find(&types->classes, &entry->superclass);
+    uint32_t folded = 0;
+    for (uint32_t id = 1; id <= sl_table_last_id(&types->classes.entries); id++) {
+        const sl_dump_class *entry = sl_table_entry(&types->classes.entries, id);
+        sl_node_id found = sl_builder_find(types->builder, entry->address);
+        if (!entry->is_singleton || !found)
+            continue;
+        if (!folded)
+            folded = sl_builder_add_type(types->builder, sl_graph_intern(graph, "Class"),
+                                         SL_TYPE_FOLDED);
+        sl_node *node = sl_vector_at(&graph->nodes, found);
+        node->type = folded;
+        node->title = 0;
     }
-    return sl_graph_intern(graph, "(anonymous)");
 }
 
-void sl_dump_types_finish(sl_dump_types *types)
+bool sl_dump_types_finish(sl_dump_types *types)
 {
+    sl_graph *graph = types->builder->graph;
+    sl_dump_classes_finish(&types->classes);
+    fold_singleton_classes(types);
+    bool lacks_classes = false;
     for (uint32_t id = 1; id <= sl_table_last_id(&types->types); id++) {
         const type_entry *entry = sl_table_entry(&types->types, id);
-        if (entry->key.class_address)
-            ((sl_graph_type *)sl_vector_at(&types->builder->graph->types, entry->id))->name =
-                name_instances(types, entry->key.class_address);
+        if (!entry->key.class_address)
+            continue;
+        uint32_t name = sl_dump_classes_name_instances(&types->classes, entry->key.class_address);
+        lacks_classes |= !name;
+        if (!name)
+            name = sl_graph_intern(graph, entry->key.name ? core_classes[entry->key.name - 1].name
+                                                          : "(unknown)");
+        ((sl_graph_type *)sl_vector_at(&graph->types, entry->id))->name = name;
     }
-    sl_table_free(&types->types);
-    sl_table_free(&types->classes);
+    return lacks_classes;
 }

@@ -3,13 +3,12 @@
 #ifndef SL_GRAPH_DUMP_TYPES_H
 #define SL_GRAPH_DUMP_TYPES_H
 
-#include "graph/builder.h"
-#include "graph/dump_line.h"
+#include "graph/dump_classes.h"
 
 typedef struct {
     sl_builder *builder;
     sl_table types;
-    sl_table classes;
+    sl_dump_classes classes;
 } sl_dump_types;
 
 sl_dump_types sl_dump_types_new(sl_builder *builder);
@@ -17,7 +16,9 @@ sl_dump_types sl_dump_types_new(sl_builder *builder);
 /* Gives the node its type, and a class or a root its title. */
 void sl_dump_types_describe(sl_dump_types *types, const sl_dump_line *line, sl_node *node);
 
-/* Completes the graph's types, and frees these. */
-void sl_dump_types_finish(sl_dump_types *types);
+/* Completes the linked graph's types. Returns whether some object's class is not in the dump. */
+bool sl_dump_types_finish(sl_dump_types *types);
+
+void sl_dump_types_free(sl_dump_types *types);
 
 #endif

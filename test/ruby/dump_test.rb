@@ -72,6 +72,89 @@ class DumpTest < SlotlightTest
     assert_match(/two dumps in one file/, heap("dump.json")["warnings"].join)
   end
 
+  def test_a_dump_that_is_cut_at_a_lines_end_says_so
+    lines = dump.lines
+    session = /"OBJECT".*"class":"#{dump[/"address":"(\w+)".*"name":"Session"/, 1]}"/
+    last_session = lines.rindex { _1.match?(session) }
+
+    [1, 10, lines.size / 2, last_session].each do |kept|
+      assert_match(/cut off at line #{kept},/, heap(save(lines.first(kept).join))["warnings"].join)
+    end
+  end
+
+  def test_a_whole_dump_is_not_called_cut
+    ["File.write('dump.json', ObjectSpace.dump_all(output: :string))",
+     "File.open('dump.json', 'w') { ObjectSpace.dump_all(output: _1) }"].each do |code|
+      succeed(RUBY, "-robjspace", "-e", "100_000.times { [_1.to_s] }; #{code}")
+
+      assert_empty heap("dump.json")["warnings"]
+    end
+  end
+
+  def test_a_negative_line_is_read
+    dump_after('$tiles = eval("Array.new(200) { Tile.new }", binding, "page.erb", -5)')
+    written = File.binread(path("dump.json"))
+
+    # As 64-bit Ruby, 32-bit Ruby and a JSON tool write it.
+    [(2**64) - 5, (2**32) - 5, -5].each do |line|
+      answer = heap(save(written.gsub(/(page.erb", "line":)\d+/, "\\1#{line}")), why: "Tile")
+
+      assert_equal [[{ "name" => "page.erb:-5", "objects" => 200 }], []],
+                   [answer.dig("rows", 0, "sites"), answer["warnings"]]
+    end
+  end
+
+  def test_objects_whose_class_is_not_in_the_dump_go_by_their_type
+    dump_after(<<~'RUBY', "since: from")
+      GC.start
+      from = GC.count
+      $kept = Array.new(300) { |n| ["s#{n}", { n: }, /#{n}/, 2**(70 + n), proc { n }, Time.at(n), Tile.new] }
+    RUBY
+    sizes = sizes_by_class("dump.json")
+
+    %w[Array Hash Regexp Integer Proc Time (unknown)].each { assert_includes 300..320, sizes.dig(_1, 0), _1 }
+
+    assert_operator sizes.dig("String", 0), :>=, 300
+    assert_match(/some classes are not in the dump/, heap("dump.json")["warnings"].join)
+    assert_refused(/--why Tile is no class .* as with since:/, "dump.json", "--why", "Tile")
+  end
+
+  def test_an_object_with_a_singleton_class_keeps_its_class_in_an_old_dump
+    dump_after(<<~RUBY)
+      module Tools; def self.tool = 1; end
+      class Tile; ONE = new; end
+      odd = Class.new(Tile).tap { _1.const_set(:ONE, _1.new) }
+      $all = [Tile.new.tap(&:singleton_class), Tile.new.extend(Tools), odd.new, odd.new.extend(Tools)]
+    RUBY
+    expected = sizes_by_class("dump.json")
+    # 3.0 has none of these fields, and gives a class's superclass as its first reference.
+    old = File.binread(path("dump.json")).gsub(/, "superclass":("\w+")(.*"references":\[)/, '\2\1, ')
+              .gsub(/, "(superclass|real_class_name)":"[^"]*"|, "singleton":true/, "")
+
+    assert_equal([3, 3], expected.values_at("Tile", "(anonymous Tile)").map(&:first))
+    assert_equal expected, sizes_by_class(save(old))
+  end
+
+  def test_a_class_name_is_read_with_or_without_escapes
+    dump_after("$all = [Tile.new, Tile.new.extend(Comparable)]")
+    written = File.binread(path("dump.json"))
+    name = %(a"b\\c\t\u0001é😀)
+
+    [name, JSON.generate(name)[1..-2], JSON.generate(name, ascii_only: true)[1..-2]].each do |spelled|
+      save(written.sub('"name":"Tile"') { %("name":"#{spelled}").b })
+
+      assert_equal 2, heap("dump.json", why: name).dig("total", "objects")
+    end
+  end
+
+  def test_a_class_name_is_read_as_this_ruby_writes_it
+    skip "only a temporary name can need escapes" unless Module.method_defined?(:set_temporary_name)
+    name = %(a"b\\n\t\u0001é)
+    dump_after("$odd = Class.new.set_temporary_name(#{name.dump}).then { [_1.new, _1.new.extend(Comparable)] }")
+
+    assert_equal 2, heap("dump.json", why: name).dig("total", "objects")
+  end
+
   def test_other_files_get_one_line
     assert_refused(/the file is empty/, save(""))
     assert_refused(/line 2 is not as ObjectSpace.dump_all writes it/, save("\n{\n  \"a\": 1\n}\n"))
@@ -97,6 +180,16 @@ class DumpTest < SlotlightTest
   private
 
   def dump = @dump ||= succeed(RUBY, LEAKS, "made.json").then { File.binread(path("made.json")) }
+
+  def dump_after(code, options = "")
+    succeed(RUBY, "-robjspace", write("main.rb", <<~RUBY))
+      class Tile; end
+      ObjectSpace.trace_object_allocations_start
+      #{code}
+      GC.start
+      File.open("dump.json", "w") { ObjectSpace.dump_all(output: _1, #{options}) }
+    RUBY
+  end
 
   def save(bytes) = "dump.json".tap { File.binwrite(path(_1), bytes) }
 end
