@@ -4,7 +4,7 @@ import { bar, figure, group, h, live, nothing, searchBox } from "viewer/dom.js";
 import { ofOneProcess, processPicker } from "viewer/filters.js";
 import { rowsOf, unpackGrid } from "viewer/packing.js";
 import { isProcessChosen } from "viewer/selection.js";
-import { freshLink, link, state, whenChanged } from "viewer/state.js";
+import { change, freshLink, link, state, whenChanged } from "viewer/state.js";
 import { numberColumn, table, textColumn } from "viewer/table.js";
 import { bytes, count, counted, percent, time } from "viewer/words.js";
 
@@ -94,25 +94,33 @@ function summary() {
 const isWanted = (text) => text.toLowerCase().includes(state.q.trim().toLowerCase());
 
 const sizeColumns = [
+  numberColumn("Retained", (/** @type {Row} */ row) => row.retained, bytes),
   numberColumn("Bytes", (/** @type {Row} */ row) => row.bytes, bytes),
   numberColumn("Objects", (/** @type {Row} */ row) => row.objects, count),
 ];
 
-function classTable() {
+/** @param {HTMLElement} pathCard Where a class's link shows its paths. */
+function classTable(pathCard) {
   const all = rowsOfHeap(classes);
   const nameOf = (/** @type {Row} */ row) => texts[row.name];
-  const show = (/** @type {Row} */ row) => [h("a", { href: link({ q: nameOf(row) }) }, nameOf(row))];
-  const columns = [
-    numberColumn("Retained", (/** @type {Row} */ row) => row.retained, bytes),
-    ...sizeColumns,
-    { ...textColumn("Class", nameOf, "name"), show },
+  const click = () => pathCard.scrollIntoView({ block: "nearest" });
+  const show = (/** @type {Row} */ row) => [
+    h("a", { href: link({ pathsOf: nameOf(row), q: "" }), click }, nameOf(row)),
   ];
-  const content = () => ({ rows: all().filter((row) => isWanted(nameOf(row))), columns, order: "Retained" });
+  const columns = [...sizeColumns, { ...textColumn("Class", nameOf, "name"), show }];
+  const content = () => ({
+    rows: all().filter((row) => isWanted(nameOf(row))),
+    columns,
+    order: "Retained",
+    isCurrent: (/** @type {Row} */ row) => nameOf(row) === state.pathsOf,
+  });
   return table({ label: "Classes", key: "classSort", batch: 12, content });
 }
 
 function pathTable() {
-  const all = rowsOfHeap(paths);
+  const [allPaths, allClasses] = [paths, classes].map(rowsOfHeap);
+  const isChosen = (/** @type {number} */ name) => state.pathsOf === "" || texts[name] === state.pathsOf;
+  const all = () => allPaths().filter((row) => isChosen(row.class));
   const show = (/** @type {Row} */ { site }) => {
     const href = link({ view: "table", of: "live", by: "site", row: texts[site], q: "", app: "" });
     return [texts[site] && h("a", { href, title: texts[site] }, shortSite(texts[site]))];
@@ -122,17 +130,31 @@ function pathTable() {
     textColumn("Path from the root", (/** @type {Row} */ row) => texts[row.path], "name"),
     { ...textColumn("Mostly made at", (/** @type {Row} */ row) => texts[row.site], "name minor"), show },
   ];
-  const content = () => ({ rows: all().filter((row) => isWanted(texts[row.path])), columns, order: "Bytes" });
-  const rest = live("hint", () => [
-    chosenHeap().pathCount > all().length &&
-      h(
-        "span",
-        {},
-        `These are the biggest of ${counted(chosenHeap().pathCount, "path")}. For all, run `,
-        h("code", {}, "slotlight heap --why CLASS"),
-      ),
-  ]);
+  const found = () => all().filter((row) => isWanted(texts[row.path]));
+  const content = () => ({ rows: found(), columns, order: "Retained" });
+  const rest = live("hint", () => {
+    const total = allClasses().reduce((sum, row) => sum + (isChosen(row.name) ? row.pathCount : 0), 0);
+    return [
+      found().length === 0 &&
+        (total === 0 ? "This heap has no objects of that class. " : "No path here matches the search. "),
+      total > all().length &&
+        h(
+          "span",
+          {},
+          `The page has the ${count(all().length)} of ${counted(total, "path")} that retain the most. For all, run `,
+          h("code", {}, "slotlight heap FILE --why CLASS"),
+        ),
+    ];
+  });
   return group("paths", table({ label: "Paths", key: "pathSort", batch: 12, content }), rest);
+}
+
+function pathHeading() {
+  if (state.pathsOf === "") return [h("h2", {}, "How objects are held")];
+  return [
+    h("h2", {}, `How ${state.pathsOf} objects are held`),
+    h("button", { class: "chip", click: () => change({ pathsOf: "" }) }, "Show all classes"),
+  ];
 }
 
 export function holdersView() {
@@ -143,13 +165,14 @@ export function holdersView() {
 function heapView() {
   const tree = live("tree", () => nest(rowsOfHeap(branches)()).map(unfolding));
   const picker = processPicker(snapshots.map((heap) => heap.process));
+  const pathCard = group("card", group("row spread", live("row", pathHeading), searchBox()), pathTable());
   return group(
     "view",
     group("card", group("row spread", live("caption", summary), picker), {
       ...tree,
       update: whenChanged(["process"], tree.update),
     }),
-    group("card", group("row spread", h("h2", {}, "How objects are held"), searchBox()), pathTable()),
-    group("card", h("h2", {}, "What each class keeps alive"), classTable()),
+    pathCard,
+    group("card", h("h2", {}, "What each class keeps alive"), classTable(pathCard.element)),
   );
 }

@@ -19,6 +19,7 @@ const DEFAULTS = {
   sort: "",
   classSort: "",
   pathSort: "",
+  pathsOf: "",
   color: "age",
   frame: "",
   theme: "",

@@ -2,9 +2,9 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 #include "analysis/keys.h"
+#include "analysis/spelling.h"
 #include "reader/memory.h"
 
 enum {
@@ -79,37 +79,19 @@ bool sl_vocabulary_has(const sl_vocabulary *known, sl_scope scope, const char *n
     return false;
 }
 
-/* NOLINTNEXTLINE(misc-no-recursion): it goes no deeper than the typos */
-static bool is_within(const char *one, const char *other, int typos)
-{
-    while (*one && strncasecmp(one, other, 1) == 0)
-        one++, other++;
-    if (!*one || !*other)
-        return strlen(one) + strlen(other) <= (size_t)typos;
-    return typos > 0 &&
-           (is_within(one + 1, other + 1, typos - 1) || is_within(one + 1, other, typos - 1) ||
-            is_within(one, other + 1, typos - 1));
-}
-
-/* Whether the name is that text without its namespace, or its class. */
-static bool is_end_of(const char *text, const char *name)
-{
-    if (strlen(text) <= strlen(name))
-        return false;
-    const char *end = text + strlen(text) - strlen(name);
-    return strcmp(end, name) == 0 && strchr(":#.", end[-1]);
-}
-
 const char *sl_vocabulary_nearest(const sl_vocabulary *known, sl_scope scope, const char *name)
 {
-    for (int typos = 0; typos <= TYPOS_MAX; typos++) {
-        for (uint32_t id = 1; id <= sl_string_set_count(&known->names[scope]); id++) {
-            const char *text = sl_string_set_at(&known->names[scope], id);
-            if (is_within(text, name, typos) || is_end_of(text, name))
-                return text;
+    const char *nearest = NULL;
+    size_t least = TYPOS_MAX + 1;
+    for (uint32_t id = 1; id <= sl_string_set_count(&known->names[scope]); id++) {
+        const char *text = sl_string_set_at(&known->names[scope], id);
+        size_t distance = sl_spelling_distance(text, name);
+        if (distance < least) {
+            nearest = text;
+            least = distance;
         }
     }
-    return NULL;
+    return nearest;
 }
 
 static bool is_method(const sl_source_frame *frame, const char *name)

@@ -41,3 +41,9 @@ void sl_graph_warn(sl_graph *graph, char *text)
 {
     sl_need(sl_vector_push(&graph->warnings, &text));
 }
+
+const char *sl_graph_keyword(const sl_graph *graph, uint32_t class_name)
+{
+    const char *name = sl_graph_text(graph, class_name);
+    return strcmp(name, "Class") == 0 ? "class " : strcmp(name, "Module") == 0 ? "module " : "";
+}

@@ -102,4 +102,26 @@ static inline uint32_t sl_graph_name_of(const sl_graph *graph, sl_node_id node)
                                            : sl_graph_type_of(graph, node)->name;
 }
 
+/* A name that tells a class from its instances, which a path calls the same. */
+static inline uint32_t sl_graph_identity(uint32_t name, bool is_anchor)
+{
+    return name << 1 | is_anchor;
+}
+
+static inline uint32_t sl_graph_identity_name(uint32_t identity)
+{
+    return identity >> 1;
+}
+
+/* 0 for a folded node. */
+static inline uint32_t sl_graph_identity_of(const sl_graph *graph, sl_node_id node)
+{
+    return sl_graph_is_folded(graph, node)
+               ? 0
+               : sl_graph_identity(sl_graph_name_of(graph, node), sl_graph_is_anchor(graph, node));
+}
+
+/* "class " or "module " if the objects of this class are those, and else "". */
+const char *sl_graph_keyword(const sl_graph *graph, uint32_t class_name);
+
 #endif

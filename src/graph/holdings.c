@@ -55,7 +55,8 @@ static sl_holding new_holding(const sl_paths *paths, row_key key)
 }
 
 /* Returns the row's number, from 1. */
-static uint32_t add_object(sl_vector *holdings, sl_table *rows, sl_paths *paths, sl_node_id id)
+static uint32_t add_object(sl_vector *holdings, sl_table *rows, sl_paths *paths, sl_node_id id,
+                           uint64_t retained)
 {
     const sl_graph *graph = paths->graph;
     row_key key = {sl_paths_to(paths, id), sl_graph_type_of(graph, id)->name};
@@ -66,21 +67,34 @@ static uint32_t add_object(sl_vector *holdings, sl_table *rows, sl_paths *paths,
     const sl_node *node = sl_graph_node(graph, id);
     holding->weight.objects++;
     holding->weight.bytes += node->bytes;
-    holding->weight.retained += node->bytes;
+    holding->weight.retained += retained;
     if (node->title && !holding->example && !sl_graph_is_anchor(graph, id))
         holding->example = copy(sl_graph_text(graph, node->title));
     return row;
 }
 
-static void add_retained(sl_vector *holdings, const sl_graph *graph,
-                         const sl_dominators *dominators, uint32_t *row_of)
+/* Takes what each chosen object retains off the row of the nearest one that dominates it. */
+static void remove_nested(sl_vector *holdings, const sl_graph *graph,
+                          const sl_dominators *dominators, const uint32_t *row_of, bool by_class)
 {
-    for (sl_node_id i = 1; i < dominators->reached; i++) {
+    /* By class, the row of the nearest chosen dominator of the node in hand. */
+    uint32_t *nearest = sl_zeroed((size_t)sl_string_set_count(&graph->texts) + 1, sizeof *nearest);
+    uint32_t *outer = sl_zeroed(sl_graph_size(graph), sizeof *outer);
+    for (sl_node_id i = 1, last = 0; i < dominators->reached; i++) {
         sl_node_id node = dominators->order[i];
-        if (!row_of[node] && (row_of[node] = row_of[dominators->parent[node]]))
-            ((sl_holding *)sl_vector_at(holdings, row_of[node] - 1))->weight.retained +=
-                sl_graph_node(graph, node)->bytes;
+        for (; last != dominators->parent[node]; last = dominators->parent[last])
+            nearest[by_class ? sl_graph_type_of(graph, last)->name : 0] = outer[last];
+        last = node;
+        uint32_t *row = &nearest[by_class ? sl_graph_type_of(graph, node)->name : 0];
+        outer[node] = *row;
+        if (row_of[node] && *row)
+            ((sl_holding *)sl_vector_at(holdings, *row - 1))->weight.retained -=
+                dominators->retained[node];
+        if (row_of[node])
+            *row = row_of[node];
     }
+    free(outer);
+    free(nearest);
 }
 
 static int compare_sites(const void *left, const void *right)
@@ -130,13 +144,13 @@ sl_vector sl_holdings_new(sl_paths *paths, const sl_dominators *dominators, sl_c
         sl_progress_step("Grouping", node, sl_graph_size(graph));
         if (!is_chosen(graph, node, types, choice))
             continue;
-        row_of[node] = add_object(&holdings, &rows, paths, node);
+        row_of[node] = add_object(&holdings, &rows, paths, node, dominators->retained[node]);
         site_key key = {row_of[node], sl_graph_node(graph, node)->site};
         uint32_t site = key.site ? sl_need_id(sl_table_intern(&sites, &key)) : 0;
         if (site)
             ((site_entry *)sl_table_entry(&sites, site))->objects++;
     }
-    add_retained(&holdings, graph, dominators, row_of);
+    remove_nested(&holdings, graph, dominators, row_of, choice.is_class_by_class);
     add_sites(&holdings, graph, &sites);
     sl_vector_sort(&holdings, compare_retained);
     free(row_of);

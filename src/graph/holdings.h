@@ -7,6 +7,7 @@
 
 typedef struct {
     const char *class_name; /* or NULL for all */
+    bool is_class_by_class; /* each class's rows retain what they would if it alone were chosen */
     bool is_by_age;
     uint32_t age_max;
 } sl_choice;

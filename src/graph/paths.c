@@ -3,199 +3,170 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "graph/progress.h"
+#include "graph/repetition.h"
 #include "reader/memory.h"
 
-/* In the place of a label: any number of steps like those before. */
-#define REPEATED UINT32_MAX
-
 enum {
-    DEPTH_MAX = 24,
     EMPTY_PATH = 1,
+    /* Links with no variable, as in an array of arrays, are spelled out for this many objects. */
+    SPELLED_MAX = 3,
 };
 
-typedef struct {
-    sl_path_id before;
-    uint32_t label;
-    uint32_t name; /* 0 for a folded node */
-} step_key;
+typedef enum {
+    STEP_PLAIN,
+    STEP_LINK, /* of a list or a tree; it may yet be folded */
+    STEP_FOLD, /* any number of links, which lead back to the class that they began at */
+} step_role;
 
 typedef struct {
-    step_key key;
-    uint32_t depth;
+    uint32_t before;
+    uint32_t label;    /* in a fold, the set of its links' labels */
+    uint32_t identity; /* as by `sl_graph_identity_of` */
+    step_role role;
 } step;
 
+/* A path with its links still marked. Routes that read the same have one path. */
 typedef struct {
-    step_key key;
+    step key;
+    uint32_t becomes; /* itself, or the route that it is folded into */
     sl_path_id path;
-} turn;
+} route;
 
 typedef struct {
-    sl_node_id from;
-    sl_edge edge;
-} put_off;
+    uint32_t before; /* the set without this label, which is its last by name */
+    uint32_t label;
+} label_set_key;
 
 typedef struct {
-    sl_paths *paths;
-    sl_node_id *queue;
-    size_t queued;
-    sl_vector last_resorts; /* put_off */
-} search;
+    label_set_key key;
+    char *text;
+} label_set;
 
-/* ---- Paths as a trie ---- */
+/* ---- The variables of a fold ---- */
 
-static const step *step_of(const sl_paths *paths, sl_path_id path)
+static const label_set *set_at(const sl_paths *paths, uint32_t set)
 {
-    return sl_table_entry(&paths->steps, path);
+    return sl_table_entry(&paths->label_sets, set);
 }
 
-static sl_path_id add_step(sl_paths *paths, step_key key)
+static void collect_labels(const sl_paths *paths, step link, sl_vector *labels)
 {
-    uint32_t depth = key.before ? step_of(paths, key.before)->depth + 1 : 0;
-    sl_path_id path = sl_need_id(sl_table_intern(&paths->steps, &key));
-    ((step *)sl_table_entry(&paths->steps, path))->depth = depth;
-    return path;
+    if (link.role != STEP_FOLD && link.label)
+        sl_need(sl_vector_push(labels, &link.label));
+    for (uint32_t set = link.role == STEP_FOLD ? link.label : 0; set;
+         set = set_at(paths, set)->key.before)
+        sl_need(sl_vector_push(labels, &set_at(paths, set)->key.label));
 }
 
-static sl_path_id add_repeat(sl_paths *paths, sl_path_id after, uint32_t name)
+static int compare_labels(const void *left, const void *right, void *graph)
 {
-    step_key last = step_of(paths, after)->key;
-    return add_step(paths,
-                    (step_key){last.label == REPEATED ? last.before : after, REPEATED, name});
+    return strcmp(sl_graph_text(graph, *(const uint32_t *)left),
+                  sl_graph_text(graph, *(const uint32_t *)right));
 }
 
-static uint32_t name_at(const sl_paths *paths, sl_path_id path)
+/* Returns 0 for no labels. */
+static uint32_t intern_labels(sl_paths *paths, sl_vector *labels)
 {
-    return path ? step_of(paths, path)->key.name : 0;
-}
-
-/* Every node of a list or a tree would have a path of its own. So a field that leads to the same
- * class, or a step that the path has taken before, goes back to where that began. */
-static sl_path_id choose_step(sl_paths *paths, step_key wanted)
-{
-    uint32_t from = name_at(paths, wanted.before);
-    if (wanted.label && wanted.name && wanted.name == from &&
-        step_of(paths, wanted.before)->depth > 1)
-        return add_repeat(paths, wanted.before, wanted.name);
-    for (sl_path_id at = wanted.before; at; at = step_of(paths, at)->key.before) {
-        step_key taken = step_of(paths, at)->key;
-        if (taken.name == wanted.name && taken.label == wanted.label &&
-            name_at(paths, taken.before) == from)
-            return add_repeat(paths, at, wanted.name);
-    }
-    if (step_of(paths, wanted.before)->depth >= DEPTH_MAX)
-        return add_repeat(paths, wanted.before, wanted.name);
-    return add_step(paths, wanted);
-}
-
-static sl_path_id extend(sl_paths *paths, step_key wanted)
-{
-    uint32_t id = sl_need_id(sl_table_intern(&paths->turns, &wanted));
-    turn *known = sl_table_entry(&paths->turns, id);
-    if (!known->path)
-        known->path = choose_step(paths, wanted);
-    return known->path;
-}
-
-/* ---- The search ---- */
-
-static void reach(search *state, sl_path_id before, sl_edge edge)
-{
-    sl_paths *paths = state->paths;
-    const sl_graph *graph = paths->graph;
-    uint32_t name =
-        sl_graph_is_folded(graph, edge.target) ? 0 : sl_graph_name_of(graph, edge.target);
-    paths->of_node[edge.target] =
-        name || edge.label ? extend(paths, (step_key){before, edge.label, name}) : before;
-    paths->label[edge.target] = edge.label;
-    state->queue[state->queued++] = edge.target;
-}
-
-/* What a thread holds with no name is on its stack. */
-static bool is_last_resort(const sl_graph *graph, sl_node_id from, sl_edge edge)
-{
-    if (sl_graph_type_of(graph, edge.target)->flags & SL_TYPE_LAST_RESORT)
-        return true;
-    return graph->has_labels && !edge.label && sl_graph_is_anchor(graph, from) &&
-           sl_graph_is_object(graph, from) && !sl_graph_is_anchor(graph, edge.target) &&
-           !sl_graph_is_folded(graph, edge.target);
-}
-
-static int compare_nodes(const void *left, const void *right, void *graph)
-{
-    sl_node_id one = *(const sl_node_id *)left;
-    sl_node_id other = *(const sl_node_id *)right;
-    int by_kind = sl_graph_is_folded(graph, one) - sl_graph_is_folded(graph, other);
-    if (by_kind)
-        return by_kind;
-    /* By name, so that a tie goes the same way in every process. */
-    int by_name = strcmp(sl_graph_text(graph, sl_graph_name_of(graph, one)),
-                         sl_graph_text(graph, sl_graph_name_of(graph, other)));
-    return by_name ? by_name : (one > other) - (one < other);
-}
-
-/* Paths start at the classes and threads that the runtime holds by itself. One that only the
- * program's objects hold, such as a class that was reloaded, is a step like any other. */
-static void reach_anchors(search *state)
-{
-    sl_paths *paths = state->paths;
-    const sl_graph *graph = paths->graph;
-    for (size_t i = 0; i < state->queued; i++) {
-        sl_node_id from = state->queue[i];
-        for (const sl_edge *edge = sl_graph_first_edge(graph, from);
-             edge < sl_graph_edges_end(graph, from); edge++) {
-            if (paths->of_node[edge->target] || is_last_resort(graph, from, *edge))
-                continue;
-            if (sl_graph_is_anchor(graph, edge->target))
-                reach(state, EMPTY_PATH, (sl_edge){edge->target, 0});
-            else if (sl_graph_is_folded(graph, edge->target))
-                reach(state, paths->of_node[from], *edge);
-        }
-    }
-    qsort_r(state->queue, state->queued, sizeof *state->queue, compare_nodes, (void *)graph);
-}
-
-static void follow_edges(search *state, sl_node_id from)
-{
-    const sl_paths *paths = state->paths;
-    for (const sl_edge *edge = sl_graph_first_edge(paths->graph, from);
-         edge < sl_graph_edges_end(paths->graph, from); edge++) {
-        if (paths->of_node[edge->target])
+    if (labels->count > 1)
+        qsort_r(labels->items, labels->count, labels->item_size, compare_labels,
+                (void *)paths->graph);
+    uint32_t set = 0;
+    for (size_t i = 0; i < labels->count; i++) {
+        label_set_key key = {set, *(uint32_t *)sl_vector_at(labels, i)};
+        if (set && set_at(paths, set)->key.label == key.label)
             continue;
-        if (is_last_resort(paths->graph, from, *edge))
-            sl_need(sl_vector_push(&state->last_resorts, &(put_off){from, *edge}));
-        else
-            reach(state, paths->of_node[from], *edge);
+        set = sl_need_id(sl_table_intern(&paths->label_sets, &key));
+        label_set *entry = sl_table_entry(&paths->label_sets, set);
+        if (!entry->text)
+            entry->text = sl_format("%s%s%s", key.before ? set_at(paths, key.before)->text : "",
+                                    key.before ? ", " : "", sl_graph_text(paths->graph, key.label));
     }
+    return set;
 }
 
-static void take_last_resorts(search *state)
+/* ---- Folding ---- */
+
+static route *route_at(const sl_table *routes, uint32_t id)
 {
-    const sl_path_id *of_node = state->paths->of_node;
-    for (size_t i = 0; i < state->last_resorts.count; i++) {
-        const put_off *waiting = sl_vector_at(&state->last_resorts, i);
-        if (!of_node[waiting->edge.target])
-            reach(state, of_node[waiting->from], waiting->edge);
+    return sl_table_entry(routes, id);
+}
+
+static sl_path_id add_step(sl_paths *paths, step wanted)
+{
+    return sl_need_id(sl_table_intern(&paths->steps, &wanted));
+}
+
+/* The route at which the links up to `last` began, if they have come back to its class. Else 0. */
+static uint32_t find_loop_start(const sl_table *routes, step last)
+{
+    uint32_t start = 0;
+    unsigned visits = 0;
+    for (step link = last; link.role != STEP_PLAIN; link = route_at(routes, link.before)->key) {
+        bool is_same = route_at(routes, link.before)->key.identity == last.identity;
+        visits += is_same;
+        if (is_same && (link.label || link.role == STEP_FOLD || visits >= SPELLED_MAX))
+            start = link.before;
     }
-    state->last_resorts.count = 0;
+    return start;
+}
+
+static step fold(sl_paths *paths, const sl_table *routes, step last, uint32_t start)
+{
+    sl_vector labels = SL_VECTOR_OF(uint32_t);
+    collect_labels(paths, last, &labels);
+    for (uint32_t id = last.before; id != start; id = route_at(routes, id)->key.before)
+        collect_labels(paths, route_at(routes, id)->key, &labels);
+    step folded = {start, intern_labels(paths, &labels), last.identity, STEP_FOLD};
+    sl_vector_free(&labels);
+    return folded;
+}
+
+static uint32_t add_route(sl_paths *paths, sl_table *routes, step last)
+{
+    uint32_t id = sl_need_id(sl_table_intern(routes, &last));
+    route_at(routes, id)->becomes = id;
+    last.before = last.before ? route_at(routes, last.before)->path : 0;
+    last.role = last.role == STEP_FOLD ? STEP_FOLD : STEP_PLAIN;
+    route_at(routes, id)->path = add_step(paths, last);
+    return id;
+}
+
+static uint32_t extend(sl_paths *paths, sl_table *routes, step last)
+{
+    uint32_t id = sl_need_id(sl_table_intern(routes, &last));
+    if (!route_at(routes, id)->becomes) {
+        uint32_t start = find_loop_start(routes, last);
+        uint32_t becomes =
+            add_route(paths, routes, start ? fold(paths, routes, last, start) : last);
+        route_at(routes, id)->becomes = becomes;
+    }
+    return route_at(routes, id)->becomes;
 }
 
 sl_paths sl_paths_new(const sl_graph *graph)
 {
-    sl_node_id size = sl_graph_size(graph);
-    sl_paths paths = {graph, sl_zeroed(size, sizeof(sl_path_id)), sl_zeroed(size, sizeof(uint32_t)),
-                      SL_TABLE_OF(step, step_key), SL_TABLE_OF(turn, step_key)};
-    search state = {&paths, sl_zeroed(size, sizeof(sl_node_id)), 1, SL_VECTOR_OF(put_off)};
-    paths.of_node[0] = add_step(&paths, (step_key){0});
-    reach_anchors(&state);
-    for (size_t i = 0; i < state.queued; i++) {
-        sl_progress_step("Finding paths", i, size);
-        follow_edges(&state, state.queue[i]);
-        if (i + 1 == state.queued)
-            take_last_resorts(&state);
+    sl_path_tree tree = sl_path_tree_new(graph);
+    bool *is_link = sl_repetition_find(graph, &tree);
+    uint32_t *route_of = sl_zeroed(sl_graph_size(graph), sizeof *route_of);
+    sl_paths paths = {graph, sl_zeroed(sl_graph_size(graph), sizeof(sl_path_id)), tree.label,
+                      SL_TABLE_OF(step, step), SL_TABLE_OF(label_set, label_set_key)};
+    sl_table routes = SL_TABLE_OF(route, step);
+    route_of[0] = add_route(&paths, &routes, (step){0});
+    for (sl_node_id i = 0; i < tree.reached; i++) {
+        sl_node_id node = tree.order[i];
+        route_of[node] = route_of[tree.holder[node]];
+        if (sl_path_tree_is_step(&tree, graph, node))
+            route_of[node] =
+                extend(&paths, &routes,
+                       (step){route_of[node], tree.label[node], sl_graph_identity_of(graph, node),
+                              is_link[node] ? STEP_LINK : STEP_PLAIN});
+        paths.of_node[node] = route_at(&routes, route_of[node])->path;
     }
-    free(state.queue);
-    sl_vector_free(&state.last_resorts);
+    sl_table_free(&routes);
+    free(route_of);
+    free(is_link);
+    tree.label = NULL;
+    sl_path_tree_free(&tree);
     return paths;
 }
 
@@ -204,50 +175,75 @@ void sl_paths_free(sl_paths *paths)
     free(paths->of_node);
     free(paths->label);
     sl_table_free(&paths->steps);
-    sl_table_free(&paths->turns);
+    for (uint32_t set = 1; set <= sl_table_last_id(&paths->label_sets); set++)
+        free(set_at(paths, set)->text);
+    sl_table_free(&paths->label_sets);
 }
 
 /* ---- Words ---- */
+
+static const step *step_at(const sl_paths *paths, sl_path_id path)
+{
+    return sl_table_entry(&paths->steps, path);
+}
+
+bool sl_paths_ends_in_fold(const sl_paths *paths, sl_node_id node)
+{
+    return paths->of_node[node] && step_at(paths, paths->of_node[node])->role == STEP_FOLD;
+}
 
 sl_path_id sl_paths_to(sl_paths *paths, sl_node_id node)
 {
     sl_path_id path = paths->of_node[node];
     if (path && !sl_graph_is_folded(paths->graph, node))
         return path;
-    return add_step(paths, (step_key){path, 0, sl_graph_name_of(paths->graph, node)});
+    uint32_t identity = sl_graph_identity(sl_graph_name_of(paths->graph, node), false);
+    return add_step(paths, (step){path, 0, identity, STEP_PLAIN});
 }
 
-static void prepend(sl_vector *words, const char *word)
+static void add_word(sl_vector *words, const char *word)
 {
-    if (!*word)
-        return;
-    sl_need(sl_vector_extend(words, 1));
-    memmove(sl_vector_at(words, 1), words->items, (words->count - 1) * words->item_size);
-    *(const char **)words->items = word;
+    if (*word)
+        sl_need(sl_vector_push(words, &word));
+}
+
+static void reverse(const char **words, size_t count)
+{
+    for (size_t i = 0; i < count / 2; i++) {
+        const char *word = words[i];
+        words[i] = words[count - 1 - i];
+        words[count - 1 - i] = word;
+    }
 }
 
 sl_vector sl_paths_words(const sl_paths *paths, sl_path_id path)
 {
     sl_vector words = SL_VECTOR_OF(const char *);
-    for (; path > EMPTY_PATH; path = step_of(paths, path)->key.before) {
-        step_key key = step_of(paths, path)->key;
-        prepend(&words, sl_graph_text(paths->graph, key.name));
-        prepend(&words, key.label == REPEATED ? "…" : sl_graph_text(paths->graph, key.label));
+    for (; path > EMPTY_PATH; path = step_at(paths, path)->before) {
+        const step *last = step_at(paths, path);
+        add_word(&words, sl_graph_text(paths->graph, sl_graph_identity_name(last->identity)));
+        add_word(&words, last->role == STEP_FOLD ? "…" : sl_graph_text(paths->graph, last->label));
+        if (last->role == STEP_FOLD && last->label)
+            add_word(&words, set_at(paths, last->label)->text);
     }
     if (path != EMPTY_PATH)
-        prepend(&words, "(no root)");
+        add_word(&words, "(no root)");
+    reverse(words.items, words.count);
     return words;
 }
 
 char *sl_paths_spell(const sl_paths *paths, sl_path_id path)
 {
+    static const char arrow[] = " → ";
     sl_vector words = sl_paths_words(paths, path);
-    char *text = sl_format("%s", "");
-    for (size_t i = 0; i < words.count; i++) {
-        char *longer = sl_format("%s%s%s", text, i ? " → " : "", *(char **)sl_vector_at(&words, i));
-        free(text);
-        text = longer;
-    }
+    const char **word = words.items;
+    size_t size = 1;
+    for (size_t i = 0; i < words.count; i++)
+        size += strlen(arrow) + strlen(word[i]);
+    char *text = sl_zeroed(size, 1);
+    char *end = text;
+    for (size_t i = 0; i < words.count; i++)
+        end = stpcpy(stpcpy(end, i ? arrow : ""), word[i]);
     sl_vector_free(&words);
     return text;
 }

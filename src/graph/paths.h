@@ -13,11 +13,14 @@ typedef struct {
     sl_path_id *of_node;
     uint32_t *label; /* by node: of the last edge on its path */
     sl_table steps;
-    sl_table turns; /* remembers which step follows which */
+    sl_table label_sets; /* the variables that each fold stands for */
 } sl_paths;
 
 sl_paths sl_paths_new(const sl_graph *graph);
 void sl_paths_free(sl_paths *paths);
+
+/* Whether the node is further down a list or a tree, so that its path ends in "…" and its class. */
+bool sl_paths_ends_in_fold(const sl_paths *paths, sl_node_id node);
 
 /* A path that ends in the node's name, even if the node is folded or not reached. */
 sl_path_id sl_paths_to(sl_paths *paths, sl_node_id node);

@@ -14,7 +14,8 @@ enum {
     /* A class or a thread gives way to any part that is a hundredth of the heap. */
     NOTABLE_PART = 100,
 
-    TREE_DEPTH_MAX = 12,
+    /* Of a branch through a list or a tree of several classes, which could go on for ever. */
+    REPEATING_DEPTH_MAX = 12,
 };
 
 static void weigh(sl_weight *weight, const sl_graph *graph, sl_node_id node, uint64_t retained)
@@ -80,7 +81,7 @@ static uint64_t *weigh_big_parts(const sl_graph *graph, const sl_dominators *dom
         if (sl_graph_is_anchor(graph, parent) && retained[node] >= retained[0] / NOTABLE_PART)
             parts[parent] = retained[parent];
         else if (retained[node] >= retained[parent] / BIG_PART &&
-                 sl_graph_name_of(graph, node) != sl_graph_name_of(graph, parent))
+                 sl_graph_identity_of(graph, node) != sl_graph_identity_of(graph, parent))
             parts[parent] += retained[node];
     }
     return parts;
@@ -128,11 +129,13 @@ typedef struct {
     uint32_t parent;
     uint32_t label;
     uint32_t name;
+    uint32_t class_name;
 } group_key;
 
 typedef struct {
     group_key key;
     uint32_t depth;
+    bool repeats; /* it or a group above it is further down a list or a tree */
     sl_weight weight;
 } group;
 
@@ -144,20 +147,24 @@ static void group_nodes(sl_table *groups, const sl_paths *paths, const sl_domina
         sl_progress_step("Adding up", i, dominators->reached);
         sl_node_id node = dominators->order[i];
         group_key key = {group_of[dominators->parent[node]], paths->label[node],
-                         sl_graph_name_of(graph, node)};
+                         sl_graph_name_of(graph, node), sl_graph_type_of(graph, node)->name};
         group *above = key.parent ? sl_table_entry(groups, key.parent) : NULL;
         uint32_t depth = above ? above->depth + 1 : 0;
         group_of[node] = key.parent;
-        if (sl_graph_is_folded(graph, node) || depth > TREE_DEPTH_MAX)
+        bool repeats = above && above->repeats;
+        if (sl_graph_is_folded(graph, node) || (repeats && depth > REPEATING_DEPTH_MAX))
             continue;
-        /* A list or a tree is one branch. */
-        if (above && above->key.name == key.name) {
+        /* A list or a tree is one branch, but a variable that is no link of one has its own. */
+        if (above && above->key.name == key.name && above->key.class_name == key.class_name &&
+            (!key.label || key.label == above->key.label || sl_paths_ends_in_fold(paths, node))) {
             weigh(&above->weight, graph, node, 0);
             continue;
         }
         group_of[node] = sl_need_id(sl_table_intern(groups, &key));
         group *own = sl_table_entry(groups, group_of[node]);
         own->depth = depth;
+        if (!own->weight.objects)
+            own->repeats = repeats || sl_paths_ends_in_fold(paths, node);
         weigh(&own->weight, graph, node, dominators->retained[node]);
         if (!sl_graph_is_object(graph, node))
             own->weight.objects = 0;
@@ -201,8 +208,9 @@ sl_vector sl_retention_tree(const sl_paths *paths, const sl_dominators *dominato
     for (push_children(&stack, &groups, &big, 0); stack.count > 0;) {
         uint32_t id = *(uint32_t *)sl_vector_at(&stack, --stack.count);
         const group *own = sl_table_entry(&groups, id);
-        sl_need(sl_vector_push(
-            &branches, &(sl_branch){own->key.label, own->key.name, own->depth, own->weight}));
+        sl_need(
+            sl_vector_push(&branches, &(sl_branch){own->key.label, own->key.name,
+                                                   own->key.class_name, own->depth, own->weight}));
         push_children(&stack, &groups, &big, id);
     }
     sl_vector_free(&stack);

@@ -20,7 +20,8 @@ typedef struct {
 typedef struct {
     uint32_t label;
     uint32_t name;
-    uint32_t depth; /* from 0 */
+    uint32_t class_name; /* not `name` if that is a class's or a thread's own; 0 for a root */
+    uint32_t depth;      /* from 0 */
     sl_weight weight;
 } sl_branch;
 
@@ -32,6 +33,12 @@ sl_vector sl_retention_holders(const sl_graph *graph, const sl_dominators *domin
 
 /* The branches that retain at least `least` bytes, each followed by its own. */
 sl_vector sl_retention_tree(const sl_paths *paths, const sl_dominators *dominators, uint64_t least);
+
+/* What to put before a branch's name, so that a class does not read as its instances. */
+static inline const char *sl_branch_keyword(const sl_graph *graph, const sl_branch *branch)
+{
+    return branch->name == branch->class_name ? "" : sl_graph_keyword(graph, branch->class_name);
+}
 
 static inline int sl_compare_descending(uint64_t one, uint64_t other)
 {

@@ -1,12 +1,16 @@
 #include "page/holders.h"
 
+#include <stdlib.h>
+
 #include "graph/holdings.h"
 #include "graph/snapshot.h"
 #include "reader/memory.h"
 
 enum {
     SMALLEST_BRANCH = 2000, /* parts of the heap */
+    /* The page has the paths that retain the most of all, and the most of each class. */
     PATHS_MAX = 300,
+    PATHS_OF_CLASS_MAX = 25,
 };
 
 typedef struct {
@@ -16,15 +20,16 @@ typedef struct {
     sl_graph graph;
     sl_dominators dominators;
     sl_paths paths;
+    uint32_t *path_counts; /* by the text of a class's name */
 } survey;
 
 sl_page_holders sl_page_holders_new(void)
 {
     return (sl_page_holders){
-        sl_grid_new("heaps", "process time objects bytes unreachedBytes pathCount"),
+        sl_grid_new("heaps", "process time objects bytes unreachedBytes"),
         sl_grid_new("branches", "process depth variable name objects bytes retained"),
-        sl_grid_new("classes", "process name objects bytes retained"),
-        sl_grid_new("paths", "process path class site objects bytes")};
+        sl_grid_new("classes", "process name objects bytes retained pathCount"),
+        sl_grid_new("paths", "process path class site objects bytes retained")};
 }
 
 void sl_page_holders_free(sl_page_holders *holders)
@@ -51,7 +56,8 @@ static sl_weight add_classes(const survey *heap)
         total.bytes += row->weight.bytes;
         sl_grid_add(&heap->holders->classes,
                     (double[]){heap->process, label(heap, row->name), (double)row->weight.objects,
-                               (double)row->weight.bytes, (double)row->weight.retained});
+                               (double)row->weight.bytes, (double)row->weight.retained,
+                               heap->path_counts[row->name]});
     }
     sl_vector_free(&rows);
     return total;
@@ -62,44 +68,51 @@ static void add_branches(const survey *heap, uint64_t least)
     sl_vector rows = sl_retention_tree(&heap->paths, &heap->dominators, least);
     for (size_t i = 0; i < rows.count; i++) {
         const sl_branch *row = sl_vector_at(&rows, i);
+        char *name = sl_format("%s%s", sl_branch_keyword(&heap->graph, row),
+                               sl_graph_text(&heap->graph, row->name));
         sl_grid_add(&heap->holders->branches,
                     (double[]){heap->process, row->depth, label(heap, row->label),
-                               label(heap, row->name), (double)row->weight.objects,
+                               sl_labels_intern(heap->labels, name), (double)row->weight.objects,
                                (double)row->weight.bytes, (double)row->weight.retained});
+        free(name);
     }
     sl_vector_free(&rows);
 }
 
-/* Returns how many there are. */
-static size_t add_paths(survey *heap)
+static void add_paths(survey *heap)
 {
-    sl_vector rows = sl_holdings_new(&heap->paths, &heap->dominators, (sl_choice){0});
-    size_t count = rows.count;
-    for (size_t i = 0; i < count && i < PATHS_MAX; i++) {
+    sl_vector rows =
+        sl_holdings_new(&heap->paths, &heap->dominators, (sl_choice){.is_class_by_class = true});
+    for (size_t i = 0; i < rows.count; i++) {
         const sl_holding *row = sl_vector_at(&rows, i);
+        uint32_t rank = heap->path_counts[sl_graph_intern(&heap->graph, row->class_name)]++;
+        if (i >= PATHS_MAX && rank >= PATHS_OF_CLASS_MAX)
+            continue;
         const sl_site_count *sites = row->sites.items;
         uint32_t path = sl_labels_intern(heap->labels, row->path);
         uint32_t class_name = sl_labels_intern(heap->labels, row->class_name);
         uint32_t site = sl_labels_intern(heap->labels, row->sites.count ? sites->name : "");
         sl_grid_add(&heap->holders->paths,
                     (double[]){heap->process, path, class_name, site, (double)row->weight.objects,
-                               (double)row->weight.bytes});
+                               (double)row->weight.bytes, (double)row->weight.retained});
     }
     sl_holdings_free(&rows);
-    return count;
 }
 
 static void add_heap(survey *heap, const sl_snapshot_mark *mark)
 {
     heap->dominators = sl_dominators_new(&heap->graph);
     heap->paths = sl_paths_new(&heap->graph);
+    heap->path_counts =
+        sl_zeroed((size_t)sl_string_set_count(&heap->graph.texts) + 1, sizeof(uint32_t));
+    add_paths(heap);
     sl_weight total = add_classes(heap);
     add_branches(heap, total.bytes / SMALLEST_BRANCH + 1);
-    size_t paths = add_paths(heap);
-    sl_grid_add(
-        &heap->holders->heaps,
-        (double[]){heap->process, (double)mark->wall_ns, (double)total.objects, (double)total.bytes,
-                   (double)total.bytes - (double)heap->dominators.retained[0], (double)paths});
+    sl_grid_add(&heap->holders->heaps,
+                (double[]){heap->process, (double)mark->wall_ns, (double)total.objects,
+                           (double)total.bytes,
+                           (double)total.bytes - (double)heap->dominators.retained[0]});
+    free(heap->path_counts);
     sl_paths_free(&heap->paths);
     sl_dominators_free(&heap->dominators);
 }

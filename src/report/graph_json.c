@@ -83,6 +83,8 @@ static void put_tree(json_object *root, const sl_graph_report *report)
         json_object *row = put_weight(append(rows, json_object_new_object()), branch->weight);
         put_count(row, "depth", branch->depth);
         put_text(row, "name", sl_graph_text(&report->graph, branch->name));
+        if (branch->class_name)
+            put_text(row, "class", sl_graph_text(&report->graph, branch->class_name));
         if (branch->label)
             put_text(row, "variable", sl_graph_text(&report->graph, branch->label));
     }

@@ -13,33 +13,24 @@ enum {
 
 /* ---- One heap ---- */
 
-static bool ends_in_name(const char *whole, const char *name)
+/* A class that the heap does not know is refused, since "no objects" would read as "no leak". */
+static bool find_class(sl_graph_report *report)
 {
-    size_t start = strlen(whole) - strlen(name);
-    return strlen(whole) > strlen(name) && strchr(":.+/", whole[start - 1]) &&
-           strcmp(whole + start, name) == 0;
-}
-
-/* A name without its namespace will do, if it is the only one. */
-static bool settle_class(sl_graph_report *report)
-{
-    const char *wanted = report->query.class_name;
-    const char *found[2] = {NULL, NULL};
-    for (size_t i = 0; wanted && i < report->graph.types.count; i++) {
-        const sl_graph_type *type = sl_vector_at(&report->graph.types, i);
-        const char *name = sl_graph_text(&report->graph, type->name);
-        if (strcmp(name, wanted) == 0)
-            return true;
-        if (ends_in_name(name, wanted) && name != found[0])
-            found[found[0] != NULL] = name;
-    }
-    if (found[1]) {
-        sl_progress_clear();
-        sl_say("--why %s could be %s or %s; give the whole name", wanted, found[0], found[1]);
-    } else if (found[0]) {
-        report->query.class_name = report->class_name = sl_need(strdup(found[0]));
-    }
-    return !found[1];
+    const char *typed = report->query.class_name;
+    if (!typed)
+        return true;
+    sl_class_names_add(&report->known, &report->graph, &report->file.recording);
+    char *problem = NULL;
+    report->query.class_name = sl_class_names_find(&report->known, typed, &problem);
+    if (!problem)
+        return true;
+    sl_progress_clear();
+    const sl_vector *warnings = &report->graph.warnings;
+    bool lacks_objects = report->file.is_dump && warnings->count > 0;
+    sl_say("--why %s %s%s%s", typed, problem, lacks_objects ? "; " : "",
+           lacks_objects ? *(char **)sl_vector_at(warnings, 0) : "");
+    free(problem);
+    return false;
 }
 
 static void add_totals(sl_graph_report *report)
@@ -60,8 +51,7 @@ static void add_totals(sl_graph_report *report)
 static bool analyse(sl_graph_report *report, sl_heap_file *file, size_t number)
 {
     report->graph = sl_graph_new();
-    if (!sl_heap_file_read(file, number, report->query.style, &report->graph) ||
-        !settle_class(report))
+    if (!sl_heap_file_read(file, number, report->query.style, &report->graph))
         return false;
     report->dominators = sl_dominators_new(&report->graph);
     report->paths = sl_paths_new(&report->graph);
@@ -119,18 +109,32 @@ static bool settle_earlier_number(sl_graph_report *report, const sl_heap_file *e
     return sl_heap_file_has(earlier, query->earlier_number);
 }
 
+/* The earlier heap need not know the class, which may have been loaded since. */
+static void add_earlier_class(sl_graph_report *report, sl_graph_report *earlier,
+                              const sl_heap_file *file)
+{
+    sl_class_names_add(&report->known, &earlier->graph, &file->recording);
+    char *problem = NULL;
+    const char *whole = sl_class_names_find(&report->known, report->query.class_name, &problem);
+    if (whole)
+        earlier->query.class_name = whole;
+    free(problem);
+}
+
 /* One graph at a time is in memory. */
 static bool compare_by_path(sl_graph_report *report, sl_heap_file *file)
 {
     report->comparison = SL_COMPARED_BY_PATH;
     sl_graph_report earlier = {.query = report->query};
     bool is_fine = analyse(&earlier, file, report->query.earlier_number);
+    if (is_fine && report->query.class_name)
+        add_earlier_class(report, &earlier, file);
     if (is_fine)
         add_holdings(&earlier, (sl_choice){0});
     sl_vector warnings = earlier.graph.warnings;
     earlier.graph.warnings = SL_VECTOR_OF(char *);
     free_analysis(&earlier);
-    is_fine = is_fine && analyse(report, &report->file, report->query.number);
+    is_fine = is_fine && analyse(report, &report->file, report->query.number) && find_class(report);
     if (is_fine) {
         add_holdings(report, (sl_choice){0});
         sl_holdings_compare(&report->holdings, &earlier.holdings);
@@ -140,7 +144,6 @@ static bool compare_by_path(sl_graph_report *report, sl_heap_file *file)
                       sl_format("%s: %s", file->path, *(char **)sl_vector_at(&warnings, i)));
     sl_free_texts(&warnings);
     sl_holdings_free(&earlier.holdings);
-    free(earlier.class_name);
     return is_fine;
 }
 
@@ -152,7 +155,7 @@ static bool compare(sl_graph_report *report, sl_heap_file *earlier)
     if (!is_same_recording(earlier, &report->file) || report->file.recording.interval != 1)
         return compare_by_path(report, earlier);
     report->comparison = SL_COMPARED_BY_OBJECT;
-    if (!analyse(report, &report->file, query->number))
+    if (!analyse(report, &report->file, query->number) || !find_class(report))
         return false;
     uint32_t age = sl_snapshots_age_between(sl_heap_file_mark(earlier, query->earlier_number),
                                             sl_heap_file_mark(&report->file, query->number));
@@ -176,7 +179,7 @@ static bool answer(sl_graph_report *report)
     }
     if (query->earlier_number)
         return compare(report, &report->file);
-    if (!analyse(report, &report->file, query->number))
+    if (!analyse(report, &report->file, query->number) || !find_class(report))
         return false;
     if (query->class_name)
         add_holdings(report, (sl_choice){0});
@@ -187,7 +190,7 @@ static bool answer(sl_graph_report *report)
 
 bool sl_graph_report_make(sl_graph_report *report, sl_graph_query query)
 {
-    *report = (sl_graph_report){.query = query};
+    *report = (sl_graph_report){.query = query, .known = sl_class_names_new()};
     if (!sl_heap_file_open(&report->file, query.path) ||
         !sl_heap_file_has(&report->file, query.number))
         return false;
@@ -210,7 +213,7 @@ void sl_graph_report_free(sl_graph_report *report)
     sl_vector_free(&report->holders);
     sl_vector_free(&report->branches);
     sl_holdings_free(&report->holdings);
-    free(report->class_name);
+    sl_class_names_free(&report->known);
     free_analysis(report);
     sl_heap_file_close(&report->file);
 }
@@ -228,5 +231,7 @@ void sl_graph_report_notes(const sl_graph_report *report, const char *notes[stat
         *notes++ = "Only the sampled objects have allocation sites.";
     if (report->comparison == SL_COMPARED_BY_PATH)
         *notes++ = "Compared by class and path: only one exact recording follows each object.";
+    else if (report->query.class_name && report->holdings.count == 0)
+        *notes++ = "Objects of its subclasses, or of classes that include it, are not counted.";
     *notes = NULL;
 }

@@ -4,6 +4,7 @@
 
 #include <stdio.h>
 
+#include "graph/class_names.h"
 #include "graph/heap_file.h"
 #include "graph/holdings.h"
 
@@ -35,9 +36,9 @@ typedef struct {
 
     /* With a class or an earlier heap. */
     sl_comparison comparison;
-    char *class_name;
-    sl_vector holdings; /* sl_holding */
-    sl_weight chosen;   /* the sum of their gains */
+    sl_class_names known; /* to either heap */
+    sl_vector holdings;   /* sl_holding */
+    sl_weight chosen;     /* the sum of their gains */
 
     /* With neither. */
     sl_vector classes;  /* sl_class_row */

@@ -111,7 +111,9 @@ static void print_tree(const sl_graph_report *report, FILE *out)
         print_weight(branch->weight, out);
         fprintf(out, "%*s", (int)branch->depth * 2, "");
         sl_terminal_put(out, sl_graph_text(&report->graph, branch->label));
-        print_line(out, branch->label ? ": " : "", sl_graph_text(&report->graph, branch->name));
+        fputs(branch->label ? ": " : "", out);
+        print_line(out, sl_branch_keyword(&report->graph, branch),
+                   sl_graph_text(&report->graph, branch->name));
     }
 }
 

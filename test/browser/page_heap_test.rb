@@ -1,9 +1,11 @@
 # frozen_string_literal: true
 
 require_relative "page_helper"
+require_relative "../ruby/heap_helper"
 
 # The page's views of the heap itself: its film, and what holds it.
 class PageHeapTest < SlotlightTest
+  include HeapHelper
   include Page
 
   def test_the_film_plays_steps_and_scrubs_with_the_slots_of_each_class
@@ -67,5 +69,52 @@ class PageHeapTest < SlotlightTest
       await branch.waitFor();
       return [wasShown, await branch.locator("data").getAttribute("value")];
     JS
+  end
+
+  def test_a_branch_with_parts_has_an_arrow_open_or_closed
+    succeed(*run_command("--snapshot"), RUBY, "#{PROGRAMS}/leaks.rb")
+    write_page
+
+    assert_equal [['"▸"'], ['"▾"'], ['""']], in_page(<<~JS)
+      await go({ view: "holders" });
+      const arrows = (rows) => page.locator(rows).evaluateAll((all) => [...new Set(all.map((row) => getComputedStyle(row, "::before").content))]);
+      await page.locator(".tree > details:not([open]) > summary").first().click();
+      return [await arrows(".tree details:not([open]) > summary"), await arrows(".tree [open] > summary"), await arrows(".tree .leaf")];
+    JS
+  end
+
+  def test_every_class_links_to_its_own_paths_as_why_has_them
+    record(<<~RUBY, "--snapshot")
+      class Box; def initialize(size) = @text = "x" * size; end
+      class BoxSet; def initialize = @box = Box.new(20_000_000); end
+      400.times { Object.const_set("FILLER\#{_1}", Array.new(50) { +"" }) }
+      40.times { |n| Object.const_set("BOXES\#{n}", Array.new(2) { Box.new(n * 100) }) }
+      $set = BoxSet.new
+    RUBY
+    write_page
+    shown, hint = in_page(<<~JS)
+      await go({ view: "holders" });
+      await rows("Classes");
+      const links = page.locator("table[aria-label=Classes] a");
+      const shown = {};
+      for (const [name, href] of await links.evaluateAll((all) => all.map((link) => [link.textContent, link.hash]))) {
+        await go(href.slice(1));
+        shown[name] = await rows("Paths");
+      }
+      await press("Show all classes");
+      await page.getByRole("searchbox").fill("bo");
+      await links.getByText("Box", { exact: true }).click();
+      await page.getByRole("heading", { name: "How Box objects are held" }).waitFor();
+      return [shown, await page.locator(".paths .hint").innerText()];
+    JS
+
+    assert_equal heap(top: 0)["rows"].map { _1["name"] }.sort, shown.keys.sort
+    assert_empty(shown.select { |_, rows| rows.empty? })
+    %w[Box BoxSet Array Hash].each do |name|
+      expected = heap(why: name)["rows"].map { _1.values_at("name", "retained_bytes", "bytes", "objects") }
+
+      assert_equal expected.first([shown[name].size, 25].max), shown[name]
+    end
+    assert_match(/of 41 paths that retain the most/, hint)
   end
 end

@@ -142,7 +142,7 @@ static void a_list_of_ten_million_overflows_no_stack(void **state)
     assert_int_equal(holders.count, 1);
     assert_int_equal(tree.count, 2);
     assert_int_equal(holdings.count, 2);
-    assert_string_equal(((sl_holding *)holdings.items)->path, "$root → Even → … → Even");
+    assert_string_equal(((sl_holding *)holdings.items)->path, "$root → Even → @next → … → Even");
     sl_holdings_free(&holdings);
     sl_vector_free(&tree);
     sl_vector_free(&holders);

@@ -99,7 +99,7 @@ static void the_c_api_makes_snapshots_that_can_be_compared(void **state)
     (void)state;
     sl_recording recording = record_two_snapshots();
     assert_first_row((sl_graph_query){TOY_FILE, .earlier_number = 1, .style.key = SL_KEY_METHOD},
-                     "$chain → Item → … → Item", OBJECTS / 2, "late");
+                     "$chain → Item → next → … → Item", OBJECTS / 2, "late");
     sl_recording_free(&recording);
 }
 

@@ -41,6 +41,14 @@ class MonoSnapshotTest < MonoTest
     assert_equal [0, []], [heap.dig("unreached", "objects"), heap["warnings"]]
   end
 
+  def test_a_class_whose_objects_all_died_is_known_and_a_misspelt_one_is_not
+    record_mono("Leaks", flags: ["--snapshot"])
+    died = report(by: :class, top: 0)["rows"].map { _1["name"] } - sizes_by_class.keys
+
+    assert_empty holdings(why: died.fetch(0))
+    assert_refused(/nearest names are Shop.Session, /, "out.slot", "--why", "Sesion")
+  end
+
   def test_busy_threads_and_unloaded_domains_do_no_harm
     %w[hybrid preemptive].each do |suspend|
       record_mono("Turmoil", flags: ["--snapshot"], env: { "MONO_THREADS_SUSPEND" => suspend })

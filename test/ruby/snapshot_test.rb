@@ -41,7 +41,8 @@ class SnapshotTest < SlotlightTest
 
     assert_match(/\AObject → FAR → Array .* Weak\z/, first_holding(why: "Weak")[0])
     assert_equal 1000, first_holding(why: "Weak")[1]
-    assert_equal({ "Object → LIST → Link → … → Link" => 999, "Object → LIST → Link" => 1 }, holdings(why: "Link"))
+    assert_equal({ "Object → LIST → Link → rest → … → Link" => 999, "Object → LIST → Link" => 1 },
+                 holdings(why: "Link"))
   end
 
   def test_no_byte_is_retained_twice
@@ -77,6 +78,41 @@ class SnapshotTest < SlotlightTest
     # The calls themselves make a few objects of these.
     assert_equal(*[dump, snapshot].map { |sizes| sizes.except(*sizes.keys.grep(/\A(String|Array|Hash|\(VM .*)\z/)) })
     dump.each { |name, (objects, _)| assert_in_delta objects, snapshot.dig(name, 0).to_i, 20, name }
+  end
+
+  def test_a_class_and_its_instances_are_separate_branches
+    record(<<~RUBY, "--snapshot")
+      class Order
+        TABLE = "t" * 5_000_000
+        def initialize(size) = @note = "n" * size
+        DEFAULT = new(2_000_000)
+      end
+      $open = Array.new(100) { Order.new(10_000) }
+      RECENT = $open.map(&:itself)
+    RUBY
+    branches = heap["tree"].select { _1["name"] == "Order" }
+
+    assert_equal([["Class", nil, 1, 7], ["Order", "DEFAULT", 1, 2], ["Order", nil, 100, 1]],
+                 branches.map { [*_1.values_at("class", "variable", "objects"), _1["retained_bytes"] / 1_000_000] })
+    assert_match(/ 1  class Order\n.* DEFAULT: Order\n.* 100  Order\n/m, slotlight("heap", "out.slot").out)
+  end
+
+  def test_an_unknown_class_is_refused_and_one_with_no_objects_is_not
+    run_with_api(<<~RUBY)
+      module Shop; class Session; end; class Unused; end; end
+      Slotlight.snapshot("early.slot")
+      class Late; end
+      $all = [Shop::Session.new, Late.new]
+      Slotlight.snapshot("out.slot")
+    RUBY
+
+    %w[Sesion session Shop::Sessions Store::Session].product([[], ["--json"], %w[--since early.slot]]) do |name, flags|
+      assert_refused(/--why #{name} is no class .*nearest names are Shop::Session, /, "out.slot", "--why", name, *flags)
+    end
+    %w[Unused Shop::Unused].each { assert_equal ["Shop::Unused", []], heap(why: _1).values_at("class", "rows") }
+
+    assert_equal({ "$all → Array → Late" => 1 }, holdings(why: "Late", since: "early.slot"))
+    assert_empty holdings("early.slot", why: "Late", since: "out.slot")
   end
 
   def test_strings_are_stored_only_if_asked_for
@@ -169,7 +205,7 @@ class SnapshotTest < SlotlightTest
     record("#{File.read(path("main.rb"))}; $all = [A::Item.new, B::Item.new, B::Only.new]", "--snapshot")
 
     assert_equal({ "$all → Array → B::Only" => 1 }, holdings(why: "Only"))
-    assert_empty holdings(why: "Absent")
+    assert_refused(/--why Absent is no class that this heap knows/, "out.slot", "--why", "Absent")
     assert_refused(/--why Item could be (A|B)::Item or (A|B)::Item/, "out.slot", "--why", "Item")
     assert_refused(/there is no snapshot 2; it has 1/, "out.slot", "--at", "2")
     assert_refused(/--since needs a snapshot before number 1/, "out.slot", "--since", "out.slot")
