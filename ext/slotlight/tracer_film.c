@@ -10,6 +10,7 @@
 #include "base/message.h"
 #include "heap_pages.h"
 #include "subscription.h"
+#include "tracer_folder.h"
 #include "tracer_picture.h"
 #include "vm_heap.h"
 
@@ -23,6 +24,7 @@ static char root[PATH_MAX];
 static char folder[sizeof root + 32];
 static char path[sizeof folder + 32];
 static pid_t folder_owner;
+static sl_tracer_file root_lock;
 
 static const char *in_folder(const char *name)
 {
@@ -40,15 +42,14 @@ static int make_folder(void)
     folder_owner = getpid();
     int error = make_directory("");
     error = error ? error : make_directory("ppm");
-    return error ? error
-                 : sl_tracer_picture_save_legend(in_folder("color_description.txt"), picker);
+    return error ? error : sl_tracer_picture_save_legend(in_folder(SL_TRACER_LEGEND), picker);
 }
 
 static int save_frame(int phase)
 {
     /* A forked child counts the same collections as its parent, and so would take its names. */
     if (folder_owner != getpid()) {
-        snprintf(folder, sizeof folder, "%s/fork-%d", root, (int)getpid());
+        snprintf(folder, sizeof folder, "%s/" SL_TRACER_FORK_PREFIX "%d", root, (int)getpid());
         int error = make_folder();
         if (error)
             return error;
@@ -91,6 +92,22 @@ static sl_picker read_picker(VALUE name)
     rb_raise(rb_eArgError, "the picker is :age or :type, not %+" PRIsVALUE, name);
 }
 
+/* While another process films in the folder, this one gets a folder inside it, as a fork does. */
+static int claim_root(void)
+{
+    int error = sl_tracer_folder_claim(root, &root_lock);
+    while (error == EBUSY) {
+        size_t size = strlen(root);
+        if (snprintf(root + size, sizeof root - size, "/" SL_TRACER_FORK_PREFIX "%d",
+                     (int)getpid()) >= (int)(sizeof root - size))
+            return ENAMETOOLONG;
+        sl_say("another process is recording to %.*s, so GC::Tracer uses %s", (int)size, root,
+               root);
+        error = sl_tracer_folder_claim(root, &root_lock);
+    }
+    return error;
+}
+
 static VALUE open_film(VALUE self, VALUE directory, VALUE picker_name)
 {
     (void)self;
@@ -101,10 +118,15 @@ static VALUE open_film(VALUE self, VALUE directory, VALUE picker_name)
     picker = read_picker(picker_name);
     if (snprintf(root, sizeof root, "%s", StringValueCStr(directory)) >= (int)sizeof root)
         rb_syserr_fail_str(ENAMETOOLONG, directory);
-    snprintf(folder, sizeof folder, "%s", root);
-    int error = make_folder();
+    int error = claim_root();
     if (error)
+        rb_syserr_fail(error, root);
+    snprintf(folder, sizeof folder, "%s", root);
+    error = make_folder();
+    if (error) {
+        sl_tracer_file_close(&root_lock);
         rb_syserr_fail(error, path);
+    }
 
     is_recording = true;
     has_failed = false;
@@ -122,6 +144,8 @@ static VALUE stop_objspace_recording(VALUE self)
     (void)self;
     sl_subscription_stop(&subscription);
     sl_vector_free(&pages);
+    if (is_recording)
+        sl_tracer_file_close(&root_lock);
     is_recording = false;
     return Qnil;
 }

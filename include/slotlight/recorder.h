@@ -45,8 +45,10 @@ typedef struct {
 typedef struct {
     size_t size; /* sizeof (sl_recorder_options), so that the struct can grow */
 
-    /* $PID is replaced, and such a name never overwrites a file. A name without it overwrites,
-     * unless the file belongs to the same run or is being written: then it gets the pid added. */
+    /* $PID is replaced, and missing folders are made. A name without $PID is taken from an earlier
+     * run, whose files move to the folder NAME.earlier, which keeps five runs. If the file belongs
+     * to the same run or is being written, the name gets the pid added. After an exec, the new
+     * program takes its name from the old one. */
     const char *output;
     uint64_t run;        /* the same in all processes of one run */
     const char *journal; /* a launcher's file to report the outcome to */

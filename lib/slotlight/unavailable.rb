@@ -57,11 +57,11 @@ module Slotlight
       nil
     end
 
-    # An empty entry in the journal tells `slotlight run` that the reason has been given.
+    # An executable journal tells `slotlight run` that the reason has been given.
     def autostart
       start
       journal = ENV.fetch("SLOTLIGHT_JOURNAL", "")
-      File.open(journal, File::WRONLY | File::APPEND) { |file| file.write("\0") } if File.owned?(journal)
+      File.chmod(0o700, journal) if File.owned?(journal) && File.lstat(journal).file?
     rescue SystemCallError
       nil
     end

@@ -9,13 +9,16 @@
 #include <unistd.h>
 
 #include "base/os.h"
+#include "base/string_set.h"
 #include "cli/choices.h"
 #include "cli/command.h"
 #include "cli/loading.h"
 #include "cli/supervise.h"
 #include "cli/text_reports.h"
+#include "launch/journal.h"
 #include "launch/settings.h"
 #include "reader/memory.h"
+#include "reader/moved_files.h"
 #include "report/summary.h"
 
 const struct option sl_run_options[] = {
@@ -58,7 +61,8 @@ static void print_help(FILE *out)
         "puma\n"
         "\n"
         "  -o, --output PATH   default slotlight-$PID.slot; without $PID, the first process gets\n"
-        "                      PATH and the others PATH with their pid added\n"
+        "                      PATH and the others PATH with their pid added, and earlier runs\n"
+        "                      move to the folder PATH.earlier\n"
         "  --alloc MODE        exact (the default), sampled, light (cheap enough to leave on),\n"
         "                      or off (the default with --time)\n"
         "  --time MODE         cpu or wall, to sample every thread; or off (the default)\n"
@@ -122,20 +126,34 @@ static bool create_journal(sl_settings *settings)
     return false;
 }
 
-/* Returns how many processes reported, and adds the files that they made to `files`. */
-static size_t read_journal(FILE *journal, sl_vector *files)
+/* Adds the files that the processes made, in order. A name that passed on at an exec is there
+ * twice, and counts where it came last. */
+static void read_journal(FILE *journal, sl_vector *files)
 {
-    size_t entries = 0;
+    sl_vector paths = SL_VECTOR_OF(char *);
     char *entry = NULL;
     size_t capacity = 0;
-    for (; getdelim(&entry, &capacity, '\0', journal) > 0; entries++) {
-        if (!*entry)
-            continue;
-        char *file = sl_need(strdup(entry));
-        sl_need(sl_vector_push(files, &file));
+    while (getdelim(&entry, &capacity, '\0', journal) > 0) {
+        char *rest = NULL;
+        uint64_t run = strtoull(entry, &rest, 16);
+        char *path = *rest == ' ' ? sl_moved_file_find(rest + 1, run) : NULL;
+        if (path)
+            sl_need(sl_vector_push(&paths, &path));
     }
     free(entry);
-    return entries;
+    sl_string_set later = sl_string_set_new();
+    char **all = paths.items;
+    for (size_t i = paths.count; i-- > 0;) {
+        uint32_t count = sl_string_set_count(&later);
+        if (sl_need_id(sl_string_set_intern(&later, all[i], strlen(all[i]))) <= count)
+            all[i][0] = '\0';
+    }
+    for (size_t i = 0; i < paths.count; i++) {
+        if (all[i][0])
+            sl_need(sl_vector_push(files, &(char *){sl_format("%s", all[i])}));
+    }
+    sl_string_set_free(&later);
+    sl_free_texts(&paths);
 }
 
 static void summarize(const sl_settings *settings, const sl_vector *files)
@@ -193,7 +211,10 @@ static void conclude(const sl_settings *settings, FILE *journal, obstacles known
                      sl_outcome outcome)
 {
     sl_vector files = SL_VECTOR_OF(char *);
-    if (read_journal(journal, &files) == 0)
+    struct stat status;
+    read_journal(journal, &files);
+    if (fstat(fileno(journal), &status) == 0 && !(status.st_mode & SL_JOURNAL_SEEN_MODE) &&
+        status.st_size == 0)
         explain_silence(known);
     if (files.count > 0 && (settings->report[0] || !settings->quiet))
         report_apart(settings, &files, outcome);

@@ -14,6 +14,7 @@
 #include "cli/command.h"
 #include "launch/report_file.h"
 #include "reader/memory.h"
+#include "reader/moved_files.h"
 #include "report/summary.h"
 #include "report/threads_view.h"
 #include "report/words.h"
@@ -31,11 +32,16 @@ static const char *read_request(const char *path, request *wanted)
     if (!file)
         return strerror(errno);
     bool is_report = sl_report_file_read_head(file, &wanted->head);
+    bool is_replaced = false;
     for (char name[PATH_MAX]; is_report && sl_report_file_read_recording(file, name);) {
-        char *recording = sl_need(strdup(name));
-        sl_need(sl_vector_push(&wanted->recordings, &recording));
+        char *recording = sl_moved_file_find(name, wanted->head.run);
+        if (recording)
+            sl_need(sl_vector_push(&wanted->recordings, &recording));
+        is_replaced |= !recording;
     }
     fclose(file);
+    if (is_replaced)
+        return "its recording is gone, and another run has that name";
     return wanted->recordings.count > 0 ? NULL : "it is not a file that --report began";
 }
 

@@ -6,8 +6,8 @@
 #include <unistd.h>
 
 #include "base/os.h"
-#include "launch/file_name.h"
 #include "reader/memory.h"
+#include "reader/shelf.h"
 #include "report/words.h"
 
 enum {
@@ -121,7 +121,7 @@ static void catch_up(sl_top_meter *meter, source *from, uint32_t present)
     for (; from->identity.piece < present; from->identity.piece++) {
         char path[PATH_MAX] = "";
         sl_recording recording;
-        sl_file_name_of_piece(path, from->path, from->identity.piece);
+        sl_shelf_find_piece(path, from->path, from->identity);
         char *error = sl_recording_open(&recording, path);
         if (!error &&
             sl_recording_identity(&recording).start_unix_ns == from->identity.start_unix_ns) {

@@ -110,6 +110,9 @@ enum {
     SL_SPARSE_SLOTS_PER_SURVIVOR = 10,
 };
 
+/* The key of the property that has the file name that was asked for, without its folder. */
+#define SL_OUTPUT_PROPERTY "output"
+
 /* With a reason after it, the key of the property that names the setting for that reason. */
 #define SL_SETTING_PROPERTY "setting for "
 

@@ -1,6 +1,7 @@
 #include "launch/file_name.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -61,16 +62,30 @@ bool sl_file_name_may_replace(const char *pattern, unsigned attempt)
     return attempt == 0 && !strstr(pattern, PID_MARK);
 }
 
-bool sl_file_name_of_piece(char piece[PATH_MAX], const char *path, unsigned number)
+typedef struct {
+    char text[16];
+} attempt_suffix;
+
+static attempt_suffix suffix_of(unsigned attempt)
 {
-    const char *extension = extension_of(path);
-    return snprintf(piece, PATH_MAX, "%.*s.%06u%s", (int)(extension - path), path, number,
-                    extension) < PATH_MAX;
+    attempt_suffix suffix = {""};
+    if (attempt > 0)
+        snprintf(suffix.text, sizeof suffix.text, "-%u", attempt + 1);
+    return suffix;
 }
 
-bool sl_file_name_of_next_piece(char next[PATH_MAX], const char *path)
+bool sl_file_name_of_piece(char piece[PATH_MAX], const char *path, unsigned number,
+                           unsigned attempt)
 {
-    return snprintf(next, PATH_MAX, "%s" NEXT_SUFFIX, path) < PATH_MAX;
+    const char *extension = extension_of(path);
+    return snprintf(piece, PATH_MAX, "%.*s.%06u%s%s", (int)(extension - path), path, number,
+                    suffix_of(attempt).text, extension) < PATH_MAX;
+}
+
+bool sl_file_name_of_next_piece(char next[PATH_MAX], const char *path, unsigned attempt)
+{
+    return snprintf(next, PATH_MAX, "%s" NEXT_SUFFIX "%s", path, suffix_of(attempt).text) <
+           PATH_MAX;
 }
 
 /* Each of these returns what is left of the name, or NULL. */
@@ -104,8 +119,9 @@ bool sl_file_name_fits(const char *name, const char *pattern, bool *is_piece)
     const char *end = extension + strlen(extension);
     const char *rest = skip_expanded(name, extension, end);
     *is_piece = !rest || *rest;
-    if (*is_piece)
-        rest = skip_expanded(skip_number(name, '.', 6), extension, end);
+    const char *after_number = skip_number(name, '.', 6);
+    if (*is_piece && after_number != name)
+        rest = skip_expanded(skip_number(after_number, '-', 1), extension, end);
     return rest && !*rest;
 }
 
@@ -115,6 +131,13 @@ bool sl_file_name_fits_next_piece(const char *name, const char *pattern)
     char stem[NAME_MAX + 1];
     bool is_piece = false;
     snprintf(stem, sizeof stem, "%.*s", (int)(suffix - name), name);
-    return strcmp(suffix, NEXT_SUFFIX) == 0 && sl_file_name_fits(stem, pattern, &is_piece) &&
-           !is_piece;
+    return strncmp(suffix, NEXT_SUFFIX, strlen(NEXT_SUFFIX)) == 0 &&
+           !*skip_number(suffix + strlen(NEXT_SUFFIX), '-', 1) &&
+           sl_file_name_fits(stem, pattern, &is_piece) && !is_piece;
+}
+
+uint64_t sl_file_name_pid(const char *name, const char *pattern)
+{
+    const char *rest = skip_expanded(name, pattern, extension_of(pattern));
+    return rest && *rest == '-' ? strtoull(rest + 1, NULL, 10) : 0;
 }

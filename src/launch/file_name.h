@@ -4,6 +4,7 @@
 
 #include <limits.h>
 #include <stdbool.h>
+#include <stdint.h>
 
 enum {
     SL_FILE_NAME_ATTEMPTS = 100000,
@@ -16,14 +17,18 @@ bool sl_file_name(char path[PATH_MAX], const char *pattern, unsigned attempt);
 /* Whether that name may be taken from an earlier run. */
 bool sl_file_name_may_replace(const char *pattern, unsigned attempt);
 
-/* "a.slot" gives a.000007.slot. */
-bool sl_file_name_of_piece(char piece[PATH_MAX], const char *path, unsigned number);
+/* "a.slot" gives a.000007.slot, and if that is taken a.000007-2.slot. */
+bool sl_file_name_of_piece(char piece[PATH_MAX], const char *path, unsigned number,
+                           unsigned attempt);
 
-/* "a.slot" gives a.slot.next, which a piece is called until its opening is whole. */
-bool sl_file_name_of_next_piece(char next[PATH_MAX], const char *path);
+/* "a.slot" gives a.slot.next, then a.slot.next-2: a piece's name until its opening is whole. */
+bool sl_file_name_of_next_piece(char next[PATH_MAX], const char *path, unsigned attempt);
 
 /* Whether any process could have made this name of the pattern. Neither has a folder. */
 bool sl_file_name_fits(const char *name, const char *pattern, bool *is_piece);
 bool sl_file_name_fits_next_piece(const char *name, const char *pattern);
+
+/* The pid that was added to a name that fits a pattern without $PID, or 0. */
+uint64_t sl_file_name_pid(const char *name, const char *pattern);
 
 #endif

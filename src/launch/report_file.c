@@ -1,13 +1,13 @@
 #include "launch/report_file.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/folder.h"
 #include "base/os.h"
 #include "launch/file_name.h"
 
@@ -84,8 +84,25 @@ bool sl_report_file_is_orphan(const sl_report_head *head)
 
 /* ---- Claiming ---- */
 
+/* Goes to the end of the list. If the last recording there had this one's name, it is now called
+ * `before_exec`. */
+static int continue_list(FILE *file, const char *recording, const char *before_exec)
+{
+    char path[PATH_MAX] = "";
+    long last = ftell(file);
+    for (long at = last; sl_report_file_read_recording(file, path); at = ftell(file))
+        last = at;
+    if (!*before_exec || strcmp(path, recording) != 0)
+        return fseek(file, 0, SEEK_END) == 0 ? 0 : errno;
+    if (fseek(file, last, SEEK_SET) != 0 || ftruncate(fileno(file), last) != 0)
+        return errno;
+    sl_report_file_write_recording(file, before_exec);
+    return 0;
+}
+
 /* Leaves the file ready for a recording's line. Returns EEXIST if it is another's to keep. */
-static int take_over(FILE *file, bool may_replace, const sl_report_head *own)
+static int take_over(FILE *file, const sl_report_head *own, const char *recording,
+                     const char *before_exec)
 {
     struct stat status;
     sl_report_head found;
@@ -97,24 +114,20 @@ static int take_over(FILE *file, bool may_replace, const sl_report_head *own)
         return EEXIST;
     if ((uint64_t)status.st_size + LONGEST_HEAD > sl_os_file_size_limit())
         return EFBIG;
-    if (status.st_size > 0) {
-        if (!sl_report_file_read_head(file, &found))
-            return may_replace ? IS_FOREIGN : EEXIST;
-        if (found.run == own->run && found.pid == own->pid && !found.is_finished)
-            return fseek(file, 0, SEEK_END) == 0 ? 0 : errno;
-        if (!may_replace || found.run == own->run ||
-            !(found.is_finished || found.pid == own->pid || sl_report_file_is_orphan(&found)))
-            return EEXIST;
+    if (status.st_size == 0) {
+        sl_report_file_write_head(file, own);
+        return 0;
     }
-    if (fseek(file, 0, SEEK_SET) != 0 || ftruncate(fileno(file), 0) != 0)
-        return errno;
-    sl_report_file_write_head(file, own);
-    return 0;
+    if (!sl_report_file_read_head(file, &found))
+        return IS_FOREIGN;
+    bool is_own = found.run == own->run && found.pid == own->pid && !found.is_finished;
+    return is_own ? continue_list(file, recording, before_exec) : EEXIST;
 }
 
-static int claim(const char *path, bool may_replace, uint64_t run, const char *recording)
+static int claim(const char *path, uint64_t run, const char *recording, const char *before_exec)
 {
-    int fd = open(path, O_RDWR | O_CREAT | O_CLOEXEC | O_NOCTTY | O_NONBLOCK, S_IRUSR | S_IWUSR);
+    bool is_new = false;
+    int fd = sl_folder_open_file(path, false, &is_new);
     FILE *file = fd >= 0 ? fdopen(fd, "r+") : NULL;
     if (!file) {
         int error = errno;
@@ -123,20 +136,25 @@ static int claim(const char *path, bool may_replace, uint64_t run, const char *r
         /* A worker that has dropped its privileges can't open its parent's file. */
         return error == EACCES && access(path, F_OK) == 0 ? EEXIST : error;
     }
-    int error = take_over(file, may_replace, &(sl_report_head){run, getpid(), false});
+    int error = take_over(file, &(sl_report_head){run, getpid(), false}, recording, before_exec);
     if (!error)
         sl_report_file_write_recording(file, recording);
-    return fclose(file) == 0 || error ? error : errno;
+    if (fclose(file) != 0 && !error)
+        error = errno;
+    if (is_new && error && error != EEXIST)
+        unlink(path);
+    return error;
 }
 
 const char *sl_report_file_claim(char path[PATH_MAX], const char *pattern, uint64_t run,
-                                 const char *recording)
+                                 const char *recording, const char *before_exec)
 {
     int error = EEXIST;
     for (unsigned attempt = 0; error == EEXIST && attempt < SL_FILE_NAME_ATTEMPTS; attempt++) {
-        error = sl_file_name(path, pattern, attempt)
-                    ? claim(path, sl_file_name_may_replace(pattern, attempt), run, recording)
-                    : ENAMETOOLONG;
+        error = sl_file_name(path, pattern, attempt) ? claim(path, run, recording, before_exec)
+                                                     : ENAMETOOLONG;
+        if (error == IS_FOREIGN && !sl_file_name_may_replace(pattern, attempt))
+            error = EEXIST;
     }
     if (error == IS_FOREIGN)
         return "it exists, and is not a report";

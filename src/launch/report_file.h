@@ -21,9 +21,10 @@ typedef struct {
     bool is_finished;
 } sl_report_head;
 
-/* Returns NULL, or why no file could be had. Either way `path` is the last name tried. */
+/* Returns NULL, or why no file could be had. Either way `path` is the last name tried.
+ * `before_exec` is empty, or the new name of the recording that had this one's before an exec. */
 const char *sl_report_file_claim(char path[PATH_MAX], const char *pattern, uint64_t run,
-                                 const char *recording);
+                                 const char *recording, const char *before_exec);
 
 /* Returns false if the file is no report. */
 bool sl_report_file_read_head(FILE *file, sl_report_head *head);

@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "base/os.h"
+#include "launch/earlier_reports.h"
 #include "launch/report_file.h"
 
 /* The gem keeps the command one folder above each adapter. */
@@ -22,6 +23,14 @@ static struct {
     char top[24];
     bool has_forked;
 } report;
+
+static sl_file_moves last_moves;
+
+void sl_reporter_note_moves(const sl_file_moves *moves)
+{
+    if (moves->before_exec[0] || moves->archive[0])
+        last_moves = *moves;
+}
 
 static void note_fork(void)
 {
@@ -39,8 +48,10 @@ void sl_reporter_begin(const sl_settings *settings, const char *recording)
     report.pid = 0;
     if (!settings->report[0])
         return;
-    const char *problem =
-        sl_report_file_claim(report.path, settings->report, settings->run, recording);
+    sl_earlier_reports_archive(settings->report, settings->run, last_moves.archive);
+    const char *problem = sl_report_file_claim(report.path, settings->report, settings->run,
+                                               recording, last_moves.before_exec);
+    last_moves.before_exec[0] = last_moves.archive[0] = '\0';
     if (problem) {
         sl_say("there will be no report: cannot write %s: %s", report.path, problem);
         return;

@@ -4,6 +4,15 @@
 
 #include "launch/settings.h"
 
+/* Where other recordings went to make way for a new one. Each is empty if none did. */
+typedef struct {
+    char before_exec[PATH_MAX]; /* that of the program that this one replaced */
+    char archive[PATH_MAX];     /* the folder of an earlier run's */
+} sl_file_moves;
+
+/* The recorder calls it as it opens a file, so that the next report can follow the moved ones. */
+void sl_reporter_note_moves(const sl_file_moves *moves);
+
 /* When a recording starts; inside a GC too. Does nothing unless the settings ask for a report. */
 void sl_reporter_begin(const sl_settings *settings, const char *recording);
 

@@ -375,7 +375,7 @@ static const char *journal_of(const sl_settings *settings)
 void sl_settings_decline(const sl_settings *settings, const char *reason)
 {
     sl_say("%s; the program runs unprofiled", reason);
-    sl_journal_add(journal_of(settings), "");
+    sl_journal_decline(journal_of(settings));
 }
 
 bool sl_settings_want_recording(const sl_settings *settings, bool are_probes_built)
@@ -386,7 +386,7 @@ bool sl_settings_want_recording(const sl_settings *settings, bool are_probes_bui
                      settings->heap_map || settings->snapshot || settings->report[0];
     is_wanted = is_wanted && !settings->idle;
     if (!is_wanted)
-        sl_journal_add(journal_of(settings), "");
+        sl_journal_decline(journal_of(settings));
     return is_wanted;
 }
 

@@ -96,7 +96,7 @@ static void tell(const sl_outbox *outbox, const loss *lost)
                      ? sl_format("piece %" PRIu64, lost->first)
                      : sl_format("pieces %" PRIu64 " to %" PRIu64, lost->first, lost->last);
     sl_say("warning: %s of pid %" PRIu64 " left %s before being sent%s; --max-disk deletes the "
-           "oldest files, sent or not",
+           "oldest files, sent or not, and a new run moves the last one's to NAME.earlier",
            what, lost->pid, outbox->real_folder, lost->is_partial ? " in full" : "");
     free(what);
 }

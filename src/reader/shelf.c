@@ -3,6 +3,7 @@
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "launch/file_name.h"
@@ -146,14 +147,26 @@ char *sl_shelf_open_next(sl_shelf *shelf, sl_recording *recording, const char **
     return sl_format("%s", strerror(error));
 }
 
+bool sl_shelf_find_piece(char name[PATH_MAX], const char *path, sl_identity wanted)
+{
+    for (unsigned attempt = 0; sl_file_name_of_piece(name, path, wanted.piece, attempt);
+         attempt++) {
+        /* What took the first name may have gone since. */
+        struct stat status = {0};
+        if (lstat(name, &status) != 0 && attempt > 0)
+            return false;
+        sl_identity found =
+            S_ISREG(status.st_mode) || S_ISLNK(status.st_mode) ? peek(name) : (sl_identity){0};
+        if (memcmp(&found, &wanted, sizeof found) == 0)
+            return true;
+    }
+    return false;
+}
+
 void sl_shelf_find_pieces(const char *path, sl_vector *paths)
 {
     char name[PATH_MAX];
     sl_identity wanted = peek(path);
-    while (wanted.piece-- > 1 && sl_file_name_of_piece(name, path, wanted.piece)) {
-        sl_identity found = peek(name);
-        if (memcmp(&found, &wanted, sizeof found) != 0)
-            return;
+    while (wanted.piece-- > 1 && sl_shelf_find_piece(name, path, wanted))
         sl_need(sl_vector_push(paths, &(char *){sl_need(strdup(name))}));
-    }
 }

@@ -3,6 +3,8 @@
 #ifndef SL_READER_SHELF_H
 #define SL_READER_SHELF_H
 
+#include <limits.h>
+
 #include "reader/recording.h"
 
 typedef struct {
@@ -27,6 +29,9 @@ static inline bool sl_shelf_has_more(const sl_shelf *shelf)
 
 /* As `sl_recording_open`. `*path` becomes that of the last file that was read. */
 char *sl_shelf_open_next(sl_shelf *shelf, sl_recording *recording, const char **path);
+
+/* Looks for one piece beside the recording at `path`. Returns false if it is not there. */
+bool sl_shelf_find_piece(char name[PATH_MAX], const char *path, sl_identity wanted);
 
 /* Adds the paths (char *) of the earlier pieces that lie beside a recording. */
 void sl_shelf_find_pieces(const char *path, sl_vector *paths);

@@ -1,92 +1,123 @@
 #include "recorder/disk_cap.h"
 
-#include <dirent.h>
-#include <fcntl.h>
-#include <stdlib.h>
+#include <errno.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/compiler.h"
-#include "base/os.h"
+#include "base/folder.h"
 #include "base/vector.h"
-#include "format/format.h"
+#include "launch/archive.h"
 #include "launch/file_name.h"
+#include "recorder/earlier_runs.h"
+#include "recorder/file_peek.h"
 
 enum {
     PIECES_IN_CAP = 16,
     BLOCK_SIZE = 4096,
+    /* The last files of killed processes are spared while they fit in one such part of the cap. */
+    SPARED_PARTS = 4,
 };
 
+typedef enum {
+    GOES_FIRST, /* of an archived run that finished */
+    GOES_BY_AGE,
+    GOES_LAST,
+} turn;
+
 typedef struct {
+    turn turn;
     struct timespec written;
     uint64_t bytes;
     bool is_being_written;
-    char *name;
+    const char *path;
 } recording_file;
 
-static int open_in(DIR *directory, const char *name)
+typedef struct {
+    const char *pattern; /* without its folder */
+    sl_vector paths;     /* char * */
+    sl_vector files;     /* recording_file */
+} listing;
+
+/* If `usual` is GOES_LAST, that holds only for the last file of a process that was killed. */
+static void add_file(listing *found, const char *path, turn usual)
 {
-    return openat(dirfd(directory), name, O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
+    struct stat status;
+    bool is_numbered = false;
+    bool is_opening = sl_file_name_fits_next_piece(sl_path_name(path), found->pattern);
+    if ((!is_opening && !sl_file_name_fits(sl_path_name(path), found->pattern, &is_numbered)) ||
+        lstat(path, &status) != 0 || !S_ISREG(status.st_mode))
+        return;
+    sl_file_peek info = is_numbered ? (sl_file_peek){0} : sl_file_peek_at(path);
+    /* An opening that is still being written is counted under its recording's name. */
+    if (is_opening && info.is_locked)
+        return;
+    recording_file file = {usual, status.st_mtim, (uint64_t)status.st_size + BLOCK_SIZE,
+                           info.is_locked, path};
+    if (usual == GOES_LAST && (!info.is_recording || info.has_end || is_opening))
+        file.turn = GOES_BY_AGE;
+    sl_vector_push(&found->files, &file);
 }
 
-static bool is_being_written(DIR *directory, const char *name)
+static bool add_folder(listing *found, const char *folder, turn usual)
 {
-    int fd = open_in(directory, name);
-    bool is_locked = fd >= 0 && sl_os_file_is_locked(fd);
-    if (fd >= 0)
-        close(fd);
-    return is_locked;
+    size_t first = found->paths.count;
+    bool is_listed = sl_folder_list(folder, &found->paths) == 0;
+    for (size_t i = first; i < found->paths.count; i++)
+        add_file(found, *(char **)sl_vector_at(&found->paths, i), usual);
+    return is_listed;
 }
 
-/* One that is still being written is counted under its recording's name. */
-static bool is_abandoned_opening(DIR *directory, const char *name, const char *pattern)
+static bool list_files(listing *found, const char *output)
 {
-    return sl_file_name_fits_next_piece(name, pattern) && !is_being_written(directory, name);
-}
-
-static void list_files(DIR *directory, const char *pattern, sl_vector *files)
-{
-    for (const struct dirent *entry = NULL; (entry = readdir(directory));) {
-        struct stat status;
-        bool is_numbered = false;
-        bool is_capped = sl_file_name_fits(entry->d_name, pattern, &is_numbered) ||
-                         is_abandoned_opening(directory, entry->d_name, pattern);
-        if (!is_capped ||
-            fstatat(dirfd(directory), entry->d_name, &status, AT_SYMLINK_NOFOLLOW) != 0 ||
-            !S_ISREG(status.st_mode))
-            continue;
-        recording_file file = {status.st_mtim, (uint64_t)status.st_size + BLOCK_SIZE,
-                               !is_numbered && is_being_written(directory, entry->d_name),
-                               strdup(entry->d_name)};
-        if (!file.name || !sl_vector_push(files, &file))
-            free(file.name);
+    char path[PATH_MAX];
+    char folder[PATH_MAX];
+    if (!sl_file_name(path, output, 0))
+        return false;
+    sl_path_folder(folder, path);
+    sl_vector runs = sl_archive_list(output);
+    for (size_t i = 0; i < runs.count; i++) {
+        const sl_archived_run *run = sl_vector_at(&runs, i);
+        bool has_finished = sl_earlier_runs_ending(run->folder, output) == SL_RUN_FINISHED;
+        add_folder(found, run->folder, has_finished ? GOES_FIRST : GOES_LAST);
     }
+    sl_vector_free(&runs);
+    return add_folder(found, folder, GOES_BY_AGE);
 }
 
-static int compare_ages(const void *left_file, const void *right_file)
+static int compare_turns(const void *left_file, const void *right_file)
 {
     const recording_file *left = left_file;
     const recording_file *right = right_file;
+    if (left->turn != right->turn)
+        return left->turn < right->turn ? -1 : 1;
     if (left->written.tv_sec != right->written.tv_sec)
         return left->written.tv_sec < right->written.tv_sec ? -1 : 1;
     if (left->written.tv_nsec != right->written.tv_nsec)
         return left->written.tv_nsec < right->written.tv_nsec ? -1 : 1;
-    return strcmp(left->name, right->name);
+    return strcmp(left->path, right->path);
+}
+
+static void sort_by_turn(sl_vector *files, uint64_t spared_bytes_max)
+{
+    sl_vector_sort(files, compare_turns);
+    recording_file *all = files->items;
+    uint64_t spared_bytes = 0;
+    for (size_t i = files->count; i-- > 0 && all[i].turn == GOES_LAST;) {
+        spared_bytes += all[i].bytes;
+        if (spared_bytes > spared_bytes_max)
+            all[i].turn = GOES_BY_AGE;
+    }
+    sl_vector_sort(files, compare_turns);
 }
 
 /* Only a finished recording is ever deleted, whatever a file is called. */
-static bool delete_recording(DIR *directory, const char *name)
+static bool delete_recording(const char *path)
 {
-    char magic[SL_MAGIC_SIZE];
-    int fd = open_in(directory, name);
-    if (fd < 0)
-        return faccessat(dirfd(directory), name, F_OK, 0) != 0;
-    bool may_go = read(fd, magic, sizeof magic) == sizeof magic &&
-                  memcmp(magic, SL_FORMAT_MAGIC, sizeof magic) == 0 && !sl_os_file_is_locked(fd);
-    close(fd);
-    return may_go && (unlinkat(dirfd(directory), name, 0) == 0 ||
-                      faccessat(dirfd(directory), name, F_OK, 0) != 0);
+    sl_file_peek info = sl_file_peek_at(path);
+    if (info.is_recording && !info.is_locked)
+        unlink(path);
+    return access(path, F_OK) != 0 && errno == ENOENT;
 }
 
 /* What the files will come to, once those that are being written are whole pieces. */
@@ -107,27 +138,17 @@ static uint64_t plan(sl_disk_cap *cap, const sl_vector *files)
 
 bool sl_disk_cap_enforce(sl_disk_cap *cap)
 {
-    const char *slash = strrchr(cap->own_path, '/');
-    char *folder =
-        slash ? strndup(cap->own_path, (size_t)(slash + 1 - cap->own_path)) : strdup(".");
-    DIR *directory = folder ? opendir(folder) : NULL;
-    free(folder);
-    sl_vector files = SL_VECTOR_OF(recording_file);
-    if (!directory) {
-        plan(cap, &files);
-        return false;
-    }
-    list_files(directory, cap->pattern, &files);
-    sl_vector_sort(&files, compare_ages);
-    uint64_t total = plan(cap, &files);
-    for (size_t i = 0; i < files.count; i++) {
-        recording_file *file = sl_vector_at(&files, i);
-        if (total > cap->bytes && !file->is_being_written &&
-            delete_recording(directory, file->name))
+    listing found = {sl_path_name(cap->pattern), SL_VECTOR_OF(char *),
+                     SL_VECTOR_OF(recording_file)};
+    bool is_listed = list_files(&found, cap->pattern);
+    sort_by_turn(&found.files, cap->bytes / SPARED_PARTS);
+    uint64_t total = plan(cap, &found.files);
+    for (size_t i = 0; i < found.files.count && total > cap->bytes; i++) {
+        const recording_file *file = sl_vector_at(&found.files, i);
+        if (!file->is_being_written && delete_recording(file->path))
             total -= file->bytes;
-        free(file->name);
     }
-    sl_vector_free(&files);
-    closedir(directory);
-    return total <= cap->bytes;
+    sl_vector_free(&found.files);
+    sl_folder_list_free(&found.paths);
+    return is_listed && total <= cap->bytes;
 }

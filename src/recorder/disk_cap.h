@@ -1,5 +1,6 @@
-/* Keeps all the recordings of one output under a size, by deleting the oldest. Processes don't talk
- * to each other: each leaves room for every file that is being written to become a whole piece. */
+/* Keeps all the recordings of one output and its archive under a size, by deleting the oldest.
+ * Processes don't talk to each other: each leaves room for every file that is being written to
+ * become a whole piece. */
 #ifndef SL_RECORDER_DISK_CAP_H
 #define SL_RECORDER_DISK_CAP_H
 
@@ -8,8 +9,7 @@
 
 typedef struct {
     uint64_t bytes;
-    const char *pattern; /* the output's last part, with any $PID */
-    const char *own_path;
+    const char *pattern;  /* the output, with any $PID */
     uint64_t piece_bytes; /* at which a piece is to end; lowered to what the cap allows */
     uint64_t least_piece_bytes;
     uint64_t overshoot; /* by how much a piece can pass its size */

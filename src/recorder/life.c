@@ -4,6 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/folder.h"
 #include "base/message.h"
 #include "launch/journal.h"
 #include "launch/reporter.h"
@@ -84,12 +85,18 @@ static void initialize(sl_recorder *recorder, const sl_recorder_options *options
 
 static int open_file(sl_sink *sink, const sl_recorder_options *options)
 {
-    int error = sl_output_claim(&sink->output, options->output, options->run);
+    sl_file_moves moves = {"", ""};
+    int error = sl_output_claim(&sink->output, options->output, options->run, &moves);
     if (error)
         return error;
+    sl_reporter_note_moves(&moves);
+    if (moves.before_exec[0])
+        sl_journal_add(options->journal, options->run, moves.before_exec);
     error = sl_sink_open(sink);
-    if (error)
+    if (error) {
+        sl_output_discard(&sink->output);
         sl_sink_release(sink);
+    }
     return error;
 }
 
@@ -128,7 +135,7 @@ sl_recorder *sl_recorder_open(const sl_recorder_options *options)
     if (error) {
         sl_say("cannot write %s: %s; the program runs unprofiled",
                recorder ? sl_recorder_path(recorder) : whole.output, sl_recorder_explain(error));
-        sl_journal_add(whole.journal, "");
+        sl_journal_decline(whole.journal);
         if (recorder)
             recorder->handle.is_taken = false;
         return NULL;
@@ -136,7 +143,8 @@ sl_recorder *sl_recorder_open(const sl_recorder_options *options)
     initialize(recorder, &whole);
     emit_process(recorder);
     sl_pieces_announce(recorder);
-    sl_journal_add(whole.journal, sl_recorder_path(recorder));
+    sl_recorder_describe(recorder, SL_OUTPUT_PROPERTY, sl_text_of(sl_path_name(whole.output)));
+    sl_journal_add(whole.journal, whole.run, sl_recorder_path(recorder));
     return recorder;
 }
 

@@ -1,14 +1,11 @@
 /* Goes on in a new file when the present one is big or old enough. The new piece begins with all
  * that its records refer to, under the same ids, so it opens alone and also joins the last one. */
-#include <errno.h>
 #include <stdio.h>
-#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/compiler.h"
 #include "base/varint.h"
-#include "launch/file_name.h"
 #include "recorder/disk_cap.h"
 #include "recorder/state.h"
 
@@ -33,7 +30,6 @@ static void keep_to_cap(sl_recorder *recorder)
     pieces->size_limit = pieces->rotate_bytes ? pieces->rotate_bytes : UINT64_MAX;
     sl_disk_cap cap = {.bytes = pieces->max_disk_bytes,
                        .pattern = pieces->pattern,
-                       .own_path = sl_recorder_path(recorder),
                        .piece_bytes = pieces->size_limit,
                        .least_piece_bytes = 2 * pieces->opening_size,
                        .overshoot = pieces->largest_step + SL_RESERVE_STEP};
@@ -64,8 +60,7 @@ void sl_pieces_start(sl_recorder *recorder, const sl_recorder_options *options)
     pieces->max_disk_bytes = options->max_disk_bytes;
     pieces->start_ns = recorder->start_ns;
     pieces->keepsakes = sl_keepsakes_new();
-    const char *slash = strrchr(options->output, '/');
-    snprintf(pieces->pattern, sizeof pieces->pattern, "%s", slash ? slash + 1 : options->output);
+    snprintf(pieces->pattern, sizeof pieces->pattern, "%s", options->output);
 }
 
 void sl_pieces_announce(sl_recorder *recorder)
@@ -141,28 +136,15 @@ static void write_opening(sl_recorder *recorder)
 
 /* ---- Rotation ---- */
 
-/* The recording's name never stands free, or another process of the run could take it. A kill at
- * any step leaves pieces that open. */
-static int swap_names(sl_pieces *pieces, const char *path)
-{
-    char *last = pieces->last_path;
-    if (!sl_file_name_of_piece(last, path, pieces->number - 1))
-        return ENAMETOOLONG;
-    unlink(last);
-    if (link(path, last) != 0 && errno != ENOENT && rename(path, last) != 0)
-        return errno;
-    return rename(pieces->next.path, path) == 0 ? 0 : errno;
-}
-
 /* Until its opening is whole, the new piece has a name that no reader is given. */
 static void rotate(sl_recorder *recorder)
 {
     sl_pieces *pieces = &recorder->pieces;
     const char *path = sl_recorder_path(recorder);
+    const struct stat own = {.st_dev = recorder->sink.device, .st_ino = recorder->sink.inode};
+    sl_output_follow(&recorder->sink.output, &own, pieces->pattern, pieces->run);
     keep_to_cap(recorder);
-    int error = sl_file_name_of_next_piece(pieces->next.path, path)
-                    ? sl_output_claim_piece(&pieces->next, pieces->run)
-                    : ENAMETOOLONG;
+    int error = sl_output_claim_next(&pieces->next, path, pieces->run);
     if (!sl_recorder_check(recorder, error))
         return;
     sl_timeline_flush(recorder);
@@ -175,7 +157,7 @@ static void rotate(sl_recorder *recorder)
     if (sl_recorder_has_failed(recorder))
         unlink(pieces->next.path);
     else
-        sl_recorder_check(recorder, swap_names(pieces, path));
+        sl_recorder_check(recorder, sl_output_rotate(&pieces->next, path, pieces->number - 1));
     pieces->opening_size = pieces->last_size = recorder->sink.size;
 }
 

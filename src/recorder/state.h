@@ -227,9 +227,8 @@ typedef struct {
     uint64_t largest_step; /* of the size, from one such time to the next */
     bool has_passed_cap;
     sl_table keepsakes;
-    char pattern[NAME_MAX + 1];
+    char pattern[PATH_MAX];
     sl_output next;
-    char last_path[PATH_MAX];
 } sl_pieces;
 
 sl_table sl_keepsakes_new(void);

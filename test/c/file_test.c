@@ -1,4 +1,5 @@
 /* The recording as a file: its name, its mapping, and the processes that share a run. */
+#include <glob.h>
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
@@ -18,6 +19,14 @@ static void assert_opens_as(sl_recorder_options options, const char *before, con
     toy runtime = toy_open(options);
     assert_string_equal(sl_recorder_path(runtime.recorder), after ? expected : before);
     sl_recorder_close(runtime.recorder);
+}
+
+static size_t count_files(const char *pattern)
+{
+    glob_t found = {0};
+    size_t count = glob(pattern, 0, NULL, &found) == 0 ? found.gl_pathc : 0;
+    globfree(&found);
+    return count;
 }
 
 static void a_run_never_overwrites_its_own_files(void **state)
@@ -53,6 +62,36 @@ static void a_file_that_is_being_written_is_left_to_its_writer(void **state)
     assert_int_equal(recording.ending, SL_ENDING_RUNNING);
     sl_recording_free(&recording);
     sl_recorder_close(first.recorder);
+}
+
+/* Each process waits at the pipe, so that all go for the name at the same instant. */
+static void of_processes_that_start_at_once_one_gets_the_name(void **state)
+{
+    (void)state;
+    enum {
+        PROCESSES = 6,
+        RUNS = 40
+    };
+    for (size_t run = 0; run < RUNS; run++) {
+        sl_recorder_options options = toy_options();
+        int gate[2];
+        assert_int_equal(pipe(gate), 0);
+        for (int i = 0; i < PROCESSES; i++) {
+            char nothing = 0;
+            if (fork() != 0)
+                continue;
+            close(gate[1]);
+            _exit(read(gate[0], &nothing, 1) != 0 ||
+                  sl_recorder_close(sl_recorder_open(&options)) != SL_OK);
+        }
+        close(gate[0]);
+        close(gate[1]);
+        for (int status = 0; wait(&status) > 0;)
+            assert_int_equal(status, 0);
+        assert_int_equal(count_files(TOY_FILE), 1);
+        assert_int_equal(count_files("*.slot"), PROCESSES);
+        assert_int_equal(count_files("*.earlier/*/*.slot"), PROCESSES * (run < 5 ? run : 5));
+    }
 }
 
 static void a_child_that_closes_the_recorder_leaves_the_file_alone(void **state)
@@ -173,6 +212,7 @@ int main(void)
         TOY_TEST(a_run_never_overwrites_its_own_files),
         TOY_TEST(a_name_with_the_pid_overwrites_nothing),
         TOY_TEST(a_file_that_is_being_written_is_left_to_its_writer),
+        TOY_TEST(of_processes_that_start_at_once_one_gets_the_name),
         TOY_TEST(a_child_that_closes_the_recorder_leaves_the_file_alone),
         TOY_TEST(a_kill_at_any_moment_leaves_a_good_file),
         TOY_TEST(a_long_recording_slides_its_window),

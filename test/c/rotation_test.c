@@ -142,6 +142,8 @@ static void only_names_that_a_pattern_could_give_fit_it(void **state)
         {"web-41-2.1000000.slot", "web-$PID.slot", true, true},
         {"a.000007", "a", true, true},
         {"a.000007.41", "a.$PID", true, true},
+        {"a.000007-2.slot", "a.slot", true, true},
+        {"a-41-2-3.slot", "a.slot", false, false},
         {"a2.slot", "a.slot", false, false},
         {"a-old.slot", "a.slot", false, false},
         {"a.2026.slot", "a.slot", false, false},

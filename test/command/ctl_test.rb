@@ -49,7 +49,7 @@ class CtlTest < SlotlightTest
     pid = idle_ruby.pid
 
     { %w[restart] => /start, stop, snapshot or status/, %w[start --alloc most] => /--alloc must be/,
-      %w[stop --alloc light] => /stop takes no --alloc/, %w[start -o no/such.slot] => /No such file/,
+      %w[stop --alloc light] => /stop takes no --alloc/, %w[start -o main.rb/a.slot] => /Not a directory/,
       %w[start -o main.rb] => /cannot write .*main.rb/, %w[stop] => /no recording to stop/,
       %w[status --timeout 0] => /--timeout must be/, [] => /name a pid/ }.each do |arguments, complaint|
       assert_one_line complaint, refusal("ctl", pid, *arguments)

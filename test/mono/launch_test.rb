@@ -33,6 +33,14 @@ class MonoLaunchTest < MonoTest
     assert_equal [true, true], completeness(*recordings)
   end
 
+  def test_mono_takes_the_name_from_an_earlier_run_and_from_the_ruby_that_it_replaced
+    record_mono("Endings", "return")
+    record("class Item; end\nItem.new\nexec(*#{[MONO, program("Endings"), "return"].inspect})")
+
+    assert_equal([1, 1000], recordings.map { objects_of("Item", _1) })
+    assert_equal 1000, objects_of("Item", *Dir.glob("out.slot.earlier/*/out.slot", base: @dir))
+  end
+
   def test_it_loads_with_no_launcher
     result = run_directly("slotlight:output=direct.slot,alloc=exact,time=cpu")
 

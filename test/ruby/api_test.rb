@@ -127,7 +127,7 @@ class ApiTest < SlotlightTest
     succeed(RUBY, "-e", source,
             env: { "RUBYOPT" => "-I#{LIB} -rslotlight/autostart", "SLOTLIGHT_OUTPUT" => "out.slot" })
 
-    assert_equal([1, 7], recordings.map { |file| objects_of("Item", file) })
+    assert_equal([7, 1], recordings.map { |file| objects_of("Item", file) })
   end
 
   def test_autostart_with_a_bad_variable_leaves_the_program_running
@@ -148,7 +148,7 @@ class ApiTest < SlotlightTest
   end
 
   def test_a_start_that_fails_can_be_tried_again
-    result = run_with_api('p Slotlight.start(output: "missing/out.slot"), Slotlight.start(output: "out.slot")')
+    result = run_with_api('p Slotlight.start(output: "main.rb/out.slot"), Slotlight.start(output: "out.slot")')
 
     assert_equal "false\ntrue\n", result.out
     assert_equal [true], completeness

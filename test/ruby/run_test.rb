@@ -64,7 +64,7 @@ class RunTest < SlotlightTest
     assert_equal 321, objects_of("Item", *recordings)
   end
 
-  def test_a_second_run_replaces_the_file_of_the_first
+  def test_a_second_run_takes_the_name_of_the_first
     [5, 2].each { |count| succeed(*run_command, RUBY, "-e", ITEMS, count.to_s) }
 
     assert_equal ["out.slot"], recordings

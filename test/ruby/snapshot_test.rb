@@ -168,13 +168,13 @@ class SnapshotTest < SlotlightTest
       $items = Array.new(100) { Item.new }
       GC.disable
       "abc" =~ /b/
-      p Slotlight.snapshot == Slotlight.output, Slotlight.snapshot("missing/file.slot"), GC.enable, $~[0]
+      p Slotlight.snapshot == Slotlight.output, Slotlight.snapshot("main.rb/file.slot"), GC.enable, $~[0]
       Slotlight.snapshot("out.slot")
       Slotlight.stop
     RUBY
 
     assert_equal %(true\nnil\ntrue\n"b"\n), result.out
-    assert_one_line(%r{missing/file.slot}, result.err)
+    assert_one_line(%r{main.rb/file.slot}, result.err)
     assert_equal [100, 100], [objects_of("Item", view: :live), heap(why: "Item").dig("total", "objects")]
   end
 

@@ -77,7 +77,7 @@ class SurvivalTest < SlotlightTest
 
   def test_an_unwritable_path_leaves_the_program_running
     File.mkfifo(path("pipe"))
-    { "missing/out.slot" => /No such file/, "/dev/full" => /No space left/, "." => /Is a directory/,
+    { "pipe/out.slot" => /Not a directory/, "/dev/full" => /No space left/, "." => /Is a directory/,
       "pipe" => /not a regular file/ }.each do |output, cause|
       result = slotlight("run", "-o", output, "--", RUBY, "-e", "Process.wait(fork { Object.new }); puts :done; exit 3")
 

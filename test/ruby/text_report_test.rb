@@ -26,11 +26,11 @@ class TextReportTest < TimeTest
     assert_workers_reported
   end
 
-  def test_without_pid_in_the_name_no_process_overwrites_another_but_a_new_run_does
+  def test_without_pid_in_the_name_no_process_overwrites_another_and_a_new_run_gets_the_name
     2.times { execute(*run_command("--time=cpu", "--report=profile.txt"), RUBY, write("main.rb", WORKERS)) }
 
     assert_match(/exit status 7/, texts["profile.txt"])
-    assert_equal [3, 3, 7], statuses.map(&:to_i).sort
+    assert_equal [3, 7], statuses.map(&:to_i).sort
   end
 
   def test_a_section_has_25_methods_unless_top_says_otherwise
@@ -100,7 +100,7 @@ class TextReportTest < TimeTest
   def test_a_bad_path_costs_one_line_and_no_file
     write("notes.txt", "mine")
 
-    { "notes.txt" => /is not a report/, "missing/profile.txt" => /No such file/ }.each do |name, message|
+    { "notes.txt" => /is not a report/, "notes.txt/profile.txt" => /Not a directory/ }.each do |name, message|
       assert_one_line message, record("", "--time=cpu", "--report=#{name}").err
       assert_equal [true], completeness
     end

@@ -70,6 +70,32 @@ class TracerFilmTest < TracerTest
     assert_equal([3, 6], ["film/ppm", "film/fork-#{child}/ppm"].map { |folder| Dir.children(path(folder)).size })
   end
 
+  def test_a_second_recording_moves_the_first_film_aside_and_nothing_else
+    film("Process.wait(fork { GC.start }); 3.times { GC.start }")
+    succeed(RUBY, CONVERTER, "film")
+    first = files_in("film")
+    others = %w[notes.txt png/logo.png ppm/photo.ppm].each { write("film/#{_1}", "precious") }
+    film
+
+    assert_equal([first], Dir.glob("film/film.earlier/*", base: @dir).map { files_in(_1) })
+    assert_equal ["color_description.txt", *others], files_in("film").keys.grep_v(%r{\Afilm.earlier/|\Appm/\d})
+    assert_equal 3, Dir.glob("film/ppm/0*", base: @dir).size
+  end
+
+  def test_the_five_newest_of_earlier_films_are_kept
+    run_ours("GC.disable; (1..8).each { |n| GC::Tracer.start_objspace_recording('film') { n.times { GC.start } } }")
+
+    assert_equal([9, 12, 15, 18, 21], Dir.glob(path("film/film.earlier/*/ppm")).map { Dir.children(_1).size })
+  end
+
+  def test_a_folder_that_is_in_use_is_left_to_its_film
+    write("second.rb", "require 'gc_tracer'; GC.disable; GC::Tracer.start_objspace_recording('film') { GC.start }")
+    result = film("GC.start; print Process.wait(spawn(RbConfig.ruby, '-I#{LIB}', 'second.rb')); GC.start")
+
+    assert_one_line(/another process is recording to .*film, so/, result.err)
+    assert_equal([6, 3], ["film/ppm", "film/fork-#{result.out}/ppm"].map { Dir.children(path(_1)).size })
+  end
+
   def test_a_failed_write_leaves_no_half_picture
     assert_one_line(/pictures in .* end early.*File too large/, film("2.times { GC.start }", rlimit_fsize: 8192).err)
     assert_empty Dir.children(path("film/ppm"))
@@ -117,6 +143,11 @@ class TracerFilmTest < TracerTest
 
   def film(source = "GC.start", **options)
     run_ours("GC.start; GC.disable; GC::Tracer.start_objspace_recording('film') { #{source} }", **options)
+  end
+
+  def files_in(folder)
+    names = Dir.glob("**/*", base: path(folder)).select { File.file?(path("#{folder}/#{_1}")) }
+    names.to_h { [_1, File.binread(path("#{folder}/#{_1}")).hash] }
   end
 
   def legend = File.readlines(path("film/color_description.txt"), chomp: true).to_h { |line| line.split("\t#") }
