@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/block.h"
 #include "base/string_set.h"
 #include "toy_runtime.h"
 
@@ -42,10 +43,32 @@ static void string_set_gives_equal_strings_one_id(void **state)
     sl_string_set_free(&set);
 }
 
+static int compare_keys(const void *left, const void *right)
+{
+    return *(const int *)left - *(const int *)right;
+}
+
+static void vector_keeps_and_sorts_its_items_as_malloc_is_given_up_and_taken_back(void **state)
+{
+    (void)state;
+    sl_vector keys = SL_VECTOR_OF(int);
+    for (int i = 0; i < KEYS; i++) {
+        sl_block_avoid_malloc(i > 100 && i < 1000);
+        assert_non_null(sl_vector_push(&keys, &(int){i * 7 % KEYS}));
+    }
+    sl_block_avoid_malloc(true);
+    sl_vector_sort(&keys, compare_keys);
+    sl_block_avoid_malloc(false);
+    for (int i = 0; i < KEYS; i++)
+        assert_int_equal(*(int *)sl_vector_at(&keys, (size_t)i), i);
+    sl_vector_free(&keys);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(table_agrees_with_an_array_through_random_changes),
+        cmocka_unit_test(vector_keeps_and_sorts_its_items_as_malloc_is_given_up_and_taken_back),
         cmocka_unit_test(string_set_gives_equal_strings_one_id),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
