@@ -41,12 +41,14 @@ static void warn(const char *what, const char *reason)
 
 static uint64_t creation_ns;
 
-static bool note_if_new(VALUE thread)
+static bool has_account(VALUE thread)
 {
-    if (sl_ledger_find(thread))
-        return false;
+    return sl_ledger_find(thread);
+}
+
+static void note_creation(VALUE thread)
+{
     sl_threads_note_creation(thread, creation_ns);
-    return true;
 }
 
 /* A thread gets its account when it first runs, since before 3.3 it has no stack until then, and
@@ -54,7 +56,7 @@ static bool note_if_new(VALUE thread)
 static void note_new_threads(void)
 {
     creation_ns = sl_ticks_date_new_threads();
-    sl_vm_threads_each_newest(note_if_new);
+    sl_vm_threads_each_new(has_account, note_creation);
 }
 
 static sl_account *open_account(VALUE thread, uint32_t native_id, uint64_t created_ns)

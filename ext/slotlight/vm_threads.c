@@ -217,11 +217,13 @@ void sl_vm_threads_each(void (*visit)(VALUE thread, uint32_t native_id))
     }
 }
 
-void sl_vm_threads_each_newest(bool (*visit)(VALUE thread))
+void sl_vm_threads_each_new(bool (*is_known)(VALUE thread), void (*visit)(VALUE thread))
 {
     const vm_link *link = thread_list->previous;
-    while (link != thread_list && visit(((const sl_vm_thread *)link)->self))
+    while (link != thread_list && !is_known(((const sl_vm_thread *)link)->self))
         link = link->previous;
+    for (link = link->next; link != thread_list; link = link->next)
+        visit(((const sl_vm_thread *)link)->self);
 }
 
 uintptr_t sl_vm_threads_newest(void)

@@ -21,8 +21,8 @@ bool sl_vm_threads_prepare(void);
 /* Visits the main Ractor's threads, oldest first. One that has no native thread gets the id 0. */
 void sl_vm_threads_each(void (*visit)(VALUE thread, uint32_t native_id));
 
-/* Visits them newest first, until `visit` returns false. */
-void sl_vm_threads_each_newest(bool (*visit)(VALUE thread));
+/* Visits those that are newer than the newest known one, oldest first. */
+void sl_vm_threads_each_new(bool (*is_known)(VALUE thread), void (*visit)(VALUE thread));
 
 /* Without the GVL. A number that changes when a thread is created, or the newest one ends. */
 uintptr_t sl_vm_threads_newest(void);

@@ -35,6 +35,12 @@ class FirstTurnTest < TimeTest
     assert_in_delta waits["new"], threads.dig("new", "state_ns", "gvl_wait") / 1e9, 0.15
   end
 
+  def test_threads_are_numbered_in_the_order_of_their_creation
+    ids = profile(:wall, "SPENT['ids'] = Array.new(8) { Thread.new { Thread.current.native_thread_id } }.map(&:value)")
+
+    assert_equal ids["ids"], threads.values_at(*(2..9).map { "thread #{_1}" }).map { _1["tid"] }
+  end
+
   def test_a_wait_is_no_cpu_time
     profile(:cpu, "#{START}thread = start('new') { spin(0.05) }; spin(0.3); thread.join")
 
