@@ -24,7 +24,7 @@ void sl_record_signed(sl_record *record, int64_t value)
 
 static void append(sl_record *record, const char *bytes, size_t size)
 {
-    if (size)
+    if (bytes)
         memcpy(record->payload + record->size, bytes, size);
     record->size += size;
 }

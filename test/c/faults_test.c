@@ -103,10 +103,9 @@ static void so_does_one_that_rotates(void **state)
 static void so_does_one_that_is_written_plainly(void **state)
 {
     (void)state;
-    static char ranges[64];
-    sl_fault_guard *guards[SL_COUNT_OF(ranges)];
+    sl_fault_guard *guards[64];
     for (size_t i = 0; i < SL_COUNT_OF(guards); i++)
-        guards[i] = sl_fault_guard_add(&ranges[i], 1);
+        guards[i] = sl_fault_guard_add();
     fail_each_call(0, 2);
     for (size_t i = 0; i < SL_COUNT_OF(guards); i++)
         sl_fault_guard_remove(guards[i]);

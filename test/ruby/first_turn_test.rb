@@ -38,7 +38,7 @@ class FirstTurnTest < TimeTest
   def test_threads_are_numbered_in_the_order_of_their_creation
     ids = profile(:wall, "SPENT['ids'] = Array.new(8) { Thread.new { Thread.current.native_thread_id } }.map(&:value)")
 
-    assert_equal ids["ids"], threads.values_at(*(2..9).map { "thread #{_1}" }).map { _1["tid"] }
+    assert_equal(ids["ids"], threads.values_at(*(2..9).map { "thread #{_1}" }).map { _1["tid"] })
   end
 
   def test_a_wait_is_no_cpu_time

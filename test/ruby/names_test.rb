@@ -211,7 +211,8 @@ class NamesTest < SlotlightTest
   def test_a_snapshot_cuts_strings_between_characters_in_any_encoding
     encodings = %w[UTF-8 Shift_JIS EUC-JP UTF-16LE UTF-16BE GB18030]
     lines = encodings.map do |encoding|
-      "$kept_#{encodings.index(encoding)} = ('x' + #{encoding.match?(/UTF|GB/) ? "'😀'" : "'語'"} * 100).encode('#{encoding}')\n"
+      letter = encoding.match?(/UTF|GB/) ? "😀" : "語"
+      "$kept_#{encodings.index(encoding)} = ('x' + '#{letter}' * 100).encode('#{encoding}')\n"
     end
     record(lines.join, "--snapshot", "--snapshot-strings")
     starts = succeed(COMMAND, "heap", "out.slot", "--why", "String", "--json", "--top", "0").out.scan(/x[😀語][^"]*/)
