@@ -1,13 +1,14 @@
 #include "base/folder.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/syscall.h>
 #include <unistd.h>
+
+#include "base/block.h"
+#include "base/os.h"
 
 const char *sl_path_name(const char *path)
 {
@@ -33,31 +34,53 @@ bool sl_path_leads_to(const char *path, const struct stat *status)
            found.st_ino == status->st_ino;
 }
 
+/* The paths of one listing share a block, since the ticker's smallest is a page. A byte before
+ * each says whether the block starts there. */
+static int pack_paths(int fd, const char *folder, sl_vector *packed)
+{
+    sl_os_directory entries = {.fd = fd};
+    for (const char *name = NULL; (name = sl_os_directory_next(&entries));) {
+        if (strcmp(name, ".") == 0 || strcmp(name, "..") == 0)
+            continue;
+        size_t size = strlen(folder) + strlen(name) + sizeof "/";
+        char *entry = sl_vector_extend(packed, 1 + size);
+        if (!entry)
+            return ENOMEM;
+        entry[0] = (char)(entry == packed->items);
+        snprintf(entry + 1, size, "%s/%s", folder, name);
+    }
+    return 0;
+}
+
 int sl_folder_list(const char *folder, sl_vector *paths)
 {
-    DIR *entries = opendir(folder);
-    if (!entries)
+    int fd = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (fd < 0)
         return errno;
-    int error = 0;
-    for (const struct dirent *entry = NULL; !error && (entry = readdir(entries));) {
-        char *path = NULL;
-        if (strcmp(entry->d_name, ".") == 0 || strcmp(entry->d_name, "..") == 0)
-            continue;
-        if (asprintf(&path, "%s/%s", folder, entry->d_name) < 0) {
-            error = ENOMEM;
-        } else if (!sl_vector_push(paths, &path)) {
-            free(path);
-            error = ENOMEM;
-        }
+    sl_vector packed = SL_VECTOR_OF(char);
+    int error = pack_paths(fd, folder, &packed);
+    close(fd);
+    size_t count_before = paths->count;
+    for (size_t at = 1; !error && at < packed.count;) {
+        char *path = sl_vector_at(&packed, at);
+        error = sl_vector_push(paths, &path) ? 0 : ENOMEM;
+        at += strlen(path) + 2;
     }
-    closedir(entries);
+    if (paths->count == count_before)
+        sl_vector_free(&packed);
     return error;
 }
 
 void sl_folder_list_free(sl_vector *paths)
 {
-    for (size_t i = 0; i < paths->count; i++)
-        free(*(char **)sl_vector_at(paths, i));
+    char **all = paths->items;
+    size_t block_count = 0;
+    for (size_t i = 0; i < paths->count; i++) {
+        if (all[i][-1])
+            all[block_count++] = all[i] - 1;
+    }
+    for (size_t i = 0; i < block_count; i++)
+        sl_block_free(all[i]);
     sl_vector_free(paths);
 }
 

@@ -21,7 +21,8 @@ bool sl_path_join(char path[PATH_MAX], const char *folder, const char *name);
 /* Whether the path leads to the file that `status` is of. */
 bool sl_path_leads_to(const char *path, const struct stat *status);
 
-/* Adds the path (char *) of each entry of the folder. */
+/* Adds the path (char *) of each entry of the folder. They share memory, so add no others to the
+ * vector and remove none. It calls no malloc where the thread avoids that. */
 int sl_folder_list(const char *folder, sl_vector *paths);
 void sl_folder_list_free(sl_vector *paths);
 

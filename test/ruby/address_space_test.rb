@@ -10,10 +10,11 @@ class AddressSpaceTest < SlotlightTest
   RUBY
   MODES = [[], %w[--idle], %w[--probes], %w[--alloc=light], %w[--alloc=off], %w[--alloc=sampled --heap-map],
            %w[--time=cpu], %w[--time=wall --alloc=exact --snapshot --report=out.txt], %w[--max-stacks=100000000],
-           %w[--time=wall --rotate-time=1s]].freeze
+           %w[--time=wall --rotate-time=1s --max-disk=1MB]].freeze
 
   MODES.each do |flags|
     define_method("test_starting_adds_at_most_16_mb_with_#{flags.join("_")}") do
+      100.times { write("other-#{_1}.slot", "") }
       profiled = record(PROGRAM, *flags).out.to_i
 
       assert_operator (profiled - succeed(RUBY, "main.rb").out.to_i) * 1024, :<=, 16_000_000
