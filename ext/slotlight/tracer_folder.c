@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <fnmatch.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
 #include <unistd.h>
@@ -22,14 +23,24 @@ static size_t take(const char *folder, const char *pattern, mode_t kind, sl_vect
     size_t before = taken->count;
     sl_folder_list(folder, &paths);
     for (size_t i = 0; i < paths.count; i++) {
-        char **path = sl_vector_at(&paths, i);
+        const char *path = *(char **)sl_vector_at(&paths, i);
         struct stat status;
-        if (fnmatch(pattern, sl_path_name(*path), 0) == 0 && lstat(*path, &status) == 0 &&
-            (status.st_mode & S_IFMT) == kind && sl_vector_push(taken, path))
-            *path = NULL;
+        if (fnmatch(pattern, sl_path_name(path), 0) != 0 || lstat(path, &status) != 0 ||
+            (status.st_mode & S_IFMT) != kind)
+            continue;
+        char *copy = strdup(path);
+        if (copy && !sl_vector_push(taken, &copy))
+            free(copy);
     }
     sl_folder_list_free(&paths);
     return taken->count - before;
+}
+
+static void free_taken(sl_vector *taken)
+{
+    for (size_t i = 0; i < taken->count; i++)
+        free(*(char **)sl_vector_at(taken, i));
+    sl_vector_free(taken);
 }
 
 /* Adds the files of one process to `files`, and its forks' folders to `folders`. */
@@ -54,7 +65,7 @@ static size_t list_film(const char *folder, sl_vector *files)
     size_t pictures = list_process(folder, files, &forks);
     for (size_t i = 0; i < forks.count; i++)
         pictures += list_process(*(char **)sl_vector_at(&forks, i), files, &forks);
-    sl_folder_list_free(&forks);
+    free_taken(&forks);
     return pictures;
 }
 
@@ -79,7 +90,7 @@ static void delete_film(const char *folder, const char *name)
         unlink(path);
         remove_empty_parents(path, folder);
     }
-    sl_folder_list_free(&files);
+    free_taken(&files);
 }
 
 static int open_archive(char archive[PATH_MAX], const char *folder)
@@ -108,7 +119,7 @@ static int archive_film(const char *folder)
     int error = has_frames ? open_archive(archive, folder) : 0;
     for (size_t i = 0; has_frames && !error && i < files.count; i++)
         error = move_file(*(char **)sl_vector_at(&files, i), folder, archive);
-    sl_folder_list_free(&files);
+    free_taken(&files);
     return error;
 }
 
