@@ -13,6 +13,7 @@
 #include "own_objects.h"
 #include "ractors.h"
 #include "session.h"
+#include "shared_buffers.h"
 #include "stacks.h"
 #include "text.h"
 #include "threads.h"
@@ -40,6 +41,12 @@ static struct {
     sl_name_id name;
 } slot_sizes[SLOT_SIZES_MAX];
 
+static sl_name_id class_if_shown(uintptr_t object)
+{
+    VALUE key = sl_class_key_of(object);
+    return sl_class_key_is_hidden(key) ? 0 : sl_class_name(key);
+}
+
 /* One lane serves all threads: the GVL, or with Ractors the session, lets one in at a time. */
 bool sl_allocations_start(void)
 {
@@ -49,6 +56,7 @@ bool sl_allocations_start(void)
     sl_threads_start();
     sl_labels_start();
     lane = sl_lane_open(sl_session.recorder);
+    sl_shared_buffers_start(lane, class_if_shown);
     cycle_odds = cached_odds = 1;
     is_exact = sl_session.settings.alloc == SL_ALLOC_EXACT;
     until_sample = lane ? sl_lane_draw_gap(lane) : 1;
@@ -60,6 +68,7 @@ void sl_allocations_stop(void)
     sl_stacks_stop();
     sl_threads_stop();
     sl_classes_reset();
+    sl_shared_buffers_stop();
     sl_memo_close(&origins);
     lane = NULL;
 }
@@ -164,6 +173,7 @@ void sl_allocations_hook(VALUE unused, rb_trace_arg_t *event)
     VALUE object = rb_tracearg_object(event);
     if (SL_UNLIKELY(++seen % ALLOCATIONS_PER_UPKEEP == 0))
         sl_upkeep_request();
+    sl_shared_buffers_notice(event, object);
     if (--until_sample == 0)
         sample(event, object);
     if (SL_UNLIKELY(watched_thread) && rb_thread_current() == watched_thread)
@@ -174,16 +184,11 @@ void sl_allocations_hook(VALUE unused, rb_trace_arg_t *event)
         sl_hooking_step_aside();
 }
 
-static sl_name_id class_if_shown(uintptr_t object)
-{
-    VALUE key = sl_class_key_of(object);
-    return sl_class_key_is_hidden(key) ? 0 : sl_class_name(key);
-}
-
 void sl_allocations_sweep(bool full)
 {
     if (lane)
         sl_lane_reclassify(lane, class_if_shown);
+    sl_shared_buffers_report();
     previous_object = 0;
     sl_stacks_sweep(full);
     bool has_thread_died = sl_threads_sweep();
@@ -194,6 +199,7 @@ void sl_allocations_sweep(bool full)
 void sl_allocations_visit(sl_visitor *visit)
 {
     previous_object = 0;
+    sl_shared_buffers_visit(visit);
     sl_stacks_visit(visit);
     sl_threads_visit(visit);
     sl_classes_visit(visit);

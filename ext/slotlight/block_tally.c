@@ -7,6 +7,7 @@
 
 #include "base/compiler.h"
 #include "base/string_set.h"
+#include "buffer_watch.h"
 #include "classes.h"
 #include "collections.h"
 #include "hooks.h"
@@ -31,6 +32,9 @@ typedef struct {
 typedef struct {
     VALUE object;
     site where;
+    bool is_root; /* its buffer was another object's, and does not count as its own */
+    /* If not 0, this stands for the buffer that `object` holds, and is its first owner's class. */
+    uint32_t owner_class_name;
 } newborn;
 
 typedef struct {
@@ -50,6 +54,8 @@ typedef struct {
     bool wants_one_thread;
     bool wants_live;
     sl_vector newborns;
+    sl_buffer_watch watch;
+    sl_buffer_moves moves;
     sl_table rows;
     sl_string_set texts;
     uint64_t allocated_before;
@@ -60,6 +66,8 @@ typedef struct {
     sl_text_room room;
 } tally;
 
+static void follow_buffers(tally *all);
+
 /* As in collections.c: a collection that fires no hook must free none of the tracked objects. */
 static void mark_tally(void *data)
 {
@@ -67,7 +75,10 @@ static void mark_tally(void *data)
     rb_gc_mark(all->only_kind);
     rb_gc_mark(all->thread);
     rb_gc_mark(all->results);
-    if (!rb_during_gc() || (all->is_in_visible_step && all->last_visible_start == rb_gc_count()))
+    if (!rb_during_gc())
+        return;
+    follow_buffers(all);
+    if (all->is_in_visible_step && all->last_visible_start == rb_gc_count())
         return;
     for (size_t i = 0; i < all->newborns.count; i++)
         rb_gc_mark_movable(((newborn *)sl_vector_at(&all->newborns, i))->object);
@@ -86,6 +97,7 @@ static void free_tally(void *data)
 {
     tally *all = data;
     sl_vector_free(&all->newborns);
+    sl_buffer_moves_reset(&all->moves);
     sl_table_free(&all->rows);
     sl_string_set_free(&all->texts);
     ruby_xfree(all);
@@ -153,22 +165,82 @@ static bool is_wanted(const tally *all, VALUE object)
            rb_class_inherited_p(RBASIC_CLASS(object), all->only_kind) == Qtrue;
 }
 
-/* The class is read this late because Ruby builds some results with none. */
-static void settle(tally *all, newborn tracked, bool is_alive)
+static void add_to_row(tally *all, row_key key, uint64_t objects, uint64_t bytes, bool is_alive)
 {
-    if (!is_wanted(all, tracked.object))
-        return;
-    uint64_t bytes = sl_heap_size(tracked.object);
-    sl_text class_name = sl_class_text(&all->room, sl_class_key_of(tracked.object));
-    if (is_cache(tracked.object, class_name))
-        return;
-    uint32_t id = sl_table_intern(&all->rows, &(row_key){tracked.where, intern(all, class_name)});
+    uint32_t id = sl_table_intern(&all->rows, &key);
     all->has_gap |= !id;
     for (size_t at = 0; id && at <= (is_alive ? 2U : 0U); at += 2) {
         row *sums = sl_table_entry(&all->rows, id);
-        sums->figures[at]++;
+        sums->figures[at] += objects;
         sums->figures[at + 1] += bytes;
     }
+}
+
+/* The class is read this late because Ruby builds some results with none. */
+static void settle(tally *all, newborn tracked, bool is_alive)
+{
+    if (tracked.owner_class_name) {
+        add_to_row(all, (row_key){tracked.where, tracked.owner_class_name}, 0,
+                   sl_vm_root_bytes(tracked.object), is_alive);
+        return;
+    }
+    if (!is_wanted(all, tracked.object))
+        return;
+    uint64_t bytes =
+        tracked.is_root ? sl_heap_slot_size(tracked.object) : sl_heap_size(tracked.object);
+    sl_text class_name = sl_class_text(&all->room, sl_class_key_of(tracked.object));
+    if (!is_cache(tracked.object, class_name))
+        add_to_row(all, (row_key){tracked.where, intern(all, class_name)}, 1, bytes, is_alive);
+}
+
+static void note_move(tally *all)
+{
+    sl_root_birth birth;
+    if (!sl_buffer_watch_finish(&all->watch, &birth))
+        return;
+    all->has_gap |= !sl_buffer_moves_add(&all->moves, &birth);
+    newborn *last =
+        all->newborns.count ? sl_vector_at(&all->newborns, all->newborns.count - 1) : NULL;
+    if (last && last->object == birth.root)
+        last->is_root = true;
+}
+
+/* Tracks each buffer that has left one of the block's objects, under that object's site. */
+static void track_moved_buffers(tally *all)
+{
+    sl_table owners = SL_TABLE_OF(newborn, VALUE);
+    const sl_root_birth *moves = all->moves.list.items;
+    for (size_t i = 0; i < all->moves.list.count; i++)
+        all->has_gap |= moves[i].owner && !sl_table_intern(&owners, &moves[i].owner);
+    for (size_t i = 0; i < all->newborns.count; i++) {
+        const newborn *tracked = sl_vector_at(&all->newborns, i);
+        uint32_t id = sl_table_find(&owners, &tracked->object);
+        if (!id || !is_wanted(all, tracked->object))
+            continue;
+        newborn *owner = sl_table_entry(&owners, id);
+        owner->where = tracked->where;
+        owner->owner_class_name =
+            intern(all, sl_class_text(&all->room, sl_class_key_of(tracked->object)));
+    }
+    for (size_t i = 0; i < all->moves.list.count; i++) {
+        uint32_t id = sl_table_find(&owners, &moves[i].owner);
+        newborn buffer = id ? *(newborn *)sl_table_entry(&owners, id) : (newborn){0};
+        buffer.object = moves[i].root;
+        all->has_gap |= buffer.owner_class_name && !sl_vector_push(&all->newborns, &buffer);
+    }
+    sl_table_free(&owners);
+}
+
+/* It leaves the watch with no address that a collection could free. */
+static void follow_buffers(tally *all)
+{
+    note_move(all);
+    sl_buffer_watch_forget(&all->watch);
+    for (size_t i = 0; all->moves.ownerless.count > 0 && i < all->newborns.count; i++)
+        sl_buffer_moves_offer(&all->moves, ((newborn *)sl_vector_at(&all->newborns, i))->object);
+    if (all->moves.list.count > 0)
+        track_moved_buffers(all);
+    sl_buffer_moves_reset(&all->moves);
 }
 
 static void settle_the_dead(tally *all)
@@ -225,8 +297,11 @@ static void follow_allocation(VALUE holder, rb_trace_arg_t *event)
         return;
     int saved_errno = errno;
     all->seen++;
+    note_move(all);
+    sl_buffer_watch_notice(&all->watch, event, object);
     if (is_of_interest(all, event))
-        all->has_gap |= !sl_vector_push(&all->newborns, &(newborn){object, find_site(all, event)});
+        all->has_gap |= !sl_vector_push(
+            &all->newborns, &(newborn){.object = object, .where = find_site(all, event)});
     bool meets_ractor = sl_is_ractor(object);
     all->has_gap |= meets_ractor;
     if ((meets_ractor && !SL_RACTORS_SHARE_HOOKS) || sl_machine_stack_is_nearly_full()) {
@@ -250,6 +325,7 @@ static VALUE settle_all(VALUE holder)
 {
     tally *all = RTYPEDDATA_DATA(holder);
     sl_hook_remove(follow_allocation, holder);
+    follow_buffers(all);
     all->has_gap |= sl_objects_allocated_by_program() - all->allocated_before > all->seen;
     if (all->wants_live)
         sl_collections_run_full(false);
@@ -325,6 +401,7 @@ static VALUE tally_block(VALUE self, VALUE only_kind, VALUE this_thread, VALUE w
                    .rows = SL_TABLE_OF(row, row_key),
                    .texts = sl_string_set_new(),
                    .last_visible_start = rb_gc_count()};
+    sl_buffer_moves_reset(&all->moves);
     VALUE value = rb_ensure(run_block, holder, finish, holder);
     RB_GC_GUARD(holder);
     return value;

@@ -9,6 +9,7 @@
 #include "gaps.h"
 #include "heap_frames.h"
 #include "session.h"
+#include "shared_buffers.h"
 #include "surveys.h"
 #include "upkeep.h"
 #include "vm_heap.h"
@@ -175,6 +176,7 @@ static void mark_sentinel(void *unused)
     bool will_be_swept = is_in_visible_step && last_visible_start == rb_gc_count();
     if (!rb_during_gc())
         return;
+    sl_shared_buffers_before_sweep();
     sl_gaps_before_compaction();
     if ((will_be_swept && !sl_session.is_busy) || !sl_session_enter_to_visit())
         return;

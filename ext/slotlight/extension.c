@@ -16,6 +16,7 @@
 #include "ractors.h"
 #include "ruby_api.h"
 #include "session.h"
+#include "shared_buffers.h"
 #include "shutdown.h"
 #include "snapshots.h"
 #include "sources.h"
@@ -290,6 +291,7 @@ static VALUE autostart(VALUE self)
     }
     apply_control(&settings);
     begin(&settings);
+    sl_shared_buffers_note_early_start();
     return Qnil;
 }
 

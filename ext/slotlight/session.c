@@ -17,6 +17,7 @@
 #include "probing.h"
 #include "ractors.h"
 #include "sampler.h"
+#include "shared_buffers.h"
 #include "snapshots.h"
 #include "stacks.h"
 #include "surveys.h"
@@ -224,6 +225,7 @@ bool sl_session_snapshot(VALUE prepared, bool with_strings)
         return false;
     sl_recorder *recorder = sl_session.recorder;
     sl_thread_state activity = sl_activity_switch(SL_STATE_PROFILER);
+    sl_shared_buffers_catch_up(true);
     /* No other Ractor runs, and the walk takes the VM's lock. */
     sl_session_leave();
     bool is_taken = sl_snapshots_take(recorder, prepared, with_strings);

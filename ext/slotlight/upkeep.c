@@ -9,6 +9,7 @@
 #include "hooking.h"
 #include "light.h"
 #include "session.h"
+#include "shared_buffers.h"
 #include "vm_heap.h"
 
 enum {
@@ -81,6 +82,7 @@ static sl_measurer *choose_measurer(bool is_alone)
 
 void sl_upkeep_measure_all(bool is_alone)
 {
+    sl_shared_buffers_catch_up(true);
     sl_session.is_busy = true;
     sl_recorder_measure_survivors(sl_session.recorder, choose_measurer(is_alone), UINT64_MAX);
     sl_session.is_busy = false;
@@ -92,6 +94,8 @@ static void measure_what_is_due(void)
     uint64_t now_ns = sl_os_monotonic_ns();
     uint64_t budget_ns = (now_ns - last_round_ns) / ROUND_TIME_SHARE;
     bool is_overdue = now_ns - last_round_ns >= ROUND_PERIOD_NS;
+    if (has_big_newborns || has_new_survivors || is_overdue)
+        sl_shared_buffers_catch_up(has_new_survivors || is_overdue);
     sl_session.is_busy = true;
     if (has_big_newborns || is_overdue)
         sl_recorder_measure_newborns(sl_session.recorder, measure);

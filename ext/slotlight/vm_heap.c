@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/compiler.h"
+#include "vm_buffers.h"
 #include "vm_pages.h"
 
 size_t rb_obj_memsize_of(VALUE object);
@@ -199,5 +200,6 @@ const char *sl_heap_prepare(void)
     sl_heap_total_allocated();
     sl_heap_flags(rb_cObject);
     reads_pages = has_known_pages();
+    sl_vm_buffers_prepare();
     return NULL;
 }

@@ -238,6 +238,37 @@ sl_status sl_recorder_measure_survivors(sl_recorder *recorder, sl_measurer *meas
  * free. A measurer may call this, and nothing else. */
 sl_status sl_recorder_visit(sl_recorder *recorder, bool with_old, sl_visitor *visit);
 
+/* ---- Shared buffers ----
+ *
+ * For a runtime that shares an object's buffer by moving it to a new object, its holder. The bytes
+ * stay with the origin of the first owner for as long as the holder lives. If that owner is not
+ * tracked, they are charged to nobody. Not for objects that are traced. */
+
+/* Returns the size of the holder's buffer, or 0 if it has given that back. It is also asked about
+ * holders that the judge has just found dead. */
+typedef uint64_t sl_buffer_measurer(uintptr_t holder);
+
+/* Is asked about a survivor whose size has fallen by `lost_bytes`. Returns the holder that they
+ * went to, or 0. */
+typedef uintptr_t sl_holder_finder(uintptr_t object, uint64_t lost_bytes);
+
+/* Comes before the two calls below. `find` is for an adapter that misses some moves, or NULL. */
+sl_status sl_recorder_follow_buffers(sl_recorder *recorder, sl_buffer_measurer *measure,
+                                     sl_holder_finder *find);
+
+/* If `holder` is the object that the lane counted last, it keeps its present size for life. */
+sl_status sl_lane_mark_holder(sl_lane *lane, uintptr_t holder);
+
+typedef struct {
+    uintptr_t owner;
+    uintptr_t holder;
+    uint64_t kept_bytes; /* the owner's size without a buffer */
+} sl_buffer_move;
+
+/* Reports moves, before either object's next collection. It searches all tracked objects, so give
+ * it many at once. */
+sl_status sl_lane_move_buffers(sl_lane *lane, const sl_buffer_move *moves, size_t count);
+
 #ifdef __cplusplus
 }
 #endif

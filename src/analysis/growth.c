@@ -38,6 +38,7 @@ typedef struct {
     double gained_bytes;
     double closing_bytes;
     double old_objects_gain;
+    double bytes_at_high;
 } site;
 
 typedef struct {
@@ -119,15 +120,24 @@ static void note_fall(const watch *watching, site *where, size_t collection)
     where->most.bytes = is_watched ? fmax(where->most.bytes, where->live.bytes) : where->live.bytes;
 }
 
+/* Shared buffers outlive the objects that made them, so their site can grow in bytes alone. Those
+ * must rise by a clear step, or the changing entries of a full cache would set highs. */
+static bool is_at_new_high(const site *where)
+{
+    return where->live.objects > where->most.objects ||
+           where->live.bytes > where->bytes_at_high * (1 + 1.0 / 8);
+}
+
 static void note_highs(watch *watching, size_t collection)
 {
     for (size_t i = 0; i < watching->touched.count; i++) {
         site *touched = *(site **)sl_vector_at(&watching->touched, i);
         touched->is_touched = false;
         note_fall(watching, touched, collection);
-        if (touched->live.objects <= touched->most.objects)
+        if (!is_at_new_high(touched))
             continue;
-        touched->most.objects = touched->live.objects;
+        touched->most.objects = fmax(touched->most.objects, touched->live.objects);
+        touched->bytes_at_high = fmax(touched->bytes_at_high, touched->live.bytes);
         touched->highs++;
         if (collection <= watching->times.last_own) {
             touched->previous_own_high = touched->last_own_high;

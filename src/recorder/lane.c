@@ -97,7 +97,8 @@ static inline sl_status append(sl_lane *lane, sl_origin_id origin, uintptr_t obj
     sl_counter *counter = sl_sink_counter(&lane->recorder->sink, origin - 1);
     sl_counter_add(&counter->objects, 1);
     sl_counter_add(&counter->birth_bytes, bytes);
-    tail->entries[count] = (sl_tracked){object, bytes, origin, .born = buffer_bytes & SL_BORN_MASK};
+    tail->entries[count] =
+        (sl_tracked){object, bytes, origin & SL_ORIGIN_MASK, .born = buffer_bytes & SL_BORN_MASK};
     atomic_store_explicit(&tail->count, count + 1, memory_order_release);
     return SL_OK;
 }
@@ -112,6 +113,17 @@ sl_status sl_lane_allocate_with_buffer(sl_lane *lane, sl_origin_id origin, uintp
 {
     /* No origin is 0, so a size that does not fit is refused. */
     return append(lane, buffer_bytes <= SL_BORN_MASK ? origin : 0, object, bytes, buffer_bytes);
+}
+
+void sl_lane_append(sl_lane *lane, const sl_tracked *entry)
+{
+    if (lane->tail->count == SL_CHUNK_CAPACITY)
+        extend(lane);
+    uint32_t count = lane->tail->count;
+    if (count == SL_CHUNK_CAPACITY)
+        return;
+    lane->tail->entries[count] = *entry;
+    atomic_store_explicit(&lane->tail->count, count + 1, memory_order_release);
 }
 
 /* It takes the lock, since the collector may be reading the entry. */
@@ -139,7 +151,7 @@ static void move_to_class(sl_lane *lane, sl_tracked *entry, sl_name_id class_nam
                    -entry->bytes);
     sl_counter_add(&sl_sink_counter(&lane->recorder->sink, moved - 1)->objects, 1);
     sl_counter_add(&sl_sink_counter(&lane->recorder->sink, moved - 1)->birth_bytes, entry->bytes);
-    entry->origin = moved;
+    entry->origin = moved & SL_ORIGIN_MASK;
 }
 
 static void resolve_doubts(sl_lane *lane, sl_classifier *classify)

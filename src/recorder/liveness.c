@@ -16,14 +16,28 @@ static void keep(sl_recorder *recorder, sl_tracked_list *list, const sl_tracked 
 
 static void count_death(sl_tally *tally, const sl_tracked *entry, uint64_t final_bytes)
 {
-    tally->dead_objects++;
+    tally->dead_objects += !entry->is_buffer;
     tally->dead_bytes += final_bytes;
     tally->gained_bytes += (int64_t)(final_bytes - entry->bytes);
 }
 
-static sl_fate find_fate(const sl_recorder *recorder, const sl_tracked *entry, uint64_t *bytes,
+SL_SLOW_PATH static sl_fate find_shared_fate(sl_recorder *recorder, const sl_tracked *entry,
+                                             uint64_t *bytes, sl_judge *judge)
+{
+    uint64_t whole_bytes = 0;
+    sl_fate fate = judge(entry->object, &whole_bytes);
+    if (fate == SL_FATE_DEAD && entry->is_buffer) {
+        *bytes = recorder->survivors.measure_buffer(entry->object);
+        sl_origin_at(recorder, entry->origin)->live--;
+    }
+    return fate;
+}
+
+static sl_fate find_fate(sl_recorder *recorder, const sl_tracked *entry, uint64_t *bytes,
                          sl_judge *judge)
 {
+    if (SL_UNLIKELY(entry->is_holder || entry->is_buffer))
+        return find_shared_fate(recorder, entry, bytes, judge);
     bool was_found_dead = recorder->survivors.are_traced && !entry->object;
     return was_found_dead ? SL_FATE_DEAD : judge(entry->object, bytes);
 }
@@ -73,6 +87,21 @@ static void settle_lanes(sl_recorder *recorder, sl_judge *judge)
     sl_tally_flush(recorder, 0);
 }
 
+/* A survivor that died smaller than it was may have left its buffer to a holder. */
+SL_SLOW_PATH static void settle_lost_buffer(sl_recorder *recorder, sl_tally *tally,
+                                            sl_tracked *owner, uint64_t owner_bytes,
+                                            sl_judge *judge)
+{
+    sl_tracked buffer;
+    if (!sl_buffers_find_lost(recorder, owner, owner_bytes, &buffer))
+        return;
+    uint64_t bytes = buffer.bytes;
+    if (find_fate(recorder, &buffer, &bytes, judge) == SL_FATE_DEAD)
+        count_death(tally, &buffer, bytes);
+    else
+        keep(recorder, &recorder->survivors.young, &buffer);
+}
+
 /* Judges the first `count` of a list, and moves to `other` the survivors that now belong there. */
 static void settle_list(sl_recorder *recorder, sl_tracked_list *list, size_t count,
                         sl_tracked_list *other, sl_judge *judge)
@@ -90,6 +119,8 @@ static void settle_list(sl_recorder *recorder, sl_tracked_list *list, size_t cou
                 sl_tally_flush(recorder, age);
             age = entry_age;
             sl_tally *tally = sl_tally_of(recorder, entry.origin);
+            if (tally && SL_UNLIKELY(bytes < entry.bytes))
+                settle_lost_buffer(recorder, tally, &entry, bytes, judge);
             if (tally)
                 count_death(tally, &entry, bytes);
         } else if ((fate == SL_FATE_OLD && entry.is_measured) == is_old_list) {

@@ -1,4 +1,6 @@
 /* Keeps the sizes of live objects up to date, so that a killed process shows what it held. */
+#include <errno.h>
+
 #include "base/os.h"
 #include "recorder/state.h"
 
@@ -6,12 +8,18 @@ enum {
     OBJECTS_PER_CLOCK_READING = 128,
 };
 
-/* Returns the bytes gained. */
-static int64_t remeasure(sl_tracked *entry, sl_measurer *measure)
+static uint64_t present_size(const sl_recorder *recorder, const sl_tracked *entry,
+                             sl_measurer *measure)
 {
+    if (SL_UNLIKELY(entry->is_holder || entry->is_buffer))
+        return entry->is_buffer ? recorder->survivors.measure_buffer(entry->object) : entry->bytes;
     uint64_t bytes = measure(entry->object);
-    if (!bytes)
-        return 0;
+    return bytes ? bytes : entry->bytes;
+}
+
+/* Returns the bytes gained. */
+static int64_t resize(sl_tracked *entry, uint64_t bytes)
+{
     int64_t gained = (int64_t)(bytes - entry->bytes);
     entry->bytes = bytes;
     return gained;
@@ -29,7 +37,7 @@ sl_status sl_recorder_measure_newborns(sl_recorder *recorder, sl_measurer *measu
             for (uint32_t i = 0; i < count; i++) {
                 sl_tracked_prefetch(entries, i, count);
                 sl_counter *counter = sl_sink_counter(&recorder->sink, entries[i].origin - 1);
-                int64_t gained = remeasure(&entries[i], measure);
+                int64_t gained = resize(&entries[i], present_size(recorder, &entries[i], measure));
                 if (gained)
                     sl_counter_add(&counter->gained_bytes, (uint64_t)gained);
             }
@@ -44,7 +52,13 @@ static void measure_survivor(sl_recorder *recorder, sl_tracked *entry, sl_measur
                              uint32_t *age)
 {
     entry->is_measured = true;
-    int64_t gained = remeasure(entry, measure);
+    uint64_t bytes = present_size(recorder, entry, measure);
+    sl_tracked buffer;
+    if (SL_UNLIKELY(bytes < entry->bytes) &&
+        sl_buffers_find_lost(recorder, entry, bytes, &buffer) &&
+        !sl_tracked_list_push(&recorder->survivors.young, &recorder->pool, &buffer))
+        sl_recorder_check(recorder, ENOMEM);
+    int64_t gained = resize(entry, bytes);
     if (!gained)
         return;
     uint32_t entry_age = (recorder->survivors.collections + 1 - entry->born) & SL_BORN_MASK;

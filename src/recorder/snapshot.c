@@ -25,6 +25,9 @@ static void emit_tracked(sl_recorder *recorder, const sl_tracked_list *list)
     sl_tracked last = {0};
     for (size_t i = 0; i < list->count; i++) {
         const sl_tracked *entry = sl_tracked_list_at(list, i);
+        /* A snapshot gives it its buffer's bytes, so it gets that buffer's origin or none. */
+        if (entry->is_holder)
+            continue;
         if (record->size > 0 &&
             (entry->born != last.born || record->size > SL_PAYLOAD_MAX - ITEM_SIZE_MAX))
             sl_recorder_emit(recorder, SL_TAG_TRACKED);

@@ -39,7 +39,7 @@ typedef struct {
 
 typedef struct {
     sl_origin_key key;
-    uint64_t live;  /* tracked objects that have left their lane */
+    uint64_t live;  /* tracked objects that have left their lane, and shared buffers */
     uint32_t tally; /* its place in the open tally, from 1 */
     bool is_retired;
 } sl_origin_entry;
@@ -112,6 +112,9 @@ uint32_t sl_lane_cursor_advance(sl_lane_cursor *cursor, sl_tracked **entries);
  * traced, it stops at the first that was not. */
 uint32_t sl_lane_drain(sl_lane *lane, sl_tracked **entries);
 
+/* Appends an entry and counts nothing. Only for the lane's own thread. */
+void sl_lane_append(sl_lane *lane, const sl_tracked *entry);
+
 /* For the first of a recorder's lanes: frees its chunks, and moves it to the closed ones. */
 void sl_lane_close(sl_lane *lane);
 
@@ -124,6 +127,8 @@ typedef struct {
     size_t next_to_measure;
     bool are_traced;
     uint64_t spell_start_ns;
+    sl_buffer_measurer *measure_buffer;
+    sl_holder_finder *find_holder;
 } sl_survivors;
 
 /* Has the objects in the lanes count as survivors of the last collection. */
@@ -132,6 +137,13 @@ void sl_liveness_adopt_newborns(sl_recorder *recorder);
 /* Tallies the objects that are still in the lanes. They stay there, since a trace may be under way.
  */
 void sl_liveness_tally_newborns(sl_recorder *recorder);
+
+/* ---- shared_buffers.c: buffers that have left their first owner ---- */
+
+/* For a survivor that now has `bytes`. If the rest went to a holder, it moves them from `owner` to
+ * a new entry, which the caller must keep or count as dead. */
+bool sl_buffers_find_lost(sl_recorder *recorder, sl_tracked *owner, uint64_t bytes,
+                          sl_tracked *buffer);
 
 /* ---- timeline.c: cycles, their phases and their pauses ---- */
 
@@ -365,7 +377,7 @@ static inline sl_tally *sl_tally_birth(sl_recorder *recorder, const sl_tracked *
 {
     sl_tally *tally = sl_tally_of(recorder, entry->origin);
     if (tally) {
-        tally->born_objects++;
+        tally->born_objects += !entry->is_buffer;
         tally->born_bytes += entry->bytes;
     }
     return tally;

@@ -90,7 +90,7 @@ static void tally_stragglers(sl_recorder *recorder, const sl_tracked_list *list)
         const sl_tracked *entry = sl_tracked_list_at(list, i);
         const sparse_page *page =
             bsearch(&entry->object, pages->items, pages->count, sizeof *page, compare_with_page);
-        sl_tally *tally = page ? sl_tally_of(recorder, entry->origin) : NULL;
+        sl_tally *tally = page && !entry->is_buffer ? sl_tally_of(recorder, entry->origin) : NULL;
         if (tally) {
             tally->born_objects++;
             tally->born_bytes += page->bytes / page->survivors;

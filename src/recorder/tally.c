@@ -21,15 +21,17 @@ static bool has_gains(sl_tag tag)
     return tag == SL_TAG_FREED || tag == SL_TAG_RESIZED;
 }
 
+/* A shared buffer has bytes and is no object. */
 static bool belongs_in(const sl_tally *tally, sl_tag tag)
 {
     if (tag == SL_TAG_BUFFERS)
         return tally->buffers > 0;
     if (!has_gains(tag))
-        return tally->born_objects > 0;
+        return tally->born_objects > 0 || tally->born_bytes > 0;
+    bool has_deaths = tally->dead_objects > 0 || tally->dead_bytes > 0;
     if (tag == SL_TAG_FREED)
-        return tally->dead_objects > 0;
-    return tally->dead_objects == 0 && tally->gained_bytes != 0;
+        return has_deaths;
+    return !has_deaths && tally->gained_bytes != 0;
 }
 
 /*  ALLOCATED        | origin | objects | bytes |                   ...

@@ -14,7 +14,9 @@
 typedef struct {
     uintptr_t object;
     uint64_t bytes; /* as last reported */
-    uint32_t origin;
+    uint32_t origin : 30;
+    uint32_t is_holder : 1; /* its buffer is another origin's, so its size is never asked */
+    uint32_t is_buffer : 1; /* it stands for the buffer that `object` holds, and counts no object */
     /* The number of the first collection that it met. Until then, the size of the buffer that its
      * thread had to take for it, or 0. */
     uint32_t born : 30;
@@ -23,6 +25,7 @@ typedef struct {
 } sl_tracked;
 
 enum {
+    SL_ORIGIN_MASK = (1 << 30) - 1,
     SL_BORN_MASK = SL_COLLECTION_NUMBER_MASK,
     /* One short of a power of two, so that a chunk with its header fills whole pages. */
     SL_CHUNK_CAPACITY = 4095,

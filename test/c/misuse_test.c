@@ -54,6 +54,9 @@ static void assert_all_refused(sl_recorder *recorder, sl_lane *lane, sl_status e
         sl_lane_allocate_with_buffer(lane, 1, 1, 1, 1),
         sl_lane_doubt_class(lane),
         sl_lane_reclassify(lane, keep_class),
+        sl_recorder_follow_buffers(recorder, stay, NULL),
+        sl_lane_mark_holder(lane, 1),
+        sl_lane_move_buffers(lane, NULL, 0),
         sl_recorder_collect(recorder, 0, toy_judge),
         sl_recorder_trace(recorder, true, trace),
         sl_recorder_measure_newborns(recorder, stay),
@@ -133,6 +136,9 @@ static void miscount(const toy *runtime)
     assert_misuse(sl_lane_allocate(runtime->lane, NEVER_GIVEN, 1, 1));
     assert_misuse(sl_lane_allocate_with_buffer(runtime->lane, 1, 1, 1, UINT32_MAX));
     assert_misuse(sl_lane_reclassify(runtime->lane, NULL));
+    assert_misuse(sl_recorder_follow_buffers(runtime->recorder, NULL, NULL));
+    assert_misuse(sl_lane_mark_holder(runtime->lane, 1));
+    assert_misuse(sl_lane_move_buffers(runtime->lane, NULL, 1));
     assert_misuse(sl_recorder_collect(runtime->recorder, 0, NULL));
     assert_misuse(sl_recorder_trace(runtime->recorder, true, NULL));
     assert_misuse(sl_recorder_measure_newborns(runtime->recorder, NULL));

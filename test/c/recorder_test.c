@@ -35,6 +35,44 @@ static sl_fate die_at_900_bytes(uintptr_t object, uint64_t *bytes)
     return SL_FATE_DEAD;
 }
 
+static uint64_t measure_buffer(uintptr_t holder)
+{
+    (void)holder;
+    return 1000;
+}
+
+static void a_moved_buffer_stays_with_its_first_owner_until_its_holder_dies(void **state)
+{
+    (void)state;
+    enum {
+        OWNER = 8 | TOY_MORTAL,
+        HOLDER = 16 | TOY_YOUNG,
+        UNTRACKED = 24,
+        OTHER = 32 | TOY_YOUNG
+    };
+    toy runtime = toy_open(toy_options());
+    sl_recorder_follow_buffers(runtime.recorder, measure_buffer, NULL);
+    toy_allocate(&runtime, "make", 1, OWNER);
+    toy_allocate(&runtime, "share", 1, HOLDER);
+    sl_lane_mark_holder(runtime.lane, HOLDER);
+    toy_allocate(&runtime, "share", 1, OTHER);
+    sl_lane_mark_holder(runtime.lane, OTHER);
+    const sl_buffer_move moves[] = {{OWNER, HOLDER, TOY_OBJECT_SIZE},
+                                    {UNTRACKED, OTHER, TOY_OBJECT_SIZE}};
+    assert_int_equal(sl_lane_move_buffers(runtime.lane, moves, 2), SL_OK);
+    sl_recorder_collect(runtime.recorder, 0, toy_judge);
+    measured_size = 1040;
+    sl_recorder_measure_survivors(runtime.recorder, measure, 0);
+    assert_amount(toy_measure(SL_MEASURE_LIVE, "make"), 0, 1000);
+    assert_objects(toy_measure(SL_MEASURE_LIVE, "share"), 2);
+
+    sl_recorder_collect(runtime.recorder, SL_COLLECT_FULL, die_at_900_bytes);
+    assert_amount(toy_measure(SL_MEASURE_LIVE, NULL), 0, 0);
+    assert_amount(toy_measure(SL_MEASURE_ALLOCATED, "make"), 1, 1040);
+    assert_objects(toy_measure(SL_MEASURE_ALLOCATED, "share"), 2);
+    sl_recorder_close(runtime.recorder);
+}
+
 static void an_object_counts_at_its_latest_size(void **state)
 {
     (void)state;
@@ -210,6 +248,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         TOY_TEST(counts_are_in_the_file_before_any_collection),
         TOY_TEST(an_object_counts_at_its_latest_size),
+        TOY_TEST(a_moved_buffer_stays_with_its_first_owner_until_its_holder_dies),
         TOY_TEST(old_objects_are_judged_only_by_full_collections),
         TOY_TEST(moved_objects_are_followed),
         TOY_TEST(parallel_lanes_lose_nothing_while_another_thread_collects),

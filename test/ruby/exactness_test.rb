@@ -29,14 +29,16 @@ class ExactnessTest < SlotlightTest
   def test_counts_and_live_bytes_agree_line_by_line_with_objspace
     expected = JSON.parse(succeed(RUBY, "-I#{LIB}", "#{PROGRAMS}/beside_objspace.rb", "#{WORKLOADS}/rdoc.rb").out)
 
-    counts, live_bytes = expected.values_at("counts", "live_bytes").map do |lines|
+    counts, live = expected.values_at("counts", "live").map do |lines|
       lines.select { |site, _| site.include?("/rdoc/") }
     end
+    objects = tally("live.slot", view: :live, match: "/rdoc/").reject { |_, count| count.zero? }
 
     assert_operator counts.size, :>, 100
     assert_equal counts, tally("allocations.slot", match: "/rdoc/")
-    assert_operator live_bytes.size, :>, 10
-    assert_equal live_bytes, tally("live.slot", view: :live, match: "/rdoc/", of: "bytes")
+    assert_operator live.size, :>, 10
+    assert_equal live.transform_values(&:size), objects
+    assert_same_but_for_moved_buffers live, tally("live.slot", view: :live, match: "/rdoc/", of: "bytes")
   end
 
   %w[request rdoc churn shifting].product(JITS).each do |workload, jit|
@@ -124,5 +126,17 @@ class ExactnessTest < SlotlightTest
 
     assert_equal 400_000, objects_of("Item")
     assert_equal 1000, objects_of("Item", view: :live)
+  end
+
+  private
+
+  # `live` has each line's objects: their sizes, and whether their buffers may have come from another line.
+  def assert_same_but_for_moved_buffers(live, bytes)
+    assert_equal live.values.flatten(1).sum(&:first), bytes.values.sum
+    live.each do |line, objects|
+      least = objects.sum { |size, may_have_moved| may_have_moved ? 40 : size }
+
+      assert_operator bytes[line], :>=, least, line
+    end
   end
 end
