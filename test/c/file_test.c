@@ -169,10 +169,9 @@ static void a_long_recording_slides_its_window(void **state)
 static void without_a_mapping_records_are_plain_writes(void **state)
 {
     (void)state;
-    static char ranges[64];
-    sl_fault_guard *guards[SL_COUNT_OF(ranges)];
+    sl_fault_guard *guards[64];
     for (size_t i = 0; i < SL_COUNT_OF(guards); i++)
-        guards[i] = sl_fault_guard_add(&ranges[i], 1);
+        guards[i] = sl_fault_guard_add();
     toy runtime = toy_open(toy_options());
     for (size_t i = 0; i < SL_COUNT_OF(guards); i++)
         sl_fault_guard_remove(guards[i]);
