@@ -28,15 +28,15 @@ endif()
 find_package(Threads REQUIRED)
 
 # The same rule as in ext/build_support.rb: every C file in a directory of src/ is built.
-file(GLOB command_sources CONFIGURE_DEPENDS src/*/*.c)
+file(GLOB_RECURSE command_sources CONFIGURE_DEPENDS src/*.c)
 function(pick_sources name layers)
   list(FILTER command_sources INCLUDE REGEX "/src/(${layers})/[^/]*$")
   set(${name} ${command_sources} PARENT_SCOPE)
 endfunction()
 pick_sources(recorder_sources "recorder")
-pick_sources(library_sources "base|launch|recorder")
-pick_sources(mono_sources "adapter|mono")
-list(FILTER command_sources EXCLUDE REGEX "/src/((recorder|adapter|mono)/[^/]*|cli/main.c)$")
+pick_sources(library_sources "base|config|recorder")
+pick_sources(mono_sources "adapters/common|adapters/mono")
+list(FILTER command_sources EXCLUDE REGEX "/src/(recorder/[^/]*|adapters/(common|mono|ruby)/.*|cli/main.c)$")
 
 add_library(slotlight_command STATIC ${command_sources})
 target_link_libraries(slotlight_command PUBLIC m Threads::Threads ${CMAKE_DL_LIBS})
@@ -44,7 +44,7 @@ target_link_libraries(slotlight_command PUBLIC m Threads::Threads ${CMAKE_DL_LIB
 target_compile_definitions(slotlight_command PUBLIC SL_VERSION="${PROJECT_VERSION}")
 
 file(GLOB viewer CONFIGURE_DEPENDS viewer/*)
-set_source_files_properties(src/page/viewer.c PROPERTIES OBJECT_DEPENDS "${viewer}"
+set_source_files_properties(src/html/viewer.c PROPERTIES OBJECT_DEPENDS "${viewer}"
                             COMPILE_DEFINITIONS SL_ROOT="${PROJECT_SOURCE_DIR}")
 
 # Without one of these libraries, only its own output is missing.

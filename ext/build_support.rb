@@ -5,12 +5,12 @@ require "rbconfig"
 require_relative "../lib/slotlight/installation"
 
 module Slotlight
-  # What the extconf.rb files share. CMakeLists.txt finds sources by the same rule: every C file
-  # in a directory of src/, with IN_PROCESS and src/mono for adapters and the rest for the command.
+  # What the extconf.rb files share. CMakeLists.txt finds sources by the same rule: an adapter is its own
+  # folder with SHARED and IN_PROCESS, and the command is every folder of src/ but the recorder's and the adapters'.
   module BuildSupport
     ROOT = File.expand_path("..", __dir__.to_s)
-    SHARED = %w[base format launch].freeze
-    IN_PROCESS = %w[recorder adapter].freeze
+    SHARED = %w[base format config].freeze
+    IN_PROCESS = %w[recorder adapters/common].freeze
     FLAGS = "-std=gnu11 -D_GNU_SOURCE -O2 -g -fvisibility=hidden"
     EMPTY_PROGRAM = "int main(void) { return 0; }"
 
@@ -22,12 +22,12 @@ module Slotlight
       Pathname(ROOT).realpath.relative_path_from(Pathname.pwd.realpath).to_s
     end
 
-    def layers
-      Dir.children(File.join(ROOT, "src")).sort
+    def command_sources
+      sources_in((Dir.children(File.join(ROOT, "src")).sort - %w[recorder adapters]).map { |layer| "src/#{layer}" })
     end
 
     def sources_in(directories)
-      Dir.glob("{#{directories.join(",")}}/*.c", base: ROOT)
+      Dir.glob("{#{directories.join(",")}}/**/*.c", base: ROOT)
     end
 
     # A binary Ruby names the compiler of the machine that built it, which may not be on this one.

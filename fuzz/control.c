@@ -2,9 +2,9 @@
  * settings, as in a process that is told to start. */
 #include <string.h>
 
+#include "config/control_message.h"
+#include "config/settings.h"
 #include "harness.h"
-#include "launch/control_message.h"
-#include "launch/settings.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 {

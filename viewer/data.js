@@ -1,4 +1,4 @@
-// What the page was written with. src/page/ledger.h explains cells and sheets.
+// What the page was written with. src/html/ledger.h explains cells and sheets.
 import { unpack, unpackGrid } from "viewer/packing.js";
 
 /**

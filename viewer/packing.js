@@ -1,4 +1,4 @@
-// Reads what src/page/packing.c writes.
+// Reads what src/html/packing.c writes.
 
 /** @typedef {Record<string, Float64Array>} Grid Its columns, by name. */
 

@@ -1,4 +1,4 @@
-// Plays one process's heap map. src/page/reel.c has the encoding.
+// Plays one process's heap map. src/html/heap_map_encoder.c has the encoding.
 import { Numbers, rowsOf, unpack, unpackGrid } from "viewer/packing.js";
 
 /** A slot is 0 if it is free, or else twice its look, plus this if it is dead. */

@@ -17,7 +17,7 @@ import { bytes, percent, time } from "viewer/words.js";
 export const WIDTH = 1000;
 export const HEIGHT = 100;
 
-/** As in src/page/tracks.c. */
+/** As in src/html/tracks.c. */
 export const TRACK = { live: 0, allocated: 1, resident: 2, minor: 3, major: 4, counted: 5 };
 
 /** @type {Record<string, string>} */

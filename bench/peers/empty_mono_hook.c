@@ -1,7 +1,7 @@
 /* The floor for Mono: what the runtime itself charges for having an allocation callback. */
 #include <stddef.h>
 
-#include "mono/mono_api.h"
+#include "adapters/mono/mono_api.h"
 
 void mono_profiler_init_empty(const char *options);
 

@@ -12,7 +12,7 @@ support.write_makefile("command") do
   switches = optional.keys.map { |name| "-DSL_HAVE_#{name}=#{found.key?(name) ? 1 : 0}" }
   support.makefile(
     target: Slotlight::Installation::COMMAND,
-    sources: support.sources_in((support.layers - support::IN_PROCESS - ["mono"]).map { |layer| "src/#{layer}" }),
+    sources: support.command_sources,
     flags: [%(-DSL_VERSION='"#{Slotlight::VERSION}"'), %(-DSL_ROOT='"#{support.root_from_here}"'), *switches].join(" "),
     link_flags: found.values.map { |names| "-l#{names.first}" }.join(" ")
   )

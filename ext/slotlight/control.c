@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "adapter/control.h"
+#include "adapters/common/control.h"
 #include "extension.h"
 #include "hooks.h"
 #include "own_objects.h"

@@ -7,10 +7,10 @@
 
 #include "base/os.h"
 #include "collections.h"
+#include "config/reporter.h"
 #include "control.h"
 #include "count.h"
 #include "labels.h"
-#include "launch/reporter.h"
 #include "own_objects.h"
 #include "probing.h"
 #include "ractors.h"

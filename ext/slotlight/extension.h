@@ -2,7 +2,7 @@
 #ifndef SL_RUBY_EXTENSION_H
 #define SL_RUBY_EXTENSION_H
 
-#include "launch/settings.h"
+#include "config/settings.h"
 
 bool sl_extension_start_from_outside(sl_settings *settings);
 bool sl_extension_stop_from_outside(sl_settings *unused);

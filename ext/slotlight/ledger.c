@@ -5,7 +5,7 @@
 #include <stdatomic.h>
 #include <string.h>
 
-#include "adapter/ticker.h"
+#include "adapters/common/ticker.h"
 #include "base/os.h"
 #include "base/table.h"
 

@@ -3,7 +3,7 @@
 #include <errno.h>
 #include <pthread.h>
 
-#include "adapter/lookout.h"
+#include "adapters/common/probe_poller.h"
 #include "base/message.h"
 #include "hooks.h"
 #include "own_objects.h"
@@ -65,7 +65,7 @@ static void catch_up(void)
 {
     follow(sl_probes_traced(ALL_PROBES));
     if (can_request_job)
-        sl_lookout_start(look_for_tracers);
+        sl_probe_poller_start(look_for_tracers);
 }
 
 static void run_job(void *unused)
@@ -114,7 +114,7 @@ void sl_probing_keep(void)
 void sl_probing_stop(void)
 {
     is_on = false;
-    sl_lookout_stop();
+    sl_probe_poller_stop();
     follow(0);
 }
 

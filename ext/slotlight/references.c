@@ -6,7 +6,7 @@
 
 #include "base/characters.h"
 #include "base/table.h"
-#include "launch/ruby_names.h"
+#include "config/ruby_names.h"
 #include "text.h"
 #include "vm_variables.h"
 

@@ -4,7 +4,7 @@
 #include <pthread.h>
 #include <stdio.h>
 
-#include "adapter/ticker.h"
+#include "adapters/common/ticker.h"
 #include "base/os.h"
 #include "fast_stack.h"
 #include "frames.h"

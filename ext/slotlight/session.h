@@ -6,7 +6,7 @@
 #ifndef SL_RUBY_SESSION_H
 #define SL_RUBY_SESSION_H
 
-#include "launch/settings.h"
+#include "config/settings.h"
 #include "ruby_api.h"
 
 typedef struct {

@@ -5,10 +5,10 @@
 #include "shutdown.h"
 
 #include "allocations.h"
+#include "config/reporter.h"
 #include "control.h"
 #include "gaps.h"
 #include "hooking.h"
-#include "launch/reporter.h"
 #include "probing.h"
 #include "ruby_api.h"
 #include "session.h"

@@ -7,7 +7,7 @@
 #include "base/message.h"
 #include "base/table.h"
 #include "classes.h"
-#include "launch/ruby_names.h"
+#include "config/ruby_names.h"
 #include "own_objects.h"
 #include "ractors.h"
 #include "references.h"

@@ -3,7 +3,7 @@
 #ifndef SL_RUBY_STACKS_H
 #define SL_RUBY_STACKS_H
 
-#include "launch/settings.h"
+#include "config/settings.h"
 #include "vm_layout.h"
 
 /* Call it from a C method, outside any hook. */

@@ -1,6 +1,6 @@
 #include "analysis/attribution.h"
 
-#include "reader/memory.h"
+#include "util/alloc.h"
 
 /* Higher ranks win, and among equals the newer frame does. */
 static int rank(const sl_recording *recording, sl_stack_id stack, bool to_app)

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "reader/memory.h"
+#include "util/alloc.h"
 
 /* In the tree, a method under one parent. Among neighbours, the parent is 0. */
 typedef struct {

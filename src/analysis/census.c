@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "analysis/growth.h"
-#include "reader/memory.h"
+#include "util/alloc.h"
 
 /* Generational collectors promote at about three. */
 const sl_age_group sl_age_groups[SL_AGE_GROUPS] = {{"0", 0}, {"1-2", 1}, {"3-15", 3}, {"16+", 16}};

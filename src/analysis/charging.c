@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "analysis/cycle_error.h"
-#include "reader/memory.h"
+#include "util/alloc.h"
 
 /* An object that was counted with the chance 1/odds adds odds - 1 times its weighed square to the
  * variance. An origin's objects are taken to be of one size. */

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "reader/memory.h"
+#include "util/alloc.h"
 
 typedef struct {
     int64_t number; /* a watch's index, or below 0 a collection before the first piece */

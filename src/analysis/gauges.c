@@ -1,7 +1,7 @@
 #include "analysis/gauges.h"
 
-#include "reader/memory.h"
-#include "reader/pieces.h"
+#include "reader/rotation.h"
+#include "util/alloc.h"
 
 sl_gauges sl_gauges_new(const sl_recording *recording)
 {

@@ -7,7 +7,7 @@
 #include "analysis/gauges.h"
 #include "analysis/keys.h"
 #include "format/format.h"
-#include "reader/memory.h"
+#include "util/alloc.h"
 
 sl_gc_profile sl_gc_profile_new(void)
 {

@@ -5,7 +5,7 @@
 
 #include "analysis/attribution.h"
 #include "base/table.h"
-#include "reader/memory.h"
+#include "util/alloc.h"
 
 /* Collections, numbered from 1. 0 is the start of the recording. */
 typedef struct {

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "analysis/census.h"
-#include "reader/memory.h"
+#include "util/alloc.h"
 
 sl_heap_profile sl_heap_profile_new(void)
 {

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "analysis/attribution.h"
-#include "reader/memory.h"
+#include "util/alloc.h"
 
 const char *const sl_key_names[SL_KEY_COUNT] = {"class",  "site",  "method", "file", "gem",
                                                 "thread", "stack", "label",  "path", "class"};

@@ -1,6 +1,6 @@
 #include "analysis/nursery_profile.h"
 
-#include "reader/memory.h"
+#include "util/alloc.h"
 
 void sl_nursery_profile_add(sl_nursery_profile *nursery, const sl_recording *recording,
                             size_t process)

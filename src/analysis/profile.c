@@ -5,8 +5,8 @@
 
 #include "analysis/charging.h"
 #include "analysis/warnings.h"
-#include "reader/memory.h"
-#include "reader/unicode.h"
+#include "util/alloc.h"
+#include "util/unicode.h"
 
 sl_profile sl_profile_new(void)
 {
@@ -20,11 +20,11 @@ sl_profile sl_profile_new(void)
                         .heap = sl_heap_profile_new()};
 }
 
-void sl_profile_expect(sl_profile *profile, const sl_shelf *shelf)
+void sl_profile_expect(sl_profile *profile, const sl_input_set *shelf)
 {
     for (size_t i = 0; i < shelf->files.count; i++)
         sl_need(sl_vector_push(&profile->expected,
-                               &((sl_shelved_file *)sl_vector_at(&shelf->files, i))->identity));
+                               &((sl_input_file *)sl_vector_at(&shelf->files, i))->identity));
 }
 
 static bool is_replaced(const sl_profile *profile, const sl_recording *recording)

@@ -7,7 +7,7 @@
 #include "analysis/heap_profile.h"
 #include "analysis/nursery_profile.h"
 #include "analysis/ranking.h"
-#include "reader/shelf.h"
+#include "reader/input_set.h"
 
 typedef struct {
     char *file;
@@ -66,7 +66,7 @@ void sl_profile_ask(sl_profile *profile, sl_query query);
 
 /* Announces the recordings that will be added. Nothing is live of one whose process went on in a
  * later one, after exec or after pieces that are missing. */
-void sl_profile_expect(sl_profile *profile, const sl_shelf *shelf);
+void sl_profile_expect(sl_profile *profile, const sl_input_set *shelf);
 
 /* Returns false if the recording is in it already. */
 bool sl_profile_add(sl_profile *profile, const sl_recording *recording, const char *file);

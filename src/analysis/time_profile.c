@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "reader/memory.h"
+#include "util/alloc.h"
 
 void sl_time_figures_add(sl_time_figures *sum, const sl_time_figures *figures)
 {

@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "analysis/growth.h"
-#include "reader/memory.h"
+#include "util/alloc.h"
 
 enum {
     PIDS_NAMED = 3,

@@ -7,8 +7,8 @@
 #include "cli/choices.h"
 #include "cli/command.h"
 #include "cli/recordings.h"
-#include "compare/audit.h"
-#include "reader/memory.h"
+#include "compare/budget_check.h"
+#include "util/alloc.h"
 
 enum {
     EXIT_OVER_BUDGET = 1,
@@ -16,7 +16,7 @@ enum {
 };
 
 typedef struct {
-    sl_audit audit;
+    sl_budget_check check;
     sl_vector paths; /* char * */
     uint32_t top;
     bool wants_json;
@@ -59,16 +59,16 @@ static void print_help(FILE *out)
 
 static bool apply_option(request *wanted, int option)
 {
-    wanted->audit.to_app |= option == 'a';
-    wanted->audit.allows_incomplete |= option == 'i';
+    wanted->check.to_app |= option == 'a';
+    wanted->check.allows_incomplete |= option == 'i';
     wanted->wants_json |= option == 'j';
     wanted->wants_help |= option == 'h';
-    if (option == 'b' && wanted->audit.budget_name) {
+    if (option == 'b' && wanted->check.budget_name) {
         sl_say("give one --budget; the limits of two can go in one file");
         return false;
     }
     if (option == 'b')
-        wanted->audit.budget_name = optarg;
+        wanted->check.budget_name = optarg;
     return option == 't' ? sl_choose_top(&wanted->top, optarg) : option != '?';
 }
 
@@ -82,7 +82,7 @@ static bool parse(request *wanted, int argc, char **argv)
         if (!sl_recordings_add(&wanted->paths, argv[i]))
             return false;
     }
-    if (wanted->wants_help || (wanted->paths.count > 0 && wanted->audit.budget_name))
+    if (wanted->wants_help || (wanted->paths.count > 0 && wanted->check.budget_name))
         return true;
     sl_say("name recordings and a budget, as in: slotlight check app.slot --budget budget.txt");
     return false;
@@ -102,16 +102,16 @@ static sl_budget read_budget(const char *path)
     return budget;
 }
 
-static int check(request *wanted, const sl_budget *budget)
+static int judge(request *wanted, const sl_budget *budget)
 {
-    sl_audit *audit = &wanted->audit;
-    bool is_fine = sl_audit_run(audit, budget, wanted->paths.items, wanted->paths.count);
+    sl_budget_check *check = &wanted->check;
+    bool is_fine = sl_budget_check_run(check, budget, wanted->paths.items, wanted->paths.count);
     if (is_fine && wanted->wants_json)
-        is_fine = sl_audit_print_json(audit, wanted->top, stdout);
+        is_fine = sl_budget_check_print_json(check, wanted->top, stdout);
     else if (is_fine)
-        sl_audit_print(audit, wanted->top, stdout);
-    int status = audit->failures ? EXIT_OVER_BUDGET : 0;
-    sl_audit_free(audit);
+        sl_budget_check_print(check, wanted->top, stdout);
+    int status = check->failures ? EXIT_OVER_BUDGET : 0;
+    sl_budget_check_free(check);
     return is_fine ? status : SL_EXIT_BAD_USAGE;
 }
 
@@ -121,13 +121,13 @@ static int answer(request *wanted)
         print_help(stdout);
         return 0;
     }
-    const char *name = wanted->audit.budget_name;
+    const char *name = wanted->check.budget_name;
     sl_budget budget = read_budget(name);
     if (budget.error_line)
         sl_say("%s, line %zu: %s", name, budget.error_line, budget.error);
     else if (budget.error)
         sl_say("%s: %s", name, budget.error);
-    int status = budget.error ? SL_EXIT_BAD_USAGE : check(wanted, &budget);
+    int status = budget.error ? SL_EXIT_BAD_USAGE : judge(wanted, &budget);
     sl_budget_free(&budget);
     return status;
 }

@@ -4,8 +4,8 @@
 #include <string.h>
 
 #include "base/message.h"
-#include "launch/settings.h"
-#include "reader/unicode.h"
+#include "config/settings.h"
+#include "util/unicode.h"
 
 bool sl_choose_view(const sl_view **chosen, const char *name)
 {

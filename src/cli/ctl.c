@@ -10,10 +10,10 @@
 #include "cli/command.h"
 #include "cli/ctl_client.h"
 #include "cli/run.h"
-#include "launch/settings.h"
-#include "reader/memory.h"
-#include "reader/unicode.h"
-#include "report/terminal.h"
+#include "config/settings.h"
+#include "util/alloc.h"
+#include "util/terminal.h"
+#include "util/unicode.h"
 
 enum {
     OPTIONS_MAX = 40,

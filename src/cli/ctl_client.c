@@ -11,8 +11,8 @@
 
 #include "base/compiler.h"
 #include "base/os.h"
-#include "launch/settings.h"
-#include "reader/memory.h"
+#include "config/settings.h"
+#include "util/alloc.h"
 
 enum {
     GRACE_SECONDS = 2,

@@ -3,7 +3,7 @@
 #define SL_CLI_CTL_CLIENT_H
 
 #include "base/vector.h"
-#include "launch/control_message.h"
+#include "config/control_message.h"
 
 enum {
     SL_CTL_DEFAULT_TIMEOUT = 10,

@@ -8,7 +8,7 @@
 #include "cli/recordings.h"
 #include "cli/saving.h"
 #include "compare/diff_output.h"
-#include "reader/memory.h"
+#include "util/alloc.h"
 
 enum {
     NO_OPTION = 1, /* as getopt calls an argument that is none */

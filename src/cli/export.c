@@ -5,8 +5,8 @@
 #include "base/message.h"
 #include "cli/command.h"
 #include "cli/saving.h"
+#include "config/settings.h"
 #include "export/export.h"
-#include "launch/settings.h"
 
 typedef struct {
     sl_export_options options;

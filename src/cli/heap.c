@@ -6,9 +6,9 @@
 #include "base/message.h"
 #include "cli/choices.h"
 #include "cli/command.h"
-#include "graph/progress.h"
-#include "launch/settings.h"
+#include "config/settings.h"
 #include "report/graph_report.h"
+#include "util/progress.h"
 
 enum {
     DEFAULT_TOP = 10,

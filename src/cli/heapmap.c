@@ -8,9 +8,9 @@
 #include "base/message.h"
 #include "cli/choices.h"
 #include "cli/command.h"
-#include "picture/heap_picture.h"
-#include "reader/memory.h"
+#include "heap_map/heap_picture.h"
 #include "report/table.h"
+#include "util/alloc.h"
 
 typedef struct {
     sl_color_scheme scheme;

@@ -2,8 +2,8 @@
 #include "base/message.h"
 #include "cli/command.h"
 #include "cli/saving.h"
-#include "launch/settings.h"
-#include "page/page.h"
+#include "config/settings.h"
+#include "html/page.h"
 
 enum {
     MEGABYTE = 1000000,

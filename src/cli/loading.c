@@ -5,7 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "reader/memory.h"
+#include "util/alloc.h"
 
 #ifndef SL_MONO_FROM_COMMAND
 #define SL_MONO_FROM_COMMAND "mono"

@@ -5,7 +5,7 @@
 
 #include "base/message.h"
 #include "cli/command.h"
-#include "reader/memory.h"
+#include "util/alloc.h"
 
 static void print_help(FILE *out)
 {

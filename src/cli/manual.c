@@ -9,7 +9,7 @@
 
 #include "base/message.h"
 #include "cli/command.h"
-#include "reader/memory.h"
+#include "util/alloc.h"
 
 enum {
     TERM_INDENT = 2,

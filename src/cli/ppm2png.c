@@ -8,8 +8,8 @@
 
 #include "base/message.h"
 #include "cli/command.h"
-#include "picture/ppm.h"
-#include "reader/memory.h"
+#include "heap_map/ppm.h"
+#include "util/alloc.h"
 
 enum {
     EXIT_SOME_LEFT_OUT = 1,

@@ -1,8 +1,8 @@
 /* slotlight push */
 #include "base/message.h"
 #include "cli/command.h"
+#include "config/settings.h"
 #include "export/export.h"
-#include "launch/settings.h"
 #include "push/pusher.h"
 
 enum {

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 #include "base/message.h"
-#include "reader/memory.h"
+#include "util/alloc.h"
 
 static int is_recording(const struct dirent *entry)
 {

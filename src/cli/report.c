@@ -6,9 +6,9 @@
 #include "base/message.h"
 #include "cli/choices.h"
 #include "cli/command.h"
-#include "reader/memory.h"
 #include "report/json.h"
 #include "report/time_view.h"
+#include "util/alloc.h"
 
 typedef struct {
     const sl_view *view;

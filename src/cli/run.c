@@ -15,11 +15,11 @@
 #include "cli/loading.h"
 #include "cli/supervise.h"
 #include "cli/text_reports.h"
-#include "launch/journal.h"
-#include "launch/settings.h"
-#include "reader/memory.h"
+#include "config/journal.h"
+#include "config/settings.h"
 #include "reader/moved_files.h"
 #include "report/summary.h"
+#include "util/alloc.h"
 
 const struct option sl_run_options[] = {
     {"output", required_argument, NULL, 'o'},

@@ -11,7 +11,7 @@
 #include "base/message.h"
 #include "base/os.h"
 #include "cli/command.h"
-#include "cli/witness.h"
+#include "cli/group_signal_detector.h"
 
 /* As a shell has them. */
 enum {
@@ -57,7 +57,7 @@ static bool has_ended(pid_t child, bool was_told_to_stop, int *status)
     return false;
 }
 
-static int wait_and_forward(pid_t child, sl_witness witness, const sigset_t *signals)
+static int wait_and_forward(pid_t child, sl_group_signal_detector witness, const sigset_t *signals)
 {
     bool was_told_to_stop = false;
     for (int status = 0;;) {
@@ -69,7 +69,8 @@ static int wait_and_forward(pid_t child, sl_witness witness, const sigset_t *sig
             continue;
         was_told_to_stop = is_stop_signal(number) || (was_told_to_stop && number != SIGCONT);
         /* What the program sends to its parent is not for itself. */
-        if (!sl_witness_saw(witness, number) && !(info.si_code <= 0 && info.si_pid == child))
+        if (!sl_group_signal_detector_saw(witness, number) &&
+            !(info.si_code <= 0 && info.si_pid == child))
             kill(child, number);
     }
 }
@@ -83,7 +84,7 @@ sl_outcome sl_supervise(char **command)
     sigprocmask(SIG_BLOCK, &all, &original.mask);
     sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, &original.on_child);
 
-    sl_witness witness = sl_witness_start(command);
+    sl_group_signal_detector witness = sl_group_signal_detector_start(command);
     int report[2];
     pid_t child = pipe2(report, O_CLOEXEC) == 0 ? fork() : -1;
     if (child < 0) {
@@ -98,7 +99,7 @@ sl_outcome sl_supervise(char **command)
     /* A pipe or a socket must close when the program closes it. */
     sl_os_close_all_but(STDERR_FILENO, witness.socket);
     sl_outcome outcome = {has_started, child, wait_and_forward(child, witness, &all)};
-    sl_witness_stop(witness);
+    sl_group_signal_detector_stop(witness);
     return outcome;
 }
 

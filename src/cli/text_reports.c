@@ -12,12 +12,12 @@
 #include "base/message.h"
 #include "base/os.h"
 #include "cli/command.h"
-#include "launch/report_file.h"
-#include "reader/memory.h"
+#include "config/report_file.h"
 #include "reader/moved_files.h"
 #include "report/summary.h"
 #include "report/threads_view.h"
 #include "report/words.h"
+#include "util/alloc.h"
 
 typedef struct {
     sl_report_head head;
@@ -60,7 +60,7 @@ static void print_ending(const sl_text_reports *reports, int pid, const sl_profi
                 strsignal(WTERMSIG(status)));
     else
         fprintf(out, "%d", WEXITSTATUS(status));
-    fprintf(out, ", run time %s\n", sl_word_duration(wall_ns).text);
+    fprintf(out, ", run time %s\n", sl_format_duration(wall_ns).text);
 }
 
 static bool analyse(const sl_text_reports *reports, const request *wanted, const sl_view *view,

@@ -11,9 +11,9 @@
 #include "cli/command.h"
 #include "cli/ctl_client.h"
 #include "cli/top_screen.h"
-#include "launch/settings.h"
-#include "reader/memory.h"
-#include "report/terminal.h"
+#include "config/settings.h"
+#include "util/alloc.h"
+#include "util/terminal.h"
 
 enum {
     PLAIN_ROWS = 20,

@@ -4,10 +4,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "reader/memory.h"
-#include "reader/unicode.h"
-#include "report/terminal.h"
 #include "report/words.h"
+#include "util/alloc.h"
+#include "util/terminal.h"
+#include "util/unicode.h"
 
 enum {
     ERROR_WIDTH = 7,
@@ -58,13 +58,14 @@ static void print_summary(const sl_top_meter *meter, const sl_top_row *total, FI
     fprintf(out, "%s%s\n", meter->running ? "" : " (ended)",
             meter->is_estimated ? " (estimated)" : "");
     fprintf(out, "%s objects/s, %s/s; %s live, %s growth, %s resident\n",
-            sl_word_count(sum[SL_TOP_OBJECT_RATE]).text, sl_word_bytes(sum[SL_TOP_BYTE_RATE]).text,
-            sl_word_bytes(sum[SL_TOP_LIVE_BYTES]).text, sl_word_bytes(sum[SL_TOP_GROWTH]).text,
-            sl_word_bytes(meter->resident_bytes).text);
+            sl_format_count(sum[SL_TOP_OBJECT_RATE]).text,
+            sl_format_bytes(sum[SL_TOP_BYTE_RATE]).text,
+            sl_format_bytes(sum[SL_TOP_LIVE_BYTES]).text, sl_format_bytes(sum[SL_TOP_GROWTH]).text,
+            sl_format_bytes(meter->resident_bytes).text);
     fprintf(out, "GC: %.1f/s, paused %.1f%% of the time; %s, %s major\n", meter->collection_rate,
             100 * meter->paused_share / (double)meter->processes,
-            sl_word_counted(meter->collections, "collection").text,
-            sl_word_count(meter->full_collections).text);
+            sl_format_counted(meter->collections, "collection").text,
+            sl_format_count(meter->full_collections).text);
 }
 
 /* Returns the room that is left for a name, or 0 for any. */
@@ -89,7 +90,8 @@ static void print_row(const sl_top_meter *meter, const sl_top_row *row, size_t r
                        .variance.objects = row->rate_variance};
     for (sl_top_column column = 0; column < SL_TOP_COLUMNS; column++) {
         double value = row->values[column];
-        sl_word word = columns[column].is_bytes ? sl_word_bytes(value) : sl_word_count(value);
+        sl_short_text word =
+            columns[column].is_bytes ? sl_format_bytes(value) : sl_format_count(value);
         fprintf(out, " %*s", columns[column].width - 1, word.text);
         if (column == SL_TOP_OBJECT_RATE && meter->is_estimated)
             fprintf(out, " %*s", ERROR_WIDTH - 1, sl_word_error(&rate, true).text);

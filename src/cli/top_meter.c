@@ -6,9 +6,9 @@
 #include <unistd.h>
 
 #include "base/os.h"
-#include "reader/memory.h"
-#include "reader/shelf.h"
+#include "reader/input_set.h"
 #include "report/words.h"
+#include "util/alloc.h"
 
 enum {
     OF_ALLOCATED,
@@ -121,7 +121,7 @@ static void catch_up(sl_top_meter *meter, source *from, uint32_t present)
     for (; from->identity.piece < present; from->identity.piece++) {
         char path[PATH_MAX] = "";
         sl_recording recording;
-        sl_shelf_find_piece(path, from->path, from->identity);
+        sl_input_set_find_piece(path, from->path, from->identity);
         char *error = sl_recording_open(&recording, path);
         if (!error &&
             sl_recording_identity(&recording).start_unix_ns == from->identity.start_unix_ns) {

@@ -12,7 +12,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "reader/memory.h"
+#include "util/alloc.h"
 
 static volatile sig_atomic_t fatal_signal;
 

@@ -6,7 +6,7 @@
 #include "cli/command.h"
 #include "cli/supervise.h"
 #include "cli/text_reports.h"
-#include "launch/settings.h"
+#include "config/settings.h"
 
 static const struct option known_options[] = {
     {"top", required_argument, NULL, 't'},    {"status", required_argument, NULL, 'x'},

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "reader/memory.h"
+#include "util/alloc.h"
 
 enum {
     /* The work grows with the square of this, so a longer method is aligned a part at a time. */

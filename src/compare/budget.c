@@ -5,8 +5,8 @@
 #include <string.h>
 #include <strings.h>
 
-#include "reader/memory.h"
-#include "reader/unicode.h"
+#include "util/alloc.h"
+#include "util/unicode.h"
 
 #define DIGITS "0123456789"
 /* Whole numbers up to here are exact in a double. */

@@ -8,7 +8,7 @@
 #include "analysis/attribution.h"
 #include "analysis/time_profile.h"
 #include "base/hash.h"
-#include "reader/memory.h"
+#include "util/alloc.h"
 
 typedef struct {
     uint32_t key;

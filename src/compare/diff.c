@@ -6,7 +6,7 @@
 
 #include "base/message.h"
 #include "compare/odds.h"
-#include "reader/memory.h"
+#include "util/alloc.h"
 
 #define STANDARD_ERRORS 1.96
 #define FEW_SAMPLES 20

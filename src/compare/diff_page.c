@@ -5,8 +5,8 @@
 
 #if SL_HAVE_JSON_C && SL_HAVE_ZLIB
 
-#include "page/packing.h"
-#include "page/viewer.h"
+#include "html/packing.h"
+#include "html/viewer.h"
 #include "report/json_fields.h"
 #include "report/words.h"
 
@@ -70,7 +70,7 @@ static double choose_least_share(sl_diff *diff, const box *boxes)
     size_t left_out = count_above(diff, boxes, 0) - count_above(diff, boxes, share);
     char *warning = sl_format("the flame graph leaves out %s, none above %.2g%% of a total; their "
                               "callers' figures include them",
-                              sl_word_counted((double)left_out, "frame").text, 100 * share);
+                              sl_format_counted((double)left_out, "frame").text, 100 * share);
     sl_need(sl_vector_push(&diff->warnings, &warning));
     return share;
 }

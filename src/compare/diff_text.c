@@ -5,8 +5,8 @@
 
 #include "compare/diff_output.h"
 #include "report/table.h"
-#include "report/terminal.h"
 #include "report/words.h"
+#include "util/terminal.h"
 
 enum {
     CELL = 10,
@@ -15,11 +15,11 @@ enum {
 
 static const struct {
     const char *name;
-    sl_word (*spell)(double);
+    sl_short_text (*spell)(double);
 } columns[][SL_DIFF_FIGURES] = {
-    [SL_OF_OBJECTS] = {{"bytes", sl_word_bytes}, {"objects", sl_word_count}},
-    [SL_OF_COLLECTIONS] = {{"paused", sl_word_duration}, {"GCs", sl_word_count}},
-    [SL_OF_TIME] = {{"self", sl_word_duration}, {"total", sl_word_duration}},
+    [SL_OF_OBJECTS] = {{"bytes", sl_format_bytes}, {"objects", sl_format_count}},
+    [SL_OF_COLLECTIONS] = {{"paused", sl_format_duration}, {"GCs", sl_format_count}},
+    [SL_OF_TIME] = {{"self", sl_format_duration}, {"total", sl_format_duration}},
 };
 
 static const char *name_of(const sl_diff *diff, sl_diff_figure figure)
@@ -27,12 +27,13 @@ static const char *name_of(const sl_diff *diff, sl_diff_figure figure)
     return columns[diff->reports->view->subject][figure].name;
 }
 
-static sl_word spell(const sl_diff *diff, sl_diff_figure figure, const char *sign, double value)
+static sl_short_text spell(const sl_diff *diff, sl_diff_figure figure, const char *sign,
+                           double value)
 {
-    sl_word digits = columns[diff->reports->view->subject][figure].spell(fabs(value));
-    sl_word spelled;
+    sl_short_text digits = columns[diff->reports->view->subject][figure].spell(fabs(value));
+    sl_short_text spelled;
     snprintf(spelled.text, sizeof spelled.text, "%.2s%.40s", value < 0 ? "-" : sign, digits.text);
-    return value == 0 ? (sl_word){"0"} : spelled;
+    return value == 0 ? (sl_short_text){"0"} : spelled;
 }
 
 static void print_sides(const sl_diff *diff, FILE *out)
@@ -108,7 +109,7 @@ static void print_row(const sl_diff *diff, const sl_diff_row *row, int count_wid
         used += fprintf(out, "%c %*s", row && changes[order].is_within_error ? '~' : ' ', width,
                         row ? spell(diff, order, "+-", changes[order].error).text : "error");
     for (size_t side = 0; side < SL_SIDES; side++) {
-        sl_word value = spell(diff, order, "", changes[order].values[side]);
+        sl_short_text value = spell(diff, order, "", changes[order].values[side]);
         used += fprintf(out, " %*s", width - 1,
                         !row              ? sl_side_names[side]
                         : row->rows[side] ? value.text
@@ -136,7 +137,8 @@ void sl_diff_print(const sl_diff *diff, uint32_t top, FILE *out)
         return;
     }
     const double *totals = diff->total.changes[SL_DIFF_NUMBER].values;
-    sl_word widest = spell(diff, SL_DIFF_NUMBER, "+-", fmax(totals[SL_BEFORE], totals[SL_AFTER]));
+    sl_short_text widest =
+        spell(diff, SL_DIFF_NUMBER, "+-", fmax(totals[SL_BEFORE], totals[SL_AFTER]));
     int count_width = (int)fmax((double)strlen(widest.text), CELL - 1);
     const sl_diff_row *rows = diff->rows.items;
     if (rows->changes[diff->order].is_within_error)

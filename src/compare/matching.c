@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "reader/memory.h"
+#include "util/alloc.h"
 
 static sl_body *body_at(const sl_code_index *side, size_t index)
 {

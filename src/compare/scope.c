@@ -4,8 +4,8 @@
 #include <string.h>
 
 #include "analysis/keys.h"
-#include "analysis/spelling.h"
-#include "reader/memory.h"
+#include "util/alloc.h"
+#include "util/spelling.h"
 
 enum {
     TYPOS_MAX = 2,

@@ -5,7 +5,7 @@
  * thread's native one, which a later thread can have too. */
 #include "export/export.h"
 #include "export/json_stream.h"
-#include "reader/memory.h"
+#include "util/alloc.h"
 
 enum {
     MICROSECOND_DECIMALS = 3,

@@ -4,8 +4,8 @@
 
 #include "base/message.h"
 #include "export/export.h"
-#include "reader/memory.h"
-#include "report/terminal.h"
+#include "util/alloc.h"
+#include "util/terminal.h"
 
 /* flamegraph.pl takes a number at the end of a stack for the first of two counts. */
 static bool is_before_number(const char *space)

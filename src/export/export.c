@@ -3,8 +3,8 @@
 #include <stdlib.h>
 
 #include "base/message.h"
-#include "graph/heap_file.h"
-#include "reader/memory.h"
+#include "heap_graph/heap_file.h"
+#include "util/alloc.h"
 
 /* Takes the text over. */
 static void add_note(sl_export *export, char *text)
@@ -44,11 +44,11 @@ static const char *add_recording(sl_export *export, const sl_recording *recordin
     return format->add ? format->add(export, recording) : NULL;
 }
 
-static bool add_next(sl_export *export, sl_shelf *shelf)
+static bool add_next(sl_export *export, sl_input_set *shelf)
 {
     sl_recording recording;
     const char *path = NULL;
-    char *unreadable = sl_shelf_open_next(shelf, &recording, &path);
+    char *unreadable = sl_input_set_open_next(shelf, &recording, &path);
     const char *error = unreadable;
     if (!error && sl_profile_add(&export->profile, &recording, path))
         error = add_recording(export, &recording);
@@ -65,12 +65,12 @@ static bool add_files(sl_export *export, char *const *paths)
     size_t count = 0;
     while (paths[count])
         count++;
-    sl_shelf shelf = sl_shelf_new(paths, count);
+    sl_input_set shelf = sl_input_set_new(paths, count);
     sl_profile_expect(&export->profile, &shelf);
     bool is_fine = true;
-    while (is_fine && sl_shelf_has_more(&shelf))
+    while (is_fine && sl_input_set_has_more(&shelf))
         is_fine = add_next(export, &shelf);
-    sl_shelf_free(&shelf);
+    sl_input_set_free(&shelf);
     return is_fine;
 }
 

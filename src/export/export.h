@@ -9,7 +9,7 @@
 #include "analysis/profile.h"
 #include "export/tally.h"
 #include "export/timeline.h"
-#include "graph/graph.h"
+#include "heap_graph/graph.h"
 
 typedef struct sl_export sl_export;
 

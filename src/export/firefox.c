@@ -6,7 +6,7 @@
 
 #include "export/export.h"
 #include "export/firefox_tracks.h"
-#include "reader/memory.h"
+#include "util/alloc.h"
 
 enum {
     PROCESSED_VERSION = 62,

@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "base/compiler.h"
-#include "reader/memory.h"
+#include "util/alloc.h"
 
 enum {
     MILLISECOND_DECIMALS = 6,

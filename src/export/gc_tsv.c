@@ -6,8 +6,8 @@
 #include "analysis/gauges.h"
 #include "base/message.h"
 #include "export/export.h"
-#include "reader/memory.h"
-#include "report/terminal.h"
+#include "util/alloc.h"
+#include "util/terminal.h"
 
 /* Linux leaves those that no recording has at 0. */
 static const char *const usage_columns[] = {

@@ -5,7 +5,7 @@
  * an edge's target is the position of its first number. */
 #include "export/export.h"
 #include "export/json_stream.h"
-#include "reader/memory.h"
+#include "util/alloc.h"
 
 /* The types are V8's whole lists, since some readers go by number. */
 static const char meta[] =

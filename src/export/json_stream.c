@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "reader/memory.h"
+#include "util/alloc.h"
 
 #if SL_HAVE_JSON_C
 #include "report/json_fields.h"

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "reader/memory.h"
+#include "util/alloc.h"
 
 #define SEPARATOR ", "
 #define ESCAPED_COMMA "\\x2C"

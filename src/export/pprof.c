@@ -8,7 +8,7 @@
 #include "base/compiler.h"
 #include "export/label_pairs.h"
 #include "export/protobuf.h"
-#include "reader/memory.h"
+#include "util/alloc.h"
 
 #if SL_HAVE_ZLIB
 #include <zlib.h>

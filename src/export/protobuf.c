@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/varint.h"
-#include "reader/memory.h"
+#include "util/alloc.h"
 
 enum {
     WIRE_BITS = 3,

@@ -4,7 +4,7 @@
 
 #include "export/export.h"
 #include "export/json_stream.h"
-#include "reader/memory.h"
+#include "util/alloc.h"
 
 /* speedscope walks its call tree by recursion, and opens no file with a stack of 5,000 frames. */
 enum {

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "reader/memory.h"
+#include "util/alloc.h"
 
 sl_stack_set sl_stack_set_new(sl_detail detail)
 {

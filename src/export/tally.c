@@ -1,6 +1,6 @@
 #include "export/tally.h"
 
-#include "reader/memory.h"
+#include "util/alloc.h"
 
 static void charge(sl_table *rows, sl_tally_key key, sl_export_view view, double count, double size)
 {

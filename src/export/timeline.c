@@ -2,7 +2,7 @@
 
 #include "analysis/census.h"
 #include "base/compiler.h"
-#include "reader/memory.h"
+#include "util/alloc.h"
 
 enum {
     SLACK_PERIODS = 5,

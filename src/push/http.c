@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "reader/memory.h"
+#include "util/alloc.h"
 
 #if SL_HAVE_CURL
 

@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "export/label_pairs.h"
-#include "reader/memory.h"
+#include "util/alloc.h"
 
 typedef struct {
     sl_export *export;

@@ -11,10 +11,10 @@
 
 #include "base/message.h"
 #include "base/os.h"
-#include "launch/file_name.h"
+#include "config/file_name.h"
 #include "push/digest.h"
-#include "reader/memory.h"
 #include "reader/recording.h"
+#include "util/alloc.h"
 
 /* ---- Names ---- */
 

@@ -5,8 +5,8 @@
 #include "base/os.h"
 #include "push/delivery.h"
 #include "push/pyroscope.h"
-#include "push/stocktaking.h"
-#include "reader/memory.h"
+#include "push/reconcile.h"
+#include "util/alloc.h"
 
 enum {
     NS_BETWEEN_ROUNDS = 1000000000,

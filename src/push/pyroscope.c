@@ -12,8 +12,8 @@
 #include "export/protobuf.h"
 #include "push/digest.h"
 #include "push/label_groups.h"
-#include "reader/memory.h"
-#include "reader/unicode.h"
+#include "util/alloc.h"
+#include "util/unicode.h"
 
 enum {
     REQUEST_SERIES = 1,

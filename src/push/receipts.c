@@ -19,7 +19,7 @@
 
 #include "base/message.h"
 #include "base/os.h"
-#include "reader/memory.h"
+#include "util/alloc.h"
 
 #define HEADING "slotlight push 1\n"
 #define ACCEPTED "accepted\n"

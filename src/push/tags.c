@@ -7,8 +7,8 @@
 #include "base/characters.h"
 #include "base/message.h"
 #include "export/label_pairs.h"
-#include "reader/memory.h"
-#include "reader/unicode.h"
+#include "util/alloc.h"
+#include "util/unicode.h"
 
 enum {
     KEY_MAX = 1024,

@@ -1,7 +1,7 @@
 #include "reader/cycles.h"
 
-#include "reader/memory.h"
-#include "reader/pieces.h"
+#include "reader/rotation.h"
+#include "util/alloc.h"
 
 void sl_cycles_read_start(sl_recording *recording, sl_fields *record)
 {

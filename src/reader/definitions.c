@@ -4,12 +4,12 @@
 #include <string.h>
 
 #include "reader/cycles.h"
-#include "reader/memory.h"
 #include "reader/nursery.h"
-#include "reader/pieces.h"
+#include "reader/page_occupancy.h"
+#include "reader/rotation.h"
 #include "reader/samples.h"
-#include "reader/surveys.h"
-#include "reader/watches.h"
+#include "reader/weights.h"
+#include "util/alloc.h"
 
 enum {
     /* Keys are looked up one by one, and a recorder has a handful. */
@@ -257,8 +257,8 @@ void sl_definitions_read(sl_recording *recording, sl_tag tag, sl_fields *record)
         [SL_TAG_COMPILATION] = sl_samples_read_compilation,
         [SL_TAG_TRIGGER] = sl_cycles_read_trigger,
         [SL_TAG_SPELL] = sl_nursery_read_spell,
-        [SL_TAG_WATCH] = sl_watches_read,
-        [SL_TAG_PIECE] = sl_pieces_read_start,
+        [SL_TAG_WATCH] = sl_weights_read_watch,
+        [SL_TAG_PIECE] = sl_rotation_read_start,
         [SL_TAG_RESUME] = read_resumption,
     };
     if (tag < SL_COUNT_OF(readers) && readers[tag])

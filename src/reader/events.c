@@ -1,8 +1,8 @@
 #include "reader/events.h"
 
 #include "base/varint.h"
-#include "reader/memory.h"
-#include "reader/watches.h"
+#include "reader/weights.h"
+#include "util/alloc.h"
 
 sl_event_reader sl_event_reader_new(void)
 {

@@ -3,7 +3,7 @@
 #include <stdio.h>
 
 #include "base/varint.h"
-#include "reader/unicode.h"
+#include "util/unicode.h"
 
 uint64_t sl_fields_number(sl_fields *fields)
 {

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "reader/fields.h"
-#include "reader/memory.h"
+#include "util/alloc.h"
 
 enum {
     /* A heap of 10 GB. A few bytes of a file can ask for a whole page. */

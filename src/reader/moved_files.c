@@ -4,9 +4,9 @@
 #include <string.h>
 
 #include "base/folder.h"
-#include "launch/archive.h"
-#include "reader/memory.h"
+#include "config/archive.h"
 #include "reader/recording.h"
+#include "util/alloc.h"
 
 /* 0 if the file is no recording. */
 static uint64_t run_of(const char *path)

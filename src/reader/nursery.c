@@ -1,7 +1,7 @@
 #include "reader/nursery.h"
 
-#include "reader/memory.h"
-#include "reader/pieces.h"
+#include "reader/rotation.h"
+#include "util/alloc.h"
 
 void sl_nursery_read_spell(sl_recording *recording, sl_fields *record)
 {

@@ -13,11 +13,11 @@
 #include "base/varint.h"
 #include "reader/definitions.h"
 #include "reader/events.h"
-#include "reader/memory.h"
 #include "reader/nursery.h"
-#include "reader/pieces.h"
+#include "reader/rotation.h"
 #include "reader/samples.h"
-#include "reader/watches.h"
+#include "reader/weights.h"
+#include "util/alloc.h"
 
 enum {
     READ_SIZE = 1 << 20,
@@ -126,7 +126,7 @@ char *sl_recording_parse(sl_recording *recording, sl_vector bytes, bool is_being
     recording->nursery.buffers = events.buffers;
     events.buffers = SL_VECTOR_OF(sl_event);
     sl_samples_finish(recording);
-    sl_pieces_shift_times(recording);
+    sl_rotation_shift_times(recording);
     sl_ending ending = recording->ending;
     if (is_being_written && ending != SL_ENDING_COMPLETE && ending != SL_ENDING_EARLY &&
         ending != SL_ENDING_ROTATED)
@@ -137,7 +137,7 @@ char *sl_recording_parse(sl_recording *recording, sl_vector bytes, bool is_being
         ending != SL_ENDING_ROTATED)
         sl_event_reader_find_unlogged(&events, &recording->unlogged);
     sl_event_reader_free(&events);
-    sl_watches_weigh(recording);
+    sl_weights_compute(recording);
     return NULL;
 }
 

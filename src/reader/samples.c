@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
-#include "reader/memory.h"
-#include "reader/pieces.h"
+#include "reader/rotation.h"
+#include "util/alloc.h"
 
 sl_time_record sl_samples_new(void)
 {

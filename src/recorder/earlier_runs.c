@@ -5,8 +5,8 @@
 
 #include "base/folder.h"
 #include "base/os.h"
-#include "launch/earlier_reports.h"
-#include "launch/file_name.h"
+#include "config/earlier_reports.h"
+#include "config/file_name.h"
 #include "recorder/file_peek.h"
 
 typedef struct {

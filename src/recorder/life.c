@@ -6,8 +6,8 @@
 
 #include "base/folder.h"
 #include "base/message.h"
-#include "launch/journal.h"
-#include "launch/reporter.h"
+#include "config/journal.h"
+#include "config/reporter.h"
 #include "recorder/state.h"
 
 static sl_recorder *_Atomic all_recorders;

@@ -12,9 +12,9 @@
 #include "base/message.h"
 #include "base/os.h"
 #include "base/varint.h"
+#include "config/archive.h"
+#include "config/file_name.h"
 #include "format/format.h"
-#include "launch/archive.h"
-#include "launch/file_name.h"
 #include "recorder/earlier_runs.h"
 #include "recorder/file_peek.h"
 

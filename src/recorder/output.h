@@ -8,7 +8,7 @@
 #include <stdint.h>
 #include <sys/stat.h>
 
-#include "launch/reporter.h"
+#include "config/reporter.h"
 
 enum {
     /* The errno for a file that is someone's data. */

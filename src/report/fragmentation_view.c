@@ -37,11 +37,12 @@ static void ask(sl_report *report)
 
 static void print_row(const char *name, const sl_heap_row *row, FILE *out)
 {
-    fprintf(out, " %6s %9s %8s %5s %8s %8s %12s\n", name, sl_word_bytes(row->bytes).text,
-            sl_word_count(row->pages.pages).text,
-            sl_word_percent(row->survivor_bytes / row->bytes).text,
-            sl_word_count(row->pages.empty_pages).text, sl_word_count(row->pages.sparse_pages).text,
-            sl_word_count(row->compactable_pages).text);
+    fprintf(out, " %6s %9s %8s %5s %8s %8s %12s\n", name, sl_format_bytes(row->bytes).text,
+            sl_format_count(row->pages.pages).text,
+            sl_format_percent(row->survivor_bytes / row->bytes).text,
+            sl_format_count(row->pages.empty_pages).text,
+            sl_format_count(row->pages.sparse_pages).text,
+            sl_format_count(row->compactable_pages).text);
 }
 
 static void print_pages(const sl_heap_profile *heap, FILE *out)
@@ -49,20 +50,20 @@ static void print_pages(const sl_heap_profile *heap, FILE *out)
     const sl_heap_history *first = heap->histories.items;
     if (heap->histories.count == 1)
         fprintf(out, "\nPages after the major GC %" PRIu64 ", at %s\n", first->survey_collection,
-                sl_word_duration((double)first->survey_ns).text);
+                sl_format_duration((double)first->survey_ns).text);
     else
         fputs("\nPages after each process's last surveyed major GC\n", out);
     fprintf(out, " %6s %9s %8s %5s %8s %8s %12s\n", "slot", "bytes", "pages", "full", "empty",
             "sparse", "compactable");
     for (size_t i = 0; i < heap->rows.count; i++) {
         const sl_heap_row *row = sl_vector_at(&heap->rows, i);
-        print_row(sl_word_bytes(row->pages.slot_size).text, row, out);
+        print_row(sl_format_bytes(row->pages.slot_size).text, row, out);
     }
     if (heap->rows.count > 1)
         print_row("all", &heap->total, out);
     fprintf(out, "Compaction could empty up to %s (%s); pinned objects may keep some.\n",
-            sl_word_counted(heap->total.compactable_pages, "page").text,
-            sl_word_bytes(heap->total.compactable_bytes).text);
+            sl_format_counted(heap->total.compactable_pages, "page").text,
+            sl_format_bytes(heap->total.compactable_bytes).text);
 }
 
 static void print_stragglers(const sl_report *report, FILE *out)
@@ -70,24 +71,24 @@ static void print_stragglers(const sl_report *report, FILE *out)
     const sl_heap_row *total = &report->profile.heap.total;
     const sl_ranking *ranking = sl_profile_ranking(&report->profile, 0);
     fprintf(out, "\nSparse pages, at most %d%% full: %s, kept by %s\n",
-            100 / SL_SPARSE_SLOTS_PER_SURVIVOR, sl_word_bytes(total->sparse_bytes).text,
-            sl_word_counted(total->pages.stragglers, "object").text);
+            100 / SL_SPARSE_SLOTS_PER_SURVIVOR, sl_format_bytes(total->sparse_bytes).text,
+            sl_format_counted(total->pages.stragglers, "object").text);
     sl_table_print_whole(report, out);
     double unrecorded = total->pages.stragglers - ranking->total.amount.objects;
     if (unrecorded > 0 && !report->profile.is_estimated && !ranking->query.only_class &&
         !ranking->query.match)
         fprintf(out, "The birth of %s was not recorded.\n",
-                sl_word_counted(unrecorded, "object").text);
+                sl_format_counted(unrecorded, "object").text);
 }
 
 /* ---- Resident memory ---- */
 
 static void print_split(const char *when, const sl_memory_split *split, FILE *out)
 {
-    fprintf(out, " %8s %11s", when, sl_word_bytes(split->resident_bytes).text);
+    fprintf(out, " %8s %11s", when, sl_format_bytes(split->resident_bytes).text);
     for (size_t i = 0; i < SL_PARTS; i++) {
         double bytes = split->parts[columns[i]];
-        fprintf(out, " %11s", isnan(bytes) ? "unknown" : sl_word_bytes(bytes).text);
+        fprintf(out, " %11s", isnan(bytes) ? "unknown" : sl_format_bytes(bytes).text);
     }
     fputc('\n', out);
 }
@@ -103,7 +104,7 @@ static void print_moments(const sl_vector *all, FILE *out)
         if (wall_ns < due_ns && i + 1 < all->count)
             continue;
         due_ns = (floor(wall_ns / stretch_ns) + 1) * stretch_ns;
-        print_split(sl_word_duration(wall_ns).text, &splits[i], out);
+        print_split(sl_format_duration(wall_ns).text, &splits[i], out);
     }
 }
 
@@ -150,7 +151,7 @@ static void print(const sl_report *report, FILE *out)
         print_history(sl_vector_at(&heap->histories, i), out);
     if (shown < heap->histories.count)
         fprintf(out, "\nand %s; --top 0 shows all\n",
-                sl_word_counted((double)(heap->histories.count - shown), "smaller process").text);
+                sl_format_counted((double)(heap->histories.count - shown), "smaller process").text);
 }
 
 const sl_view sl_fragmentation_view = {

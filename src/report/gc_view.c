@@ -1,30 +1,30 @@
 #include "report/gc_view.h"
 
 #include "report/table.h"
-#include "report/terminal.h"
 #include "report/words.h"
+#include "util/terminal.h"
 
 void sl_gc_view_print_total(const sl_gc_profile *gc, FILE *out)
 {
-    fprintf(out, "GC: %s, %s major", sl_word_counted(gc->collections, "collection").text,
-            sl_word_count(gc->full_collections).text);
+    fprintf(out, "GC: %s, %s major", sl_format_counted(gc->collections, "collection").text,
+            sl_format_count(gc->full_collections).text);
     if (gc->concurrent_collections > 0)
-        fprintf(out, " (%s concurrent)", sl_word_count(gc->concurrent_collections).text);
-    fprintf(out, "; paused %s, %s of the run\n", sl_word_duration(gc->pause_ns).text,
-            sl_word_percent(sl_gc_profile_share(gc)).text);
+        fprintf(out, " (%s concurrent)", sl_format_count(gc->concurrent_collections).text);
+    fprintf(out, "; paused %s, %s of the run\n", sl_format_duration(gc->pause_ns).text,
+            sl_format_percent(sl_gc_profile_share(gc)).text);
 }
 
 static void print_pauses(const sl_gc_profile *gc, bool has_objects, FILE *out)
 {
     fprintf(out, "%s: median %s, p90 %s, p99 %s, longest %s\n",
-            sl_word_counted((double)gc->durations.count, "pause").text,
-            sl_word_duration(sl_gc_profile_percentile(gc, 0.5)).text,
-            sl_word_duration(sl_gc_profile_percentile(gc, 0.9)).text,
-            sl_word_duration(sl_gc_profile_percentile(gc, 0.99)).text,
-            sl_word_duration(sl_gc_profile_percentile(gc, 1)).text);
+            sl_format_counted((double)gc->durations.count, "pause").text,
+            sl_format_duration(sl_gc_profile_percentile(gc, 0.5)).text,
+            sl_format_duration(sl_gc_profile_percentile(gc, 0.9)).text,
+            sl_format_duration(sl_gc_profile_percentile(gc, 0.99)).text,
+            sl_format_duration(sl_gc_profile_percentile(gc, 1)).text);
     double own_share = gc->pause_ns > 0 ? gc->own_ns / gc->pause_ns : 0;
     if (own_share >= 0.05)
-        fprintf(out, "%s of that is Slotlight's own work%s.\n", sl_word_percent(own_share).text,
+        fprintf(out, "%s of that is Slotlight's own work%s.\n", sl_format_percent(own_share).text,
                 has_objects ? ", most of which --alloc off leaves out" : "");
 }
 
@@ -34,8 +34,9 @@ static void print_reasons(const sl_gc_profile *gc, FILE *out)
     for (size_t i = 0; i < gc->reasons.count; i++) {
         const sl_gc_reason *reason = sl_vector_at(&gc->reasons, i);
         fprintf(out, " %5s %9s %8s  %s by ",
-                sl_word_percent(gc->pause_ns > 0 ? reason->pause_ns / gc->pause_ns : 0).text,
-                sl_word_duration(reason->pause_ns).text, sl_word_count(reason->collections).text,
+                sl_format_percent(gc->pause_ns > 0 ? reason->pause_ns / gc->pause_ns : 0).text,
+                sl_format_duration(reason->pause_ns).text,
+                sl_format_count(reason->collections).text,
                 reason->cause.full_reason ? "major" : "minor");
         sl_terminal_put(out, sl_gc_profile_text(gc, reason->cause.reason));
         if (reason->cause.full_reason && reason->cause.full_reason != reason->cause.reason) {

@@ -4,8 +4,8 @@
 #include <string.h>
 
 #include "base/message.h"
-#include "graph/progress.h"
-#include "reader/memory.h"
+#include "util/alloc.h"
+#include "util/progress.h"
 
 enum {
     SMALLEST_BRANCH = 100, /* parts of the heap */

@@ -4,9 +4,9 @@
 
 #include <stdio.h>
 
-#include "graph/class_names.h"
-#include "graph/heap_file.h"
-#include "graph/holdings.h"
+#include "heap_graph/class_names.h"
+#include "heap_graph/heap_file.h"
+#include "heap_graph/holdings.h"
 
 typedef struct {
     const char *path;

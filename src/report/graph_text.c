@@ -3,22 +3,22 @@
 
 #include "report/graph_report.h"
 #include "report/table.h"
-#include "report/terminal.h"
 #include "report/words.h"
+#include "util/terminal.h"
 
 enum {
     SITES_NAMED = 2,
     PATH_COLUMN = 34,
 };
 
-static sl_word bytes(uint64_t count)
+static sl_short_text bytes(uint64_t count)
 {
-    return sl_word_bytes((double)count);
+    return sl_format_bytes((double)count);
 }
 
-static sl_word objects(uint64_t count)
+static sl_short_text objects(uint64_t count)
 {
-    return sl_word_counted((double)count, "object");
+    return sl_format_counted((double)count, "object");
 }
 
 static void print_line(FILE *out, const char *before, const char *text)
@@ -38,7 +38,7 @@ static void print_source(const sl_graph_report *report, FILE *out)
     }
     uint64_t wall_ns = sl_heap_file_mark(file, report->query.number)->wall_ns;
     fprintf(out, ": snapshot %zu of %zu, %s into pid %u, ", report->query.number,
-            sl_heap_file_count(file), sl_word_duration((double)wall_ns).text,
+            sl_heap_file_count(file), sl_format_duration((double)wall_ns).text,
             (unsigned)file->recording.pid);
     sl_terminal_put(out, sl_recording_property(&file->recording, "runtime", "(unknown)"));
 }
@@ -49,7 +49,7 @@ static void print_heading(const sl_graph_report *report, FILE *out)
     fprintf(out, "\n%s, %s", objects(report->total.objects).text, bytes(report->total.bytes).text);
     if (report->unreached.objects)
         fprintf(out, "; no root reaches %s of them, %s",
-                sl_word_count((double)report->unreached.objects).text,
+                sl_format_count((double)report->unreached.objects).text,
                 bytes(report->unreached.bytes).text);
     fputc('\n', out);
     const char *notes[4];
@@ -68,7 +68,7 @@ static void print_columns(const char *name, FILE *out)
 static void print_weight(sl_weight weight, FILE *out)
 {
     fprintf(out, " %9s %9s %11s  ", bytes(weight.retained).text, bytes(weight.bytes).text,
-            weight.objects ? sl_word_count((double)weight.objects).text : "-");
+            weight.objects ? sl_format_count((double)weight.objects).text : "-");
 }
 
 /* ---- The overview ---- */
@@ -82,7 +82,7 @@ static void print_holders(sl_graph_report *report, FILE *out)
         uint64_t retained = report->dominators.retained[node];
         char *path = sl_paths_spell(&report->paths, sl_paths_to(&report->paths, node));
         fprintf(out, " %9s %6s", bytes(retained).text,
-                sl_word_part((double)retained, (double)report->total.bytes).text);
+                sl_format_part((double)retained, (double)report->total.bytes).text);
         print_line(out, "  ", path);
         free(path);
     }
@@ -136,12 +136,12 @@ static void print_sites(const sl_holding *holding, FILE *out)
         const sl_site_count *site = sl_vector_at(sites, i);
         fprintf(out, "%*s", PATH_COLUMN, "");
         if (site->objects != holding->weight.objects)
-            fprintf(out, "%s ", sl_word_count((double)site->objects).text);
+            fprintf(out, "%s ", sl_format_count((double)site->objects).text);
         print_line(out, "allocated at ", sl_shorten_path(site->name));
     }
     if (sites->count > SITES_NAMED)
         fprintf(out, "%*sand at %s more\n", PATH_COLUMN, "",
-                sl_word_count((double)(sites->count - SITES_NAMED)).text);
+                sl_format_count((double)(sites->count - SITES_NAMED)).text);
     if (holding->example) {
         fprintf(out, "%*s", PATH_COLUMN, "");
         print_line(out, "such as: ", holding->example);
@@ -180,8 +180,8 @@ static void print_holdings(const sl_graph_report *report, FILE *out)
         print_line(out, "", holding->path);
         if (holding->earlier.objects)
             fprintf(out, "%*s%s before, %s now\n", PATH_COLUMN, "",
-                    sl_word_count((double)holding->earlier.objects).text,
-                    sl_word_count((double)holding->weight.objects).text);
+                    sl_format_count((double)holding->earlier.objects).text,
+                    sl_format_count((double)holding->weight.objects).text);
         print_sites(holding, out);
     }
     sl_table_print_hidden(report->holdings.count - shown, out);

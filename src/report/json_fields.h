@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "reader/memory.h"
+#include "util/alloc.h"
 
 static inline json_object *put(json_object *object, const char *key, json_object *value)
 {

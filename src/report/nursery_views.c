@@ -34,8 +34,8 @@ static void print_paths(const sl_report *report, FILE *out)
                       out);
     fprintf(out, "\nThreads took %s%s from the nursery: %s, or %s each.\n",
             report->profile.is_estimated ? "about " : "",
-            sl_word_counted(buffers.objects, "TLAB").text, sl_word_bytes(buffers.bytes).text,
-            sl_word_bytes(buffers.bytes / buffers.objects).text);
+            sl_format_counted(buffers.objects, "TLAB").text, sl_format_bytes(buffers.bytes).text,
+            sl_format_bytes(buffers.bytes / buffers.objects).text);
 }
 
 const sl_view sl_paths_view = {
@@ -63,17 +63,17 @@ static void print_spells(const sl_report *report, FILE *out)
     size_t shown = report->top && report->top < spells->count ? report->top : spells->count;
     fprintf(out,
             "\nPinned objects left the nursery no room for %s, in %s\n %8s %9s %9s %9s %9s %11s\n",
-            sl_word_duration(report->profile.nursery.degraded_ns).text,
-            sl_word_counted((double)spells->count, "spell").text, "pid", "began", "ended", "lasted",
-            "bytes", "objects");
+            sl_format_duration(report->profile.nursery.degraded_ns).text,
+            sl_format_counted((double)spells->count, "spell").text, "pid", "began", "ended",
+            "lasted", "bytes", "objects");
     for (size_t i = 0; i < shown; i++) {
         const sl_process_spell *own = sl_vector_at(spells, i);
         fprintf(out, " %8" PRIu32 " %9s %9s %9s %9s %11s\n", own->pid,
-                sl_word_duration((double)own->spell.start_ns).text,
-                sl_word_duration((double)own->spell.end_ns).text,
-                sl_word_duration(sl_spell_ns(&own->spell)).text,
-                sl_word_bytes((double)own->spell.bytes).text,
-                sl_word_count((double)own->spell.objects).text);
+                sl_format_duration((double)own->spell.start_ns).text,
+                sl_format_duration((double)own->spell.end_ns).text,
+                sl_format_duration(sl_spell_ns(&own->spell)).text,
+                sl_format_bytes((double)own->spell.bytes).text,
+                sl_format_count((double)own->spell.objects).text);
     }
     sl_table_print_hidden(spells->count - shown, out);
 }

@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "base/message.h"
-#include "reader/memory.h"
+#include "util/alloc.h"
 
 sl_report sl_report_new(const sl_view *view, sl_query query, uint32_t top)
 {
@@ -39,11 +39,11 @@ void sl_report_ask_for_calls(sl_report *report, bool wants_tree, const char *foc
     sl_profile_ask(&report->profile, query);
 }
 
-static bool add_next(sl_report *report, sl_shelf *shelf)
+static bool add_next(sl_report *report, sl_input_set *shelf)
 {
     sl_recording recording;
     const char *path = NULL;
-    char *error = sl_shelf_open_next(shelf, &recording, &path);
+    char *error = sl_input_set_open_next(shelf, &recording, &path);
     bool is_read = !error;
     if (!is_read)
         sl_say("%s: %s", path, error);
@@ -56,12 +56,12 @@ static bool add_next(sl_report *report, sl_shelf *shelf)
 
 bool sl_report_add_files(sl_report *report, char *const *paths, size_t count, bool is_lenient)
 {
-    sl_shelf shelf = sl_shelf_new(paths, count);
+    sl_input_set shelf = sl_input_set_new(paths, count);
     sl_profile_expect(&report->profile, &shelf);
     bool are_read = true;
-    while (sl_shelf_has_more(&shelf) && (are_read || is_lenient))
+    while (sl_input_set_has_more(&shelf) && (are_read || is_lenient))
         are_read &= add_next(report, &shelf);
-    sl_shelf_free(&shelf);
+    sl_input_set_free(&shelf);
     return are_read;
 }
 
@@ -70,7 +70,7 @@ bool sl_report_add_own_files(sl_report *report, const sl_vector *paths, bool is_
     sl_vector all = SL_VECTOR_OF(char *);
     for (size_t i = 0; i < paths->count; i++) {
         const char *path = *(char **)sl_vector_at(paths, i);
-        sl_shelf_find_pieces(path, &all);
+        sl_input_set_find_pieces(path, &all);
         if (!is_lenient || i + 1 == paths->count || access(path, F_OK) == 0)
             sl_need(sl_vector_push(&all, &(char *){sl_need(strdup(path))}));
     }

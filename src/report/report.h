@@ -5,9 +5,9 @@
 #include <stdio.h>
 
 #include "analysis/call_tree.h"
-#include "analysis/findings.h"
 #include "analysis/profile.h"
-#include "graph/site_holders.h"
+#include "diagnosis/findings.h"
+#include "heap_graph/site_holders.h"
 
 typedef struct sl_report sl_report;
 

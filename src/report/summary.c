@@ -4,12 +4,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "reader/memory.h"
 #include "report/gc_view.h"
 #include "report/table.h"
-#include "report/terminal.h"
 #include "report/time_view.h"
 #include "report/words.h"
+#include "util/alloc.h"
+#include "util/terminal.h"
 
 enum {
     DEFAULT_WIDTH = 100,
@@ -42,7 +42,7 @@ static void print_holder(const sl_site_holder *holder, FILE *out)
     fputs("   ", out);
     if (holder->bytes < holder->site_bytes)
         fprintf(out, "%s ",
-                sl_word_percent((double)holder->bytes / (double)holder->site_bytes).text);
+                sl_format_percent((double)holder->bytes / (double)holder->site_bytes).text);
     fputs("held by ", out);
     sl_terminal_put(out, holder->path);
     fputc('\n', out);
@@ -90,7 +90,7 @@ static void print_classes(const sl_ranking *classes, FILE *out)
         const sl_row *row = sl_ranking_row(classes, i);
         fputs(i ? ", " : "; ", out);
         sl_terminal_put_end(out, sl_ranking_text(classes, row->key.label), CLASS_ROOM);
-        fprintf(out, " %s", sl_word_percent(sl_ranking_share(classes, row)).text);
+        fprintf(out, " %s", sl_format_percent(sl_ranking_share(classes, row)).text);
     }
 }
 

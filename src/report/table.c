@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "report/terminal.h"
 #include "report/words.h"
+#include "util/terminal.h"
 
 enum {
     /* A name keeps this much room on even the narrowest terminal. */
@@ -28,14 +28,14 @@ static void print_processes(const sl_profile *profile, FILE *out)
         sl_terminal_put_end(out, sl_shorten_path(first->program), PROGRAM_ROOM);
         fprintf(out, "%spid %" PRIu32, *first->program ? ", " : "", first->pid);
     } else {
-        fputs(sl_word_counted((double)profile->processes.count, "process").text, out);
+        fputs(sl_format_counted((double)profile->processes.count, "process").text, out);
         if (profile->runs > 1)
             fprintf(out, " from %zu separate runs", profile->runs);
     }
     fputs(", ", out);
     sl_terminal_put(out, has_one_runtime ? first->runtime : "several runtimes");
-    fprintf(out, ": %s, %s\n", sl_word_duration((double)longest_ns).text,
-            sl_word_counted(profile->gc.collections, "GC").text);
+    fprintf(out, ": %s, %s\n", sl_format_duration((double)longest_ns).text,
+            sl_format_counted(profile->gc.collections, "GC").text);
 }
 
 void sl_table_print_heading(const sl_report *report, FILE *out)
@@ -60,8 +60,8 @@ void sl_table_print_total(const sl_report *report, const sl_ranking *ranking, co
                           FILE *out)
 {
     const sl_figures *total = &ranking->total;
-    fprintf(out, "%s: %s in %s", title, sl_word_bytes(total->amount.bytes).text,
-            sl_word_counted(total->amount.objects, "object").text);
+    fprintf(out, "%s: %s in %s", title, sl_format_bytes(total->amount.bytes).text,
+            sl_format_counted(total->amount.objects, "object").text);
     if (report->profile.is_estimated && ranking->rows.count > 0)
         fprintf(out, " %s", sl_word_error(total, ranking->query.sorts_by_objects).text);
     if (ranking->query.only_class) {
@@ -97,7 +97,7 @@ static void put_lifetimes(line *row_line, const sl_row *row)
             continue;
         }
         double objects = is_dead ? row->figures.died[group] : row->figures.live_objects;
-        sl_word share = sl_word_percent(objects / row->figures.amount.objects);
+        sl_short_text share = sl_format_percent(objects / row->figures.amount.objects);
         put_cell(row_line, 5, objects > 0 ? share.text : "-");
     }
 }
@@ -106,9 +106,9 @@ static void put_objects(line *row_line, const sl_row *row)
 {
     const sl_query *query = &row_line->ranking->query;
     const sl_figures *figures = row ? &row->figures : &row_line->ranking->total;
-    put_cell(row_line, 9, row ? sl_word_bytes(figures->amount.bytes).text : "bytes");
+    put_cell(row_line, 9, row ? sl_format_bytes(figures->amount.bytes).text : "bytes");
     put_cell(row_line, row_line->objects_width,
-             row ? sl_word_count(figures->amount.objects).text : "objects");
+             row ? sl_format_count(figures->amount.objects).text : "objects");
     if (row_line->report->profile.is_estimated)
         put_cell(row_line, 6, row ? sl_word_error(figures, query->sorts_by_objects).text : "error");
     if (row_line->report->view->shows_lifetimes)
@@ -117,15 +117,15 @@ static void put_objects(line *row_line, const sl_row *row)
 
 static void put_collections(line *row_line, const sl_row *row)
 {
-    put_cell(row_line, 9, row ? sl_word_duration(row->figures.pause_ns).text : "paused");
-    put_cell(row_line, 8, row ? sl_word_count(row->figures.collections).text : "GCs");
-    put_cell(row_line, 6, row ? sl_word_count(row->figures.full_collections).text : "major");
+    put_cell(row_line, 9, row ? sl_format_duration(row->figures.pause_ns).text : "paused");
+    put_cell(row_line, 8, row ? sl_format_count(row->figures.collections).text : "GCs");
+    put_cell(row_line, 6, row ? sl_format_count(row->figures.full_collections).text : "major");
 }
 
 static void put_compilations(line *row_line, const sl_row *row)
 {
-    put_cell(row_line, 9, row ? sl_word_duration(row->figures.time.self_ns).text : "time");
-    put_cell(row_line, 8, row ? sl_word_count(row->figures.time.samples).text : "compiled");
+    put_cell(row_line, 9, row ? sl_format_duration(row->figures.time.self_ns).text : "time");
+    put_cell(row_line, 8, row ? sl_format_count(row->figures.time.samples).text : "compiled");
 }
 
 /* Shares are of all the time, also among the rows that match. */
@@ -133,13 +133,13 @@ static void put_time(line *row_line, const sl_row *row)
 {
     double all_ns = row_line->report->profile.time.all.total_ns;
     const sl_time_figures *time = row ? &row->figures.time : &row_line->ranking->total.time;
-    put_cell(row_line, 6, row ? sl_word_part(time->self_ns, all_ns).text : "self");
-    put_cell(row_line, 8, row ? sl_word_duration(time->self_ns).text : "");
-    put_cell(row_line, 7, row ? sl_word_part(time->total_ns, all_ns).text : "total");
-    put_cell(row_line, 8, row ? sl_word_duration(time->total_ns).text : "");
+    put_cell(row_line, 6, row ? sl_format_part(time->self_ns, all_ns).text : "self");
+    put_cell(row_line, 8, row ? sl_format_duration(time->self_ns).text : "");
+    put_cell(row_line, 7, row ? sl_format_part(time->total_ns, all_ns).text : "total");
+    put_cell(row_line, 8, row ? sl_format_duration(time->total_ns).text : "");
     for (size_t state = 0;
          row_line->ranking->query.key == SL_KEY_THREAD && state < SL_THREAD_STATES; state++) {
-        sl_word part = sl_word_part(time->state_ns[state], time->total_ns);
+        sl_short_text part = sl_format_part(time->state_ns[state], time->total_ns);
         if (row_line->report->profile.time.all.state_ns[state] > 0)
             put_cell(row_line, 9, row ? part.text : sl_word_state((sl_thread_state)state));
     }
@@ -150,7 +150,7 @@ static void put_figures(line *row_line, const sl_row *row)
 {
     const sl_ranking *ranking = row_line->ranking;
     const sl_query *query = &ranking->query;
-    sl_word share = sl_word_percent(row ? sl_ranking_share(ranking, row) : 0);
+    sl_short_text share = sl_format_percent(row ? sl_ranking_share(ranking, row) : 0);
     if (query->subject == SL_OF_TIME)
         put_time(row_line, row);
     else
@@ -209,7 +209,7 @@ static void put_name(const line *row_line, const sl_row *row, size_t width)
 
 static line start_line(const sl_report *report, const sl_ranking *ranking, FILE *out)
 {
-    int digits = (int)strlen(sl_word_count(ranking->total.amount.objects).text);
+    int digits = (int)strlen(sl_format_count(ranking->total.amount.objects).text);
     return (line){report, ranking, out, 1 + (digits > 7 ? digits : 7), 0};
 }
 
@@ -237,7 +237,7 @@ void sl_table_print_hidden(size_t hidden, FILE *out)
 {
     if (hidden > 0)
         fprintf(out, "and %s; --top 0 shows all\n",
-                sl_word_counted((double)hidden, "more row").text);
+                sl_format_counted((double)hidden, "more row").text);
 }
 
 void sl_table_print_whole(const sl_report *report, FILE *out)

@@ -3,11 +3,11 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "reader/memory.h"
 #include "report/table.h"
-#include "report/terminal.h"
 #include "report/time_view.h"
 #include "report/words.h"
+#include "util/alloc.h"
+#include "util/terminal.h"
 
 static void print_title(const sl_profile *profile, size_t index, FILE *out)
 {
@@ -18,12 +18,13 @@ static void print_title(const sl_profile *profile, size_t index, FILE *out)
         fprintf(out, "pid %" PRIu32 ", ", thread->pid);
     fprintf(out, "tid %" PRIu64 "): ", thread->life.native_id);
     sl_terminal_put(out, sl_time_profile_text(&profile->time, thread->name));
-    fprintf(out, "\n  %s, mean %s a sample, %s in all; run time %s%s\n",
-            sl_word_counted(figures->samples, "sample").text,
-            sl_word_duration(figures->samples > 0 ? figures->total_ns / figures->samples : 0).text,
-            sl_word_duration(figures->total_ns).text,
-            sl_word_duration((double)(thread->life.end_ns - thread->life.start_ns)).text,
-            thread->life.has_ended ? ", finished" : "");
+    fprintf(
+        out, "\n  %s, mean %s a sample, %s in all; run time %s%s\n",
+        sl_format_counted(figures->samples, "sample").text,
+        sl_format_duration(figures->samples > 0 ? figures->total_ns / figures->samples : 0).text,
+        sl_format_duration(figures->total_ns).text,
+        sl_format_duration((double)(thread->life.end_ns - thread->life.start_ns)).text,
+        thread->life.has_ended ? ", finished" : "");
     if (figures->total_ns <= 0)
         return;
     fputs("  ", out);
@@ -33,8 +34,8 @@ static void print_title(const sl_profile *profile, size_t index, FILE *out)
 static void print_row(const sl_ranking *ranking, const sl_row *row, double thread_ns, FILE *out)
 {
     const sl_time_figures *time = &row->figures.time;
-    fprintf(out, " %7s %9s %7s  ", sl_word_part(time->self_ns, thread_ns).text,
-            sl_word_count(time->samples).text, sl_word_part(time->total_ns, thread_ns).text);
+    fprintf(out, " %7s %9s %7s  ", sl_format_part(time->self_ns, thread_ns).text,
+            sl_format_count(time->samples).text, sl_format_part(time->total_ns, thread_ns).text);
     char *name = sl_short_name(ranking, row);
     sl_terminal_put(out, name);
     free(name);

@@ -1,8 +1,8 @@
 #include "report/time_view.h"
 
 #include "report/table.h"
-#include "report/terminal.h"
 #include "report/words.h"
+#include "util/terminal.h"
 
 /* Smaller calls are left out of the tree, unless all rows are asked for. */
 static const double least_share_in_tree = 0.005;
@@ -14,7 +14,7 @@ void sl_time_view_print_states(const sl_time_figures *figures, FILE *out)
         if (figures->state_ns[state] <= 0)
             continue;
         fprintf(out, "%s%s %s", separator, sl_word_state(state),
-                sl_word_percent(figures->state_ns[state] / figures->total_ns).text);
+                sl_format_percent(figures->state_ns[state] / figures->total_ns).text);
         separator = ", ";
     }
     fputc('\n', out);
@@ -22,22 +22,22 @@ void sl_time_view_print_states(const sl_time_figures *figures, FILE *out)
 
 static void print_jit_total(const sl_time_profile *time, FILE *out)
 {
-    fprintf(out, "JIT: compiled %s in %s\n", sl_word_counted(time->jit.methods, "method").text,
-            sl_word_duration(time->jit.duration_ns).text);
+    fprintf(out, "JIT: compiled %s in %s\n", sl_format_counted(time->jit.methods, "method").text,
+            sl_format_duration(time->jit.duration_ns).text);
 }
 
 void sl_time_view_print_total(const sl_time_profile *time, FILE *out)
 {
     const char *mode = time->has_mode[SL_TIME_WALL] ? "Wall" : "CPU";
-    fprintf(out, "%s time: %s in %s of %s%s", mode, sl_word_duration(time->all.total_ns).text,
-            sl_word_counted(time->all.samples, "sample").text,
-            sl_word_counted((double)time->threads.count, "thread").text,
+    fprintf(out, "%s time: %s in %s of %s%s", mode, sl_format_duration(time->all.total_ns).text,
+            sl_format_counted(time->all.samples, "sample").text,
+            sl_format_counted((double)time->threads.count, "thread").text,
             time->all.total_ns > 0 ? "; " : "");
     sl_time_view_print_states(&time->all, out);
     if (time->has_allocation_hooks && time->all.total_ns > 0)
         fprintf(out,
                 "At least %s of that is Slotlight's own, most of which --alloc off leaves out.\n",
-                sl_word_duration(time->all.state_ns[SL_STATE_PROFILER]).text);
+                sl_format_duration(time->all.state_ns[SL_STATE_PROFILER]).text);
     if (time->jit.methods > 0 || time->jit.duration_ns > 0)
         print_jit_total(time, out);
 }
@@ -57,8 +57,9 @@ static void print_neighbours(const sl_report *report, const char *title, const s
         fprintf(out, "\n%s\n", title);
     for (size_t i = 0; i < shown; i++) {
         const sl_call *call = sl_vector_at(calls, i);
-        fprintf(out, " %6s %8s  ", sl_word_part(call->total_ns, report->calls.focus.total_ns).text,
-                sl_word_duration(call->total_ns).text);
+        fprintf(out, " %6s %8s  ",
+                sl_format_part(call->total_ns, report->calls.focus.total_ns).text,
+                sl_format_duration(call->total_ns).text);
         print_method(report, call, out);
     }
     sl_table_print_hidden(calls->count - shown, out);
@@ -74,9 +75,9 @@ static void print_focus(const sl_report *report, FILE *out)
         fputs(" is in no sample; give a whole name, as --by method shows it\n", out);
         return;
     }
-    fprintf(out, ": total %s (%s), self %s (%s)\n", sl_word_duration(focus->total_ns).text,
-            sl_word_part(focus->total_ns, all_ns).text, sl_word_duration(focus->self_ns).text,
-            sl_word_part(focus->self_ns, all_ns).text);
+    fprintf(out, ": total %s (%s), self %s (%s)\n", sl_format_duration(focus->total_ns).text,
+            sl_format_part(focus->total_ns, all_ns).text, sl_format_duration(focus->self_ns).text,
+            sl_format_part(focus->self_ns, all_ns).text);
     print_neighbours(report, "Called by", &report->calls.callers, out);
     print_neighbours(report, "Calls", &report->calls.callees, out);
 }
@@ -104,8 +105,9 @@ static void print_tree(const sl_report *report, FILE *out)
             hidden++;
             continue;
         }
-        fprintf(out, " %6s %8s %7s  ", sl_word_part(call->total_ns, all_ns).text,
-                sl_word_duration(call->total_ns).text, sl_word_part(call->self_ns, all_ns).text);
+        fprintf(out, " %6s %8s %7s  ", sl_format_part(call->total_ns, all_ns).text,
+                sl_format_duration(call->total_ns).text,
+                sl_format_part(call->self_ns, all_ns).text);
         print_indent(call->depth, out);
         print_method(report, call, out);
     }

@@ -8,11 +8,11 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "reader/memory.h"
+#include "util/alloc.h"
 
-SL_PRINTF(1, 2) static sl_word word(const char *format, ...)
+SL_PRINTF(1, 2) static sl_short_text word(const char *format, ...)
 {
-    sl_word result;
+    sl_short_text result;
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(result.text, sizeof result.text, format, arguments);
@@ -20,10 +20,10 @@ SL_PRINTF(1, 2) static sl_word word(const char *format, ...)
     return result;
 }
 
-sl_word sl_word_count(double count)
+sl_short_text sl_format_count(double count)
 {
-    sl_word digits = word("%.0f", fmin(fabs(count), 1e18));
-    sl_word grouped = {""};
+    sl_short_text digits = word("%.0f", fmin(fabs(count), 1e18));
+    sl_short_text grouped = {""};
     char *out = grouped.text;
     if (count <= -1)
         *out++ = '-';
@@ -35,13 +35,13 @@ sl_word sl_word_count(double count)
     return grouped;
 }
 
-sl_word sl_word_counted(double count, const char *noun)
+sl_short_text sl_format_counted(double count, const char *noun)
 {
     const char *plural = noun[strlen(noun) - 1] == 's' ? "es" : "s";
-    return word("%s %s%s", sl_word_count(count).text, noun, count == 1 ? "" : plural);
+    return word("%s %s%s", sl_format_count(count).text, noun, count == 1 ? "" : plural);
 }
 
-sl_word sl_word_bytes(double bytes)
+sl_short_text sl_format_bytes(double bytes)
 {
     static const char *const units[] = {"B", "kB", "MB", "GB", "TB", "PB"};
     size_t unit = 0;
@@ -50,19 +50,19 @@ sl_word sl_word_bytes(double bytes)
     return word("%.*f %s", unit ? 1 : 0, bytes, units[unit]);
 }
 
-sl_word sl_word_percent(double share)
+sl_short_text sl_format_percent(double share)
 {
     if (share > 0 && share < 0.005)
         return word("<1%%");
     return share >= 0.995 && share < 1 ? word(">99%%") : word("%.0f%%", share * 100);
 }
 
-sl_word sl_word_part(double part, double whole)
+sl_short_text sl_format_part(double part, double whole)
 {
     return word("%.1f%%", whole > 0 ? 100 * part / whole : 0);
 }
 
-sl_word sl_word_duration(double ns)
+sl_short_text sl_format_duration(double ns)
 {
     double seconds = ns / 1e9;
     if (seconds < 0.001)
@@ -74,7 +74,7 @@ sl_word sl_word_duration(double ns)
     return seconds < 7200 ? word("%.1f min", seconds / 60) : word("%.1f h", seconds / 3600);
 }
 
-sl_word sl_word_error(const sl_figures *figures, bool of_objects)
+sl_short_text sl_word_error(const sl_figures *figures, bool of_objects)
 {
     sl_amount error = sl_figures_error(figures);
     double size = fabs(of_objects ? figures->amount.objects : figures->amount.bytes);
@@ -126,25 +126,25 @@ static char *describe_trigger(const sl_finding *finding, const char *method)
     const sl_figures *all = &finding->ranking->total;
     bool are_full = own->full_collections == own->collections;
     return sl_format("%s triggers %s of %s%s GCs, by %s: %s of the pause time", method,
-                     sl_word_count(own->collections).text,
-                     sl_word_count(are_full ? all->full_collections : all->collections).text,
+                     sl_format_count(own->collections).text,
+                     sl_format_count(are_full ? all->full_collections : all->collections).text,
                      are_full ? " major" : "",
                      sl_ranking_text(finding->ranking, finding->row->key.path),
-                     sl_word_percent(sl_ranking_share(finding->ranking, finding->row)).text);
+                     sl_format_percent(sl_ranking_share(finding->ranking, finding->row)).text);
 }
 
-static sl_word word_start(const sl_nursery_profile *nursery, size_t index)
+static sl_short_text word_start(const sl_nursery_profile *nursery, size_t index)
 {
     const sl_process_spell *own = sl_vector_at(&nursery->spells, index);
-    sl_word start = sl_word_duration((double)own->spell.start_ns);
+    sl_short_text start = sl_format_duration((double)own->spell.start_ns);
     return nursery->needs_pids ? word("%s (pid %u)", start.text, (unsigned)own->pid) : start;
 }
 
 static char *describe_starts(const sl_nursery_profile *nursery)
 {
     size_t count = nursery->spells.count;
-    sl_word first = word_start(nursery, 0);
-    sl_word last = word_start(nursery, count - 1);
+    sl_short_text first = word_start(nursery, 0);
+    sl_short_text last = word_start(nursery, count - 1);
     if (count == 1)
         return sl_format("it began at %s", first.text);
     if (count == 2)
@@ -161,9 +161,9 @@ static char *describe_spells(const sl_finding *finding, const char *method, cons
     char *starts = describe_starts(nursery);
     char *sentence =
         sl_format("The GC ran degraded for %s in %s; %s; %s made %s of the %s in %s",
-                  sl_word_duration(nursery->degraded_ns).text,
-                  sl_word_counted((double)nursery->spells.count, "spell").text, starts, method,
-                  share, sl_word_bytes(finding->ranking->total.amount.bytes).text,
+                  sl_format_duration(nursery->degraded_ns).text,
+                  sl_format_counted((double)nursery->spells.count, "spell").text, starts, method,
+                  share, sl_format_bytes(finding->ranking->total.amount.bytes).text,
                   nursery->spells.count == 1 ? "it" : "them");
     free(starts);
     return sentence;
@@ -176,9 +176,9 @@ char *sl_finding_sentence(const sl_finding *finding)
     /* Such as <main> and <top (required)>. */
     if (*method == '<')
         method = "Top-level code";
-    sl_word share = sl_word_percent(sl_ranking_share(finding->ranking, finding->row));
-    sl_word bytes = sl_word_bytes(amount->bytes);
-    sl_word objects = sl_word_counted(amount->objects, "object");
+    sl_short_text share = sl_format_percent(sl_ranking_share(finding->ranking, finding->row));
+    sl_short_text bytes = sl_format_bytes(amount->bytes);
+    sl_short_text objects = sl_format_counted(amount->objects, "object");
     switch (finding->kind) {
     case SL_FINDING_DEGRADED:
         return describe_spells(finding, method, share.text);
@@ -195,7 +195,7 @@ char *sl_finding_sentence(const sl_finding *finding)
         return describe_trigger(finding, method);
     case SL_FINDING_PEAK:
         return sl_format("%s made %s of a %s peak", method, share.text,
-                         sl_word_bytes(finding->ranking->total.amount.bytes).text);
+                         sl_format_bytes(finding->ranking->total.amount.bytes).text);
     case SL_FINDING_LIVE:
         return sl_format("%s made %s of what stays alive: %s", method, share.text, bytes.text);
     case SL_FINDING_OWN_CODE:

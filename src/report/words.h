@@ -2,22 +2,22 @@
 #ifndef SL_REPORT_WORDS_H
 #define SL_REPORT_WORDS_H
 
-#include "analysis/findings.h"
+#include "diagnosis/findings.h"
 
 /* Returned by value, so that several fit in one printf. */
 typedef struct {
     char text[48];
-} sl_word;
+} sl_short_text;
 
-sl_word sl_word_count(double count);                     /* 1,234,567 */
-sl_word sl_word_counted(double count, const char *noun); /* 1 object, 2 objects */
-sl_word sl_word_bytes(double bytes);                     /* 12.3 MB, in powers of 1000 */
-sl_word sl_word_percent(double share);                   /* 45%, <1% */
-sl_word sl_word_part(double part, double whole);         /* 45.2% */
-sl_word sl_word_duration(double ns);                     /* 1.4 s */
+sl_short_text sl_format_count(double count);                     /* 1,234,567 */
+sl_short_text sl_format_counted(double count, const char *noun); /* 1 object, 2 objects */
+sl_short_text sl_format_bytes(double bytes);                     /* 12.3 MB, in powers of 1000 */
+sl_short_text sl_format_percent(double share);                   /* 45%, <1% */
+sl_short_text sl_format_part(double part, double whole);         /* 45.2% */
+sl_short_text sl_format_duration(double ns);                     /* 1.4 s */
 
 /* The half-width of the 95% interval as a share, such as +-4%. */
-sl_word sl_word_error(const sl_figures *figures, bool of_objects);
+sl_short_text sl_word_error(const sl_figures *figures, bool of_objects);
 
 const char *sl_word_code(sl_code_kind kind);
 const char *sl_word_state(sl_thread_state state);

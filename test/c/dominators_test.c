@@ -1,8 +1,8 @@
 /* Dominators, against their definition and on graphs that are as deep as they are big. */
 #include <stdlib.h>
 
-#include "graph/builder.h"
-#include "graph/holdings.h"
+#include "heap_graph/builder.h"
+#include "heap_graph/holdings.h"
 #include "toy_runtime.h"
 
 enum {

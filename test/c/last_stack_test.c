@@ -1,6 +1,6 @@
 /* What the Mono unwinder takes over from its last stack, on machine stacks that the test lays out.
  */
-#include "mono/last_stack.h"
+#include "adapters/mono/last_stack.h"
 #include "toy_runtime.h"
 
 enum {

@@ -7,8 +7,8 @@
 #include <unistd.h>
 
 #include "base/memo.h"
-#include "reader/memory.h"
 #include "toy_life.h"
+#include "util/alloc.h"
 
 enum {
     SEEDS = 60,

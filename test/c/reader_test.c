@@ -8,12 +8,12 @@
 #include "base/os.h"
 #include "export/export.h"
 #include "format/format.h"
-#include "page/page.h"
-#include "picture/heap_picture.h"
-#include "reader/unicode.h"
+#include "heap_map/heap_picture.h"
+#include "html/page.h"
 #include "report/json.h"
 #include "report/time_view.h"
 #include "toy_runtime.h"
+#include "util/unicode.h"
 
 enum {
     CYCLES = 6,

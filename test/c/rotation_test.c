@@ -8,8 +8,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "launch/file_name.h"
-#include "reader/shelf.h"
+#include "config/file_name.h"
+#include "reader/input_set.h"
 #include "toy_runtime.h"
 
 enum {
@@ -38,12 +38,12 @@ static double read_all(sl_measure measure, size_t *pieces, bool removes)
 {
     glob_t found = {0};
     glob("*.slot", 0, NULL, &found);
-    sl_shelf shelf = sl_shelf_new(found.gl_pathv, found.gl_pathc);
+    sl_input_set shelf = sl_input_set_new(found.gl_pathv, found.gl_pathc);
     double objects = 0;
-    while (sl_shelf_has_more(&shelf)) {
+    while (sl_input_set_has_more(&shelf)) {
         sl_recording recording;
         const char *path = NULL;
-        assert_null(sl_shelf_open_next(&shelf, &recording, &path));
+        assert_null(sl_input_set_open_next(&shelf, &recording, &path));
         assert_int_not_equal(recording.ending, SL_ENDING_DAMAGED);
         objects += toy_ask(&recording, measure, SL_KEY_METHOD, NULL).objects;
         sl_recording_free(&recording);
@@ -51,7 +51,7 @@ static double read_all(sl_measure measure, size_t *pieces, bool removes)
     *pieces = found.gl_pathc;
     for (size_t i = 0; removes && i < found.gl_pathc; i++)
         unlink(found.gl_pathv[i]);
-    sl_shelf_free(&shelf);
+    sl_input_set_free(&shelf);
     globfree(&found);
     return objects;
 }

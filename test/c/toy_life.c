@@ -7,9 +7,9 @@
 #include <unistd.h>
 
 #include "base/compiler.h"
-#include "graph/snapshot.h"
+#include "heap_graph/snapshot.h"
 #include "reader/film.h"
-#include "reader/shelf.h"
+#include "reader/input_set.h"
 
 enum {
     /* An object is its serial number, and then the collection that frees it, or 0 for none. */
@@ -182,11 +182,11 @@ toy_claims toy_collect_claims(void)
         unlink(TOY_FILE);
     glob("*.slot", 0, NULL, &found);
     toy_claims claims = {.files = found.gl_pathc};
-    sl_shelf shelf = sl_shelf_new(found.gl_pathv, found.gl_pathc);
-    while (sl_shelf_has_more(&shelf)) {
+    sl_input_set shelf = sl_input_set_new(found.gl_pathv, found.gl_pathc);
+    while (sl_input_set_has_more(&shelf)) {
         sl_recording recording;
         const char *path = NULL;
-        assert_null(sl_shelf_open_next(&shelf, &recording, &path));
+        assert_null(sl_input_set_open_next(&shelf, &recording, &path));
         add_claims(&claims, &recording);
         sl_recording_free(&recording);
     }
@@ -194,7 +194,7 @@ toy_claims toy_collect_claims(void)
     for (size_t i = 0; i < found.gl_pathc; i++)
         unlink(found.gl_pathv[i]);
     unlink(TOY_FILE ".next");
-    sl_shelf_free(&shelf);
+    sl_input_set_free(&shelf);
     globfree(&found);
     return claims;
 }

@@ -1,0 +1,106 @@
+#include "adapters/common/control_actions.h"
+
+#include <stdio.h>
+#include <string.h>
+
+/* Static, since the thread that serves may have a fiber's small stack. */
+static sl_control_status status;
+static sl_settings settings;
+static char file[PATH_MAX];
+
+bool sl_control_describe(const sl_control_host *host, bool is_serving, sl_control_packet *answer)
+{
+    if (!host->peek(&status, is_serving))
+        return false;
+    sl_control_begin(answer, SL_VERB_DONE);
+    sl_control_add(answer, "runtime", status.runtime);
+    sl_control_add(answer, "state", status.is_recording ? "recording" : "idle");
+    if (status.file[0])
+        sl_control_add(answer, "file", status.file);
+    if (status.is_recording) {
+        sl_control_add(answer, "alloc", sl_alloc_modes[status.alloc]);
+        sl_control_add(answer, "time", sl_time_modes[status.time]);
+    }
+    return true;
+}
+
+/* The processes that one command addresses are one run, so that none replaces another's file. */
+static bool apply_options(const sl_control_message *request)
+{
+    if (sl_control_value(request, "--output", NULL) || !settings.journal[0])
+        settings.run = sl_control_number(request, "run");
+    for (size_t i = 0; i < request->count; i++) {
+        const sl_control_pair *pair = &request->pairs[i];
+        if (strncmp(pair->name, "--", 2) == 0 &&
+            !sl_settings_set(&settings, pair->name + 2, pair->value))
+            return false;
+    }
+    return true;
+}
+
+/* A snapshot never takes the name that is meant for recordings. */
+static bool configure(const sl_control_host *host, const sl_control_message *request)
+{
+    bool is_fine = host->configure(&settings) && apply_options(request);
+    if (request->verb == SL_VERB_SNAPSHOT)
+        settings.has_output = sl_control_value(request, "--output", NULL);
+    settings.has_snapshot_strings = sl_control_value(request, "--snapshot-strings", NULL);
+    if (!settings.has_output)
+        snprintf(settings.output, sizeof settings.output, "%s/" SL_DEFAULT_OUTPUT,
+                 sl_control_value(request, "directory", "."));
+    settings.idle = false;
+    settings.has_alloc = true;
+    if (!is_fine)
+        sl_say("%s", settings.error);
+    return is_fine;
+}
+
+static sl_verb start(const sl_control_host *host, const sl_control_message *request)
+{
+    /* A worker that was forked since its parent got this request has obeyed it already. */
+    static uint64_t last_obeyed;
+    uint64_t run = sl_control_number(request, "run");
+    if (status.is_recording && run == last_obeyed) {
+        memcpy(file, status.file, sizeof file);
+        return SL_VERB_DONE;
+    }
+    if (status.is_recording) {
+        sl_say("already recording to %s; stop that recording first", status.file);
+        return SL_VERB_FAILED;
+    }
+    if (!configure(host, request) || !host->start(&settings, file))
+        return SL_VERB_FAILED;
+    last_obeyed = run;
+    return SL_VERB_DONE;
+}
+
+static sl_verb obey(const sl_control_host *host, const sl_control_message *request)
+{
+    host->peek(&status, true);
+    if (request->verb == SL_VERB_START)
+        return start(host, request);
+    if (request->verb == SL_VERB_STOP && !status.is_recording)
+        return SL_VERB_NEEDLESS;
+    bool is_done = request->verb == SL_VERB_STOP
+                       ? host->stop(file)
+                       : configure(host, request) && host->snapshot(&settings, file);
+    return is_done ? SL_VERB_DONE : SL_VERB_FAILED;
+}
+
+void sl_control_act(const sl_control_host *host, const sl_control_message *request,
+                    sl_control_packet *answer)
+{
+    static char said[SL_MESSAGE_MAX];
+    if (request->verb == SL_VERB_STATUS) {
+        sl_control_describe(host, true, answer);
+        return;
+    }
+    file[0] = said[0] = '\0';
+    sl_say_into(said);
+    sl_verb outcome = obey(host, request);
+    sl_say_into(NULL);
+    sl_control_begin(answer, outcome);
+    sl_control_add(answer, "message", said);
+    if (outcome == SL_VERB_DONE)
+        sl_control_add(answer, "file", file);
+}

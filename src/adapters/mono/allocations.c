@@ -1,0 +1,171 @@
+#include "adapters/mono/allocations.h"
+
+#include <errno.h>
+
+#include "adapters/mono/probes.h"
+#include "adapters/mono/spells.h"
+#include "adapters/mono/stacks.h"
+#include "base/memo.h"
+#include "base/os.h"
+
+enum {
+    SIZE_CLASSES = 64,
+    /* Light mode counts about one object in the interval's number of these. */
+    LIGHT_BYTES = 512,
+};
+
+typedef struct sl_allocation_caches {
+    unsigned epoch;
+    sl_name_id thread; /* a new thread takes over the caches of one that has ended */
+    sl_memo origins;
+    uint64_t until_counted[SIZE_CLASSES]; /* in light mode */
+} caches;
+
+static sl_name_id path_names[SL_PATH_COUNT];
+static bool counts;
+static bool is_light;
+
+static unsigned size_class_of(size_t size)
+{
+    return SIZE_CLASSES - 1 - (unsigned)__builtin_clzll(size | 1);
+}
+
+/* An object's chance follows its size, to a power of two, so that no big one is missed. */
+static uint32_t odds_of(unsigned size_class)
+{
+    uint64_t odds = (uint64_t)sl_session.settings.interval * LIGHT_BYTES >> size_class;
+    return odds ? (uint32_t)odds : 1;
+}
+
+static uint64_t *countdown_for(sl_mutator *own, size_t size)
+{
+    return is_light ? &own->caches->until_counted[size_class_of(size)] : &own->until_counted;
+}
+
+SL_SLOW_PATH static bool equip(sl_mutator *own)
+{
+    own->lane = sl_lane_open(sl_session.recorder);
+    own->unwinder = sl_unwinder_new();
+    own->caches = sl_os_pages_allocate(sizeof(caches));
+    if (!own->lane || !own->unwinder || !own->caches || !sl_memo_open(&own->caches->origins)) {
+        sl_session_fail_for_memory();
+        return false;
+    }
+    own->until_counted = sl_lane_draw_gap(own->lane);
+    for (unsigned size_class = 0; is_light && size_class < SIZE_CLASSES; size_class++)
+        own->caches->until_counted[size_class] =
+            sl_lane_draw_gap_at_odds(own->lane, odds_of(size_class));
+    return true;
+}
+
+/* `odds` are 0 for the recording's interval. */
+static sl_origin_id origin_of(sl_mutator *own, const sl_birth *birth, uint32_t odds)
+{
+    caches *cache = own->caches;
+    unsigned epoch = sl_sites_epoch;
+    if (SL_UNLIKELY(cache->epoch != epoch || cache->thread != own->name)) {
+        sl_memo_clear(&cache->origins);
+        cache->epoch = epoch;
+        cache->thread = own->name;
+    }
+    MonoVTable *vtable = birth->object->vtable;
+    sl_stacks_capture(own);
+    sl_fingerprint print = sl_fingerprint_add(sl_unwinder_fingerprint(own->unwinder),
+                                              (uint64_t)odds << 32 | birth->path);
+    sl_memo_key key = {(uintptr_t)vtable, print.first, (uint32_t)print.second};
+    sl_origin_id id = sl_memo_get(&cache->origins, key);
+    if (id)
+        return id;
+    sl_origin origin = {sl_unwinder_intern(own->unwinder), sl_names_class(vtable), own->name,
+                        path_names[birth->path]};
+    id = odds ? sl_lane_intern_at_odds(own->lane, &origin, odds)
+              : sl_lane_intern(own->lane, &origin);
+    sl_memo_put(&cache->origins, key, id);
+    return id;
+}
+
+/* A GC can come at any call into Mono. It leaves the object in place, since this stack holds it. */
+static void count(sl_mutator *own, const sl_birth *birth)
+{
+    if (birth->path == SL_PATH_DEGRADED)
+        sl_spells_count(birth->size);
+    uint64_t *countdown = countdown_for(own, birth->size);
+    if (--*countdown)
+        return;
+    uint32_t odds = is_light ? odds_of(size_class_of(birth->size)) : 0;
+    *countdown = odds ? sl_lane_draw_gap_at_odds(own->lane, odds) : sl_lane_draw_gap(own->lane);
+    sl_lane_allocate_with_buffer(own->lane, origin_of(own, birth, odds), (uintptr_t)birth->object,
+                                 birth->size, birth->tlab_bytes);
+}
+
+/* Naming code can load a class, and so in theory run managed code. */
+static void note_nested_allocation(void)
+{
+    static atomic_bool has_warned;
+    sl_session_warn_once(&has_warned, "nested",
+                         "Mono made objects while Slotlight named code, and they are not counted");
+}
+
+static void record(sl_mutator *own, const sl_birth *birth)
+{
+    if (own->is_busy) {
+        note_nested_allocation();
+    } else if (own->caches || equip(own)) {
+        own->is_busy = true;
+        atomic_store_explicit(&own->activity, SL_STATE_PROFILER, memory_order_relaxed);
+        count(own, birth);
+        atomic_store_explicit(&own->activity, SL_STATE_RUNNING, memory_order_relaxed);
+        own->is_busy = false;
+    }
+}
+
+/* The probes and the recording share one look at the object, and so agree on it. */
+__attribute__((noinline)) static void take_long_way(MonoObject *object)
+{
+    int saved_errno = errno;
+    sl_mutator *own = counts && sl_session_is_recording() ? sl_mutators_own() : NULL;
+    const sl_tlab *tlab = NULL;
+    sl_birth birth = sl_birth_of(object, own ? &own->tlab : &tlab);
+    if (SL_UNLIKELY(sl_mono_probes_want_births))
+        sl_mono_probes_fire_for(&birth);
+    if (own)
+        record(own, &birth);
+    errno = saved_errno;
+}
+
+/* When sampling, nearly every object ends here, with no call at all. */
+static void note_allocation(MonoProfiler *unused, MonoObject *object)
+{
+    (void)unused;
+    sl_mutator *own = sl_own_mutator;
+    uintptr_t address = (uintptr_t)object;
+    const sl_tlab *tlab = own ? own->tlab : NULL;
+    uint64_t *countdown = NULL;
+    if (tlab && own->caches && address >= tlab->start && address < tlab->end &&
+        !sl_mono_probes_want_births)
+        countdown = countdown_for(own, is_light ? sl_layout_size_of(object) : 0);
+    if (countdown && *countdown > 1)
+        --*countdown;
+    else
+        take_long_way(object);
+}
+
+void sl_allocations_listen(bool is_traced)
+{
+    mono_profiler_set_gc_allocation_callback(sl_session.profiler,
+                                             counts || is_traced ? note_allocation : NULL);
+}
+
+void sl_allocations_start(void)
+{
+    static const char *const names[SL_PATH_COUNT] = {"nursery", "large",    "pinned",
+                                                     "mature",  "degraded", "old"};
+    for (sl_path each = 0; each < SL_PATH_COUNT; each++)
+        path_names[each] = sl_name_create(sl_session.recorder, sl_text_in_utf8(names[each]));
+    sl_spells_start(path_names[SL_PATH_DEGRADED]);
+    is_light = sl_session.settings.alloc == SL_ALLOC_LIGHT;
+    counts = sl_session_enable_allocations();
+    if (!counts)
+        sl_recorder_fail(sl_session.recorder, "Mono was already running, and can't report objects");
+    sl_allocations_listen(false);
+}

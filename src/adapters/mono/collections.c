@@ -1,0 +1,237 @@
+#include "adapters/mono/collections.h"
+
+#include <errno.h>
+
+#include "adapters/mono/cycles.h"
+#include "adapters/mono/mutators.h"
+#include "adapters/mono/snapshots.h"
+#include "adapters/mono/spells.h"
+#include "base/os.h"
+
+atomic_bool sl_collections_have_stopped_world;
+
+static _Thread_local MonoDomain *unloading_domain;
+static _Thread_local bool is_closing;
+
+static atomic_bool has_started;
+
+/* Under the GC's lock. */
+static bool is_pause_recorded; /* a recording can start in the middle of one */
+static sl_pause_notes notes;
+static bool is_in_minor;
+static uint64_t minor_start_ns;
+static uint64_t major_start_ns;
+static uint64_t mark_end_ns; /* 0 until the collection has been traced */
+static bool has_missed_marking;
+static atomic_bool has_closed;
+static sl_thread_state activity_before;
+
+static bool counts_objects(void)
+{
+    return sl_session.settings.alloc != SL_ALLOC_OFF;
+}
+
+static void show_activity(sl_thread_state activity)
+{
+    if (sl_own_mutator)
+        sl_own_mutator->activity = activity;
+}
+
+/* ---- While the world is stopped ---- */
+
+static void trace(bool with_old, sl_tracer *tracer)
+{
+    uint64_t start_ns = sl_os_monotonic_ns();
+    show_activity(SL_STATE_PROFILER);
+    sl_recorder_trace(sl_session.recorder, with_old, tracer);
+    show_activity(SL_STATE_GC);
+    notes.own_ns += sl_os_monotonic_ns() - start_ns;
+}
+
+/* SGen reports its roots when marking is over and nothing is swept or unpinned yet. No other
+ * callback comes then, and after it a pinned object looks like a dead one. */
+static void note_roots(MonoProfiler *unused, uint64_t count, const uint8_t *const *addresses,
+                       MonoObject *const *roots)
+{
+    (void)unused;
+    sl_snapshots_note_roots(count, addresses, roots);
+    if (!is_pause_recorded || mark_end_ns || !counts_objects() || !sl_session_is_recording())
+        return;
+    mark_end_ns = sl_os_monotonic_ns();
+    for (uint64_t i = 0; i < count && !is_in_minor; i++)
+        sl_layout_check_root(roots[i]);
+    trace(!is_in_minor, is_in_minor ? sl_layout_trace_minor : sl_layout_trace_major);
+}
+
+static uintptr_t drop_if_unloaded(uintptr_t address, uint64_t size)
+{
+    (void)size;
+    MonoObject *object = (MonoObject *)address;
+    bool is_readable = mono_gc_get_generation(object) == 0 || sl_layout_knows_old();
+    return is_readable && mono_vtable_domain_internal(object->vtable) == unloading_domain ? 0
+                                                                                          : address;
+}
+
+static void note_stop(void)
+{
+    if (unloading_domain && counts_objects())
+        trace(true, drop_if_unloaded);
+    unloading_domain = NULL;
+}
+
+static void note_start(bool is_major, bool is_concurrent)
+{
+    is_in_minor = !is_major;
+    *(is_major ? &major_start_ns : &minor_start_ns) = sl_os_monotonic_ns();
+    notes.starts_concurrent |= is_concurrent;
+    sl_snapshots_note_start();
+}
+
+static void note_end(bool is_major, bool is_concurrent)
+{
+    has_missed_marking |= counts_objects() && !mark_end_ns;
+    unsigned flags = (is_major ? SL_COLLECT_FULL : 0) |
+                     (is_concurrent ? SL_COLLECT_CONCURRENT : 0) |
+                     (is_closing && !is_concurrent ? SL_COLLECT_CLOSING : 0);
+    if (notes.count < SL_COUNT_OF(notes.collections)) {
+        notes.collections[notes.count++] =
+            (sl_collection_notes){flags,
+                                  is_major ? major_start_ns : minor_start_ns,
+                                  mark_end_ns,
+                                  sl_os_monotonic_ns(),
+                                  {mono_gc_collection_count(0), mono_gc_collection_count(1)}};
+    }
+    if (flags & SL_COLLECT_CLOSING)
+        has_closed = true;
+    is_in_minor = false;
+    mark_end_ns = 0;
+}
+
+static void note_restart(void)
+{
+    unsigned flags = notes.count ? notes.collections[notes.count - 1].flags : 0;
+    if (flags & SL_COLLECT_FULL && !(flags & SL_COLLECT_CONCURRENT))
+        sl_snapshots_note_whole_marking();
+}
+
+/* ---- Before and after ---- */
+
+static sl_fate judge(uintptr_t object, uint64_t *bytes)
+{
+    (void)bytes;
+    return mono_gc_get_generation((MonoObject *)object) == 0 ? SL_FATE_YOUNG : SL_FATE_OLD;
+}
+
+static void begin_pause(void)
+{
+    notes = (sl_pause_notes){.start = sl_moment_now(), .heap_bytes = {mono_gc_get_heap_size()}};
+    activity_before = sl_own_mutator ? sl_own_mutator->activity : SL_STATE_RUNNING;
+    show_activity(SL_STATE_GC);
+    sl_collections_have_stopped_world = true;
+}
+
+static void settle_objects(void)
+{
+    static atomic_bool has_warned;
+    if (has_missed_marking)
+        sl_recorder_fail(sl_session.recorder, "this Mono does not say when its marking is over");
+    sl_spells_take_stock();
+    for (size_t i = 0; i < notes.count; i++)
+        sl_recorder_collect(sl_session.recorder, notes.collections[i].flags, judge);
+    sl_mutators_retire_ended();
+    if (counts_objects() && !sl_layout_knows_old())
+        sl_session_warn_once(
+            &has_warned, "old generation",
+            "this Mono's old generation failed a self-test, so its objects all count "
+            "as alive, and the pinned, mature and degraded paths as \"old\"");
+}
+
+/* The other threads run again, and this one still has the GC's lock. */
+static void finish_pause(void)
+{
+    show_activity(SL_STATE_PROFILER);
+    if (notes.count > 0) {
+        sl_cycles_note(&notes);
+        settle_objects();
+        sl_snapshots_note_settled();
+        sl_recorder_note_memory(sl_session.recorder, (uint64_t)notes.heap_bytes[1], is_closing);
+    }
+    show_activity(activity_before);
+}
+
+static void note_for_snapshot(MonoProfilerGCEvent event, bool is_whole)
+{
+    static bool has_marked_all;
+    if (event == MONO_GC_EVENT_PRE_STOP_WORLD)
+        has_marked_all = false;
+    else if (event == MONO_GC_EVENT_START)
+        sl_snapshots_note_start();
+    else if (event == MONO_GC_EVENT_END)
+        has_marked_all = is_whole;
+    else if (event == MONO_GC_EVENT_PRE_START_WORLD && has_marked_all)
+        sl_snapshots_note_whole_marking();
+    else if (event == MONO_GC_EVENT_POST_START_WORLD_UNLOCKED)
+        sl_snapshots_note_settled();
+}
+
+/* The flag means "concurrent" only at a collection's start and end. */
+static void note_event(MonoProfiler *unused, MonoProfilerGCEvent event, uint32_t generation,
+                       int32_t flag)
+{
+    (void)unused;
+    int saved_errno = errno;
+    if (event == MONO_GC_EVENT_PRE_STOP_WORLD)
+        is_pause_recorded = has_started;
+    if (!is_pause_recorded || !sl_session_is_recording()) {
+        note_for_snapshot(event, generation > 0 && !flag);
+    } else if (event == MONO_GC_EVENT_PRE_STOP_WORLD) {
+        begin_pause();
+    } else if (event == MONO_GC_EVENT_POST_STOP_WORLD) {
+        note_stop();
+    } else if (event == MONO_GC_EVENT_START) {
+        note_start(generation > 0, flag);
+    } else if (event == MONO_GC_EVENT_END) {
+        note_end(generation > 0, flag);
+    } else if (event == MONO_GC_EVENT_PRE_START_WORLD) {
+        note_restart();
+    } else if (event == MONO_GC_EVENT_POST_START_WORLD) {
+        sl_collections_have_stopped_world = false;
+        notes.end = sl_moment_now();
+        notes.heap_bytes[1] = mono_gc_get_heap_size();
+    } else if (event == MONO_GC_EVENT_POST_START_WORLD_UNLOCKED) {
+        finish_pause();
+    }
+    errno = saved_errno;
+}
+
+void sl_collections_listen(bool for_snapshot)
+{
+    bool wants_roots = for_snapshot || (sl_session_is_recording() &&
+                                        (counts_objects() || sl_session.settings.snapshot));
+    mono_profiler_set_gc_roots_callback(sl_session.profiler, wants_roots ? note_roots : NULL);
+    mono_profiler_set_gc_event_callback(sl_session.profiler, note_event);
+}
+
+void sl_collections_start(void)
+{
+    /* A concurrent collection may be under way. */
+    major_start_ns = sl_os_monotonic_ns();
+    sl_cycles_start();
+    sl_collections_listen(false);
+    has_started = true;
+}
+
+void sl_collections_expect_unload(MonoDomain *domain)
+{
+    unloading_domain = domain;
+}
+
+void sl_collections_expect_closing(void)
+{
+    is_closing = true;
+}
+
+bool sl_collections_have_closed(void)
+{
+    return has_closed;
+}

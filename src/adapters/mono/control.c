@@ -1,0 +1,132 @@
+#include "adapters/mono/control.h"
+
+#include <pthread.h>
+#include <stdio.h>
+
+#include "adapters/common/control.h"
+#include "adapters/mono/collections.h"
+#include "adapters/mono/cycles.h"
+#include "adapters/mono/module.h"
+#include "adapters/mono/scribe.h"
+#include "adapters/mono/snapshots.h"
+
+static pthread_mutex_t serving = PTHREAD_MUTEX_INITIALIZER;
+static bool is_over;
+static sl_settings given;
+
+static bool peek(sl_control_status *status, bool is_serving)
+{
+    (void)is_serving;
+    *status = (sl_control_status){.is_recording = sl_session_is_recording(),
+                                  .alloc = sl_session.settings.alloc,
+                                  .time = sl_session.settings.time};
+    snprintf(status->runtime, sizeof status->runtime, "%s", sl_module_runtime());
+    if (sl_session.recorder)
+        snprintf(status->file, PATH_MAX, "%s", sl_recorder_path(sl_session.recorder));
+    return true;
+}
+
+static bool configure(sl_settings *settings)
+{
+    *settings = given;
+    return true;
+}
+
+static const char *find_obstacle(const sl_settings *settings)
+{
+    if (sl_session.recorder)
+        return "a Mono process can record only once, and this one has";
+    if (!given.idle)
+        return "Mono can start a recording later only if it was run with --idle";
+    if (settings->time != SL_TIME_OFF)
+        return "Mono's time can be sampled only from its start, so leave out --time";
+    return NULL;
+}
+
+static bool start(sl_settings *settings, char file[PATH_MAX])
+{
+    const char *obstacle = find_obstacle(settings);
+    if (obstacle) {
+        sl_say("%s", obstacle);
+        return false;
+    }
+    sl_recorder_options options = sl_settings_recorder_options(settings);
+    sl_recorder *recorder = sl_recorder_open(&options);
+    if (!recorder)
+        return false;
+    sl_session.settings = *settings;
+    sl_module_start_late(recorder);
+    snprintf(file, PATH_MAX, "%s", sl_recorder_path(recorder));
+    return sl_session_is_recording();
+}
+
+static bool stop(char file[PATH_MAX])
+{
+    sl_module_stop_early();
+    snprintf(file, PATH_MAX, "%s", sl_recorder_path(sl_session.recorder));
+    return true;
+}
+
+static bool take_snapshot(sl_recorder *recorder, char file[PATH_MAX])
+{
+    snprintf(file, PATH_MAX, "%s", sl_recorder_path(recorder));
+    sl_collections_listen(true);
+    bool is_taken = sl_snapshots_take(recorder);
+    sl_collections_listen(false);
+    return is_taken;
+}
+
+static bool snapshot(sl_settings *settings, char file[PATH_MAX])
+{
+    if (settings->snapshot_strings)
+        sl_say("Mono's snapshots keep no strings");
+    if (!settings->has_output && sl_session_is_recording())
+        return take_snapshot(sl_session.recorder, file);
+    sl_recorder *recorder = sl_recorder_open(&(sl_recorder_options){
+        sizeof(sl_recorder_options), settings->output, settings->run, .interval = SL_NO_OBJECTS});
+    if (!recorder)
+        return false;
+    sl_module_describe(recorder);
+    bool is_taken = take_snapshot(recorder, file);
+    return sl_recorder_close(recorder) == SL_OK && is_taken;
+}
+
+static void nudge(void)
+{
+    pthread_mutex_lock(&serving);
+    if (!is_over) {
+        sl_scribe_attach();
+        sl_cycles_note_porter();
+        sl_control_serve();
+    }
+    pthread_mutex_unlock(&serving);
+}
+
+static const sl_control_host host = {
+    .peek = peek,
+    .nudge = nudge,
+    .why_late = "Mono is shutting down, or too busy; the request is withdrawn",
+    .configure = configure,
+    .start = start,
+    .stop = stop,
+    .snapshot = snapshot,
+};
+
+void sl_mono_control_start(void)
+{
+    given = sl_session.settings;
+    if (given.control)
+        sl_control_listen(&host);
+}
+
+static void close_down(void)
+{
+    pthread_mutex_lock(&serving);
+    is_over = true;
+    pthread_mutex_unlock(&serving);
+}
+
+void sl_mono_control_stop(void)
+{
+    sl_session_wait(close_down);
+}

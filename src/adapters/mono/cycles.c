@@ -1,0 +1,149 @@
+#include "adapters/mono/cycles.h"
+
+#include <stdlib.h>
+
+#include "adapters/mono/stacks.h"
+#include "base/compiler.h"
+
+enum {
+    WAITING_BYTES_MAX = 16 << 20,
+};
+
+typedef enum {
+    NURSERY_FULL,
+    HEAP_GROWTH,
+    REQUEST,
+    CONTROL,
+    HEAP_BYTES,
+    MINOR_COUNT,
+    MAJOR_COUNT,
+    NAME_COUNT,
+} known_name;
+
+/* A cycle that waits for its stack. The copy follows it. */
+typedef struct trigger {
+    struct trigger *next;
+    uint64_t cycle;
+    sl_name_id thread;
+    sl_stack_view view;
+} trigger;
+
+static sl_name_id names[NAME_COUNT];
+static _Thread_local bool is_porter;
+static trigger *_Atomic waiting;
+static atomic_size_t waiting_bytes;
+
+/* Under the GC's lock. A concurrent collection is noted at its end, for the code at its start. */
+static trigger *concurrent_trigger;
+static sl_pause_notes concurrent_start;
+
+void sl_cycles_start(void)
+{
+    static const char *const texts[NAME_COUNT] = {"nursery full",  "heap growth", "GC.Collect",
+                                                  "slotlight ctl", "heap_bytes",  "minor_gc_count",
+                                                  "major_gc_count"};
+    for (known_name name = 0; name < NAME_COUNT; name++)
+        names[name] = sl_name_create(sl_session.recorder, sl_text_in_utf8(texts[name]));
+    sl_cycle_explain(sl_session.recorder, texts[NURSERY_FULL], "MONO_GC_PARAMS=nursery-size");
+}
+
+void sl_cycles_note_porter(void)
+{
+    is_porter = true;
+}
+
+/* ---- Triggers ---- */
+
+static trigger *copy_own_stack(void)
+{
+    static atomic_bool has_warned;
+    sl_mutator *own = sl_mutators_own();
+    if (!own)
+        return NULL;
+    sl_stack_view view = sl_mutator_view(own);
+    size_t size = sl_stack_view_trim(&view);
+    trigger *copy = waiting_bytes < WAITING_BYTES_MAX ? malloc(sizeof *copy + size) : NULL;
+    if (!copy) {
+        sl_session_warn_once(
+            &has_warned, "triggers",
+            "some GCs came too fast, on too deep stacks, for their code to be noted");
+        return NULL;
+    }
+    waiting_bytes += size;
+    *copy = (trigger){.thread = own->name, .view = view};
+    sl_stack_view_copy(&copy->view, copy + 1);
+    return copy;
+}
+
+static void queue(trigger *copy, uint64_t cycle)
+{
+    copy->cycle = cycle;
+    copy->next = waiting;
+    while (!atomic_compare_exchange_weak(&waiting, &copy->next, copy))
+        continue;
+}
+
+void sl_cycles_blame(sl_unwinder *unwinder)
+{
+    for (trigger *copy = atomic_exchange(&waiting, NULL), *next = NULL; copy; copy = next) {
+        next = copy->next;
+        if (sl_stacks_are_readable()) {
+            sl_stack_id stack = sl_unwinder_find(unwinder, copy->view);
+            sl_cycle_blame(sl_session.recorder, copy->cycle, stack,
+                           sl_unwinder_top(unwinder).is_request_for_gc ? names[REQUEST] : 0);
+        }
+        waiting_bytes -= copy->view.high - copy->view.low;
+        free(copy);
+    }
+}
+
+/* ---- The timeline ---- */
+
+static void reach(const sl_collection_notes *collection, sl_phase phase,
+                  const sl_pause_notes *pause)
+{
+    const uint64_t times[] = {collection->start_ns, collection->mark_end_ns, collection->end_ns};
+    bool is_major = collection->flags & SL_COLLECT_FULL;
+    bool is_before = phase == SL_PHASE_START;
+    sl_moment when = is_before ? pause->start : pause->end;
+    when.time_ns = times[phase];
+    const sl_gauge gauges[] = {
+        {pause->heap_bytes[phase == SL_PHASE_SWEEP_END], names[HEAP_BYTES], false},
+        {collection->counts[0] - (is_before && !is_major), names[MINOR_COUNT], false},
+        {collection->counts[1] - (is_before && is_major), names[MAJOR_COUNT], false},
+    };
+    if (when.time_ns)
+        sl_cycle_reach(sl_session.recorder, phase, is_major, gauges, SL_COUNT_OF(gauges), &when);
+}
+
+static void note_collection(const sl_collection_notes *collection, const sl_pause_notes *pause)
+{
+    bool is_concurrent = collection->flags & SL_COLLECT_CONCURRENT;
+    bool is_major = collection->flags & SL_COLLECT_FULL;
+    trigger *copy = is_concurrent ? concurrent_trigger : copy_own_stack();
+    if (is_concurrent)
+        concurrent_trigger = NULL;
+    sl_name_id reason = names[is_major || pause->starts_concurrent ? HEAP_GROWTH : NURSERY_FULL];
+    if (is_porter && !is_concurrent)
+        reason = names[CONTROL];
+    uint64_t cycle = sl_cycle_begin(
+        sl_session.recorder, &(sl_cycle_start){collection->flags, reason, is_major ? reason : 0, 0,
+                                               copy ? copy->thread : 0, collection->start_ns});
+    reach(collection, SL_PHASE_START, is_concurrent ? &concurrent_start : pause);
+    reach(collection, SL_PHASE_MARK_END, pause);
+    reach(collection, SL_PHASE_SWEEP_END, pause);
+    if (copy)
+        queue(copy, cycle);
+}
+
+/* The program felt one pause, so the last collection in it gets the whole. */
+void sl_cycles_note(const sl_pause_notes *pause)
+{
+    for (size_t i = 0; i < pause->count; i++)
+        note_collection(&pause->collections[i], pause);
+    sl_cycle_pause(sl_session.recorder, pause->start.time_ns, pause->end.time_ns, pause->own_ns);
+    if (pause->starts_concurrent) {
+        concurrent_trigger = copy_own_stack();
+        concurrent_start = *pause;
+    }
+}

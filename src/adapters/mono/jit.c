@@ -1,0 +1,71 @@
+#include "adapters/mono/jit.h"
+
+#include <errno.h>
+
+#include "adapters/mono/sites.h"
+#include "base/os.h"
+
+enum {
+    NESTING_MAX = 32,
+};
+
+/* Compiling one method can compile others, and run class constructors. */
+typedef struct {
+    MonoMethod *method;
+    uint64_t start_ns;
+    uint64_t nested_ns;
+} compilation;
+
+static _Thread_local compilation under_way[NESTING_MAX];
+static _Thread_local size_t depth;
+
+static void note_begin(MonoProfiler *unused, MonoMethod *method)
+{
+    (void)unused;
+    if (depth < NESTING_MAX)
+        under_way[depth++] = (compilation){method, sl_os_monotonic_ns(), 0};
+}
+
+/* Mono can end one without a word, or announce an end with no beginning. */
+static const compilation *pop(MonoMethod *method)
+{
+    size_t level = depth;
+    while (level > 0 && under_way[level - 1].method != method)
+        level--;
+    if (level == 0)
+        return NULL;
+    depth = level - 1;
+    return &under_way[depth];
+}
+
+static void note_failure(MonoProfiler *unused, MonoMethod *method)
+{
+    (void)unused;
+    pop(method);
+}
+
+/* Loading a precompiled method is announced in the same way. */
+static void note_done(MonoProfiler *unused, MonoMethod *method, MonoJitInfo *code)
+{
+    (void)unused;
+    const compilation *own = pop(method);
+    if (!own || !sl_session_is_recording())
+        return;
+    int saved_errno = errno;
+    uint64_t start_ns = own->start_ns;
+    uint64_t duration_ns = sl_os_monotonic_ns() - start_ns - own->nested_ns;
+    if (!sl_sites_is_precompiled((uintptr_t)mono_jit_info_get_code_start(code))) {
+        sl_stack_id stack = sl_stack_push(sl_session.recorder, 0, sl_names_whole_method(method));
+        sl_recorder_note_compilation(sl_session.recorder, stack, 1, duration_ns);
+    }
+    if (depth > 0)
+        under_way[depth - 1].nested_ns += sl_os_monotonic_ns() - start_ns;
+    errno = saved_errno;
+}
+
+void sl_jit_start(void)
+{
+    mono_profiler_set_jit_begin_callback(sl_session.profiler, note_begin);
+    mono_profiler_set_jit_failed_callback(sl_session.profiler, note_failure);
+    mono_profiler_set_jit_done_callback(sl_session.profiler, note_done);
+}

@@ -1,0 +1,7 @@
+/* Notes the time that the JIT spends on each method. */
+#ifndef SL_ADAPTERS_MONO_JIT_H
+#define SL_ADAPTERS_MONO_JIT_H
+
+void sl_jit_start(void);
+
+#endif

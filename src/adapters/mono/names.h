@@ -1,0 +1,36 @@
+/* Names Mono's methods and classes in the recording. A thread can be parked in any of these. */
+#ifndef SL_ADAPTERS_MONO_NAMES_H
+#define SL_ADAPTERS_MONO_NAMES_H
+
+#include "adapters/mono/session.h"
+
+typedef struct {
+    sl_frame_id frame;     /* 0 for a wrapper that stands for no method of the program */
+    bool is_entry : 1;     /* native code calls it */
+    bool is_transient : 1; /* its code can be freed while its domain lives */
+    bool is_request_for_gc : 1;
+} sl_method_facts;
+
+/* `offset` is into the method's machine code in that domain. */
+sl_method_facts sl_names_describe(MonoMethod *method, uint32_t offset, MonoDomain *domain);
+
+/* For any method, wrappers too, at its first line. */
+sl_frame_id sl_names_whole_method(MonoMethod *method);
+
+sl_name_id sl_names_class(MonoVTable *vtable);
+
+/* When a domain goes, whose addresses will be used again. */
+void sl_names_forget_addresses(void);
+
+/* ---- These need no recording ---- */
+
+enum {
+    SL_METHOD_NAME_MAX = 1024,
+};
+
+/* The caller frees the first two, as Mono's. The location is NULL without symbols. */
+MonoDebugSourceLocation *sl_names_locate(MonoMethod *method, uint32_t offset, MonoDomain *domain);
+char *sl_names_spell_class(MonoVTable *vtable);
+void sl_names_spell_method(MonoMethod *method, char name[SL_METHOD_NAME_MAX]);
+
+#endif

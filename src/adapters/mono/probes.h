@@ -1,0 +1,17 @@
+/* Turns Mono's events into probes, beside a recording or with none. */
+#ifndef SL_ADAPTERS_MONO_PROBES_H
+#define SL_ADAPTERS_MONO_PROBES_H
+
+#include <stdatomic.h>
+
+#include "adapters/mono/births.h"
+
+/* It follows the tracers within a tenth of a second. */
+extern atomic_bool sl_mono_probes_want_births;
+
+/* While Mono loads the module. Objects have probes only if its allocator is switched too. */
+void sl_mono_probes_start(void);
+
+void sl_mono_probes_fire_for(const sl_birth *birth);
+
+#endif

@@ -1,0 +1,73 @@
+#include "adapters/mono/scribe.h"
+
+#include <signal.h>
+
+#include "adapters/common/ticker.h"
+#include "adapters/mono/cycles.h"
+#include "adapters/mono/sampler.h"
+#include "base/block.h"
+
+enum {
+    IDLE_HZ = 10,
+    /* No kernel fires a CPU timer more often. */
+    CPU_HZ_MAX = 1000,
+};
+
+static sl_unwinder *unwinder;
+static sigset_t mono_mask;
+
+/* Until Mono knows what it is for, a GC may suspend it by a signal. */
+void sl_scribe_attach(void)
+{
+    if (mono_thread_info_current_unchecked())
+        return;
+    /* Mono calls malloc on this thread anyway. */
+    sl_block_avoid_malloc(false);
+    sigset_t deaf;
+    pthread_sigmask(SIG_SETMASK, &mono_mask, &deaf);
+    mono_threads_attach_tools_thread();
+    pthread_sigmask(SIG_SETMASK, &deaf, NULL);
+}
+
+static void tick(uint64_t now_ns)
+{
+    sl_scribe_attach();
+    sl_sampler_tick(unwinder, now_ns);
+    sl_cycles_blame(unwinder);
+}
+
+static void finish(void)
+{
+    sl_scribe_attach();
+    sl_sampler_stop(unwinder);
+    sl_cycles_blame(unwinder);
+}
+
+static uint32_t find_rate(const sl_settings *settings)
+{
+    if (settings->time == SL_TIME_OFF || settings->hz < IDLE_HZ)
+        return IDLE_HZ;
+    return settings->time == SL_TIME_CPU && settings->hz > CPU_HZ_MAX ? CPU_HZ_MAX : settings->hz;
+}
+
+void sl_scribe_prepare(void)
+{
+    pthread_sigmask(SIG_SETMASK, NULL, &mono_mask);
+}
+
+void sl_scribe_start(void)
+{
+    static atomic_bool has_warned;
+    unwinder = sl_unwinder_new();
+    sl_ticker_job job = {sl_session.recorder, find_rate(&sl_session.settings), tick, finish, false};
+    if (!unwinder || sl_ticker_start(&job) != 0)
+        sl_session_warn_once(
+            &has_warned, "scribe",
+            "the process can't start one more thread, so GCs have no code and time "
+            "is not sampled");
+}
+
+void sl_scribe_stop(void)
+{
+    sl_session_wait(sl_ticker_stop);
+}

@@ -1,0 +1,100 @@
+#include "adapters/mono/stacks.h"
+
+#include "base/compiler.h"
+
+enum {
+    /* The self-test checks this many captures in a row, and then a few on each thread. */
+    FIRST_CHECKS = 64,
+    UNCHECKED_RUN = 1 << 14,
+};
+
+static _Atomic sl_stack_mode mode;
+static bool knows_transitions;
+static atomic_uint checks;
+static atomic_bool has_warned;
+
+static void use(sl_stack_mode chosen)
+{
+    mode = chosen;
+    sl_recorder_describe(sl_session.recorder, "stacks", sl_text_in_utf8(sl_stack_modes[chosen]));
+}
+
+void sl_stacks_start(void)
+{
+    use(sl_session.settings.stacks);
+}
+
+bool sl_stacks_are_readable(void)
+{
+    return mode != SL_STACKS_PUBLIC;
+}
+
+/* The interpreter can fail a self-test before Mono says that it is up. */
+static void fall_back(const char *warning)
+{
+    if (mono_use_interpreter)
+        warning = "Mono's interpreter gives no stacks, so objects, GCs and time have no code";
+    use(SL_STACKS_PUBLIC);
+    sl_session_warn_once(&has_warned, "stacks", warning);
+}
+
+void sl_stacks_note_runtime(void)
+{
+    knows_transitions = sl_layout_transitions();
+}
+
+void sl_stacks_report_lacks(void)
+{
+    if (mono_use_interpreter || mode == SL_STACKS_PUBLIC || !knows_transitions ||
+        !SL_MONO_IS_X86_64)
+        fall_back("only Mono's own slow walker reads stacks, so GCs and time have no code");
+}
+
+typedef struct {
+    sl_vector trail; /* sl_site */
+    size_t compared;
+    bool has_differed;
+} comparison;
+
+/* For shared generic code Mono gives the instance, which has the same token. */
+static int32_t compare_frame(MonoMethod *method, int32_t offset, int32_t il_offset,
+                             int32_t is_managed, void *context)
+{
+    (void)il_offset, (void)is_managed;
+    comparison *both = context;
+    const sl_site *site =
+        both->compared < both->trail.count ? sl_vector_at(&both->trail, both->compared++) : NULL;
+    both->has_differed = !site || sl_sites_offset(site->address) != offset ||
+                         mono_method_get_token(site->method) != mono_method_get_token(method);
+    return both->has_differed;
+}
+
+SL_SLOW_PATH static bool capture_and_check(sl_mutator *own)
+{
+    own->until_check = mode == SL_STACKS_CHECKED || ++checks < FIRST_CHECKS ? 0 : UNCHECKED_RUN;
+    comparison both = {.trail = SL_VECTOR_OF(sl_site)};
+    sl_stack_view view = sl_mutator_view(own);
+    sl_stack_id retraced = sl_unwinder_find(own->unwinder, view);
+    bool is_whole = sl_unwinder_run(own->unwinder, &view, &both.trail);
+    if (is_whole)
+        mono_stack_walk_no_il(compare_frame, &both);
+    bool is_confirmed = is_whole && sl_unwinder_intern(own->unwinder) == retraced &&
+                        !both.has_differed && both.compared == both.trail.count;
+    sl_vector_free(&both.trail);
+    if (!is_confirmed && (is_whole || mode == SL_STACKS_CHECKED) && sl_session_is_recording())
+        fall_back("the fast unwinder failed its self-test, so Mono's slower one took over; "
+                  "stacks before that may be wrong, and later GCs and time have none");
+    return is_confirmed;
+}
+
+void sl_stacks_capture(sl_mutator *own)
+{
+    bool is_whole = false;
+    if (mode != SL_STACKS_PUBLIC && own->transitions && SL_MONO_IS_X86_64) {
+        sl_stack_view view = sl_mutator_view(own);
+        is_whole = own->until_check-- ? sl_unwinder_run(own->unwinder, &view, NULL)
+                                      : capture_and_check(own);
+    }
+    if (!is_whole)
+        sl_unwinder_ask_mono(own->unwinder);
+}

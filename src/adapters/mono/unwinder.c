@@ -1,0 +1,180 @@
+#include "adapters/mono/unwinder.h"
+
+#include "adapters/mono/site_cache.h"
+#include "base/compiler.h"
+#include "base/os.h"
+
+struct sl_unwinder {
+    sl_site_cache sites;
+    unsigned epoch;
+    sl_vector walked; /* levels, newest first; `depth` of them are in use */
+    size_t depth;
+    sl_last_stack last;
+    sl_method_facts top;
+    uintptr_t last_high; /* where its view ended, or 0 if no stack may join it */
+};
+
+sl_unwinder *sl_unwinder_new(void)
+{
+    sl_unwinder *unwinder = sl_os_pages_allocate(sizeof *unwinder);
+    if (!unwinder)
+        return NULL;
+    unwinder->walked = SL_VECTOR_OF(sl_level);
+    return sl_last_stack_open(&unwinder->last) ? unwinder : NULL;
+}
+
+sl_method_facts sl_unwinder_top(const sl_unwinder *unwinder)
+{
+    return unwinder->top;
+}
+
+sl_fingerprint sl_unwinder_fingerprint(const sl_unwinder *unwinder)
+{
+    return sl_last_stack_fingerprint(&unwinder->last);
+}
+
+sl_stack_id sl_unwinder_intern(sl_unwinder *unwinder)
+{
+    return sl_last_stack_intern(&unwinder->last);
+}
+
+SL_SLOW_PATH static bool grow(sl_vector *levels)
+{
+    if (sl_vector_extend(levels, levels->count + 64))
+        return true;
+    sl_session_fail_for_memory();
+    return false;
+}
+
+/* Returns NULL when memory runs out. */
+static inline sl_level *add_level(sl_unwinder *unwinder)
+{
+    if (unwinder->depth == unwinder->walked.count && !grow(&unwinder->walked))
+        return NULL;
+    return (sl_level *)unwinder->walked.items + unwinder->depth++;
+}
+
+/* Puts the walked levels on the oldest `kept` of the last stack. */
+static void keep_levels(sl_unwinder *unwinder, size_t kept, uintptr_t high)
+{
+    if (sl_last_stack_replace(&unwinder->last, kept, unwinder->walked.items, unwinder->depth))
+        unwinder->last_high = high;
+    else
+        sl_session_fail_for_memory();
+}
+
+/* ---- Our own way ---- */
+
+static inline bool leave_frame(sl_stack_view *view, sl_frame_rule rule)
+{
+    uintptr_t base = rule.uses_bp ? view->bp : view->sp;
+    uintptr_t return_slot = base + rule.size;
+    if (!rule.is_known || base < view->sp || !sl_stack_view_read(view, return_slot, &view->ip) ||
+        (rule.has_saved_bp && !sl_stack_view_read(view, base + rule.bp_offset, &view->bp)))
+        return false;
+    view->ip--;
+    view->sp = return_slot + sizeof return_slot;
+    return true;
+}
+
+/* The wrappers above the newest frame add nothing to a stack, and are not kept. */
+static inline bool note_level(sl_unwinder *unwinder, const sl_stack_view *view, const sl_site *site)
+{
+    if (!site->facts.frame && !unwinder->depth)
+        return true;
+    sl_level *added = add_level(unwinder);
+    if (!added)
+        return false;
+    added->address = site->facts.is_transient ? SL_NO_ADDRESS : view->ip;
+    added->sp = view->sp;
+    added->bp = view->bp;
+    added->rule = site->rule;
+    added->is_native = !site->method;
+    added->frame = site->facts.frame;
+    return true;
+}
+
+/* Native code calls only entry wrappers, so any other frame with a native caller was misread. */
+static bool walk(sl_unwinder *unwinder, sl_stack_view *view, bool is_next, sl_vector *trail)
+{
+    static const sl_site in_transition;
+    bool has_top = false;
+    bool may_be_native = true;
+    size_t shared = trail || view->high != unwinder->last_high ? 0 : unwinder->last.depth;
+    unwinder->depth = 0;
+    unwinder->top = in_transition.facts;
+    for (; !unwinder->depth || !sl_last_stack_is_joined(&unwinder->last, view, &shared);
+         is_next = false) {
+        const sl_site *site =
+            view->ip ? sl_site_cache_find(&unwinder->sites, view->ip, is_next) : &in_transition;
+        if (!note_level(unwinder, view, site) || (!site->method && !may_be_native))
+            return false;
+        if (!site->method) {
+            if (sl_stack_view_cross(view))
+                continue;
+            shared = 0;
+            break;
+        }
+        if (!has_top)
+            unwinder->top = site->facts;
+        has_top = true;
+        may_be_native = site->facts.is_entry;
+        if ((trail && !sl_vector_push(trail, site)) || !leave_frame(view, site->rule))
+            return false;
+    }
+    keep_levels(unwinder, shared, view->high);
+    return true;
+}
+
+/* Managed code calls stubs and some C functions with no transition. If one has pushed nothing, its
+ * caller is on top of the stack. */
+static bool walk_from_anywhere(sl_unwinder *unwinder, sl_stack_view *view)
+{
+    sl_stack_view start = *view;
+    bool is_managed = sl_site_cache_find(&unwinder->sites, view->ip, true)->method;
+    if (is_managed ||
+        (leave_frame(&start, (sl_frame_rule){.is_known = true}) && start.ip > UINT16_MAX &&
+         sl_site_cache_find(&unwinder->sites, start.ip, false)->method)) {
+        if (walk(unwinder, &start, is_managed, NULL))
+            return true;
+    }
+    view->ip = 0;
+    return walk(unwinder, view, false, NULL);
+}
+
+bool sl_unwinder_run(sl_unwinder *unwinder, sl_stack_view *view, sl_vector *trail)
+{
+    unsigned epoch = sl_sites_epoch;
+    if (SL_UNLIKELY(unwinder->epoch != epoch)) {
+        memset(&unwinder->sites, 0, sizeof unwinder->sites);
+        unwinder->last_high = 0;
+        unwinder->epoch = epoch;
+    }
+    return view->ip ? walk_from_anywhere(unwinder, view) : walk(unwinder, view, false, trail);
+}
+
+sl_stack_id sl_unwinder_find(sl_unwinder *unwinder, sl_stack_view view)
+{
+    return sl_unwinder_run(unwinder, &view, NULL) ? sl_unwinder_intern(unwinder) : 0;
+}
+
+/* ---- Mono's way ---- */
+
+static int32_t add_walked_frame(MonoMethod *method, int32_t offset, int32_t il_offset,
+                                int32_t is_managed, void *unwinder)
+{
+    (void)il_offset, (void)is_managed;
+    sl_frame_id frame = sl_sites_describe(method, (uint32_t)offset).frame;
+    sl_level *added = add_level(unwinder);
+    if (added)
+        *added = (sl_level){.address = SL_NO_ADDRESS, .frame = frame};
+    return false;
+}
+
+void sl_unwinder_ask_mono(sl_unwinder *unwinder)
+{
+    unwinder->depth = 0;
+    if (mono_domain_get())
+        mono_stack_walk_no_il(add_walked_frame, unwinder);
+    keep_levels(unwinder, 0, 0);
+}

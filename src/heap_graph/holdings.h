@@ -1,0 +1,43 @@
+/* Chosen objects, as one row for each path that holds some of them. Rows own their text, so they
+ * outlive their graph. */
+#ifndef SL_HEAP_GRAPH_HOLDINGS_H
+#define SL_HEAP_GRAPH_HOLDINGS_H
+
+#include "heap_graph/retention.h"
+
+typedef struct {
+    const char *class_name; /* or NULL for all */
+    bool is_class_by_class; /* each class's rows retain what they would if it alone were chosen */
+    bool is_by_age;
+    uint32_t age_max;
+} sl_choice;
+
+typedef struct {
+    char *name;
+    uint64_t objects;
+} sl_site_count;
+
+typedef struct {
+    char *path;
+    sl_vector words; /* char * */
+    char *class_name;
+    char *example;   /* the text of one of the objects, or NULL */
+    sl_vector sites; /* sl_site_count, the most objects first */
+
+    /* A byte is retained by the nearest chosen object that dominates it, so rows add up. */
+    sl_weight weight;
+    sl_weight earlier; /* set by `sl_holdings_compare` */
+} sl_holding;
+
+/* Returns sl_holding, the most retained first. */
+sl_vector sl_holdings_new(sl_paths *paths, const sl_dominators *dominators, sl_choice choice);
+
+/* Keeps the rows that have more objects or bytes than before, the most new bytes first. */
+void sl_holdings_compare(sl_vector *holdings, const sl_vector *earlier);
+
+/* The row's weight less the earlier one, and never below 0. */
+sl_weight sl_holding_gain(const sl_holding *holding);
+
+void sl_holdings_free(sl_vector *holdings);
+
+#endif

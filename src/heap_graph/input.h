@@ -1,0 +1,28 @@
+/* A file's bytes, read once from start to end, so that a pipe will do. Gzip is unpacked. */
+#ifndef SL_HEAP_GRAPH_INPUT_H
+#define SL_HEAP_GRAPH_INPUT_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "base/vector.h"
+
+typedef struct {
+    sl_vector bytes;   /* char: those read, less what the caller has taken off */
+    const char *error; /* or NULL */
+    bool is_cut;       /* it is gzip, and ended too soon */
+    bool is_being_written;
+    int fd;
+    uint64_t size;
+    void *stream;
+} sl_input;
+
+/* It must be closed even if it has an error. */
+sl_input sl_input_open(const char *path);
+
+/* Adds to `bytes`. Returns false at the end, or after an error. */
+bool sl_input_read(sl_input *input);
+
+void sl_input_close(sl_input *input);
+
+#endif

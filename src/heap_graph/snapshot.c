@@ -1,0 +1,219 @@
+#include "heap_graph/snapshot.h"
+
+#include <stdlib.h>
+
+#include "base/varint.h"
+#include "heap_graph/builder.h"
+#include "reader/fields.h"
+#include "reader/rotation.h"
+#include "util/alloc.h"
+#include "util/progress.h"
+
+typedef struct {
+    const sl_recording *recording;
+    sl_builder builder;
+    sl_vector class_addresses; /* uint64_t, by type */
+    uint32_t *labels;          /* by name id, as far as they were needed */
+    uint64_t address;          /* of the last object */
+} object_reader;
+
+typedef struct {
+    sl_labels labels;
+    sl_labeller labeller;
+    sl_vector origins; /* size_t: what each origin id means now */
+    size_t origins_seen;
+    uint32_t *sites; /* by origin, as far as they were needed */
+} site_reader;
+
+static sl_fields records_from(const sl_recording *recording, size_t start)
+{
+    const uint8_t *bytes = recording->bytes.items;
+    if (recording->good_size < start)
+        return (sl_fields){0};
+    return (sl_fields){bytes + start, bytes + recording->good_size, false};
+}
+
+static size_t position_of(const sl_recording *recording, const sl_fields *rest)
+{
+    return recording->good_size - (size_t)(rest->end - rest->at);
+}
+
+sl_vector sl_snapshots_list(const sl_recording *recording)
+{
+    sl_vector marks = SL_VECTOR_OF(sl_snapshot_mark);
+    sl_snapshot_mark open = {0};
+    sl_fields rest = records_from(recording, SL_HEADER_SIZE);
+    sl_fields record;
+    for (sl_tag tag = SL_TAG_NONE; (tag = sl_fields_record(&rest, &record)) != SL_TAG_NONE;) {
+        if (tag == SL_TAG_SNAPSHOT) {
+            open.wall_ns = sl_fields_number(&record) - recording->piece.start_ns;
+            open.collections = sl_fields_number(&record) & SL_COLLECTION_NUMBER_MASK;
+            open.start = position_of(recording, &rest);
+        } else if (tag == SL_TAG_SNAPSHOT_END && open.start) {
+            sl_need(sl_vector_push(&marks, &open));
+            open.start = 0;
+        }
+    }
+    return marks;
+}
+
+uint32_t sl_snapshots_age_between(const sl_snapshot_mark *earlier, const sl_snapshot_mark *later)
+{
+    return (later->collections - earlier->collections) & SL_COLLECTION_NUMBER_MASK;
+}
+
+/* ---- Objects and references ---- */
+
+static void read_type(object_reader *reader, sl_fields *record)
+{
+    uint32_t name = sl_graph_keep_text(reader->builder.graph, sl_fields_text(record));
+    uint64_t class_address = sl_fields_number(record) << SL_WORD_SHIFT;
+    unsigned flags = sl_fields_within(record, 0, UINT32_MAX);
+    if (!name && !(flags & SL_TYPE_ROOT))
+        name = sl_graph_intern(reader->builder.graph, "(unknown)");
+    sl_builder_add_type(&reader->builder, name, flags);
+    sl_need(sl_vector_push(&reader->class_addresses, &class_address));
+}
+
+static void read_object(object_reader *reader, sl_fields *record, uint64_t address)
+{
+    reader->address = address;
+    sl_node *node = sl_builder_add_node(&reader->builder, address);
+    node->type = sl_fields_within(record, 1, reader->class_addresses.count - 1);
+    node->bytes = sl_fields_number(record);
+    record->is_spoiled |= node->bytes > SL_OBJECT_BYTES_MAX;
+    uint64_t class_address = ((const uint64_t *)reader->class_addresses.items)[node->type];
+    if (class_address)
+        sl_builder_add_edge(&reader->builder, class_address, 0);
+}
+
+static uint32_t read_label(object_reader *reader, sl_fields *record)
+{
+    sl_name_id name = sl_name_find(reader->recording,
+                                   sl_fields_within(record, 1, reader->recording->piece.last_name));
+    if (!reader->labels[name])
+        reader->labels[name] =
+            sl_graph_intern(reader->builder.graph, sl_name_at(reader->recording, name));
+    return reader->labels[name];
+}
+
+static void read_items(object_reader *reader, sl_fields *record)
+{
+    sl_graph *graph = reader->builder.graph;
+    while (record->at < record->end && !record->is_spoiled) {
+        uint64_t head = sl_fields_number(record);
+        sl_item_kind kind = head & ((1U << SL_ITEM_KIND_BITS) - 1);
+        uint64_t address =
+            reader->address + ((uint64_t)sl_unzigzag(head >> SL_ITEM_KIND_BITS) << SL_WORD_SHIFT);
+        record->is_spoiled |= kind != SL_ITEM_OBJECT && graph->nodes.count == 1;
+        if (kind == SL_ITEM_OBJECT)
+            read_object(reader, record, address);
+        else if (kind == SL_ITEM_TITLE)
+            ((sl_node *)sl_vector_at(&graph->nodes, graph->nodes.count - 1))->title =
+                sl_graph_keep_text(graph, sl_fields_text(record));
+        else
+            sl_builder_add_edge(&reader->builder, address,
+                                kind == SL_ITEM_LABELLED ? read_label(reader, record) : 0);
+    }
+}
+
+static bool read_objects(object_reader *reader, size_t start)
+{
+    sl_fields rest = records_from(reader->recording, start);
+    sl_fields record = {0};
+    for (sl_tag tag = SL_TAG_NONE; tag != SL_TAG_SNAPSHOT_END && !record.is_spoiled;) {
+        tag = sl_fields_record(&rest, &record);
+        sl_progress_show("Reading", position_of(reader->recording, &rest),
+                         reader->recording->good_size);
+        if (tag == SL_TAG_TYPE)
+            read_type(reader, &record);
+        else if (tag == SL_TAG_OBJECTS)
+            read_items(reader, &record);
+    }
+    return !record.is_spoiled;
+}
+
+/* ---- Where the tracked ones were allocated ---- */
+
+static void note_origin(site_reader *sites, sl_fields *record)
+{
+    uint64_t id = sl_fields_number(record);
+    if (id > sites->origins.count)
+        sl_need(sl_vector_extend(&sites->origins, 1));
+    *(size_t *)sl_vector_at(&sites->origins, id - 1) = sites->origins_seen++;
+}
+
+static uint32_t site_of(site_reader *sites, sl_graph *graph, uint64_t origin_id)
+{
+    size_t origin = *(size_t *)sl_vector_at(&sites->origins, origin_id - 1);
+    sl_labeller *labeller = &sites->labeller;
+    if (!sites->sites[origin]) {
+        uint32_t label =
+            sl_labeller_label(labeller, sl_vector_at(&labeller->recording->origins, origin));
+        sites->sites[origin] =
+            sl_graph_keep_text(graph, sl_labels_spell(&sites->labels, labeller->key, label));
+    }
+    return sites->sites[origin];
+}
+
+static void read_tracked(site_reader *sites, const sl_builder *builder, sl_fields *record,
+                         const sl_snapshot_mark *mark)
+{
+    sl_graph *graph = builder->graph;
+    uint32_t age = 1 + ((mark->collections - sl_fields_number(record)) & SL_COLLECTION_NUMBER_MASK);
+    for (uint64_t address = 0, origin_id = 0; record->at < record->end && !record->is_spoiled;) {
+        address += (uint64_t)sl_fields_signed(record) << SL_WORD_SHIFT;
+        origin_id += (uint64_t)sl_fields_signed(record);
+        record->is_spoiled |= origin_id - 1 >= sites->origins.count;
+        sl_node_id node = record->is_spoiled ? 0 : sl_builder_find(builder, address);
+        if (!node)
+            continue;
+        graph->ages[node] = age;
+        ((sl_node *)sl_vector_at(&graph->nodes, node))->site = site_of(sites, graph, origin_id);
+    }
+}
+
+static bool read_sites(const object_reader *reader, const sl_snapshot_mark *mark,
+                       sl_site_style style)
+{
+    const sl_recording *recording = reader->recording;
+    site_reader sites = {sl_labels_new(), .origins = SL_VECTOR_OF(size_t),
+                         .sites = sl_zeroed(recording->origins.count, sizeof(uint32_t))};
+    sites.labeller = sl_labeller_new(&sites.labels, recording, style.key, style.to_app);
+    sl_fields rest = records_from(recording, SL_HEADER_SIZE);
+    sl_fields record = {0};
+    while (!record.is_spoiled) {
+        bool is_inside = position_of(recording, &rest) >= mark->start;
+        sl_tag tag = sl_fields_record(&rest, &record);
+        if (tag == SL_TAG_ORIGIN)
+            note_origin(&sites, &record);
+        else if (is_inside && tag == SL_TAG_TRACKED)
+            read_tracked(&sites, &reader->builder, &record, mark);
+        else if (is_inside && tag == SL_TAG_SNAPSHOT_END)
+            break;
+    }
+    free(sites.sites);
+    sl_vector_free(&sites.origins);
+    sl_labeller_free(&sites.labeller);
+    sl_labels_free(&sites.labels);
+    return !record.is_spoiled;
+}
+
+bool sl_snapshot_read(sl_graph *graph, const sl_recording *recording, const sl_snapshot_mark *mark,
+                      sl_site_style style)
+{
+    object_reader reader = {recording, sl_builder_new(graph), SL_VECTOR_OF(uint64_t),
+                            .labels = sl_zeroed(recording->names.count, sizeof(uint32_t))};
+    sl_need(sl_vector_extend(&reader.class_addresses, 1));
+    graph->has_labels = true;
+    bool is_whole = read_objects(&reader, mark->start);
+    if (is_whole) {
+        sl_builder_link(&reader.builder);
+        graph->ages = sl_zeroed(sl_graph_size(graph), sizeof *graph->ages);
+        is_whole = !reader.builder.repeated && read_sites(&reader, mark, style);
+    }
+    free(reader.labels);
+    sl_vector_free(&reader.class_addresses);
+    sl_builder_free(&reader.builder);
+    return is_whole;
+}

@@ -1,0 +1,24 @@
+/* An RGB picture, and the files that it can be written as. */
+#ifndef SL_HEAP_MAP_IMAGE_H
+#define SL_HEAP_MAP_IMAGE_H
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <stdio.h>
+
+typedef struct {
+    uint32_t width;
+    uint32_t height;
+    uint8_t *pixels; /* three bytes each, row by row */
+} sl_image;
+
+typedef struct {
+    const char *name; /* also the files' extension */
+    bool (*write)(const sl_image *image, FILE *out);
+    const char *lack; /* why this build can't write it, or NULL */
+} sl_image_format;
+
+/* Ends with a NULL name. The first is the default. */
+extern const sl_image_format sl_image_formats[];
+
+#endif

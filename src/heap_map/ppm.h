@@ -1,0 +1,10 @@
+/* Reads binary PPM files of the plain kind that Slotlight writes: no comments, a byte a colour. */
+#ifndef SL_HEAP_MAP_PPM_H
+#define SL_HEAP_MAP_PPM_H
+
+#include "heap_map/image.h"
+
+/* Returns NULL, or why the file can't be read. Either way the caller frees `image->pixels`. */
+const char *sl_ppm_read(const char *path, sl_image *image);
+
+#endif

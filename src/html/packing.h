@@ -1,0 +1,30 @@
+/* Packs data into the page: each piece is an element with gzip in base64, which viewer/packing.js
+ * reads. Nothing that a recording says is ever markup. */
+#ifndef SL_HTML_PACKING_H
+#define SL_HTML_PACKING_H
+
+#include <stdint.h>
+
+#include "base/vector.h"
+
+/* Rows of whole numbers. `columns` has their names, parted by spaces. One that begins with "+" is
+ * stored as steps from the row before, which suits a sorted column. */
+typedef struct {
+    const char *name;
+    const char *columns;
+    sl_vector rows; /* of a double for each column */
+} sl_grid;
+
+sl_grid sl_grid_new(const char *name, const char *columns);
+void sl_grid_add(sl_grid *grid, const double *row);
+void sl_grid_free(sl_grid *grid);
+
+/* These append to a vector of char. */
+void sl_pack_text(sl_vector *html, const char *text);
+void sl_pack_grid(sl_vector *html, const sl_grid *grid);
+void sl_pack_bytes(sl_vector *html, const char *name, const void *bytes, size_t size);
+
+/* Appends a varint to a vector of bytes. */
+void sl_pack_number(sl_vector *bytes, uint64_t number);
+
+#endif

@@ -1,7 +1,0 @@
-/* Notes the time that the JIT spends on each method. */
-#ifndef SL_MONO_JIT_H
-#define SL_MONO_JIT_H
-
-void sl_jit_start(void);
-
-#endif

@@ -1,0 +1,39 @@
+/* The files that a command was given, opened one recording at a time. Pieces that follow each other
+ * come as one recording, in whatever order they were named. */
+#ifndef SL_READER_INPUT_SET_H
+#define SL_READER_INPUT_SET_H
+
+#include <limits.h>
+
+#include "reader/recording.h"
+
+typedef struct {
+    const char *path;
+    sl_identity identity;
+    size_t group; /* the place of its process's first file */
+} sl_input_file;
+
+typedef struct {
+    sl_vector files; /* sl_input_file */
+    size_t next;
+} sl_input_set;
+
+/* The paths must outlive it. */
+sl_input_set sl_input_set_new(char *const *paths, size_t count);
+void sl_input_set_free(sl_input_set *inputs);
+
+static inline bool sl_input_set_has_more(const sl_input_set *inputs)
+{
+    return inputs->next < inputs->files.count;
+}
+
+/* As `sl_recording_open`. `*path` becomes that of the last file that was read. */
+char *sl_input_set_open_next(sl_input_set *inputs, sl_recording *recording, const char **path);
+
+/* Looks for one piece beside the recording at `path`. Returns false if it is not there. */
+bool sl_input_set_find_piece(char name[PATH_MAX], const char *path, sl_identity wanted);
+
+/* Adds the paths (char *) of the earlier pieces that lie beside a recording. */
+void sl_input_set_find_pieces(const char *path, sl_vector *paths);
+
+#endif

@@ -1,0 +1,106 @@
+#include "reader/weights.h"
+
+#include <math.h>
+
+#include "util/alloc.h"
+
+enum {
+    /* With fewer, a scale is mostly noise. */
+    COUNTED_TO_SCALE = 30,
+    /* Weights are whole 256ths, so that sums of them are exact, and what has died comes to 0. */
+    WEIGHT_PARTS = 256,
+};
+
+void sl_weights_read_watch(sl_recording *recording, sl_fields *record)
+{
+    sl_watch watch = {.collections = recording->collections.count,
+                      .odds = sl_fields_within(record, 1, UINT32_MAX)};
+    watch.is_watched = sl_fields_number(record);
+    watch.objects = (double)sl_fields_number(record);
+    watch.counted = (double)sl_fields_number(record);
+    if (!record->is_spoiled)
+        sl_need(sl_vector_push(&recording->watches, &watch));
+}
+
+typedef struct {
+    double objects;
+    double estimate;
+    double counted;
+    size_t watched;
+} stratum;
+
+/* Pieces are often summed after they are read apart. One with few watched cycles stands for its
+ * neighbours that have none, and scaling it to its own total would lose those. */
+static double scale_of(const sl_recording *recording, const stratum *part)
+{
+    bool is_whole = recording->piece.number <= 1 && recording->ending != SL_ENDING_ROTATED;
+    return part->counted >= COUNTED_TO_SCALE && (is_whole || part->watched >= SL_WATCHES_TO_TRUST)
+               ? part->objects / part->estimate
+               : 1;
+}
+
+sl_event sl_event_weighed(const sl_recording *recording, sl_event event)
+{
+    double weight = sl_weight_of(recording, event.origin)->weight;
+    event.objects *= weight;
+    event.bytes *= weight;
+    event.gained_bytes *= weight;
+    return event;
+}
+
+static void weigh_each(const sl_recording *recording, const sl_vector *events)
+{
+    for (size_t i = 0; i < events->count; i++) {
+        sl_event *event = sl_vector_at(events, i);
+        *event = sl_event_weighed(recording, *event);
+    }
+}
+
+/* The recorder's busy clock runs on the objects that it is given, and most spans give it none. */
+static void mend_busy_times(sl_recording *recording)
+{
+    sl_collection *collections = recording->collections.items;
+    sl_collection before = {0};
+    double added_ns = 0;
+    for (size_t i = 0, number = 0; i <= recording->watches.count; i++) {
+        const sl_watch *watch = i < recording->watches.count
+                                    ? sl_vector_at(&recording->watches, i)
+                                    : &(sl_watch){.collections = recording->collections.count};
+        double earned_ns = watch->objects / SL_BUSY_OBJECTS * SL_BUSY_GAP_NS;
+        for (; number < watch->collections; number++) {
+            sl_collection own = collections[number];
+            double idle_ns = (double)own.wall_ns - (double)before.wall_ns - (double)own.busy_ns +
+                             (double)before.busy_ns;
+            double credit_ns = fmax(fmin(idle_ns, earned_ns), 0);
+            earned_ns -= credit_ns;
+            added_ns += credit_ns;
+            before = own;
+            collections[number].busy_ns += (uint64_t)fmin(added_ns, 1e18);
+        }
+    }
+}
+
+/* The first cycles are all watched, and the luck of the later ones must not scale them. */
+void sl_weights_compute(sl_recording *recording)
+{
+    stratum parts[2] = {{0}};
+    for (size_t i = 0; i < recording->watches.count; i++) {
+        const sl_watch *watch = sl_vector_at(&recording->watches, i);
+        stratum *part = &parts[watch->odds > 1];
+        part->objects += watch->objects;
+        part->estimate += watch->counted * watch->odds * fmax(recording->interval, 1);
+        part->counted += watch->counted;
+        part->watched += watch->is_watched;
+    }
+    for (size_t i = 0; i < recording->weights.count; i++) {
+        sl_origin_weight *own = sl_vector_at(&recording->weights, i);
+        own->odds = own->odds > 0 ? own->odds : recording->interval;
+        double scale = scale_of(recording, &parts[own->odds > recording->interval]);
+        own->weight = round(fmin(own->odds * scale, UINT32_MAX) * WEIGHT_PARTS) / WEIGHT_PARTS;
+    }
+    mend_busy_times(recording);
+    weigh_each(recording, &recording->survey.stragglers);
+    weigh_each(recording, &recording->nursery.pinned);
+    weigh_each(recording, &recording->nursery.buffers);
+    weigh_each(recording, &recording->unlogged);
+}

@@ -1,0 +1,95 @@
+#include "util/alloc.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/resource.h>
+
+#include "base/message.h"
+#include "base/os.h"
+
+#define CAP_VARIABLE "SLOTLIGHT_MEMORY_CAP"
+
+enum {
+    MEGABYTE = 1000000,
+    FIRST_CAP = 256 * MEGABYTE,
+    CAP_PER_BYTE_READ = 200,
+};
+
+static struct rlimit own_limit; /* as the command was started with */
+static rlim_t cap;              /* 0 for none */
+
+static void set_cap(rlim_t bytes)
+{
+    cap = bytes < own_limit.rlim_cur ? bytes : 0;
+    setrlimit(RLIMIT_DATA, &(struct rlimit){cap ? cap : own_limit.rlim_cur, own_limit.rlim_max});
+}
+
+/* A sanitizer or another allocator may have reserved much already. */
+void sl_memory_cap_begin(void)
+{
+    const char *choice = getenv(CAP_VARIABLE);
+    if (!(choice && strcmp(choice, "off") == 0) && getrlimit(RLIMIT_DATA, &own_limit) == 0)
+        set_cap((rlim_t)sl_os_data_bytes() + FIRST_CAP);
+}
+
+void sl_memory_cap_note_input(uint64_t bytes)
+{
+    if (cap)
+        set_cap(cap + bytes * CAP_PER_BYTE_READ);
+}
+
+void sl_memory_cap_end(void)
+{
+    if (cap)
+        set_cap(RLIM_INFINITY);
+}
+
+_Noreturn static void run_out(void)
+{
+    if (cap) {
+        sl_say("out of memory, with a cap of %llu MB for input of this size; if you trust the "
+               "input, set " CAP_VARIABLE "=off",
+               (unsigned long long)cap / MEGABYTE);
+    } else {
+        sl_say("out of memory");
+    }
+    exit(2);
+}
+
+void *sl_need(void *allocated)
+{
+    if (!allocated)
+        run_out();
+    return allocated;
+}
+
+uint32_t sl_need_id(uint32_t id)
+{
+    if (!id)
+        run_out();
+    return id;
+}
+
+void *sl_zeroed(size_t count, size_t size)
+{
+    return sl_need(calloc(count ? count : 1, size));
+}
+
+char *sl_format(const char *format, ...)
+{
+    char *text = NULL;
+    va_list arguments;
+    va_start(arguments, format);
+    int size = vasprintf(&text, format, arguments);
+    va_end(arguments);
+    return sl_need(size < 0 ? NULL : text);
+}
+
+void sl_free_texts(sl_vector *texts)
+{
+    for (size_t i = 0; i < texts->count; i++)
+        free(*(char **)sl_vector_at(texts, i));
+    sl_vector_free(texts);
+}

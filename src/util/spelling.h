@@ -1,0 +1,11 @@
+/* How near a name that a user typed is to one that exists. */
+#ifndef SL_UTIL_SPELLING_H
+#define SL_UTIL_SPELLING_H
+
+#include <stddef.h>
+
+/* The fewest letters to add, drop or change, whatever their case, for `typed` to be `known` or its
+ * last part, such as a class without its namespace. */
+size_t sl_spelling_distance(const char *known, const char *typed);
+
+#endif

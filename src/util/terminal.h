@@ -1,0 +1,20 @@
+/* Writes users' text to a terminal as text: nothing in it can start a line or an escape. */
+#ifndef SL_UTIL_TERMINAL_H
+#define SL_UTIL_TERMINAL_H
+
+#include <stdio.h>
+
+/* The width of the terminal that `out` is, or 0 if it is none. */
+size_t sl_terminal_width(FILE *out);
+
+/* Returns the characters written. */
+size_t sl_terminal_put(FILE *out, const char *text);
+
+/* The same, but of text that is longer than `room` only the end, which says most in a path or a
+ * stack. A room of 0 has no limit. */
+size_t sl_terminal_put_end(FILE *out, const char *text, size_t room);
+
+/* As one word that a shell would read back as `text`. */
+void sl_terminal_put_quoted(FILE *out, const char *text);
+
+#endif
