@@ -71,7 +71,7 @@ static bool configure(sl_settings *settings)
 
 /* The listener reads without the GVL. A recorder's handle stays readable, and a name that was
  * being changed does not compare equal. A forked child has no file until it enters the session. */
-static bool peek(sl_control_status *status, bool is_serving)
+static bool read_status(sl_control_status *status, bool is_serving)
 {
     bool is_recording =
         is_serving ? sl_session_is_recording() : !sl_recorder_has_failed(sl_session.recorder);
@@ -112,7 +112,7 @@ static void release_lock(void)
     pthread_mutex_unlock(&lock);
 }
 
-static void nudge(void)
+static void dispatch(void)
 {
     take_lock();
     if (is_on && knows_threads) {
@@ -124,8 +124,8 @@ static void nudge(void)
 }
 
 static sl_control_host host = {
-    .peek = peek,
-    .nudge = nudge,
+    .read_status = read_status,
+    .dispatch = dispatch,
     .why_late = "no thread came to the request in time, as when the main one is in a long C call; "
                 "the request is withdrawn",
     .configure = configure,

@@ -155,7 +155,7 @@ static int create_thread(pthread_t *thread, void *(*run)(void *))
 }
 
 /* A write to the recording can fault, and its guard must be able to answer. */
-int sl_os_start_deaf_thread(pthread_t *thread, void *(*run)(void *))
+int sl_os_start_thread(pthread_t *thread, void *(*run)(void *))
 {
     sigset_t blocked;
     sigset_t before;

@@ -21,7 +21,7 @@ bool sl_os_thread_is_runnable(uint32_t thread_id);
 
 /* Starts a thread with a small stack, which takes none of the program's signals. Returns 0 or an
  * errno. The thread should not call malloc: see base/block.h. */
-int sl_os_start_deaf_thread(pthread_t *thread, void *(*run)(void *));
+int sl_os_start_thread(pthread_t *thread, void *(*run)(void *));
 
 /* The calling thread's. Both are 0 if they can't be told. */
 void sl_os_find_own_stack(uintptr_t *low, uintptr_t *high);

@@ -11,7 +11,7 @@ enum {
     INNER = 0x4000,
 };
 
-sl_session_state sl_session;
+sl_mono_session sl_mono;
 
 static uintptr_t words[WORDS];
 static sl_last_stack last;

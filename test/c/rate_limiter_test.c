@@ -1,4 +1,4 @@
-/* The ticker's pace, on a clock of the test's own. */
+/* The ticker's rate limiter, on a clock of the test's own. */
 #include "adapters/common/rate_limiter.h"
 #include "toy_runtime.h"
 
@@ -7,7 +7,7 @@ static const uint64_t MILLISECOND = 1000000;
 static const uint64_t SECOND = 1000000000;
 
 typedef struct {
-    sl_rate_limiter pace;
+    sl_rate_limiter limiter;
     uint64_t now_ns;
 } ticker;
 
@@ -19,7 +19,7 @@ static ticker start_at(uint32_t hz)
 /* `delay_ns` is how long the thread then waits for a core. */
 static void tick(ticker *it, uint64_t cost_ns, uint64_t delay_ns)
 {
-    uint64_t deadline_ns = sl_rate_limiter_next(&it->pace, it->now_ns, cost_ns);
+    uint64_t deadline_ns = sl_rate_limiter_next(&it->limiter, it->now_ns, cost_ns);
     it->now_ns += cost_ns;
     it->now_ns = (deadline_ns > it->now_ns ? deadline_ns : it->now_ns) + delay_ns;
 }
@@ -34,8 +34,8 @@ static uint64_t tick_for(ticker *it, uint64_t length_ns, uint64_t cost_ns, uint6
 
 static uint32_t slowest_hz(ticker it)
 {
-    sl_rate_limiter_finish(&it.pace);
-    return it.pace.slowest_hz;
+    sl_rate_limiter_finish(&it.limiter);
+    return it.limiter.slowest_hz;
 }
 
 static void cheap_ticks_keep_the_rate(void **state)

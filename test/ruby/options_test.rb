@@ -15,7 +15,7 @@ class OptionsTest < SlotlightTest
 
     [program.pid, child].each do |pid|
       assert_match(/SLOTLIGHT_CONTROL/, refusal("ctl", pid, "status"))
-      wait_until { Dir["/proc/#{pid}/task/*/comm"].none? { thread_name(_1).match?(/slotlight-(ctl|port)/) } }
+      wait_until { Dir["/proc/#{pid}/task/*/comm"].none? { thread_name(_1).match?(/slotlight-(ctl|req)/) } }
     end
     program.ask("Slotlight.stop; Slotlight.start")
 

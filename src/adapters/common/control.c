@@ -19,9 +19,9 @@
 enum {
     BACKLOG = 64,
     REQUEST_WAIT_MS = 2000,
-    GLANCE_MS = 2,
-    NUDGE_PERIOD_US = 20000,
-    REST_US = 100000,
+    POLL_MS = 2,
+    DISPATCH_PERIOD_US = 20000,
+    ACCEPT_RETRY_US = 100000,
 };
 
 /* The listener owns the request and the answer, except from WAITING until ANSWERED. */
@@ -39,13 +39,13 @@ static sl_control_packet request_bytes, answer;
 static sl_control_message request;
 static _Atomic uint64_t deadline_ns;
 
-static sem_t has_settled, has_work;
-static pthread_t listener, porter;
+static sem_t has_started, has_work;
+static pthread_t listener, dispatcher;
 static struct sockaddr_un address;
 static socklen_t address_size;
 static atomic_bool is_listening, is_switched_off;
 
-static bool move_on(request_stage from, request_stage to)
+static bool advance(request_stage from, request_stage to)
 {
     return atomic_compare_exchange_strong(&stage, &from, to);
 }
@@ -59,18 +59,18 @@ static void await(sem_t *semaphore)
 /* A child that was forked meanwhile has a copy of the request. */
 void sl_control_serve(void)
 {
-    if (owner != getpid() || sl_os_monotonic_ns() > deadline_ns || !move_on(WAITING, TAKEN))
+    if (owner != getpid() || sl_os_monotonic_ns() > deadline_ns || !advance(WAITING, TAKEN))
         return;
     sl_control_act(host, &request, &answer);
     stage = ANSWERED;
 }
 
-static void *run_porter(void *unused)
+static void *run_dispatcher(void *unused)
 {
-    pthread_setname_np(pthread_self(), "slotlight-port");
+    pthread_setname_np(pthread_self(), "slotlight-req");
     for (await(&has_work); is_listening; await(&has_work)) {
-        for (; stage == WAITING; usleep(NUDGE_PERIOD_US))
-            host->nudge();
+        for (; stage == WAITING; usleep(DISPATCH_PERIOD_US))
+            host->dispatch();
     }
     return unused;
 }
@@ -82,7 +82,7 @@ static void send_packet(int caller, const sl_control_packet *packet)
     send(caller, packet->bytes, packet->size, MSG_NOSIGNAL | MSG_DONTWAIT);
 }
 
-static void send_word(int caller, sl_verb verb, const char *text)
+static void send_message(int caller, sl_verb verb, const char *text)
 {
     static sl_control_packet packet;
     sl_control_begin(&packet, verb);
@@ -121,39 +121,39 @@ static bool receive(int caller)
 }
 
 /* A request is withdrawn when its caller leaves or its time is up, so it never acts by surprise. */
-static void see_through(int caller)
+static void hand_over(int caller)
 {
     deadline_ns = sl_control_number(&request, "deadline");
     stage = WAITING;
     sem_post(&has_work);
     bool is_gone = false;
     while (stage == WAITING && !is_gone && !is_switched_off && sl_os_monotonic_ns() <= deadline_ns)
-        is_gone = has_hung_up(caller, GLANCE_MS);
-    if (move_on(WAITING, VACANT)) {
-        send_word(caller, SL_VERB_FAILED, is_switched_off ? SWITCHED_OFF : host->why_late);
+        is_gone = has_hung_up(caller, POLL_MS);
+    if (advance(WAITING, VACANT)) {
+        send_message(caller, SL_VERB_FAILED, is_switched_off ? SWITCHED_OFF : host->why_late);
         return;
     }
-    send_word(caller, SL_VERB_BEGUN, "");
-    while (stage == TAKEN && !is_switched_off && !has_hung_up(caller, GLANCE_MS))
+    send_message(caller, SL_VERB_BEGUN, "");
+    while (stage == TAKEN && !is_switched_off && !has_hung_up(caller, POLL_MS))
         continue;
     if (stage == ANSWERED)
         send_packet(caller, &answer);
 }
 
-static void attend(int caller)
+static void answer_caller(int caller)
 {
     if (!is_own_user(caller))
-        send_word(caller, SL_VERB_FAILED, "it answers only its own user");
+        send_message(caller, SL_VERB_FAILED, "it answers only its own user");
     else if (is_switched_off)
-        send_word(caller, SL_VERB_FAILED, SWITCHED_OFF);
+        send_message(caller, SL_VERB_FAILED, SWITCHED_OFF);
     else if (stage == TAKEN)
-        send_word(caller, SL_VERB_FAILED, "it is still at work on an earlier request");
+        send_message(caller, SL_VERB_FAILED, "it is still at work on an earlier request");
     else if (!receive(caller))
-        send_word(caller, SL_VERB_FAILED, "it did not understand the request");
+        send_message(caller, SL_VERB_FAILED, "it did not understand the request");
     else if (request.verb == SL_VERB_STATUS && sl_control_describe(host, false, &answer))
         send_packet(caller, &answer);
     else if (!has_hung_up(caller, 0))
-        see_through(caller);
+        hand_over(caller);
 }
 
 /* ---- The listener ---- */
@@ -177,29 +177,29 @@ static void *run_listener(void *unused)
     pthread_setname_np(pthread_self(), "slotlight-ctl");
     int fd = sl_os_leave_descriptors() ? open_socket() : -1;
     is_listening = fd >= 0;
-    sem_post(&has_settled);
+    sem_post(&has_started);
     if (fd < 0)
         return unused;
     while (is_listening) {
         int caller = accept4(fd, NULL, NULL, SOCK_CLOEXEC);
         if (caller < 0) {
-            usleep(REST_US);
+            usleep(ACCEPT_RETRY_US);
             continue;
         }
         if (is_switched_off && credentials_of(caller).pid == owner)
             is_listening = false;
         else
-            attend(caller);
+            answer_caller(caller);
         close(caller);
     }
     close(fd);
     return unused;
 }
 
-static void end_porter(void)
+static void end_dispatcher(void)
 {
     sem_post(&has_work);
-    pthread_join(porter, NULL);
+    pthread_join(dispatcher, NULL);
 }
 
 /* It waits for the socket, so that a program that says it is ready can be addressed. */
@@ -212,17 +212,17 @@ void sl_control_listen(const sl_control_host *wanted)
     stage = VACANT;
     owner = getpid();
     is_listening = false;
-    sem_init(&has_settled, 0, 0);
+    sem_init(&has_started, 0, 0);
     sem_init(&has_work, 0, 0);
-    if (sl_os_start_deaf_thread(&porter, run_porter) != 0)
+    if (sl_os_start_thread(&dispatcher, run_dispatcher) != 0)
         return;
-    if (sl_os_start_deaf_thread(&listener, run_listener) == 0) {
-        await(&has_settled);
+    if (sl_os_start_thread(&listener, run_listener) == 0) {
+        await(&has_started);
         if (is_listening)
             return;
         pthread_join(listener, NULL);
     }
-    end_porter();
+    end_dispatcher();
 }
 
 /* No other thread has the listener's socket, so only a call can wake it. */
@@ -245,6 +245,6 @@ void sl_control_switch_off(void)
     if (owner != getpid() || !is_listening || !call_listener())
         return;
     pthread_join(listener, NULL);
-    end_porter();
+    end_dispatcher();
     owner = 0;
 }

@@ -2,7 +2,7 @@
  *
  * The listener has a table of descriptors of its own. So the program can't see its socket, close
  * it, or pass it on by fork or exec, and it goes when the process does. For the same reason that
- * thread may not call a runtime or a recorder. The porter shares the program's descriptors, and
+ * thread may not call a runtime or a recorder. The dispatcher shares the program's descriptors, and
  * carries each request to a thread that can act on it. */
 #ifndef SL_ADAPTERS_COMMON_CONTROL_H
 #define SL_ADAPTERS_COMMON_CONTROL_H
@@ -22,10 +22,10 @@ typedef struct {
  * the program's stderr. It puts the name of its recording in `file`. */
 typedef struct {
     /* On the listener, or in `sl_control_serve`. Returns false if only the latter can tell. */
-    bool (*peek)(sl_control_status *status, bool is_serving);
+    bool (*read_status)(sl_control_status *status, bool is_serving);
 
-    /* On the porter, again and again until `sl_control_serve` has taken the request. */
-    void (*nudge)(void);
+    /* On the dispatcher, again and again until `sl_control_serve` has taken the request. */
+    void (*dispatch)(void);
     const char *why_late; /* what keeps a request from being taken */
 
     /* The settings that the process was given, which a request's options then change. */

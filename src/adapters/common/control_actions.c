@@ -10,7 +10,7 @@ static char file[PATH_MAX];
 
 bool sl_control_describe(const sl_control_host *host, bool is_serving, sl_control_packet *answer)
 {
-    if (!host->peek(&status, is_serving))
+    if (!host->read_status(&status, is_serving))
         return false;
     sl_control_begin(answer, SL_VERB_DONE);
     sl_control_add(answer, "runtime", status.runtime);
@@ -58,9 +58,9 @@ static bool configure(const sl_control_host *host, const sl_control_message *req
 static sl_verb start(const sl_control_host *host, const sl_control_message *request)
 {
     /* A worker that was forked since its parent got this request has obeyed it already. */
-    static uint64_t last_obeyed;
+    static uint64_t last_started_run;
     uint64_t run = sl_control_number(request, "run");
-    if (status.is_recording && run == last_obeyed) {
+    if (status.is_recording && run == last_started_run) {
         memcpy(file, status.file, sizeof file);
         return SL_VERB_DONE;
     }
@@ -70,13 +70,13 @@ static sl_verb start(const sl_control_host *host, const sl_control_message *requ
     }
     if (!configure(host, request) || !host->start(&settings, file))
         return SL_VERB_FAILED;
-    last_obeyed = run;
+    last_started_run = run;
     return SL_VERB_DONE;
 }
 
-static sl_verb obey(const sl_control_host *host, const sl_control_message *request)
+static sl_verb perform(const sl_control_host *host, const sl_control_message *request)
 {
-    host->peek(&status, true);
+    host->read_status(&status, true);
     if (request->verb == SL_VERB_START)
         return start(host, request);
     if (request->verb == SL_VERB_STOP && !status.is_recording)
@@ -97,7 +97,7 @@ void sl_control_act(const sl_control_host *host, const sl_control_message *reque
     }
     file[0] = said[0] = '\0';
     sl_say_into(said);
-    sl_verb outcome = obey(host, request);
+    sl_verb outcome = perform(host, request);
     sl_say_into(NULL);
     sl_control_begin(answer, outcome);
     sl_control_add(answer, "message", said);

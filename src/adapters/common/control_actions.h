@@ -4,7 +4,7 @@
 
 #include "adapters/common/control.h"
 
-/* Answers a request for the status. Returns false if the host's `peek` does. */
+/* Answers a request for the status. Returns false if the host's `read_status` does. */
 bool sl_control_describe(const sl_control_host *host, bool is_serving, sl_control_packet *answer);
 
 /* On one thread at a time. */

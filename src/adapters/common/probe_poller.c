@@ -58,7 +58,7 @@ void sl_probe_poller_start(void (*look)(void))
     pthread_t thread;
     take_lock();
     job = look;
-    has_thread = has_thread || sl_os_start_deaf_thread(&thread, run) == 0;
+    has_thread = has_thread || sl_os_start_thread(&thread, run) == 0;
     if (!has_thread)
         sl_say("the process can't start one more thread, so a tracer that attaches later gets no "
                "events");

@@ -8,13 +8,13 @@
 #include <stdint.h>
 
 enum {
-    SL_PACE_CORE_PERCENT = 20,
+    SL_RATE_LIMITER_CORE_PERCENT = 20,
 };
 
 typedef struct {
     uint32_t hz;
     uint32_t slowest_hz; /* `hz`, until the cost of sampling has lowered the rate */
-    uint64_t beat_ns;
+    uint64_t period_start_ns;
     uint64_t earned_at_ns; /* when all cost so far will be within its share */
 
     struct sl_rate_limiter_window {
@@ -31,9 +31,9 @@ sl_rate_limiter sl_rate_limiter_start(uint32_t hz, uint64_t now_ns);
 
 /* Returns the time of the next tick. `cost_ns` is the CPU time that sampling took since the last
  * call. */
-uint64_t sl_rate_limiter_next(sl_rate_limiter *pace, uint64_t now_ns, uint64_t cost_ns);
+uint64_t sl_rate_limiter_next(sl_rate_limiter *limiter, uint64_t now_ns, uint64_t cost_ns);
 
 /* Lets the last ticks count towards `slowest_hz`. */
-void sl_rate_limiter_finish(sl_rate_limiter *pace);
+void sl_rate_limiter_finish(sl_rate_limiter *limiter);
 
 #endif

@@ -19,23 +19,23 @@ static bool is_running;
 static _Atomic uint64_t charged_ns;
 
 static sl_ticker_job job;
-static sl_rate_limiter pace;
-static uint32_t told_hz;
+static sl_rate_limiter limiter;
+static uint32_t reported_hz;
 static uint64_t own_cpu_ns;
 
-static void tell_of_slowdown(void)
+static void report_slowdown(void)
 {
-    if (pace.slowest_hz == told_hz)
+    if (limiter.slowest_hz == reported_hz)
         return;
     char text[160];
     snprintf(text, sizeof text,
              "time sampling slowed itself from %" PRIu32 " Hz to as little as %" PRIu32
              " Hz, to use at most %d%% of a core; the shares still hold",
-             job.hz, pace.slowest_hz, SL_PACE_CORE_PERCENT);
-    if (told_hz == job.hz)
+             job.hz, limiter.slowest_hz, SL_RATE_LIMITER_CORE_PERCENT);
+    if (reported_hz == job.hz)
         sl_say("%s", text);
     sl_recorder_warn(job.recorder, "rate", text);
-    told_hz = pace.slowest_hz;
+    reported_hz = limiter.slowest_hz;
 }
 
 static uint64_t next_deadline(uint64_t now_ns)
@@ -43,8 +43,8 @@ static uint64_t next_deadline(uint64_t now_ns)
     uint64_t earlier_cpu_ns = own_cpu_ns;
     own_cpu_ns = sl_os_thread_cpu_ns(0);
     uint64_t cost_ns = own_cpu_ns - earlier_cpu_ns + atomic_exchange(&charged_ns, 0);
-    uint64_t deadline_ns = sl_rate_limiter_next(&pace, now_ns, cost_ns);
-    tell_of_slowdown();
+    uint64_t deadline_ns = sl_rate_limiter_next(&limiter, now_ns, cost_ns);
+    report_slowdown();
     return deadline_ns;
 }
 
@@ -65,12 +65,12 @@ static void *run(void *unused)
     /* With slack, the kernel would move ticks to the moments at which the program wakes. */
     prctl(PR_SET_TIMERSLACK, 1L);
     pthread_mutex_lock(&lock);
-    for (uint64_t now_ns = pace.window.start_ns; wait_until(next_deadline(now_ns));) {
+    for (uint64_t now_ns = limiter.window.start_ns; wait_until(next_deadline(now_ns));) {
         now_ns = sl_os_monotonic_ns();
         job.tick(now_ns);
     }
-    sl_rate_limiter_finish(&pace);
-    tell_of_slowdown();
+    sl_rate_limiter_finish(&limiter);
+    report_slowdown();
     if (job.finish)
         job.finish();
     pthread_mutex_unlock(&lock);
@@ -110,12 +110,12 @@ int sl_ticker_start(const sl_ticker_job *new_job)
     pthread_condattr_destroy(&attributes);
 
     job = *new_job;
-    pace = sl_rate_limiter_start(job.hz, sl_os_monotonic_ns());
-    told_hz = job.hz;
+    limiter = sl_rate_limiter_start(job.hz, sl_os_monotonic_ns());
+    reported_hz = job.hz;
     own_cpu_ns = 0;
     charged_ns = 0;
     is_running = true;
-    int error = sl_os_start_deaf_thread(&thread, run);
+    int error = sl_os_start_thread(&thread, run);
     if (error)
         is_running = false;
     return error;

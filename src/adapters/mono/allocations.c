@@ -2,8 +2,8 @@
 
 #include <errno.h>
 
+#include "adapters/mono/degraded_mode.h"
 #include "adapters/mono/probes.h"
-#include "adapters/mono/spells.h"
 #include "adapters/mono/stacks.h"
 #include "base/memo.h"
 #include "base/os.h"
@@ -21,7 +21,7 @@ typedef struct sl_allocation_caches {
     uint64_t until_counted[SIZE_CLASSES]; /* in light mode */
 } caches;
 
-static sl_name_id path_names[SL_PATH_COUNT];
+static sl_name_id path_names[SL_ALLOCATION_PATHS];
 static bool counts;
 static bool is_light;
 
@@ -33,7 +33,7 @@ static unsigned size_class_of(size_t size)
 /* An object's chance follows its size, to a power of two, so that no big one is missed. */
 static uint32_t odds_of(unsigned size_class)
 {
-    uint64_t odds = (uint64_t)sl_session.settings.interval * LIGHT_BYTES >> size_class;
+    uint64_t odds = (uint64_t)sl_mono.settings.interval * LIGHT_BYTES >> size_class;
     return odds ? (uint32_t)odds : 1;
 }
 
@@ -42,13 +42,13 @@ static uint64_t *countdown_for(sl_mutator *own, size_t size)
     return is_light ? &own->caches->until_counted[size_class_of(size)] : &own->until_counted;
 }
 
-SL_SLOW_PATH static bool equip(sl_mutator *own)
+SL_SLOW_PATH static bool open_thread_state(sl_mutator *own)
 {
-    own->lane = sl_lane_open(sl_session.recorder);
+    own->lane = sl_lane_open(sl_mono.recorder);
     own->unwinder = sl_unwinder_new();
     own->caches = sl_os_pages_allocate(sizeof(caches));
     if (!own->lane || !own->unwinder || !own->caches || !sl_memo_open(&own->caches->origins)) {
-        sl_session_fail_for_memory();
+        sl_mono_fail_for_memory();
         return false;
     }
     own->until_counted = sl_lane_draw_gap(own->lane);
@@ -59,7 +59,7 @@ SL_SLOW_PATH static bool equip(sl_mutator *own)
 }
 
 /* `odds` are 0 for the recording's interval. */
-static sl_origin_id origin_of(sl_mutator *own, const sl_birth *birth, uint32_t odds)
+static sl_origin_id origin_of(sl_mutator *own, const sl_new_object *allocation, uint32_t odds)
 {
     caches *cache = own->caches;
     unsigned epoch = sl_sites_epoch;
@@ -68,16 +68,16 @@ static sl_origin_id origin_of(sl_mutator *own, const sl_birth *birth, uint32_t o
         cache->epoch = epoch;
         cache->thread = own->name;
     }
-    MonoVTable *vtable = birth->object->vtable;
-    sl_stacks_capture(own);
+    MonoVTable *vtable = allocation->object->vtable;
+    sl_mono_stacks_capture(own);
     sl_fingerprint print = sl_fingerprint_add(sl_unwinder_fingerprint(own->unwinder),
-                                              (uint64_t)odds << 32 | birth->path);
+                                              (uint64_t)odds << 32 | allocation->path);
     sl_memo_key key = {(uintptr_t)vtable, print.first, (uint32_t)print.second};
     sl_origin_id id = sl_memo_get(&cache->origins, key);
     if (id)
         return id;
-    sl_origin origin = {sl_unwinder_intern(own->unwinder), sl_names_class(vtable), own->name,
-                        path_names[birth->path]};
+    sl_origin origin = {sl_unwinder_intern(own->unwinder), sl_mono_names_class(vtable), own->name,
+                        path_names[allocation->path]};
     id = odds ? sl_lane_intern_at_odds(own->lane, &origin, odds)
               : sl_lane_intern(own->lane, &origin);
     sl_memo_put(&cache->origins, key, id);
@@ -85,51 +85,52 @@ static sl_origin_id origin_of(sl_mutator *own, const sl_birth *birth, uint32_t o
 }
 
 /* A GC can come at any call into Mono. It leaves the object in place, since this stack holds it. */
-static void count(sl_mutator *own, const sl_birth *birth)
+static void count(sl_mutator *own, const sl_new_object *allocation)
 {
-    if (birth->path == SL_PATH_DEGRADED)
-        sl_spells_count(birth->size);
-    uint64_t *countdown = countdown_for(own, birth->size);
+    if (allocation->path == SL_ALLOCATED_DEGRADED)
+        sl_degraded_mode_count(allocation->size);
+    uint64_t *countdown = countdown_for(own, allocation->size);
     if (--*countdown)
         return;
-    uint32_t odds = is_light ? odds_of(size_class_of(birth->size)) : 0;
+    uint32_t odds = is_light ? odds_of(size_class_of(allocation->size)) : 0;
     *countdown = odds ? sl_lane_draw_gap_at_odds(own->lane, odds) : sl_lane_draw_gap(own->lane);
-    sl_lane_allocate_with_buffer(own->lane, origin_of(own, birth, odds), (uintptr_t)birth->object,
-                                 birth->size, birth->tlab_bytes);
+    sl_lane_allocate_with_buffer(own->lane, origin_of(own, allocation, odds),
+                                 (uintptr_t)allocation->object, allocation->size,
+                                 allocation->tlab_bytes);
 }
 
 /* Naming code can load a class, and so in theory run managed code. */
 static void note_nested_allocation(void)
 {
     static atomic_bool has_warned;
-    sl_session_warn_once(&has_warned, "nested",
-                         "Mono made objects while Slotlight named code, and they are not counted");
+    sl_mono_warn_once(&has_warned, "nested",
+                      "Mono made objects while Slotlight named code, and they are not counted");
 }
 
-static void record(sl_mutator *own, const sl_birth *birth)
+static void record(sl_mutator *own, const sl_new_object *allocation)
 {
     if (own->is_busy) {
         note_nested_allocation();
-    } else if (own->caches || equip(own)) {
+    } else if (own->caches || open_thread_state(own)) {
         own->is_busy = true;
         atomic_store_explicit(&own->activity, SL_STATE_PROFILER, memory_order_relaxed);
-        count(own, birth);
+        count(own, allocation);
         atomic_store_explicit(&own->activity, SL_STATE_RUNNING, memory_order_relaxed);
         own->is_busy = false;
     }
 }
 
 /* The probes and the recording share one look at the object, and so agree on it. */
-__attribute__((noinline)) static void take_long_way(MonoObject *object)
+__attribute__((noinline)) static void handle_slowly(MonoObject *object)
 {
     int saved_errno = errno;
-    sl_mutator *own = counts && sl_session_is_recording() ? sl_mutators_own() : NULL;
+    sl_mutator *own = counts && sl_mono_is_recording() ? sl_mutators_own() : NULL;
     const sl_tlab *tlab = NULL;
-    sl_birth birth = sl_birth_of(object, own ? &own->tlab : &tlab);
-    if (SL_UNLIKELY(sl_mono_probes_want_births))
-        sl_mono_probes_fire_for(&birth);
+    sl_new_object allocation = sl_allocation_path_find(object, own ? &own->tlab : &tlab);
+    if (SL_UNLIKELY(sl_mono_probes_want_objects))
+        sl_mono_probes_fire_for(&allocation);
     if (own)
-        record(own, &birth);
+        record(own, &allocation);
     errno = saved_errno;
 }
 
@@ -142,30 +143,30 @@ static void note_allocation(MonoProfiler *unused, MonoObject *object)
     const sl_tlab *tlab = own ? own->tlab : NULL;
     uint64_t *countdown = NULL;
     if (tlab && own->caches && address >= tlab->start && address < tlab->end &&
-        !sl_mono_probes_want_births)
+        !sl_mono_probes_want_objects)
         countdown = countdown_for(own, is_light ? sl_layout_size_of(object) : 0);
     if (countdown && *countdown > 1)
         --*countdown;
     else
-        take_long_way(object);
+        handle_slowly(object);
 }
 
-void sl_allocations_listen(bool is_traced)
+void sl_mono_allocations_listen(bool is_traced)
 {
-    mono_profiler_set_gc_allocation_callback(sl_session.profiler,
+    mono_profiler_set_gc_allocation_callback(sl_mono.profiler,
                                              counts || is_traced ? note_allocation : NULL);
 }
 
-void sl_allocations_start(void)
+void sl_mono_allocations_start(void)
 {
-    static const char *const names[SL_PATH_COUNT] = {"nursery", "large",    "pinned",
-                                                     "mature",  "degraded", "old"};
-    for (sl_path each = 0; each < SL_PATH_COUNT; each++)
-        path_names[each] = sl_name_create(sl_session.recorder, sl_text_in_utf8(names[each]));
-    sl_spells_start(path_names[SL_PATH_DEGRADED]);
-    is_light = sl_session.settings.alloc == SL_ALLOC_LIGHT;
-    counts = sl_session_enable_allocations();
+    static const char *const names[SL_ALLOCATION_PATHS] = {"nursery", "large",    "pinned",
+                                                           "mature",  "degraded", "old"};
+    for (sl_allocation_path each = 0; each < SL_ALLOCATION_PATHS; each++)
+        path_names[each] = sl_name_create(sl_mono.recorder, sl_text_in_utf8(names[each]));
+    sl_degraded_mode_start(path_names[SL_ALLOCATED_DEGRADED]);
+    is_light = sl_mono.settings.alloc == SL_ALLOC_LIGHT;
+    counts = sl_mono_enable_allocations();
     if (!counts)
-        sl_recorder_fail(sl_session.recorder, "Mono was already running, and can't report objects");
-    sl_allocations_listen(false);
+        sl_recorder_fail(sl_mono.recorder, "Mono was already running, and can't report objects");
+    sl_mono_allocations_listen(false);
 }

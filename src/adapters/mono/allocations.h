@@ -5,10 +5,10 @@
 #include <stdbool.h>
 
 /* While Mono loads the module, which is the only time at which it can switch its allocator. */
-void sl_allocations_start(void);
+void sl_mono_allocations_start(void);
 
 /* From any thread. Where objects are not counted, the callback is on only while a tracer wants
  * them. */
-void sl_allocations_listen(bool is_traced);
+void sl_mono_allocations_listen(bool is_traced);
 
 #endif

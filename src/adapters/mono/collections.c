@@ -2,13 +2,13 @@
 
 #include <errno.h>
 
-#include "adapters/mono/cycles.h"
+#include "adapters/mono/degraded_mode.h"
+#include "adapters/mono/gc_timeline.h"
 #include "adapters/mono/mutators.h"
 #include "adapters/mono/snapshots.h"
-#include "adapters/mono/spells.h"
 #include "base/os.h"
 
-atomic_bool sl_collections_have_stopped_world;
+atomic_bool sl_mono_collections_have_stopped_world;
 
 static _Thread_local MonoDomain *unloading_domain;
 static _Thread_local bool is_closing;
@@ -17,7 +17,7 @@ static atomic_bool has_started;
 
 /* Under the GC's lock. */
 static bool is_pause_recorded; /* a recording can start in the middle of one */
-static sl_pause_notes notes;
+static sl_mono_pause notes;
 static bool is_in_minor;
 static uint64_t minor_start_ns;
 static uint64_t major_start_ns;
@@ -28,7 +28,7 @@ static sl_thread_state activity_before;
 
 static bool counts_objects(void)
 {
-    return sl_session.settings.alloc != SL_ALLOC_OFF;
+    return sl_mono.settings.alloc != SL_ALLOC_OFF;
 }
 
 static void show_activity(sl_thread_state activity)
@@ -43,7 +43,7 @@ static void trace(bool with_old, sl_tracer *tracer)
 {
     uint64_t start_ns = sl_os_monotonic_ns();
     show_activity(SL_STATE_PROFILER);
-    sl_recorder_trace(sl_session.recorder, with_old, tracer);
+    sl_recorder_trace(sl_mono.recorder, with_old, tracer);
     show_activity(SL_STATE_GC);
     notes.own_ns += sl_os_monotonic_ns() - start_ns;
 }
@@ -54,8 +54,8 @@ static void note_roots(MonoProfiler *unused, uint64_t count, const uint8_t *cons
                        MonoObject *const *roots)
 {
     (void)unused;
-    sl_snapshots_note_roots(count, addresses, roots);
-    if (!is_pause_recorded || mark_end_ns || !counts_objects() || !sl_session_is_recording())
+    sl_mono_snapshots_note_roots(count, addresses, roots);
+    if (!is_pause_recorded || mark_end_ns || !counts_objects() || !sl_mono_is_recording())
         return;
     mark_end_ns = sl_os_monotonic_ns();
     for (uint64_t i = 0; i < count && !is_in_minor; i++)
@@ -84,7 +84,7 @@ static void note_start(bool is_major, bool is_concurrent)
     is_in_minor = !is_major;
     *(is_major ? &major_start_ns : &minor_start_ns) = sl_os_monotonic_ns();
     notes.starts_concurrent |= is_concurrent;
-    sl_snapshots_note_start();
+    sl_mono_snapshots_note_start();
 }
 
 static void note_end(bool is_major, bool is_concurrent)
@@ -95,11 +95,11 @@ static void note_end(bool is_major, bool is_concurrent)
                      (is_closing && !is_concurrent ? SL_COLLECT_CLOSING : 0);
     if (notes.count < SL_COUNT_OF(notes.collections)) {
         notes.collections[notes.count++] =
-            (sl_collection_notes){flags,
-                                  is_major ? major_start_ns : minor_start_ns,
-                                  mark_end_ns,
-                                  sl_os_monotonic_ns(),
-                                  {mono_gc_collection_count(0), mono_gc_collection_count(1)}};
+            (sl_mono_collection){flags,
+                                 is_major ? major_start_ns : minor_start_ns,
+                                 mark_end_ns,
+                                 sl_os_monotonic_ns(),
+                                 {mono_gc_collection_count(0), mono_gc_collection_count(1)}};
     }
     if (flags & SL_COLLECT_CLOSING)
         has_closed = true;
@@ -111,7 +111,7 @@ static void note_restart(void)
 {
     unsigned flags = notes.count ? notes.collections[notes.count - 1].flags : 0;
     if (flags & SL_COLLECT_FULL && !(flags & SL_COLLECT_CONCURRENT))
-        sl_snapshots_note_whole_marking();
+        sl_mono_snapshots_note_whole_marking();
 }
 
 /* ---- Before and after ---- */
@@ -124,26 +124,25 @@ static sl_fate judge(uintptr_t object, uint64_t *bytes)
 
 static void begin_pause(void)
 {
-    notes = (sl_pause_notes){.start = sl_moment_now(), .heap_bytes = {mono_gc_get_heap_size()}};
+    notes = (sl_mono_pause){.start = sl_moment_now(), .heap_bytes = {mono_gc_get_heap_size()}};
     activity_before = sl_own_mutator ? sl_own_mutator->activity : SL_STATE_RUNNING;
     show_activity(SL_STATE_GC);
-    sl_collections_have_stopped_world = true;
+    sl_mono_collections_have_stopped_world = true;
 }
 
-static void settle_objects(void)
+static void record_survivors(void)
 {
     static atomic_bool has_warned;
     if (has_missed_marking)
-        sl_recorder_fail(sl_session.recorder, "this Mono does not say when its marking is over");
-    sl_spells_take_stock();
+        sl_recorder_fail(sl_mono.recorder, "this Mono does not say when its marking is over");
+    sl_degraded_mode_flush();
     for (size_t i = 0; i < notes.count; i++)
-        sl_recorder_collect(sl_session.recorder, notes.collections[i].flags, judge);
+        sl_recorder_collect(sl_mono.recorder, notes.collections[i].flags, judge);
     sl_mutators_retire_ended();
     if (counts_objects() && !sl_layout_knows_old())
-        sl_session_warn_once(
-            &has_warned, "old generation",
-            "this Mono's old generation failed a self-test, so its objects all count "
-            "as alive, and the pinned, mature and degraded paths as \"old\"");
+        sl_mono_warn_once(&has_warned, "old generation",
+                          "this Mono's old generation failed a self-test, so its objects all count "
+                          "as alive, and the pinned, mature and degraded paths as \"old\"");
 }
 
 /* The other threads run again, and this one still has the GC's lock. */
@@ -151,10 +150,10 @@ static void finish_pause(void)
 {
     show_activity(SL_STATE_PROFILER);
     if (notes.count > 0) {
-        sl_cycles_note(&notes);
-        settle_objects();
-        sl_snapshots_note_settled();
-        sl_recorder_note_memory(sl_session.recorder, (uint64_t)notes.heap_bytes[1], is_closing);
+        sl_mono_timeline_add(&notes);
+        record_survivors();
+        sl_mono_snapshots_note_survivors();
+        sl_recorder_note_memory(sl_mono.recorder, (uint64_t)notes.heap_bytes[1], is_closing);
     }
     show_activity(activity_before);
 }
@@ -165,13 +164,13 @@ static void note_for_snapshot(MonoProfilerGCEvent event, bool is_whole)
     if (event == MONO_GC_EVENT_PRE_STOP_WORLD)
         has_marked_all = false;
     else if (event == MONO_GC_EVENT_START)
-        sl_snapshots_note_start();
+        sl_mono_snapshots_note_start();
     else if (event == MONO_GC_EVENT_END)
         has_marked_all = is_whole;
     else if (event == MONO_GC_EVENT_PRE_START_WORLD && has_marked_all)
-        sl_snapshots_note_whole_marking();
+        sl_mono_snapshots_note_whole_marking();
     else if (event == MONO_GC_EVENT_POST_START_WORLD_UNLOCKED)
-        sl_snapshots_note_settled();
+        sl_mono_snapshots_note_survivors();
 }
 
 /* The flag means "concurrent" only at a collection's start and end. */
@@ -182,7 +181,7 @@ static void note_event(MonoProfiler *unused, MonoProfilerGCEvent event, uint32_t
     int saved_errno = errno;
     if (event == MONO_GC_EVENT_PRE_STOP_WORLD)
         is_pause_recorded = has_started;
-    if (!is_pause_recorded || !sl_session_is_recording()) {
+    if (!is_pause_recorded || !sl_mono_is_recording()) {
         note_for_snapshot(event, generation > 0 && !flag);
     } else if (event == MONO_GC_EVENT_PRE_STOP_WORLD) {
         begin_pause();
@@ -195,7 +194,7 @@ static void note_event(MonoProfiler *unused, MonoProfilerGCEvent event, uint32_t
     } else if (event == MONO_GC_EVENT_PRE_START_WORLD) {
         note_restart();
     } else if (event == MONO_GC_EVENT_POST_START_WORLD) {
-        sl_collections_have_stopped_world = false;
+        sl_mono_collections_have_stopped_world = false;
         notes.end = sl_moment_now();
         notes.heap_bytes[1] = mono_gc_get_heap_size();
     } else if (event == MONO_GC_EVENT_POST_START_WORLD_UNLOCKED) {
@@ -204,34 +203,34 @@ static void note_event(MonoProfiler *unused, MonoProfilerGCEvent event, uint32_t
     errno = saved_errno;
 }
 
-void sl_collections_listen(bool for_snapshot)
+void sl_mono_collections_listen(bool for_snapshot)
 {
-    bool wants_roots = for_snapshot || (sl_session_is_recording() &&
-                                        (counts_objects() || sl_session.settings.snapshot));
-    mono_profiler_set_gc_roots_callback(sl_session.profiler, wants_roots ? note_roots : NULL);
-    mono_profiler_set_gc_event_callback(sl_session.profiler, note_event);
+    bool wants_roots =
+        for_snapshot || (sl_mono_is_recording() && (counts_objects() || sl_mono.settings.snapshot));
+    mono_profiler_set_gc_roots_callback(sl_mono.profiler, wants_roots ? note_roots : NULL);
+    mono_profiler_set_gc_event_callback(sl_mono.profiler, note_event);
 }
 
-void sl_collections_start(void)
+void sl_mono_collections_start(void)
 {
     /* A concurrent collection may be under way. */
     major_start_ns = sl_os_monotonic_ns();
-    sl_cycles_start();
-    sl_collections_listen(false);
+    sl_mono_timeline_start();
+    sl_mono_collections_listen(false);
     has_started = true;
 }
 
-void sl_collections_expect_unload(MonoDomain *domain)
+void sl_mono_collections_expect_unload(MonoDomain *domain)
 {
     unloading_domain = domain;
 }
 
-void sl_collections_expect_closing(void)
+void sl_mono_collections_expect_closing(void)
 {
     is_closing = true;
 }
 
-bool sl_collections_have_closed(void)
+bool sl_mono_collections_have_closed(void)
 {
     return has_closed;
 }

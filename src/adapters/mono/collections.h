@@ -5,19 +5,19 @@
 
 #include "adapters/mono/session.h"
 
-extern atomic_bool sl_collections_have_stopped_world;
+extern atomic_bool sl_mono_collections_have_stopped_world;
 
-void sl_collections_start(void);
+void sl_mono_collections_start(void);
 
 /* Sets the callbacks that the recording needs, if there is one, and those that a snapshot does. */
-void sl_collections_listen(bool for_snapshot);
+void sl_mono_collections_listen(bool for_snapshot);
 
 /* The calling thread's next pause frees this domain's objects, with no collection. */
-void sl_collections_expect_unload(MonoDomain *domain);
+void sl_mono_collections_expect_unload(MonoDomain *domain);
 
 /* The calling thread is shutting Mono down, which starts with a full collection. Static fields
  * still hold their objects then, so it serves as the recording's closing one. */
-void sl_collections_expect_closing(void);
-bool sl_collections_have_closed(void);
+void sl_mono_collections_expect_closing(void);
+bool sl_mono_collections_have_closed(void);
 
 #endif

@@ -5,24 +5,24 @@
 
 #include "adapters/common/control.h"
 #include "adapters/mono/collections.h"
-#include "adapters/mono/cycles.h"
+#include "adapters/mono/gc_timeline.h"
 #include "adapters/mono/module.h"
-#include "adapters/mono/scribe.h"
 #include "adapters/mono/snapshots.h"
+#include "adapters/mono/unwind_thread.h"
 
 static pthread_mutex_t serving = PTHREAD_MUTEX_INITIALIZER;
 static bool is_over;
 static sl_settings given;
 
-static bool peek(sl_control_status *status, bool is_serving)
+static bool read_status(sl_control_status *status, bool is_serving)
 {
     (void)is_serving;
-    *status = (sl_control_status){.is_recording = sl_session_is_recording(),
-                                  .alloc = sl_session.settings.alloc,
-                                  .time = sl_session.settings.time};
+    *status = (sl_control_status){.is_recording = sl_mono_is_recording(),
+                                  .alloc = sl_mono.settings.alloc,
+                                  .time = sl_mono.settings.time};
     snprintf(status->runtime, sizeof status->runtime, "%s", sl_module_runtime());
-    if (sl_session.recorder)
-        snprintf(status->file, PATH_MAX, "%s", sl_recorder_path(sl_session.recorder));
+    if (sl_mono.recorder)
+        snprintf(status->file, PATH_MAX, "%s", sl_recorder_path(sl_mono.recorder));
     return true;
 }
 
@@ -32,9 +32,9 @@ static bool configure(sl_settings *settings)
     return true;
 }
 
-static const char *find_obstacle(const sl_settings *settings)
+static const char *why_not_start(const sl_settings *settings)
 {
-    if (sl_session.recorder)
+    if (sl_mono.recorder)
         return "a Mono process can record only once, and this one has";
     if (!given.idle)
         return "Mono can start a recording later only if it was run with --idle";
@@ -45,7 +45,7 @@ static const char *find_obstacle(const sl_settings *settings)
 
 static bool start(sl_settings *settings, char file[PATH_MAX])
 {
-    const char *obstacle = find_obstacle(settings);
+    const char *obstacle = why_not_start(settings);
     if (obstacle) {
         sl_say("%s", obstacle);
         return false;
@@ -54,25 +54,25 @@ static bool start(sl_settings *settings, char file[PATH_MAX])
     sl_recorder *recorder = sl_recorder_open(&options);
     if (!recorder)
         return false;
-    sl_session.settings = *settings;
+    sl_mono.settings = *settings;
     sl_module_start_late(recorder);
     snprintf(file, PATH_MAX, "%s", sl_recorder_path(recorder));
-    return sl_session_is_recording();
+    return sl_mono_is_recording();
 }
 
 static bool stop(char file[PATH_MAX])
 {
     sl_module_stop_early();
-    snprintf(file, PATH_MAX, "%s", sl_recorder_path(sl_session.recorder));
+    snprintf(file, PATH_MAX, "%s", sl_recorder_path(sl_mono.recorder));
     return true;
 }
 
 static bool take_snapshot(sl_recorder *recorder, char file[PATH_MAX])
 {
     snprintf(file, PATH_MAX, "%s", sl_recorder_path(recorder));
-    sl_collections_listen(true);
-    bool is_taken = sl_snapshots_take(recorder);
-    sl_collections_listen(false);
+    sl_mono_collections_listen(true);
+    bool is_taken = sl_mono_snapshots_take(recorder);
+    sl_mono_collections_listen(false);
     return is_taken;
 }
 
@@ -80,8 +80,8 @@ static bool snapshot(sl_settings *settings, char file[PATH_MAX])
 {
     if (settings->snapshot_strings)
         sl_say("Mono's snapshots keep no strings");
-    if (!settings->has_output && sl_session_is_recording())
-        return take_snapshot(sl_session.recorder, file);
+    if (!settings->has_output && sl_mono_is_recording())
+        return take_snapshot(sl_mono.recorder, file);
     sl_recorder *recorder = sl_recorder_open(&(sl_recorder_options){
         sizeof(sl_recorder_options), settings->output, settings->run, .interval = SL_NO_OBJECTS});
     if (!recorder)
@@ -91,20 +91,20 @@ static bool snapshot(sl_settings *settings, char file[PATH_MAX])
     return sl_recorder_close(recorder) == SL_OK && is_taken;
 }
 
-static void nudge(void)
+static void dispatch(void)
 {
     pthread_mutex_lock(&serving);
     if (!is_over) {
-        sl_scribe_attach();
-        sl_cycles_note_porter();
+        sl_unwind_thread_attach();
+        sl_mono_timeline_note_control_thread();
         sl_control_serve();
     }
     pthread_mutex_unlock(&serving);
 }
 
 static const sl_control_host host = {
-    .peek = peek,
-    .nudge = nudge,
+    .read_status = read_status,
+    .dispatch = dispatch,
     .why_late = "Mono is shutting down, or too busy; the request is withdrawn",
     .configure = configure,
     .start = start,
@@ -114,12 +114,12 @@ static const sl_control_host host = {
 
 void sl_mono_control_start(void)
 {
-    given = sl_session.settings;
+    given = sl_mono.settings;
     if (given.control)
         sl_control_listen(&host);
 }
 
-static void close_down(void)
+static void refuse_requests(void)
 {
     pthread_mutex_lock(&serving);
     is_over = true;
@@ -128,5 +128,5 @@ static void close_down(void)
 
 void sl_mono_control_stop(void)
 {
-    sl_session_wait(close_down);
+    sl_mono_wait(refuse_requests);
 }

@@ -1,5 +1,5 @@
-/* `slotlight ctl` for Mono. The porter serves each request itself, as a thread of Mono's that no
- * GC stops. Threads and caches keep one recorder's ids, so a process records only once. */
+/* `slotlight ctl` for Mono. The dispatcher serves each request itself, as a thread of Mono's that
+ * no GC stops. Threads and caches keep one recorder's ids, so a process records only once. */
 #ifndef SL_ADAPTERS_MONO_CONTROL_H
 #define SL_ADAPTERS_MONO_CONTROL_H
 

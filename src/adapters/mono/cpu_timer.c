@@ -71,7 +71,7 @@ bool sl_cpu_timers_prepare(void)
     return false;
 }
 
-bool sl_cpu_timers_are_displaced(void)
+bool sl_cpu_timers_lost_signal(void)
 {
     struct sigaction now;
     return sigaction(number, NULL, &now) != 0 || now.sa_sigaction != take_sample;

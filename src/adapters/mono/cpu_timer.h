@@ -29,7 +29,7 @@ typedef struct {
 bool sl_cpu_timers_prepare(void);
 
 /* Whether the program has since taken that signal. */
-bool sl_cpu_timers_are_displaced(void);
+bool sl_cpu_timers_lost_signal(void);
 
 /* On the thread itself. */
 bool sl_cpu_timer_start(sl_cpu_timer *timer, const sl_mutator *own, uint32_t hz);

@@ -15,24 +15,24 @@ typedef struct {
     size_t size;
     size_t capacity;
     bool has_failed;
-} tape;
+} byte_buffer;
 
-static tape roots, objects;
+static byte_buffer roots, objects;
 static uintptr_t last_address, last_vtable;
 
-static bool grow(tape *onto)
+static bool grow(byte_buffer *onto)
 {
     size_t capacity = onto->capacity ? onto->capacity + onto->capacity / 2 : FIRST_CAPACITY;
     void *bytes = onto->bytes ? mremap(onto->bytes, onto->capacity, capacity, MREMAP_MAYMOVE)
                               : sl_os_pages_allocate(capacity);
     onto->has_failed = !bytes || bytes == MAP_FAILED;
     if (!onto->has_failed)
-        *onto = (tape){bytes, onto->size, capacity, false};
+        *onto = (byte_buffer){bytes, onto->size, capacity, false};
     return !onto->has_failed;
 }
 
 /* A step from a near number is short. */
-static void put_step(tape *onto, uintptr_t from, uintptr_t to)
+static void put_delta(byte_buffer *onto, uintptr_t from, uintptr_t to)
 {
     if (onto->has_failed || (onto->capacity - onto->size < SL_VARINT_MAX && !grow(onto)))
         return;
@@ -40,7 +40,7 @@ static void put_step(tape *onto, uintptr_t from, uintptr_t to)
     onto->size = (size_t)(end - onto->bytes);
 }
 
-static uintptr_t take_step(const tape *from, size_t *position, uintptr_t before)
+static uintptr_t take_delta(const byte_buffer *from, size_t *position, uintptr_t before)
 {
     const uint8_t *at = from->bytes + *position;
     uint64_t step = 0;
@@ -56,8 +56,8 @@ void sl_heap_copy_forget_roots(void)
 
 void sl_heap_copy_add_root(const void *slot, const MonoObject *object)
 {
-    put_step(&roots, 0, (uintptr_t)slot);
-    put_step(&roots, 0, (uintptr_t)object);
+    put_delta(&roots, 0, (uintptr_t)slot);
+    put_delta(&roots, 0, (uintptr_t)object);
 }
 
 static int add_object(MonoObject *object, MonoClass *type, uintptr_t size, uintptr_t count,
@@ -66,16 +66,16 @@ static int add_object(MonoObject *object, MonoClass *type, uintptr_t size, uintp
     /* The walk's size is not the one that allocations are counted by. */
     (void)type, (void)size, (void)unused;
     objects.has_failed |= count > SL_COPY_REFERENCES_MAX;
-    put_step(&objects, last_address, (uintptr_t)object);
-    put_step(&objects, last_vtable, (uintptr_t)object->vtable);
+    put_delta(&objects, last_address, (uintptr_t)object);
+    put_delta(&objects, last_vtable, (uintptr_t)object->vtable);
     bool is_old = mono_gc_get_generation(object) != 0;
-    put_step(&objects, 0, is_old ? sl_layout_size_of_old(object) : sl_layout_size_of(object));
-    put_step(&objects, 0, count);
+    put_delta(&objects, 0, is_old ? sl_layout_size_of_old(object) : sl_layout_size_of(object));
+    put_delta(&objects, 0, count);
     last_address = (uintptr_t)object;
     last_vtable = (uintptr_t)object->vtable;
     for (uintptr_t i = 0; i < count; i++) {
-        put_step(&objects, last_address, (uintptr_t)targets[i]);
-        put_step(&objects, i ? offsets[i - 1] : 0, offsets[i]);
+        put_delta(&objects, last_address, (uintptr_t)targets[i]);
+        put_delta(&objects, i ? offsets[i - 1] : 0, offsets[i]);
     }
     return 0;
 }
@@ -94,8 +94,8 @@ bool sl_heap_copy_is_whole(void)
 void sl_heap_copy_visit_roots(void (*visit)(uintptr_t slot, uintptr_t object))
 {
     for (size_t position = 0; position < roots.size;) {
-        uintptr_t slot = take_step(&roots, &position, 0);
-        visit(slot, take_step(&roots, &position, 0));
+        uintptr_t slot = take_delta(&roots, &position, 0);
+        visit(slot, take_delta(&roots, &position, 0));
     }
 }
 
@@ -103,26 +103,26 @@ void sl_heap_copy_visit_objects(void (*visit)(const sl_copied_object *object))
 {
     sl_copied_object object = {0};
     for (size_t position = 0; position < objects.size; visit(&object)) {
-        object.address = take_step(&objects, &position, object.address);
-        object.vtable = (MonoVTable *)take_step(&objects, &position, (uintptr_t)object.vtable);
-        object.bytes = take_step(&objects, &position, 0);
-        object.count = take_step(&objects, &position, 0);
+        object.address = take_delta(&objects, &position, object.address);
+        object.vtable = (MonoVTable *)take_delta(&objects, &position, (uintptr_t)object.vtable);
+        object.bytes = take_delta(&objects, &position, 0);
+        object.count = take_delta(&objects, &position, 0);
         for (size_t i = 0; i < object.count; i++) {
-            object.targets[i] = take_step(&objects, &position, object.address);
-            object.offsets[i] = take_step(&objects, &position, i ? object.offsets[i - 1] : 0);
+            object.targets[i] = take_delta(&objects, &position, object.address);
+            object.offsets[i] = take_delta(&objects, &position, i ? object.offsets[i - 1] : 0);
         }
     }
 }
 
-static void free_tape(tape *used)
+static void free_buffer(byte_buffer *used)
 {
     if (used->bytes)
         sl_os_pages_free(used->bytes, used->capacity);
-    *used = (tape){0};
+    *used = (byte_buffer){0};
 }
 
 void sl_heap_copy_free(void)
 {
-    free_tape(&roots);
-    free_tape(&objects);
+    free_buffer(&roots);
+    free_buffer(&objects);
 }

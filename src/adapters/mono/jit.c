@@ -49,23 +49,23 @@ static void note_done(MonoProfiler *unused, MonoMethod *method, MonoJitInfo *cod
 {
     (void)unused;
     const compilation *own = pop(method);
-    if (!own || !sl_session_is_recording())
+    if (!own || !sl_mono_is_recording())
         return;
     int saved_errno = errno;
     uint64_t start_ns = own->start_ns;
     uint64_t duration_ns = sl_os_monotonic_ns() - start_ns - own->nested_ns;
     if (!sl_sites_is_precompiled((uintptr_t)mono_jit_info_get_code_start(code))) {
-        sl_stack_id stack = sl_stack_push(sl_session.recorder, 0, sl_names_whole_method(method));
-        sl_recorder_note_compilation(sl_session.recorder, stack, 1, duration_ns);
+        sl_stack_id stack = sl_stack_push(sl_mono.recorder, 0, sl_mono_names_whole_method(method));
+        sl_recorder_note_compilation(sl_mono.recorder, stack, 1, duration_ns);
     }
     if (depth > 0)
         under_way[depth - 1].nested_ns += sl_os_monotonic_ns() - start_ns;
     errno = saved_errno;
 }
 
-void sl_jit_start(void)
+void sl_mono_jit_start(void)
 {
-    mono_profiler_set_jit_begin_callback(sl_session.profiler, note_begin);
-    mono_profiler_set_jit_failed_callback(sl_session.profiler, note_failure);
-    mono_profiler_set_jit_done_callback(sl_session.profiler, note_done);
+    mono_profiler_set_jit_begin_callback(sl_mono.profiler, note_begin);
+    mono_profiler_set_jit_failed_callback(sl_mono.profiler, note_failure);
+    mono_profiler_set_jit_done_callback(sl_mono.profiler, note_done);
 }

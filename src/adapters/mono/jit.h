@@ -2,6 +2,6 @@
 #ifndef SL_ADAPTERS_MONO_JIT_H
 #define SL_ADAPTERS_MONO_JIT_H
 
-void sl_jit_start(void);
+void sl_mono_jit_start(void);
 
 #endif

@@ -17,11 +17,11 @@ typedef struct {
 } known_level;
 
 /* It lies under the root. */
-static const known_level ground = {.fingerprint = {SL_HASH_MULTIPLIER, SL_HASH_MULTIPLIER}};
+static const known_level below_root = {.fingerprint = {SL_HASH_MULTIPLIER, SL_HASH_MULTIPLIER}};
 
 static const known_level *level_at(const sl_last_stack *last, size_t depth)
 {
-    return depth ? (const known_level *)last->levels.items + depth - 1 : &ground;
+    return depth ? (const known_level *)last->levels.items + depth - 1 : &below_root;
 }
 
 bool sl_last_stack_open(sl_last_stack *last)
@@ -128,12 +128,12 @@ sl_fingerprint sl_last_stack_fingerprint(const sl_last_stack *last)
     return level_at(last, last->depth)->fingerprint;
 }
 
-static sl_stack_id take_step(sl_memo *steps, sl_stack_id callers, sl_frame_id frame)
+static sl_stack_id push_frame(sl_memo *steps, sl_stack_id callers, sl_frame_id frame)
 {
     sl_memo_key key = {frame, 0, callers};
     sl_stack_id stack = sl_memo_get(steps, key);
     if (!stack) {
-        stack = sl_stack_push(sl_session.recorder, callers, frame);
+        stack = sl_stack_push(sl_mono.recorder, callers, frame);
         sl_memo_put(steps, key, stack);
     }
     return stack;
@@ -145,7 +145,7 @@ sl_stack_id sl_last_stack_intern(sl_last_stack *last)
     for (; last->interned < last->depth; last->interned++) {
         known_level *level = (known_level *)last->levels.items + last->interned;
         if (level->frame)
-            stack = take_step(&last->steps, stack, level->frame);
+            stack = push_frame(&last->steps, stack, level->frame);
         level->stack = stack;
     }
     return stack;

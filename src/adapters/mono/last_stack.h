@@ -3,7 +3,7 @@
 #define SL_ADAPTERS_MONO_LAST_STACK_H
 
 #include "adapters/mono/sites.h"
-#include "adapters/mono/stack_views.h"
+#include "adapters/mono/stack_view.h"
 #include "base/memo.h"
 #include "base/vector.h"
 

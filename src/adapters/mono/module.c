@@ -8,14 +8,14 @@
 #include "adapters/mono/allocations.h"
 #include "adapters/mono/collections.h"
 #include "adapters/mono/control.h"
+#include "adapters/mono/degraded_mode.h"
 #include "adapters/mono/jit.h"
 #include "adapters/mono/probes.h"
 #include "adapters/mono/roots.h"
 #include "adapters/mono/sampler.h"
-#include "adapters/mono/scribe.h"
 #include "adapters/mono/snapshots.h"
-#include "adapters/mono/spells.h"
 #include "adapters/mono/stacks.h"
+#include "adapters/mono/unwind_thread.h"
 #include "config/reporter.h"
 
 enum {
@@ -30,49 +30,49 @@ static char *_Atomic program;
 /* ---- The end ---- */
 
 /* Returns whether this call began it. */
-static bool wind_down(void)
+static bool stop_threads(void)
 {
-    if (sl_session.is_forked_child || atomic_exchange(&has_begun_shutdown, true))
+    if (sl_mono.is_forked_child || atomic_exchange(&has_begun_shutdown, true))
         return false;
     sl_mono_control_stop();
-    sl_scribe_stop();
-    sl_collections_expect_closing();
+    sl_unwind_thread_stop();
+    sl_mono_collections_expect_closing();
     return true;
 }
 
 static void begin_shutdown(MonoProfiler *unused)
 {
     (void)unused;
-    if (wind_down() && sl_session.settings.snapshot && sl_session_is_recording())
-        sl_snapshots_take(sl_session.recorder);
+    if (stop_threads() && sl_mono.settings.snapshot && sl_mono_is_recording())
+        sl_mono_snapshots_take(sl_mono.recorder);
 }
 
 /* What the last finalizers made is counted too. */
 static void seal(MonoProfiler *unused)
 {
     (void)unused;
-    if (sl_session.is_forked_child || !sl_session.recorder)
+    if (sl_mono.is_forked_child || !sl_mono.recorder)
         return;
-    if (sl_session.settings.alloc != SL_ALLOC_OFF && !sl_collections_have_closed())
-        sl_recorder_warn(sl_session.recorder, "exit",
+    if (sl_mono.settings.alloc != SL_ALLOC_OFF && !sl_mono_collections_have_closed())
+        sl_recorder_warn(sl_mono.recorder, "exit",
                          "Mono ended with no last GC, as after an unhandled exception, so what is "
                          "live is known only as of an earlier one, if any");
-    sl_spells_take_stock();
-    sl_recorder_seal(sl_session.recorder);
+    sl_degraded_mode_flush();
+    sl_recorder_seal(sl_mono.recorder);
 }
 
 void sl_module_stop_early(void)
 {
-    if (sl_session.settings.snapshot)
-        sl_snapshots_take(sl_session.recorder);
-    sl_scribe_stop();
-    sl_collections_expect_closing();
-    for (int i = 0; i < CLOSING_TRIES && !sl_collections_have_closed(); i++)
+    if (sl_mono.settings.snapshot)
+        sl_mono_snapshots_take(sl_mono.recorder);
+    sl_unwind_thread_stop();
+    sl_mono_collections_expect_closing();
+    for (int i = 0; i < CLOSING_TRIES && !sl_mono_collections_have_closed(); i++)
         mono_gc_collect(mono_gc_max_generation());
     seal(NULL);
-    sl_collections_listen(false);
-    if (!sl_mono_probes_want_births)
-        mono_profiler_set_gc_allocation_callback(sl_session.profiler, NULL);
+    sl_mono_collections_listen(false);
+    if (!sl_mono_probes_want_objects)
+        mono_profiler_set_gc_allocation_callback(sl_mono.profiler, NULL);
     sl_reporter_write_now();
 }
 
@@ -80,9 +80,9 @@ void sl_module_stop_early(void)
 static void finish_at_exit(void)
 {
     static atomic_bool has_warned;
-    if (wind_down() && sl_session.settings.snapshot && sl_session_is_recording())
-        sl_session_warn_once(&has_warned, "snapshot",
-                             "no snapshot was taken: Mono ended without shutting down");
+    if (stop_threads() && sl_mono.settings.snapshot && sl_mono_is_recording())
+        sl_mono_warn_once(&has_warned, "snapshot",
+                          "no snapshot was taken: Mono ended without shutting down");
     seal(NULL);
     sl_reporter_write_at_exit(0);
 }
@@ -90,7 +90,7 @@ static void finish_at_exit(void)
 /* Mono can't go on after a fork, and a child must leave the parent's file alone until its exec. */
 static void note_fork(void)
 {
-    sl_session.is_forked_child = true;
+    sl_mono.is_forked_child = true;
 }
 
 /* ---- The runtime's events ---- */
@@ -98,11 +98,11 @@ static void note_fork(void)
 static void note_runtime(MonoProfiler *unused)
 {
     (void)unused;
-    sl_stacks_note_runtime();
-    sl_scribe_prepare();
-    if (sl_session.recorder) {
-        sl_stacks_report_lacks();
-        sl_scribe_start();
+    sl_mono_stacks_note_runtime();
+    sl_unwind_thread_prepare();
+    if (sl_mono.recorder) {
+        sl_mono_stacks_warn_if_slow();
+        sl_unwind_thread_start();
     }
     sl_mono_control_start();
 }
@@ -116,10 +116,10 @@ static void note_domain(MonoProfiler *unused, MonoDomain *domain)
 static void note_unloading(MonoProfiler *unused, MonoDomain *domain)
 {
     (void)unused;
-    if (sl_session.is_forked_child)
+    if (sl_mono.is_forked_child)
         return;
     sl_sites_remove_domain(domain);
-    sl_collections_expect_unload(domain);
+    sl_mono_collections_expect_unload(domain);
 }
 
 static void look_for_program(MonoProfiler *unused, MonoImage *image)
@@ -129,8 +129,8 @@ static void look_for_program(MonoProfiler *unused, MonoImage *image)
     if (!path || strstr(path, "/mscorlib.dll"))
         return;
     program = strdup(path);
-    sl_recorder_describe(sl_session.recorder, "program", sl_text_in_utf8(path));
-    mono_profiler_set_image_loaded_callback(sl_session.profiler, NULL);
+    sl_recorder_describe(sl_mono.recorder, "program", sl_text_in_utf8(path));
+    mono_profiler_set_image_loaded_callback(sl_mono.profiler, NULL);
 }
 
 /* ---- The start ---- */
@@ -192,28 +192,28 @@ static void listen_to_runtime(MonoProfilerHandle profiler)
 static void start_recording(const sl_settings *settings)
 {
     static atomic_bool has_warned, has_warned_of_strings;
-    sl_module_describe(sl_session.recorder);
-    sl_reporter_begin(settings, sl_recorder_path(sl_session.recorder));
-    sl_stacks_start();
-    sl_sampler_start();
-    sl_collections_start();
+    sl_module_describe(sl_mono.recorder);
+    sl_reporter_begin(settings, sl_recorder_path(sl_mono.recorder));
+    sl_mono_stacks_start();
+    sl_mono_sampler_start();
+    sl_mono_collections_start();
     if (settings->alloc != SL_ALLOC_OFF)
-        sl_allocations_start();
+        sl_mono_allocations_start();
     if (settings->time != SL_TIME_OFF)
-        sl_jit_start();
+        sl_mono_jit_start();
     if (settings->snapshot_strings)
-        sl_session_warn_once(&has_warned_of_strings, "strings", "Mono's snapshots keep no strings");
+        sl_mono_warn_once(&has_warned_of_strings, "strings", "Mono's snapshots keep no strings");
     if (settings->heap_map)
-        sl_session_warn_once(&has_warned, "heap map", "Mono has no heap map");
+        sl_mono_warn_once(&has_warned, "heap map", "Mono has no heap map");
 }
 
 void sl_module_start_late(sl_recorder *recorder)
 {
-    sl_session.recorder = recorder;
+    sl_mono.recorder = recorder;
     sl_mutators_name_all();
-    start_recording(&sl_session.settings);
-    sl_stacks_report_lacks();
-    sl_scribe_start();
+    start_recording(&sl_mono.settings);
+    sl_mono_stacks_warn_if_slow();
+    sl_unwind_thread_start();
 }
 
 /* Mono says these things only as they happen, and a later recording or snapshot needs them. */
@@ -224,25 +224,25 @@ static void keep_track(const sl_settings *settings)
     sl_mutators_start();
     if (settings->snapshot || settings->control)
         sl_roots_start();
-    listen_to_runtime(sl_session.profiler);
+    listen_to_runtime(sl_mono.profiler);
 }
 
 static void start(const sl_settings *settings)
 {
     sl_recorder_options options = sl_settings_recorder_options(settings);
     if (sl_settings_want_recording(settings, sl_probes_are_built()))
-        sl_session.recorder = sl_recorder_open(&options);
-    if (!sl_session.recorder && !settings->idle && !(settings->probes && sl_probes_are_built()))
+        sl_mono.recorder = sl_recorder_open(&options);
+    if (!sl_mono.recorder && !settings->idle && !(settings->probes && sl_probes_are_built()))
         return;
-    sl_session.profiler = mono_profiler_create(NULL);
+    sl_mono.profiler = mono_profiler_create(NULL);
     /* It gives files and lines without --debug, and aborts if it is called twice. */
     if (!mono_debug_enabled())
         mono_debug_init(MONO_DEBUG_FORMAT_MONO);
     keep_track(settings);
-    if (sl_session.recorder)
+    if (sl_mono.recorder)
         start_recording(settings);
     if (settings->probes || settings->idle)
-        sl_session_enable_allocations();
+        sl_mono_enable_allocations();
     sl_mono_probes_start();
 }
 
@@ -257,9 +257,9 @@ void mono_profiler_init_slotlight(const char *description)
     if (was_called)
         return;
     was_called = true;
-    const char *problem = configure(&sl_session.settings, description);
+    const char *problem = configure(&sl_mono.settings, description);
     if (problem)
-        sl_settings_decline(&sl_session.settings, problem);
+        sl_settings_decline(&sl_mono.settings, problem);
     else
-        start(&sl_session.settings);
+        start(&sl_mono.settings);
 }

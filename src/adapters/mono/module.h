@@ -1,4 +1,4 @@
-/* The recording's start and end, for `slotlight ctl`. On the porter, while Mono runs. */
+/* The recording's start and end, for `slotlight ctl`. On the dispatcher, while Mono runs. */
 #ifndef SL_ADAPTERS_MONO_MODULE_H
 #define SL_ADAPTERS_MONO_MODULE_H
 

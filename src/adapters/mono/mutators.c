@@ -56,24 +56,24 @@ static sl_mutator *take(void)
 }
 
 /* With the lock. */
-static void entitle(sl_mutator *mutator, const char *title)
+static void set_name(sl_mutator *mutator, const char *text)
 {
     if (mutator->name) {
-        sl_name_change(sl_session.recorder, mutator->name, sl_text_in_utf8(title));
+        sl_name_change(sl_mono.recorder, mutator->name, sl_text_in_utf8(text));
         return;
     }
-    mutator->name = sl_name_create(sl_session.recorder, sl_text_in_utf8(title));
-    char *kept = mutator->name ? NULL : strdup(title);
-    free(mutator->title);
-    mutator->title = kept;
+    mutator->name = sl_name_create(sl_mono.recorder, sl_text_in_utf8(text));
+    char *kept = mutator->name ? NULL : strdup(text);
+    free(mutator->early_name);
+    mutator->early_name = kept;
 }
 
 void sl_mutators_name_all(void)
 {
     pthread_mutex_lock(&lock);
     for (sl_mutator *mutator = first; mutator; mutator = mutator->next) {
-        if (mutator->title)
-            entitle(mutator, mutator->title);
+        if (mutator->early_name)
+            set_name(mutator, mutator->early_name);
     }
     pthread_mutex_unlock(&lock);
 }
@@ -82,7 +82,7 @@ sl_mutator *sl_mutators_adopt(void)
 {
     sl_mutator *mutator = take();
     if (!mutator || pthread_setspecific(end_key, mutator) != 0) {
-        sl_session_fail_for_memory();
+        sl_mono_fail_for_memory();
         return NULL;
     }
     char name[32] = "main";
@@ -92,11 +92,11 @@ sl_mutator *sl_mutators_adopt(void)
         snprintf(name, sizeof name, "thread %u", ++last_number);
     pthread_mutex_lock(&lock);
     mutator->name = 0;
-    entitle(mutator, name);
+    set_name(mutator, name);
     pthread_mutex_unlock(&lock);
     sl_os_find_own_stack(&mutator->stack_low, &mutator->stack_high);
     sl_own_mutator = mutator;
-    sl_sampler_add_thread(mutator);
+    sl_mono_sampler_add_thread(mutator);
     mutator->phase = SL_MUTATOR_RUNNING;
     return mutator;
 }
@@ -112,14 +112,14 @@ static void set_transitions(sl_mutator *mutator, const uintptr_t *transitions)
 static void end(void *own)
 {
     sl_mutator *mutator = own;
-    if (sl_session.is_forked_child)
+    if (sl_mono.is_forked_child)
         return;
     set_transitions(mutator, NULL);
     pthread_mutex_lock(&lock);
     if (mutator->lane)
         sl_vector_push(&ended_names, &mutator->name);
     pthread_mutex_unlock(&lock);
-    bool is_sampled = sl_sampler_remove_thread(mutator);
+    bool is_sampled = sl_mono_sampler_remove_thread(mutator);
     sl_own_mutator = NULL;
     mutator->phase = is_sampled ? SL_MUTATOR_ENDED : SL_MUTATOR_FREE;
 }
@@ -128,7 +128,7 @@ void sl_mutators_retire_ended(void)
 {
     pthread_mutex_lock(&lock);
     for (size_t i = 0; i < ended_names.count; i++)
-        sl_name_retire(sl_session.recorder, *(sl_name_id *)sl_vector_at(&ended_names, i));
+        sl_name_retire(sl_mono.recorder, *(sl_name_id *)sl_vector_at(&ended_names, i));
     ended_names.count = 0;
     pthread_mutex_unlock(&lock);
 }
@@ -137,7 +137,7 @@ void sl_mutators_retire_ended(void)
 
 static bool may_record(void)
 {
-    return sl_session_is_recording() || (!sl_session.recorder && !sl_session.is_forked_child);
+    return sl_mono_is_recording() || (!sl_mono.recorder && !sl_mono.is_forked_child);
 }
 
 /* A thread of native code can be attached and detached many times. */
@@ -146,7 +146,7 @@ static void note_attachment(MonoProfiler *unused, uintptr_t pthread)
     static atomic_flag has_looked = ATOMIC_FLAG_INIT;
     (void)unused, (void)pthread;
     sl_mutator *mutator = may_record() ? sl_mutators_own() : NULL;
-    if (!atomic_flag_test_and_set(&has_looked) && sl_session.settings.stacks != SL_STACKS_PUBLIC)
+    if (!atomic_flag_test_and_set(&has_looked) && sl_mono.settings.stacks != SL_STACKS_PUBLIC)
         sl_layout_find_transitions();
     if (mutator)
         set_transitions(mutator, sl_layout_transitions());
@@ -155,7 +155,7 @@ static void note_attachment(MonoProfiler *unused, uintptr_t pthread)
 static void note_detachment(MonoProfiler *unused, uintptr_t pthread)
 {
     (void)unused, (void)pthread;
-    if (sl_own_mutator && !sl_session.is_forked_child)
+    if (sl_own_mutator && !sl_mono.is_forked_child)
         set_transitions(sl_own_mutator, NULL);
 }
 
@@ -169,7 +169,7 @@ static void note_name(MonoProfiler *unused, uintptr_t pthread, const char *name)
     for (sl_mutator *mutator = first; mutator; mutator = mutator->next) {
         if (mutator->phase == SL_MUTATOR_RUNNING && (uintptr_t)mutator->pthread == pthread &&
             *name && (mutator->native_id != (uint32_t)getpid() || strcmp(name, "Main") != 0))
-            entitle(mutator, name);
+            set_name(mutator, name);
     }
     pthread_mutex_unlock(&lock);
 }
@@ -178,8 +178,8 @@ void sl_mutators_start(void)
 {
     ended_names = SL_VECTOR_OF(sl_name_id);
     if (pthread_key_create(&end_key, end) != 0)
-        sl_session_fail_for_memory();
-    mono_profiler_set_thread_started_callback(sl_session.profiler, note_attachment);
-    mono_profiler_set_thread_stopping_callback(sl_session.profiler, note_detachment);
-    mono_profiler_set_thread_name_callback(sl_session.profiler, note_name);
+        sl_mono_fail_for_memory();
+    mono_profiler_set_thread_started_callback(sl_mono.profiler, note_attachment);
+    mono_profiler_set_thread_stopping_callback(sl_mono.profiler, note_detachment);
+    mono_profiler_set_thread_name_callback(sl_mono.profiler, note_name);
 }

@@ -27,8 +27,8 @@ typedef struct sl_mutator {
     _Atomic sl_thread_state activity;
 
     _Atomic sl_mutator_phase phase;
-    sl_name_id name; /* 0 until there is a recording */
-    char *title;     /* its text until then */
+    sl_name_id name;  /* 0 until there is a recording */
+    char *early_name; /* its text until then */
     pthread_t pthread;
     uint32_t native_id;
     struct sl_sampled_thread *sampled; /* or NULL */

@@ -40,7 +40,7 @@ static void prepend_part(char owner[OWNER_MAX], const char *part)
 }
 
 /* Shared code serves many instances of a generic class, so none is named: List`1.Add. */
-static void spell_owner(MonoClass *type, char owner[OWNER_MAX])
+static void format_owner(MonoClass *type, char owner[OWNER_MAX])
 {
     const char *space = "";
     owner[0] = '\0';
@@ -71,7 +71,7 @@ static sl_file_id intern_file(MonoImage *image, const char *source)
         file.package = sl_text_in_utf8(mono_image_get_name(image));
     if (slash && !source)
         file.root_size = (size_t)(slash + 1 - path);
-    return sl_file_intern(sl_session.recorder, &file);
+    return sl_file_intern(sl_mono.recorder, &file);
 }
 
 /* It frees `location`. System.GC counts as built in, so that a collection is its caller's. */
@@ -80,13 +80,13 @@ static sl_frame_id intern_frame(MonoMethod *method, MonoDebugSourceLocation *loc
 {
     char owner[OWNER_MAX];
     MonoClass *type = mono_method_get_class(method);
-    spell_owner(type, owner);
+    format_owner(type, owner);
     const char *source = location ? location->source_file : NULL;
     bool is_built_in = is_native || strcmp(owner, "System.GC.") == 0;
     sl_file_id file = is_built_in ? 0 : intern_file(mono_class_get_image(type), source);
     int32_t line = source ? (int32_t)location->row : SL_NO_LINE;
     mono_debug_free_source_location(location);
-    return sl_frame_intern(sl_session.recorder, sl_text_in_utf8(owner),
+    return sl_frame_intern(sl_mono.recorder, sl_text_in_utf8(owner),
                            sl_text_in_utf8(mono_method_get_name(method)), file, file ? line : 0);
 }
 
@@ -94,8 +94,8 @@ static sl_frame_id intern_frame(MonoMethod *method, MonoDebugSourceLocation *loc
 static sl_frame_id intern_dynamic_frame(MonoMethod *method)
 {
     sl_file_id file =
-        sl_file_intern(sl_session.recorder, &(sl_file_info){.path = sl_text_in_utf8("(dynamic)")});
-    return sl_frame_intern(sl_session.recorder, sl_text_in_utf8(""),
+        sl_file_intern(sl_mono.recorder, &(sl_file_info){.path = sl_text_in_utf8("(dynamic)")});
+    return sl_frame_intern(sl_mono.recorder, sl_text_in_utf8(""),
                            sl_text_in_utf8(mono_method_get_name(method)), file, SL_NO_LINE);
 }
 
@@ -105,25 +105,26 @@ static MonoDebugSourceLocation *find_first_line(MonoMethod *method)
     return symbols ? mono_debug_method_lookup_location(symbols, 0) : NULL;
 }
 
-static sl_method_facts describe_wrapper(MonoMethod *method, const char *kind)
+static sl_method_info describe_wrapper(MonoMethod *method, const char *kind)
 {
     const char *name = mono_method_get_name(method);
     bool is_callback = starts_with(kind, "native-to-managed)");
     bool is_dynamic = starts_with(kind, "dynamic-method)");
     bool is_helper = starts_with(name, "__icall_wrapper_");
-    sl_method_facts facts = {
+    sl_method_info info = {
         .is_entry = is_callback || starts_with(kind, "runtime-invoke)"),
         .is_transient = is_callback || is_dynamic,
         .is_request_for_gc = strstr(kind, " System.GC:InternalCollect") != NULL,
     };
     if (is_dynamic)
-        facts.frame = intern_dynamic_frame(method);
+        info.frame = intern_dynamic_frame(method);
     else if (starts_with(kind, "managed-to-native)") && !is_helper)
-        facts.frame = intern_frame(method, NULL, true);
-    return facts;
+        info.frame = intern_frame(method, NULL, true);
+    return info;
 }
 
-MonoDebugSourceLocation *sl_names_locate(MonoMethod *method, uint32_t offset, MonoDomain *domain)
+MonoDebugSourceLocation *sl_mono_names_locate(MonoMethod *method, uint32_t offset,
+                                              MonoDomain *domain)
 {
     MonoDebugSourceLocation *location =
         domain ? mono_debug_lookup_source_location(method, offset, domain) : NULL;
@@ -131,31 +132,31 @@ MonoDebugSourceLocation *sl_names_locate(MonoMethod *method, uint32_t offset, Mo
 }
 
 /* Only its full name tells that a method is a wrapper, and of which kind. */
-sl_method_facts sl_names_describe(MonoMethod *method, uint32_t offset, MonoDomain *domain)
+sl_method_info sl_mono_names_describe(MonoMethod *method, uint32_t offset, MonoDomain *domain)
 {
-    sl_method_facts facts = {0};
+    sl_method_info info = {0};
     char *name = mono_method_full_name(method, false);
     if (starts_with(name, WRAPPER)) {
-        facts = describe_wrapper(method, name + strlen(WRAPPER));
+        info = describe_wrapper(method, name + strlen(WRAPPER));
     } else {
-        facts.frame = intern_frame(method, sl_names_locate(method, offset, domain), false);
+        info.frame = intern_frame(method, sl_mono_names_locate(method, offset, domain), false);
     }
     mono_free(name);
-    return facts;
+    return info;
 }
 
-sl_frame_id sl_names_whole_method(MonoMethod *method)
+sl_frame_id sl_mono_names_whole_method(MonoMethod *method)
 {
-    sl_frame_id frame = sl_names_describe(method, 0, NULL).frame;
+    sl_frame_id frame = sl_mono_names_describe(method, 0, NULL).frame;
     return frame ? frame
-                 : sl_frame_intern(sl_session.recorder, sl_text_in_utf8(""),
+                 : sl_frame_intern(sl_mono.recorder, sl_text_in_utf8(""),
                                    sl_text_in_utf8("(wrappers)"), 0, 0);
 }
 
-void sl_names_spell_method(MonoMethod *method, char name[SL_METHOD_NAME_MAX])
+void sl_mono_names_format_method(MonoMethod *method, char name[SL_METHOD_NAME_MAX])
 {
     char owner[OWNER_MAX];
-    spell_owner(mono_method_get_class(method), owner);
+    format_owner(mono_method_get_class(method), owner);
     sl_print(name, SL_METHOD_NAME_MAX, "%s%s", owner, mono_method_get_name(method));
 }
 
@@ -165,33 +166,33 @@ static sl_name_id intern_class_name(const char *text)
 {
     uint32_t id = sl_string_set_intern(&class_texts, text, strlen(text));
     if (id > class_names.count) {
-        sl_name_id name = sl_name_create(sl_session.recorder, sl_text_in_utf8(text));
+        sl_name_id name = sl_name_create(sl_mono.recorder, sl_text_in_utf8(text));
         id = sl_vector_push(&class_names, &name) ? id : 0;
     }
     return id ? *(sl_name_id *)sl_vector_at(&class_names, id - 1) : 0;
 }
 
-char *sl_names_spell_class(MonoVTable *vtable)
+char *sl_mono_names_format_class(MonoVTable *vtable)
 {
     return mono_type_get_name(mono_class_get_type(mono_vtable_class_internal(vtable)));
 }
 
 static sl_name_id learn_class(MonoVTable *vtable)
 {
-    char *text = sl_names_spell_class(vtable);
+    char *text = sl_mono_names_format_class(vtable);
     pthread_mutex_lock(&lock);
-    named_class facts = {vtable, intern_class_name(text)};
-    uint32_t id = facts.name ? sl_table_intern(&classes, &vtable) : 0;
+    named_class info = {vtable, intern_class_name(text)};
+    uint32_t id = info.name ? sl_table_intern(&classes, &vtable) : 0;
     if (id)
-        *(named_class *)sl_table_entry(&classes, id) = facts;
+        *(named_class *)sl_table_entry(&classes, id) = info;
     pthread_mutex_unlock(&lock);
     mono_free(text);
     if (!id)
-        sl_session_fail_for_memory();
-    return facts.name;
+        sl_mono_fail_for_memory();
+    return info.name;
 }
 
-sl_name_id sl_names_class(MonoVTable *vtable)
+sl_name_id sl_mono_names_class(MonoVTable *vtable)
 {
     pthread_mutex_lock(&lock);
     if (!classes.key_size) {
@@ -205,7 +206,7 @@ sl_name_id sl_names_class(MonoVTable *vtable)
     return name ? name : learn_class(vtable);
 }
 
-void sl_names_forget_addresses(void)
+void sl_mono_names_forget_addresses(void)
 {
     pthread_mutex_lock(&lock);
     sl_table_free(&classes);

@@ -9,18 +9,18 @@ typedef struct {
     bool is_entry : 1;     /* native code calls it */
     bool is_transient : 1; /* its code can be freed while its domain lives */
     bool is_request_for_gc : 1;
-} sl_method_facts;
+} sl_method_info;
 
 /* `offset` is into the method's machine code in that domain. */
-sl_method_facts sl_names_describe(MonoMethod *method, uint32_t offset, MonoDomain *domain);
+sl_method_info sl_mono_names_describe(MonoMethod *method, uint32_t offset, MonoDomain *domain);
 
 /* For any method, wrappers too, at its first line. */
-sl_frame_id sl_names_whole_method(MonoMethod *method);
+sl_frame_id sl_mono_names_whole_method(MonoMethod *method);
 
-sl_name_id sl_names_class(MonoVTable *vtable);
+sl_name_id sl_mono_names_class(MonoVTable *vtable);
 
 /* When a domain goes, whose addresses will be used again. */
-void sl_names_forget_addresses(void);
+void sl_mono_names_forget_addresses(void);
 
 /* ---- These need no recording ---- */
 
@@ -29,8 +29,9 @@ enum {
 };
 
 /* The caller frees the first two, as Mono's. The location is NULL without symbols. */
-MonoDebugSourceLocation *sl_names_locate(MonoMethod *method, uint32_t offset, MonoDomain *domain);
-char *sl_names_spell_class(MonoVTable *vtable);
-void sl_names_spell_method(MonoMethod *method, char name[SL_METHOD_NAME_MAX]);
+MonoDebugSourceLocation *sl_mono_names_locate(MonoMethod *method, uint32_t offset,
+                                              MonoDomain *domain);
+char *sl_mono_names_format_class(MonoVTable *vtable);
+void sl_mono_names_format_method(MonoMethod *method, char name[SL_METHOD_NAME_MAX]);
 
 #endif

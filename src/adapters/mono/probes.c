@@ -10,13 +10,13 @@
 #include "base/table.h"
 
 enum {
-    BIRTH_PROBES = SL_PROBE_OBJECT_ALLOCATE | SL_PROBE_TLAB | SL_PROBE_PLACE_NURSERY |
-                   SL_PROBE_PLACE_LARGE | SL_PROBE_PLACE_PINNED | SL_PROBE_PLACE_MATURE |
-                   SL_PROBE_PLACE_DEGRADED,
+    OBJECT_PROBES = SL_PROBE_OBJECT_ALLOCATE | SL_PROBE_TLAB | SL_PROBE_PLACE_NURSERY |
+                    SL_PROBE_PLACE_LARGE | SL_PROBE_PLACE_PINNED | SL_PROBE_PLACE_MATURE |
+                    SL_PROBE_PLACE_DEGRADED,
     THREAD_NAME_MAX = 128,
 };
 
-atomic_bool sl_mono_probes_want_births;
+atomic_bool sl_mono_probes_want_objects;
 
 /* ---- Objects ---- */
 
@@ -25,7 +25,7 @@ static int32_t locate_first_managed(MonoMethod *method, int32_t offset, int32_t 
 {
     (void)il_offset;
     if (is_managed)
-        *(void **)location = sl_names_locate(method, (uint32_t)offset, mono_domain_get());
+        *(void **)location = sl_mono_names_locate(method, (uint32_t)offset, mono_domain_get());
     return is_managed;
 }
 
@@ -39,22 +39,24 @@ static void fire_with_site(const char *class_name)
     mono_debug_free_source_location(location);
 }
 
-void sl_mono_probes_fire_for(const sl_birth *birth)
+void sl_mono_probes_fire_for(const sl_new_object *allocation)
 {
-    static const sl_probe places[SL_PATH_COUNT] = {
-        [SL_PATH_NURSERY] = SL_PROBE_PLACE_NURSERY,   [SL_PATH_LARGE] = SL_PROBE_PLACE_LARGE,
-        [SL_PATH_PINNED] = SL_PROBE_PLACE_PINNED,     [SL_PATH_MATURE] = SL_PROBE_PLACE_MATURE,
-        [SL_PATH_DEGRADED] = SL_PROBE_PLACE_DEGRADED,
+    static const sl_probe places[SL_ALLOCATION_PATHS] = {
+        [SL_ALLOCATED_NURSERY] = SL_PROBE_PLACE_NURSERY,
+        [SL_ALLOCATED_LARGE] = SL_PROBE_PLACE_LARGE,
+        [SL_ALLOCATED_PINNED] = SL_PROBE_PLACE_PINNED,
+        [SL_ALLOCATED_MATURE] = SL_PROBE_PLACE_MATURE,
+        [SL_ALLOCATED_DEGRADED] = SL_PROBE_PLACE_DEGRADED,
     };
-    sl_probe place = places[birth->path];
-    if (birth->tlab_bytes)
-        sl_probe_tlab((uintptr_t)birth->object, birth->tlab_bytes);
+    sl_probe place = places[allocation->path];
+    if (allocation->tlab_bytes)
+        sl_probe_tlab((uintptr_t)allocation->object, allocation->tlab_bytes);
     unsigned traced = sl_probes_traced(place | SL_PROBE_OBJECT_ALLOCATE);
     if (!traced)
         return;
-    char *class_name = sl_names_spell_class(birth->object->vtable);
+    char *class_name = sl_mono_names_format_class(allocation->object->vtable);
     if (traced & place)
-        sl_probe_place(place, (uintptr_t)birth->object, birth->size, class_name);
+        sl_probe_place(place, (uintptr_t)allocation->object, allocation->size, class_name);
     if (traced & SL_PROBE_OBJECT_ALLOCATE)
         fire_with_site(class_name);
     mono_free(class_name);
@@ -62,9 +64,9 @@ void sl_mono_probes_fire_for(const sl_birth *birth)
 
 static void look_for_tracers(void)
 {
-    bool is_traced = sl_probes_traced(BIRTH_PROBES);
-    if (atomic_exchange(&sl_mono_probes_want_births, is_traced) != is_traced)
-        sl_allocations_listen(is_traced);
+    bool is_traced = sl_probes_traced(OBJECT_PROBES);
+    if (atomic_exchange(&sl_mono_probes_want_objects, is_traced) != is_traced)
+        sl_mono_allocations_listen(is_traced);
 }
 
 /* Mono is about to free the handles. */
@@ -95,7 +97,7 @@ static void fire_for_method(sl_probe probe, MonoMethod *method)
     if (!sl_probes_traced(probe))
         return;
     int saved_errno = errno;
-    sl_names_spell_method(method, name);
+    sl_mono_names_format_method(method, name);
     sl_probe_jit(probe, name);
     errno = saved_errno;
 }

@@ -22,13 +22,13 @@ typedef struct {
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static sl_table ranges;
-static sl_vector frozen;
+static sl_vector copied;
 
 static void add_range(MonoProfiler *unused, const uint8_t *start, uintptr_t size,
                       MonoGCRootSource source, const void *key, const char *name)
 {
     (void)unused, (void)name;
-    if (sl_session.is_forked_child)
+    if (sl_mono.is_forked_child)
         return;
     pthread_mutex_lock(&lock);
     uint32_t id = sl_table_intern(&ranges, &start);
@@ -37,13 +37,13 @@ static void add_range(MonoProfiler *unused, const uint8_t *start, uintptr_t size
             (range){(uintptr_t)start, size, source, (MonoVTable *)key};
     pthread_mutex_unlock(&lock);
     if (!id)
-        sl_session_fail_for_memory();
+        sl_mono_fail_for_memory();
 }
 
 static void remove_range(MonoProfiler *unused, const uint8_t *start)
 {
     (void)unused;
-    if (sl_session.is_forked_child)
+    if (sl_mono.is_forked_child)
         return;
     pthread_mutex_lock(&lock);
     uint32_t id = sl_table_find(&ranges, &start);
@@ -55,8 +55,8 @@ static void remove_range(MonoProfiler *unused, const uint8_t *start)
 void sl_roots_start(void)
 {
     ranges = SL_TABLE_OF(range, uintptr_t);
-    mono_profiler_set_gc_root_register_callback(sl_session.profiler, add_range);
-    mono_profiler_set_gc_root_unregister_callback(sl_session.profiler, remove_range);
+    mono_profiler_set_gc_root_register_callback(sl_mono.profiler, add_range);
+    mono_profiler_set_gc_root_unregister_callback(sl_mono.profiler, remove_range);
 }
 
 static int compare_starts(const void *left, const void *right)
@@ -66,28 +66,28 @@ static int compare_starts(const void *left, const void *right)
     return (one > other) - (one < other);
 }
 
-bool sl_roots_freeze(void)
+bool sl_roots_copy_ranges(void)
 {
     bool is_whole = true;
-    frozen = SL_VECTOR_OF(range);
+    copied = SL_VECTOR_OF(range);
     pthread_mutex_lock(&lock);
     for (uint32_t id = 1; is_whole && id <= sl_table_last_id(&ranges); id++)
-        is_whole = sl_vector_push(&frozen, sl_table_entry(&ranges, id));
+        is_whole = sl_vector_push(&copied, sl_table_entry(&ranges, id));
     pthread_mutex_unlock(&lock);
-    sl_vector_sort(&frozen, compare_starts);
+    sl_vector_sort(&copied, compare_starts);
     return is_whole;
 }
 
-void sl_roots_thaw(void)
+void sl_roots_free_copy(void)
 {
-    sl_vector_free(&frozen);
+    sl_vector_free(&copied);
 }
 
 static const range *find_range(uintptr_t slot)
 {
-    const range *all = frozen.items;
+    const range *all = copied.items;
     size_t after = 0;
-    for (size_t end = frozen.count; after < end;) {
+    for (size_t end = copied.count; after < end;) {
         size_t middle = after + (end - after) / 2;
         if (all[middle].start <= slot)
             after = middle + 1;
@@ -99,7 +99,7 @@ static const range *find_range(uintptr_t slot)
 
 static void name_static(const range *statics, uintptr_t slot, char name[SL_FIELD_NAME_MAX])
 {
-    char *owner = sl_names_spell_class(statics->vtable);
+    char *owner = sl_mono_names_format_class(statics->vtable);
     sl_print(name, SL_FIELD_NAME_MAX, "%s", owner ? owner : "");
     mono_free(owner);
     sl_fields_append_name(name, mono_vtable_class_internal(statics->vtable), slot - statics->start,

@@ -8,11 +8,11 @@
 void sl_roots_start(void);
 
 /* Notes the ranges as they are now. Returns false if memory runs out. */
-bool sl_roots_freeze(void);
+bool sl_roots_copy_ranges(void);
 
 /* Names the root at `slot`, and returns whether it is a last resort. The thread can be parked. */
 bool sl_roots_name(uintptr_t slot, char name[SL_FIELD_NAME_MAX]);
 
-void sl_roots_thaw(void);
+void sl_roots_free_copy(void);
 
 #endif

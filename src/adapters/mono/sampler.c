@@ -17,25 +17,25 @@ typedef struct {
     uint64_t ticked_ns;
     uint64_t cpu_ns; /* at the last tick, or at the thread's end */
     uint64_t charged_cpu_ns;
-    uint64_t owed_ns; /* wall time in which it ran, since its last sample */
+    uint64_t unsampled_wall_ns; /* wall time in which it ran, since its last sample */
     uint64_t end_ns;
     uint64_t end_cpu_ns;
 
-    bool is_resting;
-    sl_thread_state resting_state;
-    sl_stack_id resting_stack;
+    bool is_sleeping;
+    sl_thread_state sleeping_state;
+    sl_stack_id sleeping_stack;
     bool has_run;
     sl_stack_id running_stack;
-    sl_sample rest; /* samples in a row in one place */
-} account;
+    sl_sample batch; /* samples in a row in one place */
+} time_state;
 
 typedef struct sl_sampled_thread {
     sl_cpu_timer timer;
-    account account;
+    time_state time_state;
 } sampled_thread;
 
 static atomic_bool is_running;
-static sl_vector outbox;
+static sl_vector unwritten;
 static sl_vector copy; /* of a sleeping thread's stack */
 static uint64_t written_ns;
 
@@ -44,70 +44,70 @@ static uint64_t unsampled_ns;
 
 static bool is_wall(void)
 {
-    return sl_session.settings.time == SL_TIME_WALL;
+    return sl_mono.settings.time == SL_TIME_WALL;
 }
 
 /* ---- Samples ---- */
 
-static void end_rest(account *books)
+static void end_batch(time_state *state)
 {
-    if (books->rest.count && !sl_vector_push(&outbox, &books->rest))
-        sl_session_fail_for_memory();
-    books->rest = (sl_sample){0};
+    if (state->batch.count && !sl_vector_push(&unwritten, &state->batch))
+        sl_mono_fail_for_memory();
+    state->batch = (sl_sample){0};
 }
 
-static void post(const sl_mutator *mutator, sl_sample sample)
+static void add_sample(const sl_mutator *mutator, sl_sample sample)
 {
-    account *books = &mutator->sampled->account;
+    time_state *state = &mutator->sampled->time_state;
     sample.thread = mutator->name;
     sample.count = 1;
     if (sample.weight_ns == 0)
         return;
-    if (books->rest.state != sample.state || books->rest.stack != sample.stack)
-        end_rest(books);
-    if (sample.time_ns < books->ticked_ns)
-        sample.time_ns = books->ticked_ns;
-    sl_sample_merge(&books->rest, &sample);
+    if (state->batch.state != sample.state || state->batch.stack != sample.stack)
+        end_batch(state);
+    if (sample.time_ns < state->ticked_ns)
+        sample.time_ns = state->ticked_ns;
+    sl_sample_merge(&state->batch, &sample);
     if (sample.state != SL_STATE_BLOCKED)
-        end_rest(books);
+        end_batch(state);
 }
 
 static sl_stack_id unwind(sl_unwinder *unwinder, sl_stack_view view)
 {
-    return sl_stacks_are_readable() ? sl_unwinder_find(unwinder, view) : 0;
+    return sl_mono_stacks_are_readable() ? sl_unwinder_find(unwinder, view) : 0;
 }
 
-static uint64_t take_running_time(account *books, uint64_t cpu_ns)
+static uint64_t take_running_time(time_state *state, uint64_t cpu_ns)
 {
-    uint64_t used_ns = cpu_ns > books->charged_cpu_ns ? cpu_ns - books->charged_cpu_ns : 0;
-    uint64_t owed_ns = books->owed_ns;
-    books->charged_cpu_ns += used_ns;
-    books->owed_ns = 0;
-    return is_wall() ? owed_ns : used_ns;
+    uint64_t used_ns = cpu_ns > state->charged_cpu_ns ? cpu_ns - state->charged_cpu_ns : 0;
+    uint64_t unsampled_wall_ns = state->unsampled_wall_ns;
+    state->charged_cpu_ns += used_ns;
+    state->unsampled_wall_ns = 0;
+    return is_wall() ? unsampled_wall_ns : used_ns;
 }
 
 static void collect_sample(sl_unwinder *unwinder, const sl_mutator *mutator)
 {
     sl_cpu_timer *timer = &mutator->sampled->timer;
-    account *books = &mutator->sampled->account;
+    time_state *state = &mutator->sampled->time_state;
     if (!timer->has_sample)
         return;
-    sl_sample sample = {timer->time_ns, take_running_time(books, timer->cpu_ns),
+    sl_sample sample = {timer->time_ns, take_running_time(state, timer->cpu_ns),
                         .stack = unwind(unwinder, timer->view), .state = timer->activity};
     timer->has_sample = false;
-    if (!books->has_run) {
+    if (!state->has_run) {
         sample.weight_ns += unsampled_ns;
         unsampled_ns = 0;
     }
-    books->has_run = true;
-    books->running_stack = sample.stack;
-    post(mutator, sample);
+    state->has_run = true;
+    state->running_stack = sample.stack;
+    add_sample(mutator, sample);
 }
 
 /* ---- Sleeping threads ---- */
 
 /* A thread whose clock has not moved has not run, and so its stack has not changed. */
-static bool copy_resting_stack(sl_mutator *mutator, uint64_t cpu_ns, sl_stack_view *view)
+static bool copy_sleeping_stack(sl_mutator *mutator, uint64_t cpu_ns, sl_stack_view *view)
 {
     if (sl_os_thread_is_runnable(mutator->native_id))
         return false;
@@ -123,48 +123,48 @@ static bool copy_resting_stack(sl_mutator *mutator, uint64_t cpu_ns, sl_stack_vi
 
 static void watch_wall_clock(sl_unwinder *unwinder, sl_mutator *mutator, uint64_t now_ns)
 {
-    account *books = &mutator->sampled->account;
-    uint64_t period_ns = now_ns > books->ticked_ns ? now_ns - books->ticked_ns : 0;
+    time_state *state = &mutator->sampled->time_state;
+    uint64_t period_ns = now_ns > state->ticked_ns ? now_ns - state->ticked_ns : 0;
     uint64_t cpu_ns = sl_os_thread_cpu_ns(mutator->native_id);
-    bool is_in_gc = sl_collections_have_stopped_world;
+    bool is_in_gc = sl_mono_collections_have_stopped_world;
     sl_stack_view view;
     /* Asking the kernel for a thread's state costs more than all the rest. */
-    if (cpu_ns != books->cpu_ns || !books->is_resting) {
-        books->is_resting = cpu_ns - books->cpu_ns < period_ns - period_ns / 16 &&
-                            copy_resting_stack(mutator, cpu_ns, &view);
-        bool was_running = books->owed_ns > 0 || books->rest.count == 0;
-        books->resting_state = is_in_gc && was_running ? SL_STATE_GC : SL_STATE_BLOCKED;
-        books->resting_stack = books->is_resting ? unwind(unwinder, view) : 0;
+    if (cpu_ns != state->cpu_ns || !state->is_sleeping) {
+        state->is_sleeping = cpu_ns - state->cpu_ns < period_ns - period_ns / 16 &&
+                             copy_sleeping_stack(mutator, cpu_ns, &view);
+        bool was_running = state->unsampled_wall_ns > 0 || state->batch.count == 0;
+        state->sleeping_state = is_in_gc && was_running ? SL_STATE_GC : SL_STATE_BLOCKED;
+        state->sleeping_stack = state->is_sleeping ? unwind(unwinder, view) : 0;
     }
     if (!is_in_gc)
-        books->resting_state = SL_STATE_BLOCKED;
-    books->cpu_ns = cpu_ns;
-    if (books->is_resting)
-        post(mutator, (sl_sample){now_ns, period_ns, .stack = books->resting_stack,
-                                  .state = books->resting_state});
+        state->sleeping_state = SL_STATE_BLOCKED;
+    state->cpu_ns = cpu_ns;
+    if (state->is_sleeping)
+        add_sample(mutator, (sl_sample){now_ns, period_ns, .stack = state->sleeping_stack,
+                                        .state = state->sleeping_state});
     else
-        books->owed_ns += period_ns;
-    books->ticked_ns += period_ns;
+        state->unsampled_wall_ns += period_ns;
+    state->ticked_ns += period_ns;
 }
 
 /* ---- Ticks ---- */
 
-static void close_account(const sl_mutator *mutator, uint64_t end_ns, uint64_t cpu_ns)
+static void add_last_sample(const sl_mutator *mutator, uint64_t end_ns, uint64_t cpu_ns)
 {
-    account *books = &mutator->sampled->account;
-    books->owed_ns += end_ns > books->ticked_ns ? end_ns - books->ticked_ns : 0;
-    sl_sample last = {end_ns, take_running_time(books, cpu_ns), .stack = books->running_stack};
-    if (books->has_run)
-        post(mutator, last);
+    time_state *state = &mutator->sampled->time_state;
+    state->unsampled_wall_ns += end_ns > state->ticked_ns ? end_ns - state->ticked_ns : 0;
+    sl_sample last = {end_ns, take_running_time(state, cpu_ns), .stack = state->running_stack};
+    if (state->has_run)
+        add_sample(mutator, last);
     else
         unsampled_ns += last.weight_ns;
-    end_rest(books);
+    end_batch(state);
 }
 
 static void write_samples(void)
 {
-    sl_time_add(sl_session.recorder, outbox.items, outbox.count);
-    outbox.count = 0;
+    sl_time_add(sl_mono.recorder, unwritten.items, unwritten.count);
+    unwritten.count = 0;
 }
 
 static void stop_timers(void)
@@ -177,16 +177,16 @@ static void stop_timers(void)
     }
 }
 
-static void stand_down_if_displaced(void)
+static void stop_if_signal_taken(void)
 {
     static atomic_bool has_warned;
-    if (!sl_cpu_timers_are_displaced())
+    if (!sl_cpu_timers_lost_signal())
         return;
     is_running = false;
     stop_timers();
     write_samples();
-    sl_session_warn_once(&has_warned, "time",
-                         "time sampling stopped early: the program took its signal");
+    sl_mono_warn_once(&has_warned, "time",
+                      "time sampling stopped early: the program took its signal");
 }
 
 static void observe(sl_unwinder *unwinder, sl_mutator *mutator, uint64_t now_ns)
@@ -194,18 +194,18 @@ static void observe(sl_unwinder *unwinder, sl_mutator *mutator, uint64_t now_ns)
     sl_mutator_phase phase = mutator->phase;
     if (phase < SL_MUTATOR_RUNNING || !mutator->sampled)
         return;
-    const account *books = &mutator->sampled->account;
+    const time_state *state = &mutator->sampled->time_state;
     if (phase == SL_MUTATOR_RUNNING && is_wall())
         watch_wall_clock(unwinder, mutator, now_ns);
     collect_sample(unwinder, mutator);
     if (phase == SL_MUTATOR_ENDED) {
-        close_account(mutator, books->end_ns, books->end_cpu_ns);
-        sl_thread_end(sl_session.recorder, mutator->name, books->end_ns);
+        add_last_sample(mutator, state->end_ns, state->end_cpu_ns);
+        sl_thread_end(sl_mono.recorder, mutator->name, state->end_ns);
         mutator->phase = SL_MUTATOR_FREE;
     }
 }
 
-void sl_sampler_tick(sl_unwinder *unwinder, uint64_t now_ns)
+void sl_mono_sampler_tick(sl_unwinder *unwinder, uint64_t now_ns)
 {
     if (!is_running)
         return;
@@ -213,18 +213,18 @@ void sl_sampler_tick(sl_unwinder *unwinder, uint64_t now_ns)
     for (sl_mutator *mutator = sl_mutators_first(); mutator; mutator = mutator->next) {
         observe(unwinder, mutator, now_ns);
         if (is_due && mutator->phase == SL_MUTATOR_RUNNING && mutator->sampled)
-            end_rest(&mutator->sampled->account);
+            end_batch(&mutator->sampled->time_state);
     }
     if (is_due) {
         written_ns = now_ns;
         write_samples();
     }
-    stand_down_if_displaced();
+    stop_if_signal_taken();
 }
 
 /* ---- Start and stop ---- */
 
-void sl_sampler_add_thread(sl_mutator *own)
+void sl_mono_sampler_add_thread(sl_mutator *own)
 {
     static atomic_bool has_warned;
     if (!is_running)
@@ -233,47 +233,45 @@ void sl_sampler_add_thread(sl_mutator *own)
     if (!own->sampled)
         own->sampled = calloc(1, sizeof *own->sampled);
     bool has_timer =
-        own->sampled && sl_cpu_timer_start(&own->sampled->timer, own, sl_session.settings.hz);
+        own->sampled && sl_cpu_timer_start(&own->sampled->timer, own, sl_mono.settings.hz);
     pthread_mutex_unlock(&own->lock);
     if (!has_timer)
-        sl_session_warn_once(
-            &has_warned, "timers",
-            "some threads could get no CPU timer, so their running time is missing");
+        sl_mono_warn_once(&has_warned, "timers",
+                          "some threads could get no CPU timer, so their running time is missing");
     if (!own->sampled)
         return;
     uint64_t cpu_ns = sl_os_thread_cpu_ns(0);
-    own->sampled->account =
-        (account){.ticked_ns = sl_os_monotonic_ns(), .cpu_ns = cpu_ns, .charged_cpu_ns = cpu_ns};
-    sl_thread_begin(sl_session.recorder, own->name, own->native_id);
+    own->sampled->time_state =
+        (time_state){.ticked_ns = sl_os_monotonic_ns(), .cpu_ns = cpu_ns, .charged_cpu_ns = cpu_ns};
+    sl_thread_begin(sl_mono.recorder, own->name, own->native_id);
 }
 
-bool sl_sampler_remove_thread(sl_mutator *own)
+bool sl_mono_sampler_remove_thread(sl_mutator *own)
 {
     if (!own->sampled)
         return false;
     pthread_mutex_lock(&own->lock);
     sl_cpu_timer_stop(&own->sampled->timer);
     pthread_mutex_unlock(&own->lock);
-    own->sampled->account.end_ns = sl_os_monotonic_ns();
-    own->sampled->account.end_cpu_ns = sl_os_thread_cpu_ns(0);
+    own->sampled->time_state.end_ns = sl_os_monotonic_ns();
+    own->sampled->time_state.end_cpu_ns = sl_os_thread_cpu_ns(0);
     return is_running;
 }
 
-void sl_sampler_start(void)
+void sl_mono_sampler_start(void)
 {
     static atomic_bool has_warned;
-    if (sl_session.settings.time == SL_TIME_OFF)
+    if (sl_mono.settings.time == SL_TIME_OFF)
         return;
-    sl_time_begin(sl_session.recorder, sl_session.settings.time, sl_session.settings.hz);
-    outbox = SL_VECTOR_OF(sl_sample);
+    sl_time_begin(sl_mono.recorder, sl_mono.settings.time, sl_mono.settings.hz);
+    unwritten = SL_VECTOR_OF(sl_sample);
     copy = SL_VECTOR_OF(uint8_t);
     is_running = sl_cpu_timers_prepare();
     if (!is_running)
-        sl_session_warn_once(&has_warned, "time",
-                             "time is not sampled: no real-time signal is free");
+        sl_mono_warn_once(&has_warned, "time", "time is not sampled: no real-time signal is free");
 }
 
-void sl_sampler_stop(sl_unwinder *unwinder)
+void sl_mono_sampler_stop(sl_unwinder *unwinder)
 {
     if (!atomic_exchange(&is_running, false))
         return;
@@ -282,7 +280,7 @@ void sl_sampler_stop(sl_unwinder *unwinder)
     for (sl_mutator *mutator = sl_mutators_first(); mutator; mutator = mutator->next) {
         observe(unwinder, mutator, now_ns);
         if (mutator->phase == SL_MUTATOR_RUNNING && mutator->sampled)
-            close_account(mutator, now_ns, sl_os_thread_cpu_ns(mutator->native_id));
+            add_last_sample(mutator, now_ns, sl_os_thread_cpu_ns(mutator->native_id));
     }
     write_samples();
 }

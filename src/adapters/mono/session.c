@@ -2,22 +2,22 @@
 
 #include <errno.h>
 
-sl_session_state sl_session;
+sl_mono_session sl_mono;
 
-void sl_session_warn_once(atomic_bool *has_warned, const char *topic, const char *text)
+void sl_mono_warn_once(atomic_bool *has_warned, const char *topic, const char *text)
 {
     if (*has_warned || atomic_exchange(has_warned, true))
         return;
     sl_say("%s", text);
-    sl_recorder_warn(sl_session.recorder, topic, text);
+    sl_recorder_warn(sl_mono.recorder, topic, text);
 }
 
-void sl_session_fail_for_memory(void)
+void sl_mono_fail_for_memory(void)
 {
-    sl_recorder_fail(sl_session.recorder, strerror(ENOMEM));
+    sl_recorder_fail(sl_mono.recorder, strerror(ENOMEM));
 }
 
-bool sl_session_enable_allocations(void)
+bool sl_mono_enable_allocations(void)
 {
     static bool are_enabled;
     are_enabled = are_enabled || (mono_profiler_enable_allocations)();
@@ -25,7 +25,7 @@ bool sl_session_enable_allocations(void)
 }
 
 /* A thread may be in either state at exit, and only one of the two transitions can be repeated. */
-void sl_session_wait(void (*wait)(void))
+void sl_mono_wait(void (*wait)(void))
 {
     if (!mono_thread_info_current_unchecked()) {
         wait();

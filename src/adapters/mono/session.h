@@ -3,7 +3,7 @@
  * - No lock of ours is held across a call in which a thread can be parked for a GC.
  * - While the world is stopped nothing takes a lock, malloc's included.
  * - Names are never looked up under the GC's lock, which threads wait for with the loader's held.
- * - A Mono thread waits for another thread only in `sl_session_wait`. */
+ * - A Mono thread waits for another thread only in `sl_mono_wait`. */
 #ifndef SL_ADAPTERS_MONO_SESSION_H
 #define SL_ADAPTERS_MONO_SESSION_H
 
@@ -18,13 +18,13 @@ typedef struct {
     sl_settings settings;
     MonoProfilerHandle profiler;
     atomic_bool is_forked_child;
-} sl_session_state;
+} sl_mono_session;
 
-extern sl_session_state sl_session;
+extern sl_mono_session sl_mono;
 
-static inline bool sl_session_is_recording(void)
+static inline bool sl_mono_is_recording(void)
 {
-    return !sl_recorder_has_failed(sl_session.recorder);
+    return !sl_recorder_has_failed(sl_mono.recorder);
 }
 
 static inline sl_text sl_text_in_utf8(const char *string)
@@ -33,15 +33,15 @@ static inline sl_text sl_text_in_utf8(const char *string)
 }
 
 /* Says it on stderr and in the recording, unless `*has_warned`. */
-void sl_session_warn_once(atomic_bool *has_warned, const char *topic, const char *text);
+void sl_mono_warn_once(atomic_bool *has_warned, const char *topic, const char *text);
 
-void sl_session_fail_for_memory(void);
+void sl_mono_fail_for_memory(void);
 
 /* Mono agrees to this only as it starts, so a recording that starts later gets that first answer.
  */
-bool sl_session_enable_allocations(void);
+bool sl_mono_enable_allocations(void);
 
 /* Lets a GC go ahead while `wait` blocks. */
-void sl_session_wait(void (*wait)(void));
+void sl_mono_wait(void (*wait)(void));
 
 #endif

@@ -6,7 +6,7 @@ SL_SLOW_PATH const sl_site *sl_site_cache_load(sl_site_cache *cache, sl_site pai
                                                uintptr_t address, bool is_next)
 {
     sl_site site = sl_sites_find(address, is_next);
-    if (site.facts.is_transient) {
+    if (site.info.is_transient) {
         cache->transient = site;
         return &cache->transient;
     }

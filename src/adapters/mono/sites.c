@@ -13,7 +13,7 @@ typedef struct {
 
 typedef struct {
     place key;
-    sl_method_facts facts;
+    sl_method_info info;
 } walked_site;
 
 typedef struct {
@@ -51,7 +51,7 @@ static bool recall(const sl_table *table, void *entry)
 static void remember(sl_table *table, const void *entry)
 {
     pthread_mutex_lock(&lock);
-    if (table->count >= sl_session.settings.max_stacks)
+    if (table->count >= sl_mono.settings.max_stacks)
         sl_table_free(table);
     uint32_t id = sl_table_intern(table, entry);
     if (id)
@@ -78,7 +78,7 @@ void sl_sites_add_domain(MonoDomain *domain)
     if (vacant)
         *vacant = domain;
     else if (!sl_vector_push(&domains, &domain))
-        sl_session_fail_for_memory();
+        sl_mono_fail_for_memory();
     pthread_mutex_unlock(&lock);
 }
 
@@ -95,12 +95,12 @@ void sl_sites_remove_domain(MonoDomain *domain)
     if (own)
         *own = NULL;
     pthread_mutex_unlock(&lock);
-    sl_session_wait(wait_for_lookups);
+    sl_mono_wait(wait_for_lookups);
     pthread_mutex_lock(&lock);
     sl_table_free(&sites);
     sl_table_free(&walked_sites);
     pthread_mutex_unlock(&lock);
-    sl_names_forget_addresses();
+    sl_mono_names_forget_addresses();
     sl_sites_epoch++;
 }
 
@@ -140,11 +140,11 @@ static sl_site learn(uintptr_t address, bool is_next, compiled_method code)
     sl_site site = {.address = address, .method = code.method};
     if (code.method) {
         uint32_t offset = (uint32_t)(address - (uintptr_t)code.start);
-        site.facts = sl_names_describe(code.method, offset, code.domain);
+        site.info = sl_mono_names_describe(code.method, offset, code.domain);
         site.rule = sl_prologue_read(code.start, offset, is_next);
     } else {
         /* Anywhere else, the JIT may yet put a method. */
-        site.facts.is_transient = !sl_sites_is_precompiled(address);
+        site.info.is_transient = !sl_sites_is_precompiled(address);
     }
     remember(&sites, &site);
     return site;
@@ -157,7 +157,7 @@ sl_site sl_sites_find(uintptr_t address, bool is_next)
 {
     sl_site site = {.address = address};
     bool is_known = recall(&sites, &site);
-    if (is_known && !site.facts.is_transient)
+    if (is_known && !site.info.is_transient)
         return site;
     lookups++;
     compiled_method code = locate(address);
@@ -175,12 +175,12 @@ int32_t sl_sites_offset(uintptr_t address)
     return code.method ? (int32_t)(address - (uintptr_t)code.start) : -1;
 }
 
-sl_method_facts sl_sites_describe(MonoMethod *method, uint32_t offset)
+sl_method_info sl_sites_describe(MonoMethod *method, uint32_t offset)
 {
     walked_site site = {.key = {method, offset}};
     if (!recall(&walked_sites, &site)) {
-        site.facts = sl_names_describe(method, offset, mono_domain_get());
+        site.info = sl_mono_names_describe(method, offset, mono_domain_get());
         remember(&walked_sites, &site);
     }
-    return site.facts;
+    return site.info;
 }

@@ -9,7 +9,7 @@
 typedef struct {
     uintptr_t address;
     MonoMethod *method; /* NULL in native code */
-    sl_method_facts facts;
+    sl_method_info info;
     sl_frame_rule rule;
 } sl_site;
 
@@ -22,7 +22,7 @@ void sl_sites_start(void);
 sl_site sl_sites_find(uintptr_t address, bool is_next);
 
 /* For a frame that Mono's own walker found on the calling thread. */
-sl_method_facts sl_sites_describe(MonoMethod *method, uint32_t offset);
+sl_method_info sl_sites_describe(MonoMethod *method, uint32_t offset);
 
 /* The offset of a managed site in its method, or -1. */
 int32_t sl_sites_offset(uintptr_t address);

@@ -30,33 +30,34 @@ typedef struct {
 typedef struct {
     MonoClass *type;
     uintptr_t offset;
-} label_key;
+} field_key;
 
 typedef struct {
-    label_key key;
-    sl_name_id label;
-} label_entry;
+    field_key key;
+    sl_name_id name;
+} field_entry;
 
 static _Thread_local stage own_stage;
 static sl_recorder *recorder;
-static sl_table types, labels;
+static sl_table types, fields;
 static sl_type_id root_types[2]; /* by whether it is a last resort */
 
 /* ---- In the collection ---- */
 
-void sl_snapshots_note_start(void)
+void sl_mono_snapshots_note_start(void)
 {
     if (own_stage == WAITING)
         sl_heap_copy_forget_roots();
 }
 
-void sl_snapshots_note_roots(uint64_t count, const uint8_t *const *slots, MonoObject *const *roots)
+void sl_mono_snapshots_note_roots(uint64_t count, const uint8_t *const *slots,
+                                  MonoObject *const *roots)
 {
     for (uint64_t i = 0; own_stage == WAITING && i < count; i++)
         sl_heap_copy_add_root(slots[i], roots[i]);
 }
 
-void sl_snapshots_note_whole_marking(void)
+void sl_mono_snapshots_note_whole_marking(void)
 {
     if (own_stage != WAITING)
         return;
@@ -64,7 +65,7 @@ void sl_snapshots_note_whole_marking(void)
     own_stage = COPIED;
 }
 
-void sl_snapshots_note_settled(void)
+void sl_mono_snapshots_note_survivors(void)
 {
     if (own_stage == COPIED && sl_heap_copy_is_whole() && sl_snapshot_begin(recorder) == SL_OK)
         own_stage = BEGUN;
@@ -82,7 +83,7 @@ static bool is_closure(MonoClass *type)
 static type_entry learn_type(MonoVTable *vtable)
 {
     MonoClass *type = mono_vtable_class_internal(vtable);
-    char *name = sl_names_spell_class(vtable);
+    char *name = sl_mono_names_format_class(vtable);
     type_entry entry = {vtable, .with_fields = type};
     entry.id = sl_snapshot_add_type(recorder, sl_text_in_utf8(name), 0,
                                     is_closure(type) ? SL_TYPE_FOLDED : 0);
@@ -104,23 +105,23 @@ static const type_entry *type_of(MonoVTable *vtable)
     return entry;
 }
 
-static sl_name_id label_of(const type_entry *type, uintptr_t offset)
+static sl_name_id field_name_at(const type_entry *type, uintptr_t offset)
 {
     if (!type->with_fields)
         return 0;
     if (type->element_size)
         offset = (offset - ARRAY_HEADER_SIZE) % type->element_size + SL_MONO_HEADER_SIZE;
-    uint32_t count_before = labels.count;
-    uint32_t id = sl_table_intern(&labels, &(label_key){type->with_fields, offset});
+    uint32_t count_before = fields.count;
+    uint32_t id = sl_table_intern(&fields, &(field_key){type->with_fields, offset});
     if (!id)
         return 0;
-    label_entry *entry = sl_table_entry(&labels, id);
+    field_entry *entry = sl_table_entry(&fields, id);
     if (id > count_before) {
         char name[SL_FIELD_NAME_MAX] = "";
         sl_fields_append_name(name, type->with_fields, offset, false);
-        entry->label = *name ? sl_name_create(recorder, sl_text_in_utf8(name)) : 0;
+        entry->name = *name ? sl_name_create(recorder, sl_text_in_utf8(name)) : 0;
     }
-    return entry->label;
+    return entry->name;
 }
 
 static void add_object(const sl_copied_object *object)
@@ -132,7 +133,7 @@ static void add_object(const sl_copied_object *object)
     }
     sl_reference references[SL_COPY_REFERENCES_MAX];
     for (size_t i = 0; i < object->count; i++)
-        references[i] = (sl_reference){object->targets[i], label_of(type, object->offsets[i])};
+        references[i] = (sl_reference){object->targets[i], field_name_at(type, object->offsets[i])};
     sl_snapshot_add_object(recorder, &(sl_object){object->address, object->bytes, type->id,
                                                   .references = references,
                                                   .reference_count = object->count});
@@ -151,14 +152,14 @@ static void add_root(uintptr_t slot, uintptr_t object)
 static void write_copy(void)
 {
     types = SL_TABLE_OF(type_entry, MonoVTable *);
-    labels = SL_TABLE_OF(label_entry, label_key);
+    fields = SL_TABLE_OF(field_entry, field_key);
     root_types[false] = sl_snapshot_add_type(recorder, (sl_text){0}, 0, SL_TYPE_ROOT);
     root_types[true] =
         sl_snapshot_add_type(recorder, (sl_text){0}, 0, SL_TYPE_ROOT | SL_TYPE_LAST_RESORT);
     sl_heap_copy_visit_roots(add_root);
     sl_heap_copy_visit_objects(add_object);
     sl_snapshot_end(recorder);
-    sl_table_free(&labels);
+    sl_table_free(&fields);
     sl_table_free(&types);
 }
 
@@ -170,19 +171,19 @@ static void explain_failure(void)
     sl_recorder_warn(recorder, "snapshot", text);
 }
 
-bool sl_snapshots_take(sl_recorder *wanted)
+bool sl_mono_snapshots_take(sl_recorder *wanted)
 {
     recorder = wanted;
     own_stage = WAITING;
     for (int i = 0; i < COLLECTIONS_MAX && own_stage == WAITING; i++)
         mono_gc_collect(mono_gc_max_generation());
-    bool is_copied = own_stage == BEGUN && sl_roots_freeze();
+    bool is_copied = own_stage == BEGUN && sl_roots_copy_ranges();
     if (is_copied)
         write_copy();
     else if (!sl_recorder_has_failed(recorder))
         explain_failure();
     own_stage = IDLE;
-    sl_roots_thaw();
+    sl_roots_free_copy();
     sl_heap_copy_free();
     return is_copied && !sl_recorder_has_failed(recorder);
 }

@@ -16,15 +16,15 @@ static atomic_bool has_warned;
 static void use(sl_stack_mode chosen)
 {
     mode = chosen;
-    sl_recorder_describe(sl_session.recorder, "stacks", sl_text_in_utf8(sl_stack_modes[chosen]));
+    sl_recorder_describe(sl_mono.recorder, "stacks", sl_text_in_utf8(sl_stack_modes[chosen]));
 }
 
-void sl_stacks_start(void)
+void sl_mono_stacks_start(void)
 {
-    use(sl_session.settings.stacks);
+    use(sl_mono.settings.stacks);
 }
 
-bool sl_stacks_are_readable(void)
+bool sl_mono_stacks_are_readable(void)
 {
     return mode != SL_STACKS_PUBLIC;
 }
@@ -35,15 +35,15 @@ static void fall_back(const char *warning)
     if (mono_use_interpreter)
         warning = "Mono's interpreter gives no stacks, so objects, GCs and time have no code";
     use(SL_STACKS_PUBLIC);
-    sl_session_warn_once(&has_warned, "stacks", warning);
+    sl_mono_warn_once(&has_warned, "stacks", warning);
 }
 
-void sl_stacks_note_runtime(void)
+void sl_mono_stacks_note_runtime(void)
 {
     knows_transitions = sl_layout_transitions();
 }
 
-void sl_stacks_report_lacks(void)
+void sl_mono_stacks_warn_if_slow(void)
 {
     if (mono_use_interpreter || mode == SL_STACKS_PUBLIC || !knows_transitions ||
         !SL_MONO_IS_X86_64)
@@ -51,7 +51,7 @@ void sl_stacks_report_lacks(void)
 }
 
 typedef struct {
-    sl_vector trail; /* sl_site */
+    sl_vector visited; /* sl_site */
     size_t compared;
     bool has_differed;
 } comparison;
@@ -62,8 +62,9 @@ static int32_t compare_frame(MonoMethod *method, int32_t offset, int32_t il_offs
 {
     (void)il_offset, (void)is_managed;
     comparison *both = context;
-    const sl_site *site =
-        both->compared < both->trail.count ? sl_vector_at(&both->trail, both->compared++) : NULL;
+    const sl_site *site = both->compared < both->visited.count
+                              ? sl_vector_at(&both->visited, both->compared++)
+                              : NULL;
     both->has_differed = !site || sl_sites_offset(site->address) != offset ||
                          mono_method_get_token(site->method) != mono_method_get_token(method);
     return both->has_differed;
@@ -72,22 +73,22 @@ static int32_t compare_frame(MonoMethod *method, int32_t offset, int32_t il_offs
 SL_SLOW_PATH static bool capture_and_check(sl_mutator *own)
 {
     own->until_check = mode == SL_STACKS_CHECKED || ++checks < FIRST_CHECKS ? 0 : UNCHECKED_RUN;
-    comparison both = {.trail = SL_VECTOR_OF(sl_site)};
+    comparison both = {.visited = SL_VECTOR_OF(sl_site)};
     sl_stack_view view = sl_mutator_view(own);
     sl_stack_id retraced = sl_unwinder_find(own->unwinder, view);
-    bool is_whole = sl_unwinder_run(own->unwinder, &view, &both.trail);
+    bool is_whole = sl_unwinder_run(own->unwinder, &view, &both.visited);
     if (is_whole)
         mono_stack_walk_no_il(compare_frame, &both);
     bool is_confirmed = is_whole && sl_unwinder_intern(own->unwinder) == retraced &&
-                        !both.has_differed && both.compared == both.trail.count;
-    sl_vector_free(&both.trail);
-    if (!is_confirmed && (is_whole || mode == SL_STACKS_CHECKED) && sl_session_is_recording())
+                        !both.has_differed && both.compared == both.visited.count;
+    sl_vector_free(&both.visited);
+    if (!is_confirmed && (is_whole || mode == SL_STACKS_CHECKED) && sl_mono_is_recording())
         fall_back("the fast unwinder failed its self-test, so Mono's slower one took over; "
                   "stacks before that may be wrong, and later GCs and time have none");
     return is_confirmed;
 }
 
-void sl_stacks_capture(sl_mutator *own)
+void sl_mono_stacks_capture(sl_mutator *own)
 {
     bool is_whole = false;
     if (mode != SL_STACKS_PUBLIC && own->transitions && SL_MONO_IS_X86_64) {

@@ -10,7 +10,7 @@ struct sl_unwinder {
     sl_vector walked; /* levels, newest first; `depth` of them are in use */
     size_t depth;
     sl_last_stack last;
-    sl_method_facts top;
+    sl_method_info top;
     uintptr_t last_high; /* where its view ended, or 0 if no stack may join it */
 };
 
@@ -23,7 +23,7 @@ sl_unwinder *sl_unwinder_new(void)
     return sl_last_stack_open(&unwinder->last) ? unwinder : NULL;
 }
 
-sl_method_facts sl_unwinder_top(const sl_unwinder *unwinder)
+sl_method_info sl_unwinder_top(const sl_unwinder *unwinder)
 {
     return unwinder->top;
 }
@@ -42,7 +42,7 @@ SL_SLOW_PATH static bool grow(sl_vector *levels)
 {
     if (sl_vector_extend(levels, levels->count + 64))
         return true;
-    sl_session_fail_for_memory();
+    sl_mono_fail_for_memory();
     return false;
 }
 
@@ -60,7 +60,7 @@ static void keep_levels(sl_unwinder *unwinder, size_t kept, uintptr_t high)
     if (sl_last_stack_replace(&unwinder->last, kept, unwinder->walked.items, unwinder->depth))
         unwinder->last_high = high;
     else
-        sl_session_fail_for_memory();
+        sl_mono_fail_for_memory();
 }
 
 /* ---- Our own way ---- */
@@ -80,29 +80,29 @@ static inline bool leave_frame(sl_stack_view *view, sl_frame_rule rule)
 /* The wrappers above the newest frame add nothing to a stack, and are not kept. */
 static inline bool note_level(sl_unwinder *unwinder, const sl_stack_view *view, const sl_site *site)
 {
-    if (!site->facts.frame && !unwinder->depth)
+    if (!site->info.frame && !unwinder->depth)
         return true;
     sl_level *added = add_level(unwinder);
     if (!added)
         return false;
-    added->address = site->facts.is_transient ? SL_NO_ADDRESS : view->ip;
+    added->address = site->info.is_transient ? SL_NO_ADDRESS : view->ip;
     added->sp = view->sp;
     added->bp = view->bp;
     added->rule = site->rule;
     added->is_native = !site->method;
-    added->frame = site->facts.frame;
+    added->frame = site->info.frame;
     return true;
 }
 
 /* Native code calls only entry wrappers, so any other frame with a native caller was misread. */
-static bool walk(sl_unwinder *unwinder, sl_stack_view *view, bool is_next, sl_vector *trail)
+static bool walk(sl_unwinder *unwinder, sl_stack_view *view, bool is_next, sl_vector *visited)
 {
     static const sl_site in_transition;
     bool has_top = false;
     bool may_be_native = true;
-    size_t shared = trail || view->high != unwinder->last_high ? 0 : unwinder->last.depth;
+    size_t shared = visited || view->high != unwinder->last_high ? 0 : unwinder->last.depth;
     unwinder->depth = 0;
-    unwinder->top = in_transition.facts;
+    unwinder->top = in_transition.info;
     for (; !unwinder->depth || !sl_last_stack_is_joined(&unwinder->last, view, &shared);
          is_next = false) {
         const sl_site *site =
@@ -116,10 +116,10 @@ static bool walk(sl_unwinder *unwinder, sl_stack_view *view, bool is_next, sl_ve
             break;
         }
         if (!has_top)
-            unwinder->top = site->facts;
+            unwinder->top = site->info;
         has_top = true;
-        may_be_native = site->facts.is_entry;
-        if ((trail && !sl_vector_push(trail, site)) || !leave_frame(view, site->rule))
+        may_be_native = site->info.is_entry;
+        if ((visited && !sl_vector_push(visited, site)) || !leave_frame(view, site->rule))
             return false;
     }
     keep_levels(unwinder, shared, view->high);
@@ -142,7 +142,7 @@ static bool walk_from_anywhere(sl_unwinder *unwinder, sl_stack_view *view)
     return walk(unwinder, view, false, NULL);
 }
 
-bool sl_unwinder_run(sl_unwinder *unwinder, sl_stack_view *view, sl_vector *trail)
+bool sl_unwinder_run(sl_unwinder *unwinder, sl_stack_view *view, sl_vector *visited)
 {
     unsigned epoch = sl_sites_epoch;
     if (SL_UNLIKELY(unwinder->epoch != epoch)) {
@@ -150,7 +150,7 @@ bool sl_unwinder_run(sl_unwinder *unwinder, sl_stack_view *view, sl_vector *trai
         unwinder->last_high = 0;
         unwinder->epoch = epoch;
     }
-    return view->ip ? walk_from_anywhere(unwinder, view) : walk(unwinder, view, false, trail);
+    return view->ip ? walk_from_anywhere(unwinder, view) : walk(unwinder, view, false, visited);
 }
 
 sl_stack_id sl_unwinder_find(sl_unwinder *unwinder, sl_stack_view view)

@@ -1,9 +1,9 @@
-#include "adapters/mono/scribe.h"
+#include "adapters/mono/unwind_thread.h"
 
 #include <signal.h>
 
 #include "adapters/common/ticker.h"
-#include "adapters/mono/cycles.h"
+#include "adapters/mono/gc_timeline.h"
 #include "adapters/mono/sampler.h"
 #include "base/block.h"
 
@@ -17,7 +17,7 @@ static sl_unwinder *unwinder;
 static sigset_t mono_mask;
 
 /* Until Mono knows what it is for, a GC may suspend it by a signal. */
-void sl_scribe_attach(void)
+void sl_unwind_thread_attach(void)
 {
     if (mono_thread_info_current_unchecked())
         return;
@@ -31,16 +31,16 @@ void sl_scribe_attach(void)
 
 static void tick(uint64_t now_ns)
 {
-    sl_scribe_attach();
-    sl_sampler_tick(unwinder, now_ns);
-    sl_cycles_blame(unwinder);
+    sl_unwind_thread_attach();
+    sl_mono_sampler_tick(unwinder, now_ns);
+    sl_mono_timeline_unwind_triggers(unwinder);
 }
 
 static void finish(void)
 {
-    sl_scribe_attach();
-    sl_sampler_stop(unwinder);
-    sl_cycles_blame(unwinder);
+    sl_unwind_thread_attach();
+    sl_mono_sampler_stop(unwinder);
+    sl_mono_timeline_unwind_triggers(unwinder);
 }
 
 static uint32_t find_rate(const sl_settings *settings)
@@ -50,24 +50,23 @@ static uint32_t find_rate(const sl_settings *settings)
     return settings->time == SL_TIME_CPU && settings->hz > CPU_HZ_MAX ? CPU_HZ_MAX : settings->hz;
 }
 
-void sl_scribe_prepare(void)
+void sl_unwind_thread_prepare(void)
 {
     pthread_sigmask(SIG_SETMASK, NULL, &mono_mask);
 }
 
-void sl_scribe_start(void)
+void sl_unwind_thread_start(void)
 {
     static atomic_bool has_warned;
     unwinder = sl_unwinder_new();
-    sl_ticker_job job = {sl_session.recorder, find_rate(&sl_session.settings), tick, finish, false};
+    sl_ticker_job job = {sl_mono.recorder, find_rate(&sl_mono.settings), tick, finish, false};
     if (!unwinder || sl_ticker_start(&job) != 0)
-        sl_session_warn_once(
-            &has_warned, "scribe",
-            "the process can't start one more thread, so GCs have no code and time "
-            "is not sampled");
+        sl_mono_warn_once(&has_warned, "scribe",
+                          "the process can't start one more thread, so GCs have no code and time "
+                          "is not sampled");
 }
 
-void sl_scribe_stop(void)
+void sl_unwind_thread_stop(void)
 {
-    sl_session_wait(sl_ticker_stop);
+    sl_mono_wait(sl_ticker_stop);
 }

@@ -1,4 +1,4 @@
-#include "adapters/mono/spells.h"
+#include "adapters/mono/degraded_mode.h"
 
 #include <pthread.h>
 
@@ -16,12 +16,12 @@ static sl_spell spell;
 static bool is_under_way;
 static uint64_t since_collection;
 
-void sl_spells_start(sl_name_id path)
+void sl_degraded_mode_start(sl_name_id path)
 {
     spell.path = path;
 }
 
-void sl_spells_count(size_t size)
+void sl_degraded_mode_count(size_t size)
 {
     pthread_mutex_lock(&lock);
     spell.end_ns = sl_os_monotonic_ns();
@@ -30,15 +30,15 @@ void sl_spells_count(size_t size)
     spell.bytes += size;
     is_under_way |= ++since_collection == SUSTAINED_OBJECTS;
     if (since_collection % OBJECTS_PER_NOTE == SUSTAINED_OBJECTS)
-        sl_recorder_note_spell(sl_session.recorder, &spell);
+        sl_recorder_note_spell(sl_mono.recorder, &spell);
     pthread_mutex_unlock(&lock);
 }
 
-void sl_spells_take_stock(void)
+void sl_degraded_mode_flush(void)
 {
     pthread_mutex_lock(&lock);
     if (is_under_way && since_collection > 0)
-        sl_recorder_note_spell(sl_session.recorder, &spell);
+        sl_recorder_note_spell(sl_mono.recorder, &spell);
     is_under_way &= since_collection >= SUSTAINED_OBJECTS;
     if (!is_under_way)
         spell = (sl_spell){.path = spell.path};

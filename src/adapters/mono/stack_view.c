@@ -1,4 +1,4 @@
-#include "adapters/mono/stack_views.h"
+#include "adapters/mono/stack_view.h"
 
 #include "adapters/mono/layout.h"
 

@@ -1,4 +1,4 @@
-#include "adapters/mono/cycles.h"
+#include "adapters/mono/gc_timeline.h"
 
 #include <stdlib.h>
 
@@ -29,27 +29,27 @@ typedef struct trigger {
 } trigger;
 
 static sl_name_id names[NAME_COUNT];
-static _Thread_local bool is_porter;
+static _Thread_local bool is_control_thread;
 static trigger *_Atomic waiting;
 static atomic_size_t waiting_bytes;
 
 /* Under the GC's lock. A concurrent collection is noted at its end, for the code at its start. */
 static trigger *concurrent_trigger;
-static sl_pause_notes concurrent_start;
+static sl_mono_pause concurrent_start;
 
-void sl_cycles_start(void)
+void sl_mono_timeline_start(void)
 {
     static const char *const texts[NAME_COUNT] = {"nursery full",  "heap growth", "GC.Collect",
                                                   "slotlight ctl", "heap_bytes",  "minor_gc_count",
                                                   "major_gc_count"};
     for (known_name name = 0; name < NAME_COUNT; name++)
-        names[name] = sl_name_create(sl_session.recorder, sl_text_in_utf8(texts[name]));
-    sl_cycle_explain(sl_session.recorder, texts[NURSERY_FULL], "MONO_GC_PARAMS=nursery-size");
+        names[name] = sl_name_create(sl_mono.recorder, sl_text_in_utf8(texts[name]));
+    sl_cycle_explain(sl_mono.recorder, texts[NURSERY_FULL], "MONO_GC_PARAMS=nursery-size");
 }
 
-void sl_cycles_note_porter(void)
+void sl_mono_timeline_note_control_thread(void)
 {
-    is_porter = true;
+    is_control_thread = true;
 }
 
 /* ---- Triggers ---- */
@@ -64,9 +64,8 @@ static trigger *copy_own_stack(void)
     size_t size = sl_stack_view_trim(&view);
     trigger *copy = waiting_bytes < WAITING_BYTES_MAX ? malloc(sizeof *copy + size) : NULL;
     if (!copy) {
-        sl_session_warn_once(
-            &has_warned, "triggers",
-            "some GCs came too fast, on too deep stacks, for their code to be noted");
+        sl_mono_warn_once(&has_warned, "triggers",
+                          "some GCs came too fast, on too deep stacks, for their code to be noted");
         return NULL;
     }
     waiting_bytes += size;
@@ -83,13 +82,13 @@ static void queue(trigger *copy, uint64_t cycle)
         continue;
 }
 
-void sl_cycles_blame(sl_unwinder *unwinder)
+void sl_mono_timeline_unwind_triggers(sl_unwinder *unwinder)
 {
     for (trigger *copy = atomic_exchange(&waiting, NULL), *next = NULL; copy; copy = next) {
         next = copy->next;
-        if (sl_stacks_are_readable()) {
+        if (sl_mono_stacks_are_readable()) {
             sl_stack_id stack = sl_unwinder_find(unwinder, copy->view);
-            sl_cycle_blame(sl_session.recorder, copy->cycle, stack,
+            sl_cycle_blame(sl_mono.recorder, copy->cycle, stack,
                            sl_unwinder_top(unwinder).is_request_for_gc ? names[REQUEST] : 0);
         }
         waiting_bytes -= copy->view.high - copy->view.low;
@@ -99,8 +98,7 @@ void sl_cycles_blame(sl_unwinder *unwinder)
 
 /* ---- The timeline ---- */
 
-static void reach(const sl_collection_notes *collection, sl_phase phase,
-                  const sl_pause_notes *pause)
+static void reach(const sl_mono_collection *collection, sl_phase phase, const sl_mono_pause *pause)
 {
     const uint64_t times[] = {collection->start_ns, collection->mark_end_ns, collection->end_ns};
     bool is_major = collection->flags & SL_COLLECT_FULL;
@@ -113,10 +111,10 @@ static void reach(const sl_collection_notes *collection, sl_phase phase,
         {collection->counts[1] - (is_before && is_major), names[MAJOR_COUNT], false},
     };
     if (when.time_ns)
-        sl_cycle_reach(sl_session.recorder, phase, is_major, gauges, SL_COUNT_OF(gauges), &when);
+        sl_cycle_reach(sl_mono.recorder, phase, is_major, gauges, SL_COUNT_OF(gauges), &when);
 }
 
-static void note_collection(const sl_collection_notes *collection, const sl_pause_notes *pause)
+static void note_collection(const sl_mono_collection *collection, const sl_mono_pause *pause)
 {
     bool is_concurrent = collection->flags & SL_COLLECT_CONCURRENT;
     bool is_major = collection->flags & SL_COLLECT_FULL;
@@ -124,11 +122,11 @@ static void note_collection(const sl_collection_notes *collection, const sl_paus
     if (is_concurrent)
         concurrent_trigger = NULL;
     sl_name_id reason = names[is_major || pause->starts_concurrent ? HEAP_GROWTH : NURSERY_FULL];
-    if (is_porter && !is_concurrent)
+    if (is_control_thread && !is_concurrent)
         reason = names[CONTROL];
     uint64_t cycle = sl_cycle_begin(
-        sl_session.recorder, &(sl_cycle_start){collection->flags, reason, is_major ? reason : 0, 0,
-                                               copy ? copy->thread : 0, collection->start_ns});
+        sl_mono.recorder, &(sl_cycle_start){collection->flags, reason, is_major ? reason : 0, 0,
+                                            copy ? copy->thread : 0, collection->start_ns});
     reach(collection, SL_PHASE_START, is_concurrent ? &concurrent_start : pause);
     reach(collection, SL_PHASE_MARK_END, pause);
     reach(collection, SL_PHASE_SWEEP_END, pause);
@@ -137,11 +135,11 @@ static void note_collection(const sl_collection_notes *collection, const sl_paus
 }
 
 /* The program felt one pause, so the last collection in it gets the whole. */
-void sl_cycles_note(const sl_pause_notes *pause)
+void sl_mono_timeline_add(const sl_mono_pause *pause)
 {
     for (size_t i = 0; i < pause->count; i++)
         note_collection(&pause->collections[i], pause);
-    sl_cycle_pause(sl_session.recorder, pause->start.time_ns, pause->end.time_ns, pause->own_ns);
+    sl_cycle_pause(sl_mono.recorder, pause->start.time_ns, pause->end.time_ns, pause->own_ns);
     if (pause->starts_concurrent) {
         concurrent_trigger = copy_own_stack();
         concurrent_start = *pause;

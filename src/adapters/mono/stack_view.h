@@ -1,7 +1,7 @@
 /* A thread's machine stack, live or copied, and where in it an unwinding starts. A copy can be
  * taken where Mono must not be called, and unwound later. All here is safe in a signal handler. */
-#ifndef SL_ADAPTERS_MONO_STACK_VIEWS_H
-#define SL_ADAPTERS_MONO_STACK_VIEWS_H
+#ifndef SL_ADAPTERS_MONO_STACK_VIEW_H
+#define SL_ADAPTERS_MONO_STACK_VIEW_H
 
 #include <stdbool.h>
 #include <stdint.h>

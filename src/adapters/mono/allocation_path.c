@@ -1,4 +1,4 @@
-#include "adapters/mono/births.h"
+#include "adapters/mono/allocation_path.h"
 
 #include "adapters/mono/session.h"
 #include "base/compiler.h"
@@ -16,8 +16,8 @@ SL_SLOW_PATH static const sl_tlab *look_for_tlab(const MonoObject *object, size_
     static atomic_bool has_warned;
     if (!sl_layout_tlab() && !has_warned && !sl_layout_find_tlab(object, size) &&
         size <= SURE_TO_BE_IN_TLAB && ++trials >= TLAB_TRIALS)
-        sl_session_warn_once(&has_warned, "tlabs",
-                             "this Mono's TLABs failed a self-test, so they are not counted");
+        sl_mono_warn_once(&has_warned, "tlabs",
+                          "this Mono's TLABs failed a self-test, so they are not counted");
     return sl_layout_tlab();
 }
 
@@ -46,24 +46,24 @@ static bool is_mature(MonoObject *object)
     return !is_from_new;
 }
 
-SL_SLOW_PATH static sl_path find_old_path(const sl_birth *birth)
+SL_SLOW_PATH static sl_allocation_path find_old_path(const sl_new_object *allocation)
 {
-    bool is_known = sl_layout_check_old(birth->object, birth->size);
-    if (birth->size > SL_LAYOUT_LARGEST_SMALL_OBJECT)
-        return SL_PATH_LARGE;
+    bool is_known = sl_layout_check_old(allocation->object, allocation->size);
+    if (allocation->size > SL_LAYOUT_LARGEST_SMALL_OBJECT)
+        return SL_ALLOCATED_LARGE;
     if (!is_known)
-        return SL_PATH_OLD;
-    if (sl_layout_is_in_pinned_block(birth->object))
-        return SL_PATH_PINNED;
-    return is_mature(birth->object) ? SL_PATH_MATURE : SL_PATH_DEGRADED;
+        return SL_ALLOCATED_OLD;
+    if (sl_layout_is_in_pinned_block(allocation->object))
+        return SL_ALLOCATED_PINNED;
+    return is_mature(allocation->object) ? SL_ALLOCATED_MATURE : SL_ALLOCATED_DEGRADED;
 }
 
-sl_birth sl_birth_of(MonoObject *object, const sl_tlab **tlab)
+sl_new_object sl_allocation_path_find(MonoObject *object, const sl_tlab **tlab)
 {
     uintptr_t address = (uintptr_t)object;
     bool is_in_tlab = *tlab && address >= (*tlab)->start && address < (*tlab)->end;
     if (!is_in_tlab && mono_gc_get_generation(object) != 0) {
-        sl_birth old = {.object = object, .size = sl_layout_size_of_old(object)};
+        sl_new_object old = {.object = object, .size = sl_layout_size_of_old(object)};
         old.path = find_old_path(&old);
         return old;
     }
@@ -72,5 +72,6 @@ sl_birth sl_birth_of(MonoObject *object, const sl_tlab **tlab)
         *tlab = look_for_tlab(object, size);
     uintptr_t end = *tlab ? (*tlab)->end : 0;
     bool opens_tlab = end > address && (*tlab)->start == address;
-    return (sl_birth){object, size, SL_PATH_NURSERY, opens_tlab ? (uint32_t)(end - address) : 0};
+    return (sl_new_object){object, size, SL_ALLOCATED_NURSERY,
+                           opens_tlab ? (uint32_t)(end - address) : 0};
 }
