@@ -34,7 +34,7 @@ function(pick_sources name layers)
   set(${name} ${command_sources} PARENT_SCOPE)
 endfunction()
 pick_sources(recorder_sources "recorder")
-pick_sources(library_sources "base|config|recorder")
+pick_sources(library_sources "base|files|config|recorder")
 pick_sources(mono_sources "adapters/common|adapters/mono")
 list(FILTER command_sources EXCLUDE REGEX "/src/(recorder/[^/]*|adapters/(common|mono|ruby)/.*|cli/main.c)$")
 

@@ -9,7 +9,7 @@ module Slotlight
   # folder with SHARED and IN_PROCESS, and the command is every folder of src/ but the recorder's and the adapters'.
   module BuildSupport
     ROOT = File.expand_path("..", __dir__.to_s)
-    SHARED = %w[base format config].freeze
+    SHARED = %w[base format files config].freeze
     IN_PROCESS = %w[recorder adapters/common].freeze
     FLAGS = "-std=gnu11 -D_GNU_SOURCE -O2 -g -fvisibility=hidden"
     EMPTY_PROGRAM = "int main(void) { return 0; }"

@@ -7,9 +7,9 @@
 
 #include "base/os.h"
 #include "collections.h"
-#include "config/reporter.h"
 #include "control.h"
 #include "count.h"
+#include "files/reporter.h"
 #include "labels.h"
 #include "own_objects.h"
 #include "probing.h"

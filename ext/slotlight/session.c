@@ -9,7 +9,7 @@
 #include "allocations.h"
 #include "base/characters.h"
 #include "collections.h"
-#include "config/reporter.h"
+#include "files/reporter.h"
 #include "gaps.h"
 #include "hooking.h"
 #include "jit.h"
@@ -78,7 +78,7 @@ static void open_recorder(void)
     if (!recorder)
         return;
     sl_session_describe(recorder);
-    sl_reporter_begin(&sl_session.settings, sl_session.path);
+    sl_reporter_begin(sl_settings_reporter_options(&sl_session.settings), sl_session.path);
     sl_collections_start();
     sl_gaps_start();
     sl_upkeep_start();

@@ -5,8 +5,8 @@
 #include "shutdown.h"
 
 #include "allocations.h"
-#include "config/reporter.h"
 #include "control.h"
+#include "files/reporter.h"
 #include "gaps.h"
 #include "hooking.h"
 #include "probing.h"

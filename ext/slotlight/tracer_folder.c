@@ -10,7 +10,7 @@
 
 #include "base/folder.h"
 #include "base/os.h"
-#include "config/archive.h"
+#include "files/archive.h"
 
 #define FRAME "[0-9][0-9][0-9][0-9][0-9][0-9][0-9][0-9]*.[012].ppm"
 

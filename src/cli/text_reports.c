@@ -12,7 +12,7 @@
 #include "base/message.h"
 #include "base/os.h"
 #include "cli/command.h"
-#include "config/report_file.h"
+#include "files/report_file.h"
 #include "reader/moved_files.h"
 #include "report/summary.h"
 #include "report/threads_view.h"

@@ -11,7 +11,7 @@
 
 #include "base/characters.h"
 #include "base/os.h"
-#include "config/journal.h"
+#include "files/journal.h"
 
 #define RUN_VARIABLE "SLOTLIGHT_RUN"
 #define CONTROL_VARIABLE "SLOTLIGHT_CONTROL"
@@ -408,4 +408,9 @@ sl_recorder_options sl_settings_recorder_options(const sl_settings *settings)
         .rotate_seconds = settings->rotate_seconds,
         .max_disk_bytes = settings->max_disk_bytes,
     };
+}
+
+sl_reporter_options sl_settings_reporter_options(const sl_settings *settings)
+{
+    return (sl_reporter_options){settings->report, settings->run, settings->has_top, settings->top};
 }

@@ -8,6 +8,7 @@
 #include <stdint.h>
 
 #include "base/message.h"
+#include "files/reporter.h"
 #include "slotlight/slotlight.h"
 
 typedef enum {
@@ -95,6 +96,9 @@ bool sl_settings_want_recording(const sl_settings *settings, bool are_probes_bui
 
 /* The result points into `settings`. */
 sl_recorder_options sl_settings_recorder_options(const sl_settings *settings);
+
+/* What the text report needs of the settings. The result points into them. */
+sl_reporter_options sl_settings_reporter_options(const sl_settings *settings);
 
 /* Reads a whole number from `least` to `most`, written as 1000 or 1_000. */
 bool sl_parse_count(const char *text, uint32_t least, uint32_t most, uint32_t *count);

@@ -11,7 +11,7 @@
 
 #include "base/message.h"
 #include "base/os.h"
-#include "config/file_name.h"
+#include "files/file_name.h"
 #include "push/digest.h"
 #include "reader/recording.h"
 #include "util/alloc.h"

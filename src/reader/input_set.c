@@ -6,7 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "config/file_name.h"
+#include "files/file_name.h"
 #include "reader/fields.h"
 #include "util/alloc.h"
 

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "base/folder.h"
-#include "config/archive.h"
+#include "files/archive.h"
 #include "reader/recording.h"
 #include "util/alloc.h"
 

@@ -7,8 +7,8 @@
 #include "base/compiler.h"
 #include "base/folder.h"
 #include "base/vector.h"
-#include "config/archive.h"
-#include "config/file_name.h"
+#include "files/archive.h"
+#include "files/file_name.h"
 #include "recorder/earlier_runs.h"
 #include "recorder/file_peek.h"
 

@@ -5,8 +5,8 @@
 
 #include "base/folder.h"
 #include "base/os.h"
-#include "config/earlier_reports.h"
-#include "config/file_name.h"
+#include "files/earlier_reports.h"
+#include "files/file_name.h"
 #include "recorder/file_peek.h"
 
 typedef struct {

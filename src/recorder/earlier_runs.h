@@ -5,7 +5,7 @@
 #include <limits.h>
 #include <stdint.h>
 
-#include "config/archive.h"
+#include "files/archive.h"
 
 /* Moves what other runs left under the names of `output`, which has no $PID, into one folder. The
  * file `output` itself goes last, unless it is empty. `folder` stays as it is if there was nothing

@@ -6,8 +6,9 @@
 
 #include "base/folder.h"
 #include "base/message.h"
-#include "config/journal.h"
-#include "config/reporter.h"
+#include "config/settings.h"
+#include "files/journal.h"
+#include "files/reporter.h"
 #include "recorder/state.h"
 
 static sl_recorder *_Atomic all_recorders;
@@ -160,7 +161,7 @@ sl_recorder *sl_recorder_open_from_environment(void)
     sl_recorder_options options = sl_settings_recorder_options(&settings);
     sl_recorder *recorder = sl_recorder_open(&options);
     if (recorder)
-        sl_reporter_begin(&settings, sl_recorder_path(recorder));
+        sl_reporter_begin(sl_settings_reporter_options(&settings), sl_recorder_path(recorder));
     return recorder;
 }
 

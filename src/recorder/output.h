@@ -8,7 +8,7 @@
 #include <stdint.h>
 #include <sys/stat.h>
 
-#include "config/reporter.h"
+#include "files/reporter.h"
 
 enum {
     /* The errno for a file that is someone's data. */

@@ -8,7 +8,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "config/file_name.h"
+#include "files/file_name.h"
 #include "reader/input_set.h"
 #include "toy_runtime.h"
 

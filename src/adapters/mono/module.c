@@ -16,7 +16,7 @@
 #include "adapters/mono/snapshots.h"
 #include "adapters/mono/stacks.h"
 #include "adapters/mono/unwind_thread.h"
-#include "config/reporter.h"
+#include "files/reporter.h"
 
 enum {
     /* The first may only finish a concurrent collection. */
@@ -193,7 +193,7 @@ static void start_recording(const sl_settings *settings)
 {
     static atomic_bool has_warned, has_warned_of_strings;
     sl_module_describe(sl_mono.recorder);
-    sl_reporter_begin(settings, sl_recorder_path(sl_mono.recorder));
+    sl_reporter_begin(sl_settings_reporter_options(settings), sl_recorder_path(sl_mono.recorder));
     sl_mono_stacks_start();
     sl_mono_sampler_start();
     sl_mono_collections_start();

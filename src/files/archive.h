@@ -2,8 +2,8 @@
  * the folder app.slot.earlier, with a folder for each run: its number in turn, and its id.
  *
  *     app.slot.earlier/7-5c0e91d2a4b3f687/app.slot */
-#ifndef SL_CONFIG_ARCHIVE_H
-#define SL_CONFIG_ARCHIVE_H
+#ifndef SL_FILES_ARCHIVE_H
+#define SL_FILES_ARCHIVE_H
 
 #include <limits.h>
 #include <stdbool.h>

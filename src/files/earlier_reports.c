@@ -1,12 +1,12 @@
-#include "config/earlier_reports.h"
+#include "files/earlier_reports.h"
 
 #include <string.h>
 #include <unistd.h>
 
 #include "base/folder.h"
-#include "config/archive.h"
-#include "config/file_name.h"
-#include "config/report_file.h"
+#include "files/archive.h"
+#include "files/file_name.h"
+#include "files/report_file.h"
 
 enum {
     LAST_LINE_MAX = 128,

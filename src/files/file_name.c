@@ -1,4 +1,4 @@
-#include "config/file_name.h"
+#include "files/file_name.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,4 +1,4 @@
-#include "config/reporter.h"
+#include "files/reporter.h"
 
 #include <dlfcn.h>
 #include <inttypes.h>
@@ -8,9 +8,10 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/message.h"
 #include "base/os.h"
-#include "config/earlier_reports.h"
-#include "config/report_file.h"
+#include "files/earlier_reports.h"
+#include "files/report_file.h"
 
 /* The gem keeps the command one folder above each adapter. */
 #ifndef SL_COMMAND_FROM_ADAPTER
@@ -42,15 +43,15 @@ static void watch_forks(void)
     pthread_atfork(NULL, note_fork, NULL);
 }
 
-void sl_reporter_begin(const sl_settings *settings, const char *recording)
+void sl_reporter_begin(sl_reporter_options options, const char *recording)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     report.pid = 0;
-    if (!settings->report[0])
+    if (!options.pattern[0])
         return;
-    sl_earlier_reports_archive(settings->report, settings->run, last_moves.archive);
-    const char *problem = sl_report_file_claim(report.path, settings->report, settings->run,
-                                               recording, last_moves.before_exec);
+    sl_earlier_reports_archive(options.pattern, options.run, last_moves.archive);
+    const char *problem = sl_report_file_claim(report.path, options.pattern, options.run, recording,
+                                               last_moves.before_exec);
     last_moves.before_exec[0] = last_moves.archive[0] = '\0';
     if (problem) {
         sl_say("there will be no report: cannot write %s: %s", report.path, problem);
@@ -60,8 +61,8 @@ void sl_reporter_begin(const sl_settings *settings, const char *recording)
     report.pid = getpid();
     report.has_forked = false;
     report.top[0] = '\0';
-    if (settings->has_top)
-        snprintf(report.top, sizeof report.top, "--top=%" PRIu32, settings->top);
+    if (options.has_top)
+        snprintf(report.top, sizeof report.top, "--top=%" PRIu32, options.top);
 }
 
 static void find_command(char command[PATH_MAX])

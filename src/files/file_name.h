@@ -1,6 +1,6 @@
 /* The names that a process tries in turn for a file of its own. */
-#ifndef SL_CONFIG_FILE_NAME_H
-#define SL_CONFIG_FILE_NAME_H
+#ifndef SL_FILES_FILE_NAME_H
+#define SL_FILES_FILE_NAME_H
 
 #include <limits.h>
 #include <stdbool.h>

@@ -1,7 +1,7 @@
 /* Moves the text reports of earlier runs into an archive, so that a new run can have their names.
  */
-#ifndef SL_CONFIG_EARLIER_REPORTS_H
-#define SL_CONFIG_EARLIER_REPORTS_H
+#ifndef SL_FILES_EARLIER_REPORTS_H
+#define SL_FILES_EARLIER_REPORTS_H
 
 #include <stdint.h>
 

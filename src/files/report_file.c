@@ -1,4 +1,4 @@
-#include "config/report_file.h"
+#include "files/report_file.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -9,7 +9,7 @@
 
 #include "base/folder.h"
 #include "base/os.h"
-#include "config/file_name.h"
+#include "files/file_name.h"
 
 #define TITLE "Slotlight report: run "
 #define BEFORE_PID ", process "

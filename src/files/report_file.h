@@ -7,8 +7,8 @@
  *
  * The second line goes when the report is written. Each exec adds a recording. In a path, \\ stands
  * for a backslash and \n for a newline. */
-#ifndef SL_CONFIG_REPORT_FILE_H
-#define SL_CONFIG_REPORT_FILE_H
+#ifndef SL_FILES_REPORT_FILE_H
+#define SL_FILES_REPORT_FILE_H
 
 #include <limits.h>
 #include <stdbool.h>

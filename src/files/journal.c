@@ -1,4 +1,4 @@
-#include "config/journal.h"
+#include "files/journal.h"
 
 #include <fcntl.h>
 #include <inttypes.h>

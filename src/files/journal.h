@@ -3,8 +3,8 @@
  * Each recording adds one NUL-terminated entry: its run in hex, a space, and its path. Every
  * process also makes the file executable, which works when the disk has no room for an entry.
  * lib/slotlight/unavailable.rb does that too. */
-#ifndef SL_CONFIG_JOURNAL_H
-#define SL_CONFIG_JOURNAL_H
+#ifndef SL_FILES_JOURNAL_H
+#define SL_FILES_JOURNAL_H
 
 #include <stdint.h>
 #include <sys/stat.h>

@@ -1,4 +1,4 @@
-#include "config/archive.h"
+#include "files/archive.h"
 
 #include <ctype.h>
 #include <errno.h>
