@@ -39,7 +39,8 @@ static int apply_option(VALUE name, VALUE value, VALUE settings_address)
     if (NIL_P(value))
         return ST_CONTINUE;
     VALUE key = rb_obj_as_string(name);
-    bool is_path = name == ID2SYM(rb_intern("output")) || name == ID2SYM(rb_intern("report"));
+    const sl_setting *setting = sl_setting_named(StringValueCStr(key));
+    bool is_path = setting && setting->kind == SL_SETTING_PATH;
     VALUE text = is_path ? rb_get_path(value) : rb_obj_as_string(value);
     if (!sl_settings_set(settings, StringValueCStr(key), StringValueCStr(text)))
         rb_raise(rb_eArgError, "%s", settings->error);

@@ -14,23 +14,39 @@
 #include "files/journal.h"
 
 #define RUN_VARIABLE "SLOTLIGHT_RUN"
-#define CONTROL_VARIABLE "SLOTLIGHT_CONTROL"
 #define JOURNAL_VARIABLE "SLOTLIGHT_JOURNAL"
+
+enum {
+    SPELLING_MAX = 64, /* of a variable's name, or of a number */
+};
 
 const char *const sl_alloc_modes[] = {"exact", "sampled", "off", "light", NULL};
 const char *const sl_time_modes[] = {"off", "cpu", "wall", NULL};
 const char *const sl_stack_modes[] = {"fast", "public", "checked", NULL};
-static const char *const truth_words[] = {"0",   "1",   "false", "true", "no",
-                                          "yes", "off", "on",    NULL};
+static const char *const on_or_off[] = {"off", "on", NULL};
 
-static int find_word(const char *const *words, const char *word)
-{
-    for (int i = 0; words[i]; i++) {
-        if (strcasecmp(words[i], word) == 0)
-            return i;
-    }
-    return -1;
-}
+#define SL_QUOTE_AS_IS(text) #text
+#define SL_QUOTE(macro) SL_QUOTE_AS_IS(macro)
+
+#define SL_IS_SWITCH SL_SETTING_SWITCH, NULL, "true or false"
+#define SL_TAKES_ON_OR_OFF SL_SETTING_SWITCH, "on|off", "on or off", on_or_off
+#define SL_TAKES_COUNT(least, most, expected) SL_SETTING_COUNT, "N", expected, NULL, least, most
+#define SL_TAKES_NUMBER(least, most)                                                               \
+    SL_TAKES_COUNT(least, most, "a number from " SL_QUOTE(least) " to " SL_QUOTE(most))
+#define SL_TAKES_MODE(words, expected) SL_SETTING_MODE, "MODE", expected, words
+#define SL_TAKES_SIZE(least, such) SL_SETTING_SIZE, "SIZE", "a size such as " such, NULL, least
+#define SL_TAKES_TIME SL_SETTING_TIME, "TIME", "a time such as 60s, 15m or 1h"
+#define SL_TAKES_PATH SL_SETTING_PATH, "PATH", "a file name"
+
+#define DESCRIBE(type, member, flag, ...)                                                          \
+    {.name = (flag),                                                                               \
+     .offset = offsetof(sl_settings, member),                                                      \
+     .has_offset = offsetof(sl_settings, has_##member),                                            \
+     .kind = __VA_ARGS__},
+
+const sl_setting sl_setting_table[] = {SL_SETTINGS(DESCRIBE){0}};
+
+/* ---- Values ---- */
 
 bool sl_parse_count(const char *text, uint32_t least, uint32_t most, uint32_t *count)
 {
@@ -49,123 +65,29 @@ bool sl_parse_count(const char *text, uint32_t least, uint32_t most, uint32_t *c
     return true;
 }
 
-static bool parse_path(const char *text, char path[PATH_MAX])
+static bool parse_word(const char *text, const char *const *words, uint32_t *index)
 {
-    if (!*text || strlen(text) >= PATH_MAX)
-        return false;
-    snprintf(path, PATH_MAX, "%s", text);
-    return true;
-}
-
-static bool parse_output(sl_settings *settings, const char *text)
-{
-    settings->has_output = true;
-    return parse_path(text, settings->output);
-}
-
-static bool parse_report(sl_settings *settings, const char *text)
-{
-    return parse_path(text, settings->report);
-}
-
-static bool parse_alloc(sl_settings *settings, const char *text)
-{
-    int index = find_word(sl_alloc_modes, text);
-    if (index < 0)
-        return false;
-    settings->alloc = (sl_alloc_mode)index;
-    settings->has_alloc = true;
-    return true;
-}
-
-static bool parse_time(sl_settings *settings, const char *text)
-{
-    int index = find_word(sl_time_modes, text);
-    if (index < 0)
-        return false;
-    settings->time = (sl_time_mode)index;
-    if (!settings->has_alloc)
-        settings->alloc = settings->time == SL_TIME_OFF ? SL_ALLOC_EXACT : SL_ALLOC_OFF;
-    return true;
-}
-
-static bool parse_hz(sl_settings *settings, const char *text)
-{
-    return sl_parse_count(text, 1, 1000000, &settings->hz);
-}
-
-static bool parse_stacks(sl_settings *settings, const char *text)
-{
-    int index = find_word(sl_stack_modes, text);
-    if (index >= 0)
-        settings->stacks = (sl_stack_mode)index;
-    return index >= 0;
-}
-
-static bool parse_interval(sl_settings *settings, const char *text)
-{
-    return sl_parse_count(text, 2, 1000000, &settings->interval);
-}
-
-static bool parse_max_stacks(sl_settings *settings, const char *text)
-{
-    return sl_parse_count(text, 100, SL_MAX_STACKS_LIMIT, &settings->max_stacks);
-}
-
-static bool parse_top(sl_settings *settings, const char *text)
-{
-    settings->has_top = true;
-    return sl_parse_count(text, 0, UINT32_MAX, &settings->top);
+    for (uint32_t i = 0; words[i]; i++) {
+        if (strcasecmp(words[i], text) == 0) {
+            *index = i;
+            return true;
+        }
+    }
+    return false;
 }
 
 static bool parse_truth(const char *text, bool *truth)
 {
-    int index = find_word(truth_words, text);
-    if (index >= 0)
-        *truth = index % 2;
-    return index >= 0;
+    static const char *const words[] = {"0", "1", "false", "true", "no", "yes", "off", "on", NULL};
+    uint32_t index = 0;
+    bool is_word = parse_word(text, words, &index);
+    *truth = index % 2;
+    return is_word;
 }
 
-static bool parse_quiet(sl_settings *settings, const char *text)
+static bool parse_path(const char *text, char path[PATH_MAX])
 {
-    return parse_truth(text, &settings->quiet);
-}
-
-static bool parse_idle(sl_settings *settings, const char *text)
-{
-    return parse_truth(text, &settings->idle);
-}
-
-static bool parse_control(sl_settings *settings, const char *text)
-{
-    settings->has_control = true;
-    return parse_truth(text, &settings->control);
-}
-
-static bool parse_probes(sl_settings *settings, const char *text)
-{
-    return parse_truth(text, &settings->probes);
-}
-
-static bool parse_snapshot(sl_settings *settings, const char *text)
-{
-    return parse_truth(text, &settings->snapshot);
-}
-
-static bool parse_snapshot_strings(sl_settings *settings, const char *text)
-{
-    settings->has_snapshot_strings = true;
-    return parse_truth(text, &settings->snapshot_strings);
-}
-
-static bool parse_heap_map(sl_settings *settings, const char *text)
-{
-    return parse_truth(text, &settings->heap_map);
-}
-
-static bool parse_heap_map_budget(sl_settings *settings, const char *text)
-{
-    return sl_parse_count(text, 1, 1000000, &settings->heap_map_megabytes);
+    return *text && strlen(text) < PATH_MAX && snprintf(path, PATH_MAX, "%s", text);
 }
 
 typedef struct {
@@ -198,101 +120,122 @@ static bool parse_size(const char *text, uint64_t least, uint64_t *bytes)
            *bytes / 1000 <= UINT32_MAX;
 }
 
-static bool parse_rotate_size(sl_settings *settings, const char *text)
-{
-    return parse_size(text, 10000, &settings->rotate_bytes);
-}
-
-static bool parse_max_disk(sl_settings *settings, const char *text)
-{
-    return parse_size(text, 1000000, &settings->max_disk_bytes);
-}
-
-static bool parse_rotate_time(sl_settings *settings, const char *text)
+static bool parse_time(const char *text, uint64_t *seconds)
 {
     static const unit units[] = {{"", 1},     {"s", 1},     {"m", 60}, {"min", 60},
                                  {"h", 3600}, {"d", 86400}, {NULL, 0}};
-    return parse_amount(text, units, &settings->rotate_seconds) &&
-           settings->rotate_seconds <= UINT32_MAX;
+    return parse_amount(text, units, seconds) && *seconds <= UINT32_MAX;
 }
 
-typedef struct {
-    const char *name;
-    const char *variable;
-    bool (*parse)(sl_settings *settings, const char *text);
-    const char *expected;
-} setting;
+static void *member_of(sl_settings *settings, const sl_setting *setting)
+{
+    return (char *)settings + setting->offset;
+}
 
-static const setting known_settings[] = {
-    {"output", "SLOTLIGHT_OUTPUT", parse_output, "a file name"},
-    {"alloc", "SLOTLIGHT_ALLOC", parse_alloc, "exact, sampled, light or off"},
-    {"time", "SLOTLIGHT_TIME", parse_time, "cpu, wall or off"},
-    {"hz", "SLOTLIGHT_HZ", parse_hz, "a number from 1 to 1000000"},
-    {"report", "SLOTLIGHT_REPORT", parse_report, "a file name"},
-    {"stacks", "SLOTLIGHT_STACKS", parse_stacks, "fast, public or checked"},
-    {"interval", "SLOTLIGHT_INTERVAL", parse_interval, "a number from 2 to 1000000"},
-    {"max-stacks", "SLOTLIGHT_MAX_STACKS", parse_max_stacks, "a number from 100 to 100000000"},
-    {"heap-map", "SLOTLIGHT_HEAP_MAP", parse_heap_map, "true or false"},
-    {"heap-map-budget", "SLOTLIGHT_HEAP_MAP_BUDGET", parse_heap_map_budget,
-     "a number of megabytes"},
-    {"rotate-size", "SLOTLIGHT_ROTATE_SIZE", parse_rotate_size, "a size such as 500kB or 64MB"},
-    {"rotate-time", "SLOTLIGHT_ROTATE_TIME", parse_rotate_time, "a time such as 60s, 15m or 1h"},
-    {"max-disk", "SLOTLIGHT_MAX_DISK", parse_max_disk, "a size such as 200MB or 2GB"},
-    {"idle", "SLOTLIGHT_IDLE", parse_idle, "true or false"},
-    {"control", CONTROL_VARIABLE, parse_control, "on or off"},
-    {"probes", "SLOTLIGHT_PROBES", parse_probes, "true or false"},
-    {"snapshot", "SLOTLIGHT_SNAPSHOT", parse_snapshot, "true or false"},
-    {"snapshot-strings", "SLOTLIGHT_SNAPSHOT_STRINGS", parse_snapshot_strings, "true or false"},
-    {"top", "SLOTLIGHT_TOP", parse_top, "a number of rows, or 0 for all"},
-    {"quiet", "SLOTLIGHT_QUIET", parse_quiet, "true or false"},
-};
+static bool *is_given(sl_settings *settings, const sl_setting *setting)
+{
+    return (bool *)((char *)settings + setting->has_offset);
+}
 
-static bool apply(sl_settings *settings, const setting *known, const char *given_as,
+static bool parse(const sl_setting *setting, const char *text, void *member)
+{
+    switch (setting->kind) {
+    case SL_SETTING_SWITCH:
+        return parse_truth(text, member);
+    case SL_SETTING_COUNT:
+        return sl_parse_count(text, setting->least, setting->most, member);
+    case SL_SETTING_MODE:
+        return parse_word(text, setting->words, member);
+    case SL_SETTING_SIZE:
+        return parse_size(text, setting->least, member);
+    case SL_SETTING_TIME:
+        return parse_time(text, member);
+    default:
+        return parse_path(text, member);
+    }
+}
+
+/* Spells a value so that `parse` reads it back. */
+static const char *spell(const sl_setting *setting, const void *member, char digits[SPELLING_MAX])
+{
+    if (setting->kind == SL_SETTING_PATH)
+        return member;
+    if (setting->kind == SL_SETTING_SWITCH)
+        return *(const bool *)member ? "1" : "0";
+    if (setting->kind == SL_SETTING_MODE)
+        return setting->words[*(const uint32_t *)member];
+    if (setting->kind == SL_SETTING_COUNT)
+        snprintf(digits, SPELLING_MAX, "%" PRIu32, *(const uint32_t *)member);
+    else if (setting->kind == SL_SETTING_SIZE)
+        snprintf(digits, SPELLING_MAX, "%" PRIu64 "kB", *(const uint64_t *)member / 1000);
+    else
+        snprintf(digits, SPELLING_MAX, "%" PRIu64 "s", *(const uint64_t *)member);
+    return digits;
+}
+
+/* ---- Names ---- */
+
+const sl_setting *sl_setting_named(const char *name)
+{
+    for (const sl_setting *setting = sl_setting_table; setting->name; setting++) {
+        const char *own = setting->name;
+        size_t i = 0;
+        while (own[i] && (name[i] == own[i] || (name[i] == '_' && own[i] == '-')))
+            i++;
+        if (!own[i] && !name[i])
+            return setting;
+    }
+    return NULL;
+}
+
+/* Not by toupper, which follows the program's locale: in Turkish, the capital of i is not I. */
+static const char *variable_of(const sl_setting *setting, char variable[SPELLING_MAX])
+{
+    snprintf(variable, SPELLING_MAX, "SLOTLIGHT_%s", setting->name);
+    for (char *at = variable; *at; at++)
+        *at = (char)(*at == '-' ? '_' : *at >= 'a' ? *at - 'a' + 'A' : *at);
+    return variable;
+}
+
+/* ---- Sources ---- */
+
+static bool apply(sl_settings *settings, const sl_setting *setting, const char *given_as,
                   const char *value)
 {
-    if (known->parse(settings, value))
-        return true;
-    snprintf(settings->error, sizeof settings->error, "%s must be %s, not \"%.*s\"", given_as,
-             known->expected, SL_AT_MOST(200, value));
-    return false;
-}
-
-static bool is_named(const setting *known, const char *name)
-{
-    const char *wanted = known->name;
-    for (; *wanted && (*name == *wanted || (*name == '_' && *wanted == '-')); wanted++)
-        name++;
-    return !*wanted && !*name;
+    if (!parse(setting, value, member_of(settings, setting))) {
+        snprintf(settings->error, sizeof settings->error, "%s must be %s, not \"%.*s\"", given_as,
+                 setting->expected, SL_AT_MOST(200, value));
+        return false;
+    }
+    *is_given(settings, setting) = true;
+    if (!settings->has_alloc)
+        settings->alloc = settings->time == SL_TIME_OFF ? SL_ALLOC_EXACT : SL_ALLOC_OFF;
+    return true;
 }
 
 bool sl_settings_set(sl_settings *settings, const char *name, const char *value)
 {
-    for (size_t i = 0; i < SL_COUNT_OF(known_settings); i++) {
-        if (is_named(&known_settings[i], name))
-            return apply(settings, &known_settings[i], name, value);
-    }
-    snprintf(settings->error, sizeof settings->error, "unknown option \"%.*s\"",
-             SL_AT_MOST(200, name));
-    return false;
+    const sl_setting *setting = sl_setting_named(name);
+    if (!setting)
+        snprintf(settings->error, sizeof settings->error, "unknown option \"%.*s\"",
+                 SL_AT_MOST(200, name));
+    return setting && apply(settings, setting, name, value);
 }
 
 bool sl_settings_load(sl_settings *settings)
 {
-    *settings = (sl_settings){.output = SL_DEFAULT_OUTPUT,
-                              .control = true,
-                              .interval = 100,
-                              .max_stacks = SL_DEFAULT_MAX_STACKS,
-                              .hz = 1000,
-                              .heap_map_megabytes = SL_DEFAULT_HEAP_MAP_MEGABYTES};
     const char *run = getenv(RUN_VARIABLE);
     const char *journal = getenv(JOURNAL_VARIABLE);
-    settings->run = run ? strtoull(run, NULL, 16) : sl_os_process_identity();
+    *settings = (sl_settings){.run = run ? strtoull(run, NULL, 16) : sl_os_process_identity()};
     snprintf(settings->journal, sizeof settings->journal, "%s", journal ? journal : "");
-
-    for (size_t i = 0; i < SL_COUNT_OF(known_settings); i++) {
-        const setting *known = &known_settings[i];
-        const char *value = getenv(known->variable);
-        if (value && *value && !apply(settings, known, known->variable, value))
+    for (const sl_setting *setting = sl_setting_table; setting->name; setting++) {
+        if (setting->fallback)
+            parse(setting, setting->fallback, member_of(settings, setting));
+    }
+    for (const sl_setting *setting = sl_setting_table; setting->name; setting++) {
+        char variable[SPELLING_MAX];
+        const char *value = getenv(variable_of(setting, variable));
+        if (value && *value && !apply(settings, setting, variable, value))
             return false;
     }
     return true;
@@ -300,9 +243,14 @@ bool sl_settings_load(sl_settings *settings)
 
 bool sl_settings_allow_control(void)
 {
-    const char *value = getenv(CONTROL_VARIABLE);
+    const char *value = getenv("SLOTLIGHT_CONTROL");
     bool is_on = false;
     return !value || !*value || (parse_truth(value, &is_on) && is_on);
+}
+
+char *sl_settings_path(sl_settings *settings, const sl_setting *setting)
+{
+    return setting->kind == SL_SETTING_PATH ? member_of(settings, setting) : NULL;
 }
 
 static bool anchor(sl_settings *settings, char path[PATH_MAX])
@@ -326,46 +274,31 @@ static bool anchor(sl_settings *settings, char path[PATH_MAX])
 
 bool sl_settings_anchor_output(sl_settings *settings)
 {
-    return anchor(settings, settings->output) && anchor(settings, settings->report);
+    for (const sl_setting *setting = sl_setting_table; setting->name; setting++) {
+        char *path = sl_settings_path(settings, setting);
+        if (path && !anchor(settings, path))
+            return false;
+    }
+    return true;
 }
 
-static bool export_amount(const char *variable, uint64_t amount, const char *unit_name)
+/* A default path is exported too, since it may have been anchored. */
+bool sl_settings_export(sl_settings *settings)
 {
-    char text[32];
-    snprintf(text, sizeof text, "%" PRIu64 "%s", amount, unit_name);
-    return setenv(variable, text, 1) == 0;
+    char variable[SPELLING_MAX];
+    char digits[SPELLING_MAX];
+    for (const sl_setting *setting = sl_setting_table; setting->name; setting++) {
+        const char *value = spell(setting, member_of(settings, setting), digits);
+        if ((*is_given(settings, setting) || setting->kind == SL_SETTING_PATH) &&
+            setenv(variable_of(setting, variable), value, 1) != 0)
+            return false;
+    }
+    snprintf(digits, sizeof digits, "%" PRIx64, settings->run);
+    return setenv(RUN_VARIABLE, digits, 1) == 0 &&
+           setenv(JOURNAL_VARIABLE, settings->journal, 1) == 0;
 }
 
-static bool export_number(const char *variable, uint32_t value)
-{
-    return export_amount(variable, value, "");
-}
-
-bool sl_settings_export(const sl_settings *settings)
-{
-    char run[24];
-    snprintf(run, sizeof run, "%" PRIx64, settings->run);
-    return setenv("SLOTLIGHT_OUTPUT", settings->output, 1) == 0 &&
-           setenv("SLOTLIGHT_ALLOC", settings->has_alloc ? sl_alloc_modes[settings->alloc] : "",
-                  1) == 0 &&
-           setenv("SLOTLIGHT_TIME", sl_time_modes[settings->time], 1) == 0 &&
-           export_number("SLOTLIGHT_HZ", settings->hz) &&
-           setenv("SLOTLIGHT_REPORT", settings->report, 1) == 0 &&
-           (!settings->has_top || export_number("SLOTLIGHT_TOP", settings->top)) &&
-           setenv("SLOTLIGHT_STACKS", sl_stack_modes[settings->stacks], 1) == 0 &&
-           export_number("SLOTLIGHT_INTERVAL", settings->interval) &&
-           export_number("SLOTLIGHT_MAX_STACKS", settings->max_stacks) &&
-           export_number("SLOTLIGHT_IDLE", settings->idle) &&
-           export_number("SLOTLIGHT_PROBES", settings->probes) &&
-           export_number("SLOTLIGHT_SNAPSHOT", settings->snapshot) &&
-           export_number("SLOTLIGHT_SNAPSHOT_STRINGS", settings->snapshot_strings) &&
-           export_number("SLOTLIGHT_HEAP_MAP", settings->heap_map) &&
-           export_number("SLOTLIGHT_HEAP_MAP_BUDGET", settings->heap_map_megabytes) &&
-           export_amount("SLOTLIGHT_ROTATE_SIZE", settings->rotate_bytes / 1000, "kB") &&
-           export_amount("SLOTLIGHT_ROTATE_TIME", settings->rotate_seconds, "s") &&
-           export_amount("SLOTLIGHT_MAX_DISK", settings->max_disk_bytes / 1000, "kB") &&
-           setenv(RUN_VARIABLE, run, 1) == 0 && setenv(JOURNAL_VARIABLE, settings->journal, 1) == 0;
-}
+/* ---- What follows from them ---- */
 
 static const char *journal_of(const sl_settings *settings)
 {

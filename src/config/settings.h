@@ -1,10 +1,12 @@
-/* The settings of a recording. One table parses them for the command line, the environment and
- * an adapter's own API, so the three can't drift apart. */
+/* The settings of a recording. SL_SETTINGS is their one table. A row of it is a member of
+ * `sl_settings`, a flag of `run` and of `ctl start`, a variable, a Ruby keyword and an option of
+ * Mono's, with its line of help and its completion. Any thread may call these, outside a GC. */
 #ifndef SL_CONFIG_SETTINGS_H
 #define SL_CONFIG_SETTINGS_H
 
 #include <limits.h>
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 #include "base/message.h"
@@ -33,68 +35,135 @@ extern const char *const sl_stack_modes[];
 #define SL_NO_PROBES_MESSAGE                                                                       \
     "this build has no probes: apt-get install systemtap-sdt-dev, then install Slotlight again"
 
-enum {
-    SL_DEFAULT_MAX_STACKS = 2000000,
-    SL_MAX_STACKS_LIMIT = 100000000,
-    SL_DEFAULT_HEAP_MAP_MEGABYTES = 64,
-};
+#define SL_DEFAULT_MAX_STACKS 2000000
+#define SL_MAX_STACKS_LIMIT 100000000
+#define SL_DEFAULT_HEAP_MAP_MEGABYTES 64
 
+typedef char sl_path_setting[PATH_MAX];
+
+/* A row is the member's type, the member, the flag's name, and the rest of an `sl_setting`. */
+// clang-format off
+#define SL_SETTINGS(ROW) \
+    ROW(sl_path_setting, output, "output", SL_TAKES_PATH, .letter = 'o', .is_for_snapshot = true, \
+        .fallback = SL_DEFAULT_OUTPUT, \
+        .help = "the recording; without $PID, the first process gets PATH and the others PATH " \
+                "with their pid added, and earlier runs move to the folder PATH.earlier") \
+    ROW(sl_alloc_mode, alloc, "alloc", \
+        SL_TAKES_MODE(sl_alloc_modes, "exact, sampled, light or off"), \
+        .help = "exact (the default), sampled, light (cheap enough to leave on), or off (the " \
+                "default with --time)") \
+    ROW(sl_time_mode, time, "time", SL_TAKES_MODE(sl_time_modes, "cpu, wall or off"), \
+        .help = "cpu or wall, to sample every thread; or off (the default)") \
+    ROW(uint32_t, hz, "hz", SL_TAKES_NUMBER(1, 1000000), .fallback = "1000", \
+        .help = "samples a second") \
+    ROW(sl_path_setting, report, "report", SL_TAKES_PATH, \
+        .help = "also write a text report for each process; takes $PID") \
+    ROW(uint32_t, interval, "interval", SL_TAKES_NUMBER(2, 1000000), .fallback = "100", \
+        .help = "when sampled, count one object in N on average") \
+    ROW(uint64_t, rotate_bytes, "rotate-size", SL_TAKES_SIZE(10000, "500kB or 64MB"), \
+        .help = "start a new piece of the recording after this much, such as 64MB") \
+    ROW(uint64_t, rotate_seconds, "rotate-time", SL_TAKES_TIME, \
+        .help = "start a new piece after this long, such as 60s or 1h") \
+    ROW(uint64_t, max_disk_bytes, "max-disk", SL_TAKES_SIZE(1000000, "200MB or 2GB"), \
+        .help = "delete the oldest recordings of this output to stay under SIZE") \
+    ROW(bool, heap_map, "heap-map", SL_IS_SWITCH, \
+        .help = "a picture of the heap at each GC phase, for slotlight heapmap") \
+    ROW(uint32_t, heap_map_megabytes, "heap-map-budget", \
+        SL_TAKES_COUNT(1, 1000000, "a number of megabytes"), \
+        .fallback = SL_QUOTE(SL_DEFAULT_HEAP_MAP_MEGABYTES), \
+        .help = "the megabytes that those pictures may take") \
+    ROW(bool, snapshot, "snapshot", SL_IS_SWITCH, \
+        .help = "every object and reference at exit, for slotlight heap") \
+    ROW(bool, snapshot_strings, "snapshot-strings", SL_IS_SWITCH, .is_for_snapshot = true, \
+        .help = "keep the start of each string in snapshots") \
+    ROW(bool, idle, "idle", SL_IS_SWITCH, .is_for_launch_only = true, \
+        .help = "record nothing until slotlight ctl PID start") \
+    ROW(bool, control, "control", SL_TAKES_ON_OR_OFF, .fallback = "on", \
+        .is_for_launch_only = true, .help = "whether processes answer slotlight ctl") \
+    ROW(bool, probes, "probes", SL_IS_SWITCH, .is_for_launch_only = true, \
+        .help = "only load the probes for bpftrace, which a recording has too") \
+    ROW(uint32_t, max_stacks, "max-stacks", SL_TAKES_NUMBER(100, SL_MAX_STACKS_LIMIT), \
+        .fallback = SL_QUOTE(SL_DEFAULT_MAX_STACKS), .help = "the cap on distinct stacks") \
+    ROW(sl_stack_mode, stacks, "stacks", SL_TAKES_MODE(sl_stack_modes, "fast, public or checked"), \
+        .help = "fast (the default), public (the runtime's API) or checked (both)") \
+    ROW(uint32_t, top, "top", SL_TAKES_COUNT(0, UINT32_MAX, "a number of rows, or 0 for all"), \
+        .help = "rows in the summary (default 5) and in each text report (25)") \
+    ROW(bool, quiet, "quiet", SL_IS_SWITCH, .letter = 'q', .help = "no summary")
+// clang-format on
+
+/* Each setting has a member, and `has_` before its name says whether it was given. An empty path is
+ * none, and a size or a time of 0 is no limit. */
 typedef struct {
-    char output[PATH_MAX];
-    bool has_output;       /* it was given */
-    char report[PATH_MAX]; /* empty for none */
-    sl_alloc_mode alloc;
-    bool has_alloc; /* it was given, and so does not follow from `time` */
-    sl_time_mode time;
-    uint32_t hz;
-    sl_stack_mode stacks;
-    uint32_t interval;
-    uint32_t max_stacks;
-    uint32_t top;
-    bool has_top; /* if not, each report has its own default */
-    bool quiet;
-    bool idle;        /* nothing is recorded until `slotlight ctl` says so */
-    bool control;     /* the process listens for that */
-    bool has_control; /* it was given */
-    bool probes;
-    bool snapshot;
-    bool snapshot_strings;
-    bool has_snapshot_strings; /* it was given */
-    bool heap_map;
-    uint32_t heap_map_megabytes;
-    uint64_t rotate_bytes; /* these three are 0 for no limit */
-    uint64_t rotate_seconds;
-    uint64_t max_disk_bytes;
+#define SL_SETTING_MEMBERS(type, member, ...)                                                      \
+    type member;                                                                                   \
+    bool has_##member;
+    SL_SETTINGS(SL_SETTING_MEMBERS)
 
     uint64_t run;
     char journal[PATH_MAX];
-
     char error[SL_MESSAGE_MAX]; /* why the last call returned false */
 } sl_settings;
+
+typedef enum {
+    SL_SETTING_SWITCH, /* bool */
+    SL_SETTING_COUNT,  /* uint32_t */
+    SL_SETTING_MODE,   /* an enum */
+    SL_SETTING_SIZE,   /* uint64_t, in bytes */
+    SL_SETTING_TIME,   /* uint64_t, in seconds */
+    SL_SETTING_PATH,   /* sl_path_setting */
+} sl_setting_kind;
+
+typedef struct {
+    const char *name;
+    char letter; /* of its short flag, or 0 */
+    const char *help;
+    const char *fallback;    /* the default as it would be typed, or NULL for zero */
+    bool is_for_launch_only; /* `ctl start` refuses it */
+    bool is_for_snapshot;    /* `ctl snapshot` takes it */
+
+    /* Set by one of the SL_TAKES_ macros of settings.c, or by SL_IS_SWITCH. */
+    sl_setting_kind kind;
+    const char *placeholder; /* for its value in the help, or NULL if the flag takes none */
+    const char *expected;    /* completes "must be" */
+    const char *const *words;
+    uint32_t least, most;
+
+    size_t offset, has_offset; /* of its members */
+} sl_setting;
+
+/* The table's rows. The list ends with a NULL name. */
+extern const sl_setting sl_setting_table[];
+
+/* Finds a setting by its flag's name, with hyphens or underscores. Returns NULL if there is none.
+ */
+const sl_setting *sl_setting_named(const char *name);
+
+/* The value of a setting that is a path, or NULL for any other kind. */
+char *sl_settings_path(sl_settings *settings, const sl_setting *setting);
 
 /* Starts from the defaults, then applies the SLOTLIGHT_* variables. */
 bool sl_settings_load(sl_settings *settings);
 
-/* Reads only SLOTLIGHT_CONTROL. A value that makes no sense counts as off. */
+/* Whether SLOTLIGHT_CONTROL lets the process listen. A value that makes no sense counts as off. */
 bool sl_settings_allow_control(void);
 
-/* `name` is a long option's name, with hyphens or underscores. */
+/* Gives a setting, named as for `sl_setting_named`, the value that was typed for it. */
 bool sl_settings_set(sl_settings *settings, const char *name, const char *value);
 
 /* Ties relative file names to the present directory, which the program may leave. */
 bool sl_settings_anchor_output(sl_settings *settings);
 
 /* Sets the variables from which `sl_settings_load` gives a child process the same settings. */
-bool sl_settings_export(const sl_settings *settings);
+bool sl_settings_export(sl_settings *settings);
 
 /* Says why this process makes no recording, on stderr and to the launcher. */
 void sl_settings_decline(const sl_settings *settings, const char *reason);
 
-/* False for `idle`, and for `probes` with no option that only a recording can serve. The launcher
- * is then told. */
+/* Whether to record now: not for `idle`, nor for `probes` with no option that only a recording can
+ * serve. The launcher is then told. */
 bool sl_settings_want_recording(const sl_settings *settings, bool are_probes_built);
 
-/* The result points into `settings`. */
+/* What the recorder needs of the settings. The result points into them. */
 sl_recorder_options sl_settings_recorder_options(const sl_settings *settings);
 
 /* What the text report needs of the settings. The result points into them. */
