@@ -10,6 +10,6 @@ support.write_makefile("Ruby extension") do
   raise "it knows the collectors of CRuby 3.1 to 4.0, and this is #{RUBY_ENGINE} #{RUBY_VERSION}" unless known
 
   headers = %w[rubyhdrdir rubyarchhdrdir].map { |key| "-isystem #{RbConfig::CONFIG[key].shellescape}" }
-  support.adapter_makefile(target: "#{Slotlight::Installation::EXTENSION}.so", directory: "ext/slotlight",
+  support.adapter_makefile(target: "#{Slotlight::Installation::EXTENSION}.so", directory: "src/adapters/ruby",
                            flags: headers.join(" "))
 end

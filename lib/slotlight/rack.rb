@@ -10,7 +10,7 @@ module Slotlight
   class Middleware
     UNROUTED = "(unrouted)"
     ROUTE = "slotlight.route"
-    # Where ext/slotlight/labels.c keeps a fiber's label.
+    # Where src/adapters/ruby/stacks/labels.c keeps a fiber's label.
     FIBER_LABEL = :__slotlight_label__
     # Rails sets it before it routes a request that has failed a second time, to its error page.
     FAILED_PATH = "action_dispatch.original_path"

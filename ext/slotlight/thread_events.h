@@ -1,9 +1,0 @@
-/* Tells the time sampler of threads that begin and end, and from 3.2 of those that take, give up
- * or wait for the GVL. Call these in the main Ractor, outside any hook. */
-#ifndef SL_RUBY_THREAD_EVENTS_H
-#define SL_RUBY_THREAD_EVENTS_H
-
-void sl_thread_events_add(void);
-void sl_thread_events_remove(void);
-
-#endif

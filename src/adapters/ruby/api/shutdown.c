@@ -1,0 +1,77 @@
+/* The best moment for the last collection is the end of the at_exit handlers, while the program's
+ * threads still hold their objects. But handlers run newest first, so ours may not be the last:
+ * minitest runs all its tests from an older one. So our handler only settles the recording. A
+ * finalizer, which runs after them all, settles it again if more has happened, and closes it. */
+#include "adapters/ruby/api/shutdown.h"
+
+#include "adapters/ruby/api/control.h"
+#include "adapters/ruby/core/hooking.h"
+#include "adapters/ruby/core/session.h"
+#include "adapters/ruby/objects/allocations.h"
+#include "adapters/ruby/objects/missed_events.h"
+#include "adapters/ruby/probes/probing.h"
+#include "adapters/ruby/vm/ruby_api.h"
+#include "files/reporter.h"
+
+static bool has_handler;
+static bool has_settled;
+static int fatal_signal;
+
+/* Ruby ends on an uncaught SignalException by raising its signal again, after the finalizers. */
+static int signal_of(VALUE error)
+{
+    VALUE number =
+        rb_obj_is_kind_of(error, rb_eSignal) ? rb_attr_get(error, rb_intern("signo")) : Qnil;
+    return FIXNUM_P(number) ? FIX2INT(number) : 0;
+}
+
+static void settle_at_exit(VALUE unused)
+{
+    (void)unused;
+    has_handler = false;
+    fatal_signal = signal_of(rb_errinfo());
+    sl_session_settle();
+    has_settled = true;
+    sl_gaps_note_exit();
+    sl_allocations_watch_this_thread();
+}
+
+static VALUE close_at_exit(RB_BLOCK_CALL_FUNC_ARGLIST(object_id, unused))
+{
+    (void)object_id, (void)unused, (void)argc, (void)argv, (void)blockarg;
+    sl_ruby_control_stop();
+    sl_probing_stop();
+    if (!sl_session.is_started)
+        return Qnil;
+    if (sl_session_enter()) {
+        sl_gaps_report_last();
+        sl_session_leave();
+    }
+    if (!has_settled || sl_allocations_on_watched_thread()) {
+        sl_hooking_restore();
+        sl_session_settle();
+    }
+    sl_session_stop();
+    sl_reporter_write_at_exit(fatal_signal);
+    return Qnil;
+}
+
+void sl_shutdown_arm(void)
+{
+    has_settled = false;
+    if (!has_handler)
+        rb_set_end_proc(settle_at_exit, Qnil);
+    has_handler = true;
+    sl_shutdown_watch();
+}
+
+void sl_shutdown_watch(void)
+{
+    static bool has_finalizer;
+    if (has_finalizer)
+        return;
+    has_finalizer = true;
+    VALUE immortal = rb_obj_alloc(rb_cObject);
+    rb_gc_register_mark_object(immortal);
+    rb_define_finalizer(immortal, rb_proc_new(close_at_exit, Qnil));
+}

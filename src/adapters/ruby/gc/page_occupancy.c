@@ -1,0 +1,56 @@
+#include "adapters/ruby/gc/page_occupancy.h"
+
+#include "adapters/ruby/core/session.h"
+#include "adapters/ruby/vm/heap.h"
+
+static VALUE pages_key;
+static uint64_t page_size;
+
+void sl_surveys_prepare(void)
+{
+    VALUE constants = rb_const_get(rb_mGC, rb_intern("INTERNAL_CONSTANTS"));
+    VALUE size = rb_hash_lookup(constants, ID2SYM(rb_intern("HEAP_PAGE_SIZE")));
+    page_size = FIXNUM_P(size) ? FIX2ULONG(size) : 0;
+    pages_key = ID2SYM(rb_intern("heap_allocated_pages"));
+}
+
+static bool is_object(VALUE slot)
+{
+    enum ruby_value_type type = RB_BUILTIN_TYPE(slot);
+    return type != T_NONE && type != T_ZOMBIE && type != T_MOVED;
+}
+
+static int add_page(void *start, void *end, size_t slot_size, void *is_swept)
+{
+    uint32_t slots = 0;
+    uint32_t survivors = 0;
+    for (VALUE slot = (VALUE)start; slot < (VALUE)end; slot += slot_size, slots++)
+        survivors += is_object(slot) && (*(bool *)is_swept || sl_heap_fate(slot) != SL_FATE_DEAD);
+    sl_survey_add_page(sl_session.recorder, (uintptr_t)start, (uint32_t)slot_size, slots,
+                       survivors);
+    return 0;
+}
+
+static void take(bool is_needed, bool is_swept)
+{
+    if (!sl_survey_begin(sl_session.recorder, is_needed))
+        return;
+    sl_heap_visit_pages(add_page, &is_swept);
+    sl_survey_end(sl_session.recorder, rb_gc_count());
+}
+
+void sl_surveys_take_marked(bool is_needed)
+{
+    take(is_needed, false);
+}
+
+/* Or else the last word would be the fragmentation that the program has just cured. */
+void sl_surveys_take_compacted(void)
+{
+    take(true, true);
+}
+
+void sl_surveys_note_memory(bool is_needed)
+{
+    sl_recorder_note_memory(sl_session.recorder, rb_gc_stat(pages_key) * page_size, is_needed);
+}

@@ -1,0 +1,46 @@
+/* The work that no hook may do, run from a postponed job: sizing live objects, and tending the
+ * hooks. */
+#ifndef SL_RUBY_OBJECTS_OBJECT_SIZER_H
+#define SL_RUBY_OBJECTS_OBJECT_SIZER_H
+
+#include <stdbool.h>
+
+#include "adapters/ruby/vm/ruby_api.h"
+#include "base/compiler.h"
+
+enum {
+    SL_BIG_OBJECT_BYTES = 256 * 1024,
+};
+
+/* Call it outside any hook. Returns false if Ruby has no room for another job. */
+bool sl_upkeep_prepare(void);
+
+void sl_upkeep_start(void);
+
+/* Has the job run at the next safe point. Callable inside a GC. */
+void sl_upkeep_request(void);
+void sl_upkeep_after_collection(void);
+
+/* Sizes every live object, after the last collection. Within the session. */
+void sl_upkeep_measure_all(bool is_alone);
+
+/* While this is positive, each new object is sized at once. */
+extern int sl_upkeep_alertness;
+void sl_upkeep_be_alert(void);
+
+/* A process that allocates big objects may be killed before its next collection, so they are sized
+ * early. `object` is the one before the newest, whose length is set by now, or 0. */
+static inline void sl_upkeep_notice(VALUE object)
+{
+    bool is_big = (RB_TYPE_P(object, T_STRING) && RSTRING_LEN(object) >= SL_BIG_OBJECT_BYTES) ||
+                  (RB_TYPE_P(object, T_ARRAY) &&
+                   (size_t)RARRAY_LEN(object) >= SL_BIG_OBJECT_BYTES / sizeof(VALUE));
+    if (SL_UNLIKELY(is_big))
+        sl_upkeep_be_alert();
+    if (SL_UNLIKELY(sl_upkeep_alertness > 0)) {
+        sl_upkeep_alertness--;
+        sl_upkeep_request();
+    }
+}
+
+#endif

@@ -1,0 +1,116 @@
+#include "adapters/ruby/probes/events.h"
+
+#include <errno.h>
+#include <string.h>
+
+#include "adapters/ruby/core/own_objects.h"
+#include "adapters/ruby/objects/classes.h"
+#include "adapters/ruby/stacks/threads.h"
+#include "adapters/ruby/vm/gc_statistics.h"
+#include "base/characters.h"
+#include "base/os.h"
+
+#define BUILT_IN "<internal:"
+
+enum {
+    TEXT_MAX = 1024,
+    BUILT_IN_DEPTH_MAX = 32,
+};
+
+static VALUE major_by;
+static VALUE major_count;
+static size_t majors_at_start;
+static bool is_full;
+
+void sl_probe_events_prepare(void)
+{
+    sl_gc_statistics_prepare();
+    major_by = ID2SYM(rb_intern("major_by"));
+    major_count = ID2SYM(rb_intern("major_gc_count"));
+}
+
+void sl_probe_events_join(void)
+{
+    majors_at_start = rb_gc_stat(major_count);
+    is_full = RTEST(rb_gc_latest_gc_info(major_by));
+}
+
+/* Ruby's strings need not end in a NUL. Empty text gives NULL. */
+static const char *terminate(char copy[TEXT_MAX], sl_text text)
+{
+    size_t size = sl_fitting_size(text.bytes, text.size, text.encoding, TEXT_MAX - 1);
+    memcpy(copy, text.bytes, size);
+    copy[size] = '\0';
+    return size ? copy : NULL;
+}
+
+typedef struct {
+    sl_text file;
+    int line;
+} site;
+
+static bool is_built_in(sl_text file)
+{
+    return file.size >= strlen(BUILT_IN) && memcmp(file.bytes, BUILT_IN, strlen(BUILT_IN)) == 0;
+}
+
+/* Line 0 is that of a frame that only stands in, as while Ruby compiles the main script. */
+static site find_site(rb_trace_arg_t *event)
+{
+    site found = {sl_text_of_string(rb_tracearg_path(event)), FIX2INT(rb_tracearg_lineno(event))};
+    if (found.line != 0 && !is_built_in(found.file))
+        return found;
+    VALUE frames[BUILT_IN_DEPTH_MAX];
+    int lines[BUILT_IN_DEPTH_MAX];
+    int depth = rb_profile_frames(0, BUILT_IN_DEPTH_MAX, frames, lines);
+    for (int i = 0; i < depth; i++) {
+        sl_text file = sl_text_of_string(rb_profile_frame_path(frames[i]));
+        if (lines[i] != 0 && file.size > 0 && !is_built_in(file))
+            return (site){file, lines[i]};
+    }
+    return found.line != 0 ? found : (site){sl_text_of_literal(""), 0};
+}
+
+/* The VM's lock covers the buffers, which a nearly full stack would have no room for. */
+static void fire_for_object(rb_trace_arg_t *event)
+{
+    static sl_text_room room;
+    static char class_name[TEXT_MAX];
+    static char file[TEXT_MAX];
+    if (!sl_probes_traced(SL_PROBE_OBJECT_ALLOCATE) || sl_is_own_allocation())
+        return;
+    site where = find_site(event);
+    VALUE key = sl_class_key_of(rb_tracearg_object(event));
+    sl_probe_object(terminate(class_name, sl_class_text(&room, key)), terminate(file, where.file),
+                    where.line);
+}
+
+/* Ruby can turn a collection into a full one after its start. */
+void sl_probe_events_fire(rb_event_flag_t event, rb_trace_arg_t *details)
+{
+    if (event == RUBY_INTERNAL_EVENT_NEWOBJ) {
+        fire_for_object(details);
+    } else if (event == RUBY_INTERNAL_EVENT_GC_START) {
+        sl_probe_events_join();
+        sl_probe_gc(SL_PROBE_GC_BEGIN, is_full);
+    } else if (event == RUBY_INTERNAL_EVENT_GC_ENTER) {
+        sl_probe_pause(SL_PROBE_PAUSE_BEGIN);
+    } else if (event == RUBY_INTERNAL_EVENT_GC_EXIT) {
+        sl_probe_pause(SL_PROBE_PAUSE_END);
+    } else {
+        sl_probe_gc(event == RUBY_INTERNAL_EVENT_GC_END_MARK ? SL_PROBE_GC_MARK_END
+                                                             : SL_PROBE_GC_END,
+                    is_full || rb_gc_stat(major_count) != majors_at_start);
+    }
+}
+
+void sl_probe_events_thread_hook(VALUE unused, rb_trace_arg_t *event)
+{
+    (void)unused;
+    char name[TEXT_MAX];
+    int saved_errno = errno;
+    bool starts = rb_tracearg_event_flag(event) == RUBY_EVENT_THREAD_BEGIN;
+    sl_probe_thread(starts ? SL_PROBE_THREAD_START : SL_PROBE_THREAD_STOP,
+                    terminate(name, sl_threads_given_name(rb_thread_current())), sl_os_thread_id());
+    errno = saved_errno;
+}

@@ -1,0 +1,27 @@
+/* Lists what one object or root refers to, with the names that a person would give the references.
+ * For one snapshot at a time, outside any hook and with the GC disabled. */
+#ifndef SL_RUBY_SNAPSHOT_REFERENCES_H
+#define SL_RUBY_SNAPSHOT_REFERENCES_H
+
+#include "adapters/ruby/vm/ruby_api.h"
+#include "base/vector.h"
+#include "slotlight/slotlight.h"
+
+/* Each thread, and then the keys of its locals. It calls methods, so it can raise and switch
+ * threads. Call it before the GC is disabled. */
+VALUE sl_references_list_threads(void);
+
+/* It allocates a few objects. */
+void sl_references_start(sl_recorder *recorder, VALUE threads);
+void sl_references_stop(void);
+
+/* Of a Struct's or Data's class: its members as symbols, or nil. */
+VALUE sl_references_members(VALUE klass);
+
+/* sl_reference, valid until the next call. They leave out `klass`, and weak ones. */
+const sl_vector *sl_references_of(VALUE object, VALUE klass, VALUE members);
+
+/* Visits each root, by name. */
+void sl_references_visit_roots(void (*visit)(sl_text name, bool is_stack, VALUE object));
+
+#endif

@@ -1,0 +1,17 @@
+/* Takes a snapshot of Ruby's heap. Call these in the main Ractor, outside any hook. */
+#ifndef SL_RUBY_SNAPSHOT_SNAPSHOTS_H
+#define SL_RUBY_SNAPSHOT_SNAPSHOTS_H
+
+#include <stdbool.h>
+
+#include "adapters/ruby/vm/ruby_api.h"
+#include "slotlight/slotlight.h"
+
+/* The steps that call Ruby, and so can raise or switch threads. Returns what the next function
+ * needs, or nil after saying on stderr why there can be no snapshot. A full GC should follow. */
+VALUE sl_snapshots_prepare(void);
+
+/* It neither raises nor switches. Returns false if the recorder could not take it all. */
+bool sl_snapshots_take(sl_recorder *recorder, VALUE prepared, bool with_strings);
+
+#endif

@@ -1,0 +1,80 @@
+#include "adapters/ruby/stacks/fast_stack.h"
+
+#include "adapters/ruby/core/session.h"
+#include "adapters/ruby/stacks/frames.h"
+#include "adapters/ruby/vm/names.h"
+#include "base/compiler.h"
+#include "base/memo.h"
+
+/* On a step whose frame must be named again if its method's class gets a name. */
+#define HAS_ANONYMOUS_OWNER (UINT32_C(1) << 31)
+
+static sl_memo steps;
+/* A frame can outlive a recording, or cross a fork. So each recording's marks count on from the
+ * last one's. Once they no longer fit, no frame is marked and every capture walks the whole stack.
+ */
+static uint64_t first_mark;
+static uint64_t highest_mark;
+
+bool sl_fast_stack_start(void)
+{
+    first_mark = highest_mark + 1;
+    return sl_memo_open(&steps);
+}
+
+void sl_fast_stack_stop(void)
+{
+    sl_memo_close(&steps);
+}
+
+void sl_fast_stack_forget_steps(void)
+{
+    sl_memo_clear(&steps);
+}
+
+SL_SLOW_PATH static sl_stack_id learn_step(sl_stack_id callers, const sl_vm_control_frame *place)
+{
+    sl_vm_code code;
+    sl_vm_code_of(place, &code);
+    sl_frame frame = sl_frame_of_code(&code);
+    sl_stack_id stack = sl_stack_push(sl_session.recorder, callers, frame.id);
+    if (first_mark + stack > highest_mark)
+        highest_mark = first_mark + stack;
+    if (stack) {
+        sl_memo_put(&steps, (sl_memo_key){(uintptr_t)code.pc, code.method, callers},
+                    stack | (frame.has_anonymous_owner ? HAS_ANONYMOUS_OWNER : 0));
+    }
+    return stack;
+}
+
+static inline sl_stack_id take_step(sl_stack_id callers, const sl_vm_control_frame *frame)
+{
+    sl_vm_code code;
+    if (!sl_vm_code_of(frame, &code))
+        return callers;
+    uint32_t step = sl_memo_get(&steps, (sl_memo_key){(uintptr_t)code.pc, code.method, callers});
+    if (SL_UNLIKELY(step & HAS_ANONYMOUS_OWNER)) {
+        bool is_unnamed = code.method && sl_owner_is_anonymous(sl_vm_method_owner(code.method));
+        step = is_unnamed ? step ^ HAS_ANONYMOUS_OWNER : 0;
+    }
+    return step ? step : learn_step(callers, frame);
+}
+
+sl_stack_id sl_fast_stack_capture(sl_vm_stack frames)
+{
+    if (frames.depth == 0)
+        return 0;
+    const sl_vm_control_frame *top = sl_vm_frame_at(frames, frames.depth - 1);
+    const sl_vm_control_frame *oldest = sl_vm_frame_at(frames, 0);
+    const sl_vm_control_frame *frame = top;
+    while (frame < oldest && sl_vm_frame_mark(frame) < first_mark)
+        frame++;
+    sl_stack_id stack = frame < oldest ? (sl_stack_id)(sl_vm_frame_mark(frame) - first_mark) : 0;
+    for (;; frame--) {
+        stack = take_step(stack, frame);
+        if (frame == top)
+            return stack;
+        if (first_mark + stack <= UINT32_MAX)
+            sl_vm_frame_set_mark(frame - 1, (uint32_t)(first_mark + stack));
+    }
+}

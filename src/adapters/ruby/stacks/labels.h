@@ -1,0 +1,26 @@
+/* Slotlight.label: what a fiber is working on, such as a request's route. A label is a text of
+ * sorted pairs, "endpoint=users#show, plan=free", and a fiber has its number in a fiber-local. */
+#ifndef SL_RUBY_STACKS_LABELS_H
+#define SL_RUBY_STACKS_LABELS_H
+
+#include "adapters/ruby/vm/ruby_api.h"
+#include "base/compiler.h"
+#include "slotlight/slotlight.h"
+
+extern bool sl_labels_are_used;
+
+void sl_labels_define(VALUE slotlight);
+
+unsigned sl_labels_look_up(VALUE thread);
+
+/* The label of the fiber that the thread is running, or 0. It fits 16 bits. */
+static inline unsigned sl_label_of(VALUE thread)
+{
+    return SL_UNLIKELY(sl_labels_are_used) ? sl_labels_look_up(thread) : 0;
+}
+
+/* These are for use within the session. */
+void sl_labels_start(void);
+sl_stack_id sl_labels_put_on(unsigned label, sl_stack_id stack);
+
+#endif

@@ -1,0 +1,115 @@
+#include "adapters/ruby/stacks/sources.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "adapters/ruby/vm/ruby_api.h"
+#include "base/compiler.h"
+
+/* A directory comes before those that can hold it. */
+static const char *const stdlib_keys[] = {"rubyarchdir",  "rubylibdir", "sitearchdir",
+                                          "sitelibdir",   "sitedir",    "vendorarchdir",
+                                          "vendorlibdir", "vendordir"};
+
+/* Each as configured, and with its links resolved as `require` does. */
+static char *stdlib_roots[2 * SL_COUNT_OF(stdlib_keys)];
+
+void sl_sources_prepare(void)
+{
+    rb_require("rbconfig");
+    VALUE config = rb_const_get(rb_path2class("RbConfig"), rb_intern("CONFIG"));
+    for (size_t i = 0; i < SL_COUNT_OF(stdlib_keys); i++) {
+        VALUE root = rb_hash_lookup(config, rb_str_new_cstr(stdlib_keys[i]));
+        if (!RB_TYPE_P(root, T_STRING) || RSTRING_LEN(root) < 2)
+            continue;
+        stdlib_roots[2 * i] = strdup(StringValueCStr(root));
+        stdlib_roots[2 * i + 1] = realpath(StringValueCStr(root), NULL);
+    }
+}
+
+static bool has_at(sl_text text, size_t offset, const char *literal)
+{
+    size_t size = strlen(literal);
+    return offset <= text.size && size <= text.size - offset &&
+           memcmp(text.bytes + offset, literal, size) == 0;
+}
+
+static size_t skip(sl_text text, size_t offset, int (*is_wanted)(int))
+{
+    while (offset < text.size && is_wanted((unsigned char)text.bytes[offset]))
+        offset++;
+    return offset;
+}
+
+static int is_in_directory_name(int character)
+{
+    return character != '/';
+}
+
+static int is_in_library_name(int character)
+{
+    return character != '/' && character != '.';
+}
+
+/* An installed gem's directory is NAME-1.2.3[-PLATFORM]; Bundler names a git checkout NAME-SHA. */
+static bool starts_version(sl_text path, size_t offset, bool is_checkout)
+{
+    size_t end = skip(path, offset, is_checkout ? rb_isxdigit : rb_isdigit);
+    if (is_checkout)
+        return end - offset == 12 && has_at(path, end, "/");
+    return end > offset && (has_at(path, end, ".") || has_at(path, end, "/"));
+}
+
+/* The last match counts: version managers put "/gems/ruby-3.4.1/" earlier in the path. */
+static bool classify_gem(sl_file_info *file)
+{
+    sl_text path = file->path;
+    size_t prefix = strlen("/bundler");
+    for (size_t at = path.size; at-- > 0;) {
+        if (path.bytes[at] != '/' || !has_at(path, at, "/gems/"))
+            continue;
+        bool is_checkout = at >= prefix && has_at(path, at - prefix, "/bundler");
+        size_t start = at + strlen("/gems/");
+        size_t end = skip(path, start, is_in_directory_name);
+        for (size_t dash = start + 1; end < path.size && dash < end; dash++) {
+            if (path.bytes[dash] != '-' || !starts_version(path, dash + 1, is_checkout))
+                continue;
+            file->kind = SL_CODE_PACKAGE;
+            file->package = (sl_text){path.bytes + start, dash - start, path.encoding};
+            file->root_size = start;
+            return true;
+        }
+    }
+    return false;
+}
+
+static void classify_stdlib(sl_file_info *file, size_t offset)
+{
+    sl_text path = file->path;
+    for (size_t i = 0; i < SL_COUNT_OF(stdlib_roots); i++) {
+        const char *root = stdlib_roots[i];
+        if (!root || !has_at(path, offset, root) || !has_at(path, offset + strlen(root), "/"))
+            continue;
+        size_t start = offset + strlen(root) + 1;
+        size_t end = skip(path, start, is_in_library_name);
+        file->kind = SL_CODE_STDLIB;
+        file->package = (sl_text){path.bytes + start, end - start, path.encoding};
+        file->root_size = start;
+        return;
+    }
+}
+
+sl_file_info sl_source_classify(sl_text path)
+{
+    /* From 3.3, evaluated code with no file name is called after the place that evaluated it. */
+    static const char evaluated[] = "(eval at ";
+    size_t offset = has_at(path, 0, evaluated) ? strlen(evaluated) : 0;
+    sl_file_info file = {.path = path, .kind = SL_CODE_APP};
+    if (has_at(path, offset, "<internal:"))
+        file.kind = SL_CODE_BUILTIN;
+    else if (!classify_gem(&file))
+        classify_stdlib(&file, offset);
+    if (offset)
+        file.root_size = 0;
+    return file;
+}

@@ -1,0 +1,29 @@
+/* Chooses between the fast and the public stack capture, and checks the one against the other.
+ * For use inside a hook, within the session. */
+#ifndef SL_RUBY_STACKS_STACKS_H
+#define SL_RUBY_STACKS_STACKS_H
+
+#include "adapters/ruby/vm/layout.h"
+#include "config/settings.h"
+
+/* Call it from a C method, outside any hook. */
+void sl_stacks_prepare(void);
+
+/* Returns false when memory runs out. */
+bool sl_stacks_start(sl_stack_mode mode);
+void sl_stacks_stop(void);
+
+sl_stack_id sl_stacks_capture(rb_trace_arg_t *event);
+sl_stack_id sl_stacks_capture_in_gc(rb_trace_arg_t *event);
+
+/* What tells the event's fiber from all others, or NULL where the layout is not trusted. */
+const void *sl_stacks_fiber_of(const rb_trace_arg_t *event);
+
+/* Outside a hook, before a capture from control frames. Now and then it runs the self-test on the
+ * calling thread's stack. */
+bool sl_stacks_are_readable(const sl_vm_context *own);
+
+void sl_stacks_sweep(bool full);
+void sl_stacks_visit(sl_visitor *visit);
+
+#endif

@@ -1,0 +1,12 @@
+/* Notes YJIT's compile time and compiled methods, which it reports from 3.3. It has no hook, so
+ * its totals are polled. Call these outside any hook; the polls, outside the session too. */
+#ifndef SL_RUBY_TIME_JIT_H
+#define SL_RUBY_TIME_JIT_H
+
+/* Takes the totals from which a recording counts. */
+void sl_jit_prepare(void);
+
+void sl_jit_poll(void);
+void sl_jit_poll_if_due(void);
+
+#endif

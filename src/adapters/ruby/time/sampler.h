@@ -1,0 +1,30 @@
+/* The time sampler: its start and stop, and the job that gives samples their stacks.
+ * docs/architecture.md says how its parts work together. */
+#ifndef SL_RUBY_TIME_SAMPLER_H
+#define SL_RUBY_TIME_SAMPLER_H
+
+#include "adapters/ruby/time/thread_samples.h"
+
+/* Call it outside any hook. */
+void sl_sampler_prepare(bool has_other_ractors);
+
+/* Within the session. Where it can't sample, it says why and the recording goes on. */
+void sl_sampler_start(void);
+
+/* Within the session: gives the samples so far their stacks. */
+void sl_sampler_settle(void);
+
+/* The same at the end, where it also charges the threads that never got a turn. */
+void sl_sampler_finish(void);
+
+/* It need not be running. */
+void sl_sampler_stop(void);
+void sl_sampler_stand_down(const char *reason);
+
+/* Within the session and the ledger. */
+void sl_sampler_add_thread(VALUE thread, uint32_t native_id);
+
+/* The same. Notes where the calling thread is, as it is about to give up the GVL. */
+void sl_sampler_note_resting_place(sl_account *account);
+
+#endif

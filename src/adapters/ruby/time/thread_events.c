@@ -1,0 +1,174 @@
+#include "adapters/ruby/time/thread_events.h"
+
+#include <errno.h>
+#include <unistd.h>
+
+#include "adapters/ruby/core/hooks.h"
+#include "adapters/ruby/core/session.h"
+#include "adapters/ruby/time/sampler.h"
+#include "adapters/ruby/time/ticks.h"
+#include "adapters/ruby/vm/ractors.h"
+#include "base/os.h"
+
+static void note_end(VALUE thread)
+{
+    sl_account *account = sl_ledger_find(thread);
+    if (!account)
+        return;
+    sl_ticks_detach(account);
+    sl_ledger_end(account);
+}
+
+/* Before 3.3 a thread that is killed or raises has no end event. A tick finds that it has ended. */
+static void life_hook(VALUE unused, rb_trace_arg_t *event)
+{
+    (void)unused;
+    int saved_errno = errno;
+    if (sl_session_enter()) {
+        sl_sampler_settle();
+        if (sl_ledger_enter()) {
+            if (rb_tracearg_event_flag(event) == RUBY_EVENT_THREAD_BEGIN)
+                sl_sampler_add_thread(rb_thread_current(), sl_os_thread_id());
+            else
+                note_end(rb_thread_current());
+            sl_ledger_leave();
+        }
+        sl_session_leave();
+    }
+    errno = saved_errno;
+}
+
+#if RUBY_API_VERSION_CODE >= 30200
+
+static rb_internal_thread_event_hook_t *gvl_hook_handle;
+static pid_t gvl_hook_process;
+
+static bool is_calling(VALUE thread)
+{
+    return ruby_native_thread_p() && thread == rb_thread_current();
+}
+
+/* It also waits for a tick, which may be reading a stack that the thread is about to free. */
+static bool can_read_own_stack(VALUE thread)
+{
+    if (!sl_ledger_enter())
+        return false;
+    const sl_account *account = sl_ledger_find(thread);
+    bool is_running = account && sl_vm_thread_holds_gvl(account->structure) &&
+                      sl_vm_thread_context(account->structure);
+    sl_ledger_leave();
+    return is_running && is_calling(thread) && !ruby_stack_check();
+}
+
+/* If all threads then sleep, no job runs, and a process that is killed would not say where. */
+static void note_suspension(VALUE thread)
+{
+    if (!can_read_own_stack(thread) || !sl_session_enter())
+        return;
+    if (sl_ledger_enter()) {
+        sl_account *account = sl_ledger_find(thread);
+        if (account)
+            sl_sampler_note_resting_place(account);
+        sl_ledger_leave();
+    }
+    sl_session_leave();
+}
+
+static void note_wish(VALUE thread, bool is_granted)
+{
+    if (!sl_ledger_enter())
+        return;
+    sl_account *account = sl_ledger_find(thread);
+    if (account)
+        account->is_ready = !is_granted;
+    if (account && is_granted) {
+        account->has_moved = true;
+        account->has_stack = account->is_resting = false;
+        sl_ticks_attach(account, sl_os_thread_id());
+    }
+    sl_ledger_leave();
+}
+
+/* Its first thread is announced by the one that makes it, before it runs. */
+static void watch_for_ractor(VALUE thread)
+{
+    if (sl_vm_thread_is_in_main_ractor(thread) || !sl_session_enter())
+        return;
+    sl_sampler_settle();
+    sl_sampler_stand_down(SL_RACTOR_SAMPLING);
+    sl_session_leave();
+}
+
+static VALUE subject_of(rb_event_flag_t kind, const rb_internal_thread_event_data_t *data)
+{
+#if RUBY_API_VERSION_CODE >= 30300
+    (void)kind;
+    return data->thread;
+#else
+    (void)data;
+    bool is_own = kind != RUBY_INTERNAL_THREAD_EVENT_STARTED && ruby_native_thread_p();
+    return is_own ? rb_thread_current() : 0;
+#endif
+}
+
+/* It may run without the GVL, on another thread than its subject, and with the scheduler's lock. */
+static void gvl_hook(rb_event_flag_t kind, const rb_internal_thread_event_data_t *data,
+                     void *unused)
+{
+    (void)unused;
+    VALUE thread = sl_ledger_is_open() ? subject_of(kind, data) : 0;
+    if (!thread)
+        return;
+    int saved_errno = errno;
+    if (kind == RUBY_INTERNAL_THREAD_EVENT_STARTED)
+        watch_for_ractor(thread);
+    else if (kind == RUBY_INTERNAL_THREAD_EVENT_SUSPENDED)
+        note_suspension(thread);
+    else if (kind == RUBY_INTERNAL_THREAD_EVENT_EXITED)
+        sl_ledger_wait_for_tick();
+    else
+        note_wish(thread, kind == RUBY_INTERNAL_THREAD_EVENT_RESUMED);
+    errno = saved_errno;
+}
+
+static void add_gvl_hook(void)
+{
+    if (gvl_hook_handle)
+        return;
+    gvl_hook_handle =
+        rb_internal_thread_add_event_hook(gvl_hook, RUBY_INTERNAL_THREAD_EVENT_MASK, NULL);
+    gvl_hook_process = getpid();
+}
+
+/* In a child, the lock on Ruby's list of these hooks can be held by a thread that is gone. */
+static void remove_gvl_hook(void)
+{
+    if (!gvl_hook_handle || gvl_hook_process != getpid())
+        return;
+    rb_internal_thread_remove_event_hook(gvl_hook_handle);
+    gvl_hook_handle = NULL;
+}
+
+#else
+
+static void add_gvl_hook(void)
+{
+}
+
+static void remove_gvl_hook(void)
+{
+}
+
+#endif
+
+void sl_thread_events_add(void)
+{
+    sl_hook_add(life_hook, RUBY_EVENT_THREAD_BEGIN | RUBY_EVENT_THREAD_END, Qnil);
+    add_gvl_hook();
+}
+
+void sl_thread_events_remove(void)
+{
+    sl_hook_remove(life_hook, Qnil);
+    remove_gvl_hook();
+}

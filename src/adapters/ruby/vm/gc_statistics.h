@@ -1,0 +1,31 @@
+/* The keys of GC.stat and GC.latest_gc_info, in Ruby's order. Once they are prepared,
+ * `sl_gc_statistic` and `rb_gc_latest_gc_info` can be called with them inside any hook. */
+#ifndef SL_RUBY_VM_GC_STATISTICS_H
+#define SL_RUBY_VM_GC_STATISTICS_H
+
+#include "adapters/ruby/vm/ruby_api.h"
+
+enum {
+    SL_GC_KEYS_MAX = 64,
+};
+
+/* The name is a copy, because reading a symbol's takes the VM's lock. */
+typedef struct {
+    VALUE symbol;
+    char name[64];
+} sl_gc_key;
+
+typedef struct {
+    size_t count;
+    sl_gc_key keys[SL_GC_KEYS_MAX];
+} sl_gc_keys;
+
+extern sl_gc_keys sl_gc_stat_keys;
+extern sl_gc_keys sl_gc_info_keys;
+
+/* Call it outside any hook. Only the first call does anything. */
+void sl_gc_statistics_prepare(void);
+
+int64_t sl_gc_statistic(VALUE key);
+
+#endif

@@ -1,0 +1,55 @@
+/* What Ractors do to allocation hooks, which differs with every version:
+ *
+ *   3.1, 3.2   A hook crashes Ruby once a second Ractor runs, so the recording ends before that.
+ *   3.3, 3.4   Hooks fire only in the main Ractor, and stop when another one is collected.
+ *   3.4        With any allocation hook on, another Ractor's GC can free a new object.
+ *              So a recording of objects ends as on 3.2, and one without them goes on.
+ *   4.0        Hooks fire in every Ractor, from one list that must not change while they run. */
+#ifndef SL_RUBY_VM_RACTORS_H
+#define SL_RUBY_VM_RACTORS_H
+
+#include <stdbool.h>
+
+#include "adapters/ruby/vm/ruby_api.h"
+
+#if RUBY_API_VERSION_CODE < 30300
+#define SL_RACTOR_CRASH "before 3.3, Ruby crashes if a Ractor runs while allocations are traced"
+#else
+#define SL_RACTOR_CRASH "Ruby 3.4 can crash if a Ractor runs while allocations are traced"
+#endif
+#define SL_RACTOR_SAMPLING "a thread's stack can't be read safely while Ractors run"
+
+enum {
+    SL_RACTORS_CRASH_HOOKS = RUBY_API_VERSION_CODE < 30300,
+    SL_RACTORS_CRASH_ALLOCATION_HOOK = SL_RACTORS_CRASH_HOOKS || RUBY_API_VERSION_CODE == 30400,
+    SL_RACTORS_RUN_IN_SWEEPS = RUBY_API_VERSION_CODE < 40000,
+    SL_RACTORS_STOP_HOOKS = RUBY_API_VERSION_CODE < 40000,
+    SL_RACTORS_SHARE_HOOKS = RUBY_API_VERSION_CODE >= 40000,
+};
+
+/* Call it in the main Ractor, outside any hook. */
+void sl_ractors_prepare(void);
+
+bool sl_ractors_in_main(void);
+
+/* Whether that hook could crash Ruby. It calls no method. */
+bool sl_ractors_forbid_allocation_hook(void);
+
+/* Calls into Ruby, so not inside a hook or a job. */
+bool sl_ractors_others_running(void);
+
+/* Walks the heap and calls no method. A job can ask this: there, a method call could swallow an
+ * exception that another thread has sent. */
+bool sl_ractors_others_in_heap(void);
+
+/* Ractor.new makes its object before it starts the thread, so an allocation hook sees it in time.
+ */
+static inline bool sl_is_ractor(VALUE object)
+{
+    if (RB_BUILTIN_TYPE(object) != T_DATA)
+        return false;
+    VALUE klass = RBASIC_CLASS(object);
+    return klass && klass != rb_cProc && rb_class_inherited_p(klass, rb_cRactor) == Qtrue;
+}
+
+#endif
