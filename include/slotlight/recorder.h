@@ -66,25 +66,25 @@ typedef struct {
     uint64_t max_disk_bytes;
 } sl_recorder_options;
 
-/* Returns NULL after one line on stderr if no recording can be made. */
+/* Opens a recorder. Returns NULL after one line on stderr if no recording can be made. */
 sl_recorder *sl_recorder_open(const sl_recorder_options *options);
 
-/* The same, as `slotlight run` and the SLOTLIGHT_* variables ask. With `--probes` alone it returns
- * NULL. */
+/* Opens a recorder as `slotlight run` and the SLOTLIGHT_* variables ask. With `--probes` alone it
+ * returns NULL. */
 sl_recorder *sl_recorder_open_from_environment(void);
 
 /* Marks the recording complete and frees the recorder and its lanes, which no other thread may be
  * using. In a forked child it leaves the parent's file alone. */
 sl_status sl_recorder_close(sl_recorder *recorder);
 
-/* Marks it complete and frees nothing, for a process whose other threads may still be counting.
- * From then on it does nothing, as after a failure. */
+/* Marks the recording complete and frees nothing, for a process whose other threads may still be
+ * counting. From then on it does nothing, as after a failure. */
 sl_status sl_recorder_seal(sl_recorder *recorder);
 
 /* Ends the recording early, as a failure does. `reason` goes to stderr and into the file. */
 sl_status sl_recorder_fail(sl_recorder *recorder, const char *reason);
 
-/* Whether it records nothing more, for any reason. The adapter can then unhook. */
+/* Whether the recorder records nothing more, for any reason. The adapter can then unhook. */
 bool sl_recorder_has_failed(const sl_recorder *recorder);
 
 /* The file's name, valid until the recorder is closed. */
@@ -129,13 +129,14 @@ sl_stack_id sl_stack_push(sl_recorder *recorder, sl_stack_id callers, sl_frame_i
 
 sl_name_id sl_name_create(sl_recorder *recorder, sl_text text);
 
-/* Reports use the last text, also for objects that were counted before the change. */
+/* Changes a name's text. Reports use the last one, also for objects that were counted before the
+ * change. */
 sl_status sl_name_change(sl_recorder *recorder, sl_name_id name, sl_text text);
 
 /* Promises that no origin with this name will be counted again, so that its memory can go. */
 sl_status sl_name_retire(sl_recorder *recorder, sl_name_id name);
 
-/* The same stack, with a label that says what the program was working on, such as a request's
+/* Returns `stack` with a label that says what the program was working on, such as a request's
  * route. Put it on a whole stack, and never retire its name. */
 sl_stack_id sl_stack_with_label(sl_recorder *recorder, sl_stack_id stack, sl_name_id label);
 
@@ -148,21 +149,22 @@ typedef struct {
     sl_name_id path;
 } sl_origin;
 
-/* The lane lasts as long as the recorder. Returns NULL once the recorder has failed. */
+/* Opens a lane, which lasts as long as the recorder. Returns NULL once the recorder has failed. */
 sl_lane *sl_lane_open(sl_recorder *recorder);
 
-/* Two lanes must not count on one origin at once; giving each thread a name ensures that.
- * Past the cap, new origins all get the lane's overflow id. */
+/* Returns the id of an origin. Two lanes must not count on one origin at once; giving each thread a
+ * name ensures that. Past the cap, new origins all get the lane's overflow id. */
 sl_origin_id sl_lane_intern(sl_lane *lane, const sl_origin *origin);
 
-/* The same, for objects of which one in `odds` is counted, whatever the recording's interval. That
- * must not be 1, or reports would call the figures exact. */
+/* Interns an origin for objects of which one in `odds` is counted, whatever the recording's
+ * interval. That must not be 1, or reports would call the figures exact. */
 sl_origin_id sl_lane_intern_at_odds(sl_lane *lane, const sl_origin *origin, uint32_t odds);
 
 /* Counts a new object and tracks it until it dies. The count is in the file when this returns. */
 sl_status sl_lane_allocate(sl_lane *lane, sl_origin_id origin, uintptr_t object, uint64_t bytes);
 
-/* The same, if its thread had to take a new buffer of under 1 GiB to allocate in. 0 is for none. */
+/* Counts and tracks a new object for which its thread had to take a new buffer to allocate in.
+ * `buffer_bytes` is under 1 GiB, and 0 for none. */
 sl_status sl_lane_allocate_with_buffer(sl_lane *lane, sl_origin_id origin, uintptr_t object,
                                        uint64_t bytes, uint32_t buffer_bytes);
 
@@ -188,7 +190,8 @@ typedef struct {
     uint64_t counted;
 } sl_watch_span;
 
-/* At the end of every span, watched or not. Reports scale their estimates to these totals. */
+/* Notes the end of a span. Call it for every one, watched or not. Reports scale their estimates to
+ * these totals. */
 sl_status sl_recorder_note_watch(sl_recorder *recorder, const sl_watch_span *span);
 
 /* ---- Liveness and size ---- */
@@ -199,7 +202,7 @@ typedef enum {
     SL_FATE_OLD, /* alive, and sure to stay so until the next full collection */
 } sl_fate;
 
-/* For a dead object it may replace `*bytes` with the final size. */
+/* Returns an object's fate. For a dead one it may replace `*bytes` with the final size. */
 typedef sl_fate sl_judge(uintptr_t object, uint64_t *bytes);
 
 /* Returns the present size of a live object, or 0 if that can't be told now. */
@@ -221,10 +224,10 @@ sl_status sl_recorder_collect(sl_recorder *recorder, unsigned flags, sl_judge *j
 /* Returns the object's new address, or 0 if it is dead. */
 typedef uintptr_t sl_tracer(uintptr_t object, uint64_t bytes);
 
-/* For a collector that freezes threads wherever they are, and objects that never change size. It
- * takes no lock and calls no malloc. Once the threads run again, `sl_recorder_collect` settles just
- * the objects that were traced, and asks its judge only whether the living are old. The two must
- * not overlap. */
+/* Passes the tracked objects to `trace`, for a collector that freezes threads wherever they are,
+ * and objects that never change size. It takes no lock and calls no malloc. Once the threads run
+ * again, `sl_recorder_collect` records just the objects that were traced, and asks its judge only
+ * whether the living are old. The two must not overlap. */
 sl_status sl_recorder_trace(sl_recorder *recorder, bool with_old, sl_tracer *trace);
 
 /* Sizes the objects that have met no collection and no earlier such call. */
@@ -252,7 +255,8 @@ typedef uint64_t sl_buffer_measurer(uintptr_t holder);
  * went to, or 0. */
 typedef uintptr_t sl_holder_finder(uintptr_t object, uint64_t lost_bytes);
 
-/* Comes before the two calls below. `find` is for an adapter that misses some moves, or NULL. */
+/* Enables `sl_lane_mark_holder` and `sl_lane_move_buffers`. `find` is for an adapter that misses
+ * some moves, or NULL. */
 sl_status sl_recorder_follow_buffers(sl_recorder *recorder, sl_buffer_measurer *measure,
                                      sl_holder_finder *find);
 

@@ -15,7 +15,7 @@ typedef enum {
     SL_TIME_WALL = 2,
 } sl_time_mode;
 
-/* And so are these. */
+/* These values are stored in recordings. */
 typedef enum {
     SL_STATE_RUNNING = 0,
     SL_STATE_GC = 1,
@@ -43,12 +43,13 @@ typedef struct {
 /* Says what samples measure, and at what rate they were asked for. */
 sl_status sl_time_begin(sl_recorder *recorder, sl_time_mode mode, uint32_t hz);
 
-/* The samples are in the file when this returns. Batches take less room than single ones. */
+/* Adds samples, which are in the file when this returns. Batches take less room than single ones.
+ */
 sl_status sl_time_add(sl_recorder *recorder, const sl_sample *samples, size_t count);
 
-/* Each thread needs a name of its own, even if two have the same text. */
+/* Notes that a thread begins now. Each needs a name of its own, even if two have the same text. */
 sl_status sl_thread_begin(sl_recorder *recorder, sl_name_id thread, uint64_t native_id);
-/* The same for a thread that began earlier, at a time on the samples' clock. */
+/* Notes a thread that began earlier, at a time on the samples' clock. */
 sl_status sl_thread_begin_at(sl_recorder *recorder, sl_name_id thread, uint64_t native_id,
                              uint64_t time_ns);
 sl_status sl_thread_end(sl_recorder *recorder, sl_name_id thread, uint64_t time_ns);

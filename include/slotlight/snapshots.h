@@ -39,18 +39,20 @@ typedef struct {
     size_t reference_count;
 } sl_object;
 
-/* It notes where each tracked object was allocated, so none may have moved since that collection.
+/* Begins a snapshot. It notes where each tracked object was allocated, so none may have moved since
+ * the last collection.
  */
 sl_status sl_snapshot_begin(sl_recorder *recorder);
 
-/* Every object of the type also refers to `class_object`, unless that is 0. */
+/* Adds a type. Every object of the type also refers to `class_object`, unless that is 0. */
 sl_type_id sl_snapshot_add_type(sl_recorder *recorder, sl_text class_name, uintptr_t class_object,
                                 unsigned flags);
 
-/* An object with the address and type of the one before it adds references to that one. */
+/* Adds an object. One with the address and type of the one before it adds references to that one.
+ */
 sl_status sl_snapshot_add_object(sl_recorder *recorder, const sl_object *object);
 
-/* A snapshot that is never ended counts for nothing. */
+/* Ends the snapshot. One that is never ended counts for nothing. */
 sl_status sl_snapshot_end(sl_recorder *recorder);
 
 #ifdef __cplusplus

@@ -23,7 +23,7 @@ typedef struct {
     int64_t usage[16];
 } sl_moment;
 
-/* It takes no lock and calls no malloc. */
+/* Returns the present moment. It takes no lock and calls no malloc. */
 sl_moment sl_moment_now(void);
 
 /* These values are stored in recordings. */
@@ -43,7 +43,7 @@ typedef struct {
 /* Names the runtime's setting that bears on collections of this reason. */
 sl_status sl_cycle_explain(sl_recorder *recorder, const char *reason, const char *setting);
 
-/* Returns the cycle's number, from 1. */
+/* Starts a cycle, and returns its number, from 1. */
 uint64_t sl_cycle_begin(sl_recorder *recorder, const sl_cycle_start *start);
 
 /* Gives an earlier cycle its trigger, and a new reason unless that is 0. */
@@ -71,8 +71,8 @@ typedef struct {
     uint64_t bytes;
 } sl_spell;
 
-/* One with the same start replaces the last. With a new one, the young survivors of the last
- * collection are noted as the objects that are pinned in the nursery. */
+/* Notes a spell. One with the same start replaces the last. With a new one, the young survivors of
+ * the last collection are noted as the objects that are pinned in the nursery. */
 sl_status sl_recorder_note_spell(sl_recorder *recorder, const sl_spell *spell);
 
 #ifdef __cplusplus

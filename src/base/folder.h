@@ -9,13 +9,13 @@
 
 #include "base/vector.h"
 
-/* What follows the last slash. */
+/* Returns what follows the last slash. */
 const char *sl_path_name(const char *path);
 
-/* What comes before the last slash, or "." if there is none. */
+/* Copies what comes before the last slash, or "." if there is none. */
 void sl_path_folder(char folder[PATH_MAX], const char *path);
 
-/* Returns false if the result is too long. */
+/* Joins a folder and a name. Returns false if the result is too long. */
 bool sl_path_join(char path[PATH_MAX], const char *folder, const char *name);
 
 /* Whether the path leads to the file that `status` is of. */
@@ -32,7 +32,7 @@ int sl_folder_make_parents(const char *path);
 /* Renames a file, or returns EEXIST if the new name is taken. */
 int sl_folder_rename(const char *from, const char *to);
 
-/* The same, to a file of the same name in `folder`. */
+/* Moves a file into `folder` under its own name, or returns EEXIST if that is taken. */
 int sl_folder_move_into(const char *path, const char *folder);
 
 /* Opens a file to read and write, making it and its folders if they are missing. With `must_be_new`

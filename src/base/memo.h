@@ -29,14 +29,14 @@ typedef struct {
     uint32_t count;
 } sl_memo;
 
-/* Returns false when memory runs out. */
+/* Sets up an empty memo. Returns false when memory runs out. */
 bool sl_memo_open(sl_memo *memo);
 
-/* These two also take a memo that is zeroed or closed. */
+/* Closing and clearing also accept a memo that is zeroed or closed. */
 void sl_memo_close(sl_memo *memo);
 void sl_memo_clear(sl_memo *memo);
 
-/* The id 0 is not kept. */
+/* Stores the id of a key, unless it is 0. */
 void sl_memo_put(sl_memo *memo, sl_memo_key key, uint32_t id);
 
 static inline bool sl_memo_entry_serves(const sl_memo_entry *entry, sl_memo_key key)
@@ -64,7 +64,7 @@ static inline sl_memo_entry *sl_memo_place_of(const sl_memo *memo, sl_memo_key k
     return entry;
 }
 
-/* Returns 0 for an unknown key. */
+/* Returns the key's id, or 0 if it is unknown. */
 static inline uint32_t sl_memo_get(const sl_memo *memo, sl_memo_key key)
 {
     return sl_memo_place_of(memo, key)->id;

@@ -23,7 +23,7 @@ bool sl_os_thread_is_runnable(uint32_t thread_id);
  * errno. The thread should not call malloc: see base/block.h. */
 int sl_os_start_thread(pthread_t *thread, void *(*run)(void *));
 
-/* The calling thread's. Both are 0 if they can't be told. */
+/* Finds the bounds of the calling thread's stack. Both are 0 if they can't be told. */
 void sl_os_find_own_stack(uintptr_t *low, uintptr_t *high);
 
 /* Copies at most a page from an address that may be anything. Returns false if it can't be read. */
@@ -44,7 +44,8 @@ enum {
 extern const char *const sl_os_usage_names[SL_OS_USAGE_COUNT];
 void sl_os_usage(int64_t values[SL_OS_USAGE_COUNT]);
 
-/* 0 if they can't be read. Data is what RLIMIT_DATA counts, touched or not. */
+/* The process's resident and data bytes, or 0 if they can't be read. Data is what RLIMIT_DATA
+ * counts, touched or not. */
 int64_t sl_os_resident_bytes(void);
 int64_t sl_os_data_bytes(void);
 

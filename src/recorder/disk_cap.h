@@ -15,7 +15,8 @@ typedef struct {
     uint64_t overshoot; /* by how much a piece can pass its size */
 } sl_disk_cap;
 
-/* It also makes room for the caller's next piece. Returns false if there is not enough. */
+/* Deletes recordings until the caller's next piece fits under the cap. Returns false if it can't.
+ */
 bool sl_disk_cap_enforce(sl_disk_cap *cap);
 
 #endif

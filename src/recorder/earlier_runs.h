@@ -12,7 +12,7 @@
  * to move. Returns 0, or the errno that kept `output` in place. */
 int sl_earlier_runs_archive(const char *output, uint64_t own_run, char folder[PATH_MAX]);
 
-/* Of the archived run in `folder`. */
+/* Tells how the archived run in `folder` ended. */
 sl_run_ending sl_earlier_runs_ending(const char *folder, const char *output);
 
 #endif

@@ -15,7 +15,7 @@ enum {
     SL_GUARDED_RANGES = 20,
 };
 
-/* Returns NULL if there are too many guards. The other functions accept that. */
+/* Returns a new guard, or NULL if there are too many. The other functions accept that. */
 sl_fault_guard *sl_fault_guard_add(void);
 
 /* Adds one of at most SL_GUARDED_RANGES ranges. For one thread at a time. */

@@ -19,7 +19,7 @@ typedef struct {
 
 sl_file_peek sl_file_peek_of(int fd);
 
-/* A symbolic link is no recording. */
+/* Peeks at the file of that path. A symbolic link is no recording. */
 sl_file_peek sl_file_peek_at(const char *path);
 
 #endif

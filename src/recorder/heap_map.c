@@ -1,11 +1,12 @@
-/* Writes pictures of the heap. Each page is written as its changes since the last frame. */
+#include "recorder/heap_map.h"
+
 #include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "recorder/state.h"
+#include "recorder/recorder.h"
 
 typedef struct {
     uint64_t address;
@@ -26,15 +27,15 @@ enum {
     THINNING_MAX = 40,
 };
 
-sl_heap_map sl_heap_map_new(uint64_t budget)
+sl_heap_map_writer sl_heap_map_new(uint64_t budget)
 {
-    return (sl_heap_map){.looks = SL_TABLE_OF(sl_look, sl_look),
-                         .pages = SL_TABLE_OF(page, page_key),
-                         .frame = 1,
-                         .budget = budget};
+    return (sl_heap_map_writer){.looks = SL_TABLE_OF(sl_look, sl_look),
+                                .pages = SL_TABLE_OF(page, page_key),
+                                .frame = 1,
+                                .budget = budget};
 }
 
-static void forget_pages_before(sl_heap_map *map, uint64_t frame)
+static void forget_pages_before(sl_heap_map_writer *map, uint64_t frame)
 {
     for (uint32_t id = 1; id <= sl_table_last_id(&map->pages); id++) {
         page *known = sl_table_entry(&map->pages, id);
@@ -46,14 +47,14 @@ static void forget_pages_before(sl_heap_map *map, uint64_t frame)
     }
 }
 
-void sl_heap_map_free(sl_heap_map *map)
+void sl_heap_map_free(sl_heap_map_writer *map)
 {
     forget_pages_before(map, UINT64_MAX);
     sl_table_free(&map->pages);
     sl_table_free(&map->looks);
 }
 
-size_t sl_heap_map_bytes(const sl_heap_map *map)
+size_t sl_heap_map_bytes(const sl_heap_map_writer *map)
 {
     return sl_table_bytes(&map->pages) + map->slots_held * sizeof(uint32_t);
 }
@@ -89,7 +90,7 @@ uint32_t sl_look_intern(sl_recorder *recorder, const sl_look *look)
  * lasts twice as long as the one before, and the budget holds for a run of any length. */
 static void thin_if_due(sl_recorder *recorder)
 {
-    sl_heap_map *map = &recorder->heap_map;
+    sl_heap_map_writer *map = &recorder->heap_map;
     unsigned before = map->thinning;
     while (map->thinning < THINNING_MAX &&
            map->spent >= map->budget - (map->budget >> (map->thinning / 2 + 1)))
@@ -110,11 +111,11 @@ bool sl_heap_map_wants(sl_recorder *recorder, uint64_t collection)
 {
     if (!sl_recorder_enter(recorder))
         return false;
-    sl_heap_map *map = &recorder->heap_map;
-    if (recorder->pieces.number && !map->last_wanted) {
+    sl_heap_map_writer *map = &recorder->heap_map;
+    if (recorder->rotation.number && !map->last_wanted) {
         sl_recorder_warn(recorder, "heap map", "a recording that is rotated can have no heap map");
         map->last_wanted = UINT64_MAX;
-    } else if (collection != map->last_wanted && !recorder->pieces.number) {
+    } else if (collection != map->last_wanted && !recorder->rotation.number) {
         thin_if_due(recorder);
         if ((collection - map->last_wanted) >> map->thinning)
             map->last_wanted = collection;
@@ -191,7 +192,7 @@ static void encode_slots(sl_record *record, const uint32_t *before, const uint32
 /*  | page id | slot size | slot count | runs ... | */
 static bool write_page(sl_recorder *recorder, const page_key *key, const uint32_t *slots)
 {
-    sl_heap_map *map = &recorder->heap_map;
+    sl_heap_map_writer *map = &recorder->heap_map;
     uint32_t id = sl_table_intern(&map->pages, key);
     page *known = id ? sl_table_entry(&map->pages, id) : NULL;
     if (known && !known->slots) {
@@ -210,7 +211,7 @@ static bool write_page(sl_recorder *recorder, const page_key *key, const uint32_
     return true;
 }
 
-static bool are_valid(const sl_heap_map *map, const uint32_t *slots, uint32_t count)
+static bool are_valid(const sl_heap_map_writer *map, const uint32_t *slots, uint32_t count)
 {
     if (!slots || count == 0 || count > SL_PAGE_SLOTS_MAX)
         return false;

@@ -1,5 +1,5 @@
-/* A lane: one thread's queue of new objects. The thread appends without a lock, and the collector
- * reads only what has been published, so neither waits for the other. */
+#include "recorder/lane.h"
+
 #include <errno.h>
 #include <math.h>
 #include <stdlib.h>
@@ -7,7 +7,8 @@
 #include "base/compiler.h"
 #include "base/hash.h"
 #include "base/os.h"
-#include "recorder/state.h"
+#include "recorder/recorder.h"
+#include "recorder/tally.h"
 
 static sl_lane *create(sl_recorder *recorder)
 {
@@ -231,4 +232,16 @@ uint32_t sl_lane_drain(sl_lane *lane, sl_tracked **entries)
         sl_chunk_give_back(&lane->recorder->pool, before);
     lane->measured = lane->drained;
     return count;
+}
+
+void sl_lanes_tally(sl_recorder *recorder)
+{
+    for (sl_lane *lane = recorder->lanes; lane; lane = lane->next) {
+        sl_lane_cursor cursor = lane->drained;
+        sl_tracked *entries = NULL;
+        for (uint32_t count = 0; (count = sl_lane_cursor_advance(&cursor, &entries));) {
+            for (uint32_t i = 0; i < count; i++)
+                sl_tally_newborn(recorder, &entries[i]);
+        }
+    }
 }

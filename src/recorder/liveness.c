@@ -1,8 +1,13 @@
-/* Follows tracked objects through collections. Survivors stay in order of birth, so the dead come
- * in runs of one age, and old ones are left alone until a full collection. */
+#include "recorder/liveness.h"
+
 #include <errno.h>
 
-#include "recorder/state.h"
+#include "recorder/lane.h"
+#include "recorder/origins.h"
+#include "recorder/recorder.h"
+#include "recorder/rotation.h"
+#include "recorder/shared_buffers.h"
+#include "recorder/tally.h"
 
 static uint32_t this_collection(const sl_recorder *recorder)
 {
@@ -42,20 +47,10 @@ static sl_fate find_fate(sl_recorder *recorder, const sl_tracked *entry, uint64_
     return was_found_dead ? SL_FATE_DEAD : judge(entry->object, bytes);
 }
 
-static sl_tally *count_birth(sl_recorder *recorder, const sl_tracked *entry)
-{
-    sl_tally *tally = sl_tally_birth(recorder, entry);
-    if (tally && entry->born) {
-        tally->buffers++;
-        tally->buffer_bytes += entry->born;
-    }
-    return tally;
-}
-
-static void settle_newborn(sl_recorder *recorder, sl_tracked *entry, sl_judge *judge)
+static void sweep_newborn(sl_recorder *recorder, sl_tracked *entry, sl_judge *judge)
 {
     sl_survivors *survivors = &recorder->survivors;
-    sl_tally *tally = count_birth(recorder, entry);
+    sl_tally *tally = sl_tally_newborn(recorder, entry);
     if (!tally)
         return;
     uint64_t bytes = entry->bytes;
@@ -69,7 +64,7 @@ static void settle_newborn(sl_recorder *recorder, sl_tracked *entry, sl_judge *j
     }
 }
 
-static void settle_lanes(sl_recorder *recorder, sl_judge *judge)
+static void sweep_lanes(sl_recorder *recorder, sl_judge *judge)
 {
     for (sl_lane *lane = recorder->lanes; lane; lane = lane->next) {
         /* This ends even while the lane fills: its next chunk needs the lock that we hold. */
@@ -80,7 +75,7 @@ static void settle_lanes(sl_recorder *recorder, sl_judge *judge)
             is_last = count == 0 || !lane->drained.chunk->next;
             for (uint32_t i = 0; i < count; i++) {
                 sl_tracked_prefetch(entries, i, count);
-                settle_newborn(recorder, &entries[i], judge);
+                sweep_newborn(recorder, &entries[i], judge);
             }
         }
     }
@@ -88,9 +83,8 @@ static void settle_lanes(sl_recorder *recorder, sl_judge *judge)
 }
 
 /* A survivor that died smaller than it was may have left its buffer to a holder. */
-SL_SLOW_PATH static void settle_lost_buffer(sl_recorder *recorder, sl_tally *tally,
-                                            sl_tracked *owner, uint64_t owner_bytes,
-                                            sl_judge *judge)
+SL_SLOW_PATH static void sweep_lost_buffer(sl_recorder *recorder, sl_tally *tally,
+                                           sl_tracked *owner, uint64_t owner_bytes, sl_judge *judge)
 {
     sl_tracked buffer;
     if (!sl_buffers_find_lost(recorder, owner, owner_bytes, &buffer))
@@ -103,8 +97,8 @@ SL_SLOW_PATH static void settle_lost_buffer(sl_recorder *recorder, sl_tally *tal
 }
 
 /* Judges the first `count` of a list, and moves to `other` the survivors that now belong there. */
-static void settle_list(sl_recorder *recorder, sl_tracked_list *list, size_t count,
-                        sl_tracked_list *other, sl_judge *judge)
+static void sweep_list(sl_recorder *recorder, sl_tracked_list *list, size_t count,
+                       sl_tracked_list *other, sl_judge *judge)
 {
     bool is_old_list = list == &recorder->survivors.old;
     uint32_t age = 0;
@@ -120,7 +114,7 @@ static void settle_list(sl_recorder *recorder, sl_tracked_list *list, size_t cou
             age = entry_age;
             sl_tally *tally = sl_tally_of(recorder, entry.origin);
             if (tally && SL_UNLIKELY(bytes < entry.bytes))
-                settle_lost_buffer(recorder, tally, &entry, bytes, judge);
+                sweep_lost_buffer(recorder, tally, &entry, bytes, judge);
             if (tally)
                 count_death(tally, &entry, bytes);
         } else if ((fate == SL_FATE_OLD && entry.is_measured) == is_old_list) {
@@ -140,15 +134,15 @@ sl_status sl_recorder_collect(sl_recorder *recorder, unsigned flags, sl_judge *j
         return sl_recorder_refusal(recorder);
     /* With a timeline, a piece ends where a cycle begins. */
     if (!recorder->timeline.cycle_count)
-        sl_pieces_rotate_if_due(recorder);
+        sl_rotate_if_due(recorder);
     recorder->is_in_callback = true;
     sl_survivors *survivors = &recorder->survivors;
     size_t young_count = survivors->young.count;
     survivors->collections++;
     if (flags & SL_COLLECT_FULL)
-        settle_list(recorder, &survivors->old, survivors->old.count, &survivors->young, judge);
-    settle_list(recorder, &survivors->young, young_count, &survivors->old, judge);
-    settle_lanes(recorder, judge);
+        sweep_list(recorder, &survivors->old, survivors->old.count, &survivors->young, judge);
+    sweep_list(recorder, &survivors->young, young_count, &survivors->old, judge);
+    sweep_lanes(recorder, judge);
 
     sl_recorder_stamp(recorder);
     sl_record_number(&recorder->record, flags);
@@ -166,19 +160,7 @@ static sl_fate spare(uintptr_t object, uint64_t *bytes)
 
 void sl_liveness_adopt_newborns(sl_recorder *recorder)
 {
-    settle_lanes(recorder, spare);
-}
-
-void sl_liveness_tally_newborns(sl_recorder *recorder)
-{
-    for (sl_lane *lane = recorder->lanes; lane; lane = lane->next) {
-        sl_lane_cursor cursor = lane->drained;
-        sl_tracked *entries = NULL;
-        for (uint32_t count = 0; (count = sl_lane_cursor_advance(&cursor, &entries));) {
-            for (uint32_t i = 0; i < count; i++)
-                count_birth(recorder, &entries[i]);
-        }
-    }
+    sweep_lanes(recorder, spare);
 }
 
 static void visit_list(const sl_tracked_list *list, sl_visitor *visit)

@@ -1,5 +1,6 @@
 /* Writes what a nursery does beyond the paths of its objects. */
-#include "recorder/state.h"
+#include "recorder/recorder.h"
+#include "recorder/tally.h"
 
 static void emit_pinned(sl_recorder *recorder)
 {

@@ -1,8 +1,10 @@
-/* Names and origins. An origin's id is also the place of its counter, and is used again once its
- * class or thread is gone and its last object has died. */
+#include "recorder/origins.h"
+
 #include <errno.h>
 
-#include "recorder/state.h"
+#include "recorder/metadata_cache.h"
+#include "recorder/recorder.h"
+#include "recorder/stack_storage.h"
 
 enum {
     /* Room past the cap for origins on the overflow stack, so that class totals stay right. */
@@ -22,11 +24,6 @@ void sl_origins_free(sl_origins *origins)
 {
     sl_table_free(&origins->table);
     sl_table_free(&origins->retired_names);
-}
-
-uint32_t sl_origins_limit(uint32_t max_stacks)
-{
-    return max_stacks + OVERFLOW_ORIGINS + LAST_RESORT_ORIGINS;
 }
 
 /*  | id | text | */
@@ -62,7 +59,7 @@ sl_status sl_name_retire(sl_recorder *recorder, sl_name_id name)
         return sl_recorder_refusal(recorder);
     sl_recorder_check(recorder,
                       sl_table_intern(&recorder->origins.retired_names, &name) ? 0 : ENOMEM);
-    sl_keepsakes_retire_name(recorder, name);
+    sl_metadata_cache_retire_name(&recorder->metadata, name);
     return sl_recorder_leave(recorder);
 }
 
@@ -106,7 +103,7 @@ static sl_origin_id intern_below(sl_recorder *recorder, const sl_origin_key *key
 static sl_origin_id intern_overflow(sl_lane *lane, sl_origin_key key)
 {
     sl_recorder *recorder = lane->recorder;
-    key.origin.stack = sl_code_overflow_stack(recorder);
+    key.origin.stack = sl_stack_storage_overflow(recorder);
     sl_origin_id id = intern_below(recorder, &key, recorder->max_stacks + OVERFLOW_ORIGINS);
     if (!id && !lane->overflow_origin) {
         sl_name_id name = sl_name_create(recorder, sl_text_of("(overflow)"));

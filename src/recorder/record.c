@@ -1,10 +1,10 @@
-/* Encodes a record's fields. Every record is far smaller than the buffer, or checks for room. */
+#include "recorder/record.h"
+
 #include <string.h>
 #include <strings.h>
 
 #include "base/characters.h"
 #include "base/varint.h"
-#include "recorder/state.h"
 
 #define CUT_MARK "..."
 

@@ -1,4 +1,5 @@
-/* What every call shares: the lock, writing, and how failure and misuse are reported. */
+#include "recorder/recorder.h"
+
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
@@ -6,7 +7,7 @@
 #include "base/characters.h"
 #include "base/message.h"
 #include "base/os.h"
-#include "recorder/state.h"
+#include "recorder/metadata_cache.h"
 
 bool sl_recorder_has_failed(const sl_recorder *recorder)
 {
@@ -42,8 +43,9 @@ void sl_recorder_emit(sl_recorder *recorder, sl_tag tag)
     sl_record *record = &recorder->record;
     size_t size = record->size;
     record->size = 0;
-    if (recorder->pieces.number)
-        sl_keepsakes_note(recorder, tag, record->payload, size);
+    if (recorder->rotation.number)
+        sl_recorder_check(recorder,
+                          sl_metadata_cache_note(&recorder->metadata, tag, record->payload, size));
     if (!sl_recorder_has_failed(recorder))
         sl_recorder_check(recorder, sl_sink_write(&recorder->sink, tag, record->payload, size));
 }
@@ -78,10 +80,10 @@ bool sl_recorder_can_afford(const sl_recorder *recorder, uint64_t spent_ns)
     return spent_ns <= free_ns + (sl_os_monotonic_ns() - recorder->start_ns) / share_of_run;
 }
 
-static void emit_last_words(sl_recorder *recorder, sl_tag tag)
+static void emit_to_reserve(sl_recorder *recorder, sl_tag tag)
 {
     sl_record *record = &recorder->record;
-    sl_sink_write_last_words(&recorder->sink, tag, record->payload, record->size);
+    sl_sink_write_to_reserve(&recorder->sink, tag, record->payload, record->size);
     record->size = 0;
 }
 
@@ -108,9 +110,9 @@ static void stop_and_leave(sl_recorder *recorder, const char *reason)
 
     recorder->record.size = 0;
     encode_pair(recorder, "failure", sl_text_of(text));
-    emit_last_words(recorder, SL_TAG_WARNING);
+    emit_to_reserve(recorder, SL_TAG_WARNING);
     sl_recorder_encode_end(recorder, SL_END_EARLY);
-    emit_last_words(recorder, SL_TAG_END);
+    emit_to_reserve(recorder, SL_TAG_END);
     sl_recorder_leave(recorder);
 }
 

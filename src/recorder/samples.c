@@ -1,5 +1,6 @@
 /* Writes where the time goes: threads, their samples, and the JIT's work. */
-#include "recorder/state.h"
+#include "recorder/recorder.h"
+#include "recorder/rotation.h"
 
 enum {
     ROWS_PER_RECORD = 256,
@@ -97,7 +98,7 @@ sl_status sl_time_add(sl_recorder *recorder, const sl_sample *samples, size_t co
     static const sl_sample none;
     if (!SL_ENTER_IF(recorder, are_valid(recorder, samples, count)))
         return sl_recorder_refusal(recorder);
-    sl_pieces_rotate_if_due(recorder);
+    sl_rotate_if_due(recorder);
     for (size_t i = 0; i < count; i++) {
         encode_row(recorder, &samples[i], i % ROWS_PER_RECORD ? &samples[i - 1] : &none);
         if ((i + 1) % ROWS_PER_RECORD == 0 || i + 1 == count)

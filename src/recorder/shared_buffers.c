@@ -1,11 +1,11 @@
-/* Keeps a buffer's bytes with the origin of its first owner once they have moved to a holder. The
- * owner's entry is split in two, and the new one follows the holder. A split changes no total, so
- * it writes nothing: both halves are then sized and judged like any other entry. */
+#include "recorder/shared_buffers.h"
+
 #include <errno.h>
 #include <stdlib.h>
 
 #include "base/hash.h"
-#include "recorder/state.h"
+#include "recorder/lane.h"
+#include "recorder/recorder.h"
 
 enum {
     FILTER_BITS = 16,

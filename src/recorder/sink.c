@@ -68,10 +68,10 @@ static int map_at(const sl_sink *sink, void *address, size_t size, uint64_t offs
     return mapped == MAP_FAILED ? errno : 0;
 }
 
-/* Makes `size` more bytes writable, and the last words after them. */
+/* Makes `size` more bytes writable, and the reserve for a failure after them. */
 static int make_room(sl_sink *sink, size_t size)
 {
-    uint64_t end = sink->size + size + SL_LAST_WORDS_SIZE;
+    uint64_t end = sink->size + size + SL_FAILURE_RESERVE;
     if (sl_fault_guard_has_tripped(sink->guard))
         return SL_SINK_LOST;
     if (end <= sink->reserved && end <= sink->window_offset + WINDOW_SIZE)
@@ -136,7 +136,7 @@ int sl_sink_write(sl_sink *sink, sl_tag tag, const uint8_t *payload, size_t size
     return error;
 }
 
-void sl_sink_write_last_words(sl_sink *sink, sl_tag tag, const uint8_t *payload, size_t size)
+void sl_sink_write_to_reserve(sl_sink *sink, sl_tag tag, const uint8_t *payload, size_t size)
 {
     if (sink->is_torn)
         return;

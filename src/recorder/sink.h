@@ -18,7 +18,7 @@ enum {
     SL_PAYLOAD_MAX = 16384,
     SL_RESERVE_STEP = 1 << 17,
     /* Reserved beyond the last record, so that a failure can still be written down. */
-    SL_LAST_WORDS_SIZE = 1536,
+    SL_FAILURE_RESERVE = 1536,
     /* The errno for a file that was truncated, or whose pages could not be stored. */
     SL_SINK_LOST = -1,
 
@@ -58,7 +58,7 @@ int sl_sink_open(sl_sink *sink);
 int sl_sink_write(sl_sink *sink, sl_tag tag, const uint8_t *payload, size_t size);
 
 /* Writes into the reserve, which a mapped file always has. */
-void sl_sink_write_last_words(sl_sink *sink, sl_tag tag, const uint8_t *payload, size_t size);
+void sl_sink_write_to_reserve(sl_sink *sink, sl_tag tag, const uint8_t *payload, size_t size);
 
 /* Adds one block of counters. */
 int sl_sink_add_counters(sl_sink *sink);
@@ -79,7 +79,7 @@ static inline unsigned sl_counter_segment(uint32_t index)
     return 31U - (unsigned)__builtin_clz((index >> SL_FIRST_SEGMENT_BITS) + 1);
 }
 
-/* Any thread may ask for a counter that it knows to exist. */
+/* Returns a counter. Any thread may ask for one that it knows to exist. */
 static inline sl_counter *sl_sink_counter(const sl_sink *sink, uint32_t index)
 {
     unsigned segment = sl_counter_segment(index);

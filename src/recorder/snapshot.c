@@ -5,7 +5,8 @@
 
 #include "base/characters.h"
 #include "base/varint.h"
-#include "recorder/state.h"
+#include "recorder/liveness.h"
+#include "recorder/recorder.h"
 
 enum {
     TITLE_MAX = 200,
@@ -89,7 +90,7 @@ SL_SLOW_PATH static void emit_items(sl_recorder *recorder)
 
 static inline void start_item(sl_recorder *recorder, sl_item_kind kind, uintptr_t address)
 {
-    sl_snapshot *snapshot = recorder->snapshot;
+    sl_snapshot_writer *snapshot = recorder->snapshot;
     if (snapshot->items.size > SL_PAYLOAD_MAX - ITEM_SIZE_MAX)
         emit_items(recorder);
     sl_record_number(&snapshot->items, sl_zigzag(step_between(snapshot->last_address, address))
@@ -99,7 +100,7 @@ static inline void start_item(sl_recorder *recorder, sl_item_kind kind, uintptr_
 
 static void encode_object(sl_recorder *recorder, const sl_object *object)
 {
-    sl_snapshot *snapshot = recorder->snapshot;
+    sl_snapshot_writer *snapshot = recorder->snapshot;
     start_item(recorder, SL_ITEM_OBJECT, object->address);
     sl_record_number(&snapshot->items, object->type);
     sl_record_number(&snapshot->items, object->bytes);
@@ -130,7 +131,7 @@ sl_status sl_snapshot_add_object(sl_recorder *recorder, const sl_object *object)
 {
     if (!SL_ENTER_IF(recorder, is_valid(recorder, object)))
         return sl_recorder_refusal(recorder);
-    sl_snapshot *snapshot = recorder->snapshot;
+    sl_snapshot_writer *snapshot = recorder->snapshot;
     if (!object->address || object->address != snapshot->last_address ||
         object->type != snapshot->last_type)
         encode_object(recorder, object);

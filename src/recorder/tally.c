@@ -1,8 +1,9 @@
-/* Sums objects by origin and writes the sums, so the file grows with cycles and not objects. */
+#include "recorder/tally.h"
+
 #include <errno.h>
 
 #include "base/varint.h"
-#include "recorder/state.h"
+#include "recorder/recorder.h"
 
 enum {
     ROW_SIZE_MAX = 4 * SL_VARINT_MAX,

@@ -1,9 +1,9 @@
-/* Writes the collector's timeline. A gauge is written only when it changes, as the change. */
+#include "recorder/timeline.h"
+
 #include <errno.h>
-#include <stdio.h>
 
 #include "base/varint.h"
-#include "recorder/state.h"
+#include "recorder/recorder.h"
 
 enum {
     GAUGES_MAX = 256,
@@ -16,18 +16,18 @@ typedef struct {
     int64_t value;
 } last_value;
 
-void sl_timeline_start(sl_timeline *timeline)
+void sl_gc_timeline_start(sl_gc_timeline *timeline)
 {
     timeline->last_values = SL_TABLE_OF(last_value, sl_name_id);
 }
 
 /*  | gap since the last one's end, or since the recording's start | duration | own time | ... */
-void sl_timeline_flush(sl_recorder *recorder)
+void sl_gc_timeline_flush(sl_recorder *recorder)
 {
-    sl_timeline *timeline = &recorder->timeline;
+    sl_gc_timeline *timeline = &recorder->timeline;
     uint64_t last_end_ns = 0;
     for (size_t i = 0; i < timeline->pause_count; i++) {
-        const sl_pause *pause = &timeline->pauses[i];
+        const sl_buffered_pause *pause = &timeline->pauses[i];
         sl_record_number(&recorder->record, pause->start_ns - last_end_ns);
         sl_record_number(&recorder->record, pause->duration_ns);
         sl_record_number(&recorder->record, pause->own_ns);
@@ -45,59 +45,17 @@ sl_status sl_cycle_pause(sl_recorder *recorder, uint64_t start_ns, uint64_t end_
 {
     if (!SL_ENTER_IF(recorder, recorder->timeline.cycle_count && start_ns <= end_ns))
         return sl_recorder_refusal(recorder);
-    sl_timeline *timeline = &recorder->timeline;
+    sl_gc_timeline *timeline = &recorder->timeline;
     uint64_t start = sl_recorder_since_start(recorder, start_ns);
-    const sl_pause *last =
+    const sl_buffered_pause *last =
         timeline->pause_count ? &timeline->pauses[timeline->pause_count - 1] : NULL;
     /* A record can't step back in time. */
     if (last && start < last->start_ns + last->duration_ns)
-        sl_timeline_flush(recorder);
+        sl_gc_timeline_flush(recorder);
     timeline->pauses[timeline->pause_count++] =
-        (sl_pause){start, sl_recorder_since_start(recorder, end_ns) - start, own_ns};
+        (sl_buffered_pause){start, sl_recorder_since_start(recorder, end_ns) - start, own_ns};
     if (timeline->has_new_phase || timeline->pause_count == SL_PAUSES_BUFFERED)
-        sl_timeline_flush(recorder);
-    return sl_recorder_leave(recorder);
-}
-
-sl_status sl_cycle_explain(sl_recorder *recorder, const char *reason, const char *setting)
-{
-    if (!SL_ENTER_IF(recorder, reason && setting))
-        return sl_recorder_refusal(recorder);
-    char key[64];
-    snprintf(key, sizeof key, SL_SETTING_PROPERTY "%s", reason);
-    sl_recorder_describe(recorder, key, sl_text_of(setting));
-    return sl_recorder_leave(recorder);
-}
-
-/*  | wall time | flags | reason name | full reason name | stack | thread name | */
-uint64_t sl_cycle_begin(sl_recorder *recorder, const sl_cycle_start *start)
-{
-    if (!SL_ENTER_IF(recorder, start && sl_knows_name(recorder, start->reason) &&
-                                   sl_knows_name(recorder, start->full_reason) &&
-                                   sl_knows_stack(recorder, start->stack) &&
-                                   sl_knows_name(recorder, start->thread)))
-        return 0;
-    sl_timeline_flush(recorder);
-    sl_pieces_rotate_if_due(recorder);
-    uint64_t wall_ns =
-        sl_recorder_since_start(recorder, start->time_ns ? start->time_ns : sl_os_monotonic_ns());
-    const uint64_t fields[] = {wall_ns,      start->flags, start->reason, start->full_reason,
-                               start->stack, start->thread};
-    sl_recorder_emit_numbers(recorder, SL_TAG_CYCLE, fields, SL_COUNT_OF(fields));
-    uint64_t cycle = ++recorder->timeline.cycle_count;
-    sl_recorder_leave(recorder);
-    return cycle;
-}
-
-/*  | cycle | stack | reason name | */
-sl_status sl_cycle_blame(sl_recorder *recorder, uint64_t cycle, sl_stack_id stack,
-                         sl_name_id reason)
-{
-    if (!SL_ENTER_IF(recorder, cycle - 1 < recorder->timeline.cycle_count &&
-                                   sl_knows_stack(recorder, stack) &&
-                                   sl_knows_name(recorder, reason)))
-        return sl_recorder_refusal(recorder);
-    sl_recorder_emit_numbers(recorder, SL_TAG_TRIGGER, (uint64_t[]){cycle, stack, reason}, 3);
+        sl_gc_timeline_flush(recorder);
     return sl_recorder_leave(recorder);
 }
 
@@ -128,10 +86,10 @@ static void encode_change(sl_recorder *recorder, sl_gauge gauge)
 
 /* Gauges are written as changes, so a piece begins with a cycle of the profiler's own that has
  * them. */
-void sl_timeline_repeat(sl_recorder *recorder)
+void sl_gc_timeline_repeat(sl_recorder *recorder)
 {
     const sl_table *last_values = &recorder->timeline.last_values;
-    uint64_t wall_ns = sl_recorder_since_start(recorder, recorder->pieces.start_ns);
+    uint64_t wall_ns = sl_recorder_since_start(recorder, recorder->rotation.start_ns);
     if (!recorder->timeline.cycle_count)
         return;
     sl_recorder_emit_numbers(recorder, SL_TAG_CYCLE,
@@ -156,7 +114,7 @@ static void name_process_gauges(sl_recorder *recorder)
 
 /* It costs more than the rest of a small collection's records. It rises only by page faults, and
  * a minor collection of a program that has touched no new page gives little back. */
-static int64_t read_resident_if_due(sl_timeline *timeline, const int64_t *usage, bool is_full)
+static int64_t read_resident_if_due(sl_gc_timeline *timeline, const int64_t *usage, bool is_full)
 {
     int64_t faults = usage[SL_OS_MINOR_FAULTS] + usage[SL_OS_MAJOR_FAULTS];
     uint64_t now_ns = sl_os_monotonic_ns();

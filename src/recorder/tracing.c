@@ -1,6 +1,7 @@
 /* Follows tracked objects while the program's threads are frozen, perhaps with a lock of ours or of
  * malloc's. Only `sl_recorder_collect` changes what this reads, apart from what lanes publish. */
-#include "recorder/state.h"
+#include "recorder/lane.h"
+#include "recorder/recorder.h"
 
 static void trace_run(sl_tracked *entries, uint32_t count, sl_tracer *trace)
 {

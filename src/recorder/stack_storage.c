@@ -1,10 +1,11 @@
-/* Interns strings, files, frames and the stack trie, and writes each once before its first use. */
+#include "recorder/stack_storage.h"
+
 #include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
 
 #include "base/varint.h"
-#include "recorder/state.h"
+#include "recorder/recorder.h"
 
 typedef struct {
     uint32_t path;
@@ -27,9 +28,9 @@ typedef struct {
 
 #define IS_LABEL (UINT32_C(1) << 31)
 
-sl_code sl_code_new(void)
+sl_stack_storage sl_stack_storage_new(void)
 {
-    return (sl_code){
+    return (sl_stack_storage){
         .strings = sl_string_set_new(),
         .files = SL_TABLE_OF(file_key, file_key),
         .frames = SL_TABLE_OF(frame_key, frame_key),
@@ -37,18 +38,18 @@ sl_code sl_code_new(void)
     };
 }
 
-void sl_code_free(sl_code *code)
+void sl_stack_storage_free(sl_stack_storage *storage)
 {
-    sl_string_set_free(&code->strings);
-    sl_table_free(&code->files);
-    sl_table_free(&code->frames);
-    sl_table_free(&code->stacks);
+    sl_string_set_free(&storage->strings);
+    sl_table_free(&storage->files);
+    sl_table_free(&storage->frames);
+    sl_table_free(&storage->stacks);
 }
 
 /*  | path string | kind | package string | root size | */
 static void emit_file(sl_recorder *recorder, sl_file_id id)
 {
-    const file_key *key = sl_table_entry(&recorder->code.files, id);
+    const file_key *key = sl_table_entry(&recorder->storage.files, id);
     sl_recorder_emit_numbers(recorder, SL_TAG_FILE,
                              (uint64_t[]){key->path, key->kind, key->package, key->root_size}, 4);
 }
@@ -56,7 +57,7 @@ static void emit_file(sl_recorder *recorder, sl_file_id id)
 /*  | owner string | method string | file | line (signed) | */
 static void emit_frame(sl_recorder *recorder, sl_frame_id id)
 {
-    const frame_key *key = sl_table_entry(&recorder->code.frames, id);
+    const frame_key *key = sl_table_entry(&recorder->storage.frames, id);
     sl_recorder_emit_numbers(recorder, SL_TAG_FRAME,
                              (uint64_t[]){key->owner, key->method, key->file, sl_zigzag(key->line)},
                              4);
@@ -66,7 +67,7 @@ static void emit_frame(sl_recorder *recorder, sl_frame_id id)
  *  | how many stacks back the same one without a label is | 0 | label name | */
 static void emit_stack(sl_recorder *recorder, sl_stack_id id)
 {
-    const stack_key *key = sl_table_entry(&recorder->code.stacks, id);
+    const stack_key *key = sl_table_entry(&recorder->storage.stacks, id);
     sl_record_number(&recorder->record, key->callers ? id - key->callers : 0);
     if (key->frame & IS_LABEL)
         sl_record_number(&recorder->record, 0);
@@ -77,7 +78,7 @@ static void emit_stack(sl_recorder *recorder, sl_stack_id id)
 /* The set has each as it is encoded: two runs of bytes, each after its size. */
 static void repeat_string(sl_recorder *recorder, uint32_t id)
 {
-    const uint8_t *at = (const uint8_t *)sl_string_set_at(&recorder->code.strings, id);
+    const uint8_t *at = (const uint8_t *)sl_string_set_at(&recorder->storage.strings, id);
     for (int part = 0; part < 2; part++) {
         uint64_t size = 0;
         sl_varint_get(&at, at + SL_VARINT_MAX, &size);
@@ -87,16 +88,16 @@ static void repeat_string(sl_recorder *recorder, uint32_t id)
     sl_recorder_emit(recorder, SL_TAG_STRING);
 }
 
-void sl_code_repeat(sl_recorder *recorder)
+void sl_stack_storage_repeat(sl_recorder *recorder)
 {
-    const sl_code *code = &recorder->code;
-    for (uint32_t id = 1; id <= sl_string_set_count(&code->strings); id++)
+    const sl_stack_storage *storage = &recorder->storage;
+    for (uint32_t id = 1; id <= sl_string_set_count(&storage->strings); id++)
         repeat_string(recorder, id);
-    for (uint32_t id = 1; id <= code->files.count; id++)
+    for (uint32_t id = 1; id <= storage->files.count; id++)
         emit_file(recorder, id);
-    for (uint32_t id = 1; id <= code->frames.count; id++)
+    for (uint32_t id = 1; id <= storage->frames.count; id++)
         emit_frame(recorder, id);
-    for (uint32_t id = 1; id <= code->stacks.count; id++)
+    for (uint32_t id = 1; id <= storage->stacks.count; id++)
         emit_stack(recorder, id);
 }
 
@@ -117,7 +118,7 @@ static uint32_t intern_string(sl_recorder *recorder, sl_text text)
 {
     if (text.size == 0)
         return 0;
-    sl_string_set *strings = &recorder->code.strings;
+    sl_string_set *strings = &recorder->storage.strings;
     sl_record *record = &recorder->record;
     uint32_t count_before = sl_string_set_count(strings);
     sl_record_text(record, text);
@@ -134,34 +135,36 @@ static sl_frame_id intern_frame(sl_recorder *recorder, sl_text owner, sl_text me
 {
     frame_key key = {.owner = intern_string(recorder, owner), .file = file, .line = line};
     key.method = intern_string(recorder, method);
-    return intern(recorder, &recorder->code.frames, &key, emit_frame);
+    return intern(recorder, &recorder->storage.frames, &key, emit_frame);
 }
 
 static sl_stack_id add_stack(sl_recorder *recorder, const stack_key *key)
 {
-    return intern(recorder, &recorder->code.stacks, key, emit_stack);
+    return intern(recorder, &recorder->storage.stacks, key, emit_stack);
 }
 
-sl_stack_id sl_code_overflow_stack(sl_recorder *recorder)
+sl_stack_id sl_stack_storage_overflow(sl_recorder *recorder)
 {
-    sl_code *code = &recorder->code;
-    if (code->overflow_stack)
-        return code->overflow_stack;
+    sl_stack_storage *storage = &recorder->storage;
+    if (storage->overflow_stack)
+        return storage->overflow_stack;
     char text[160];
     snprintf(text, sizeof text,
              "the cap of %" PRIu32 " stacks was reached, so newer ones are counted as (overflow); "
              "raise it with --max-stacks",
              recorder->max_stacks);
     sl_recorder_warn(recorder, "overflow", text);
-    code->overflow_frame = intern_frame(recorder, sl_text_of(""), sl_text_of("(overflow)"), 0, 0);
-    code->overflow_stack = add_stack(recorder, &(stack_key){0, code->overflow_frame});
-    return code->overflow_stack;
+    storage->overflow_frame =
+        intern_frame(recorder, sl_text_of(""), sl_text_of("(overflow)"), 0, 0);
+    storage->overflow_stack = add_stack(recorder, &(stack_key){0, storage->overflow_frame});
+    return storage->overflow_stack;
 }
 
 static bool has_room_for_frames(const sl_recorder *recorder)
 {
-    const sl_code *code = &recorder->code;
-    return code->frames.count < recorder->max_stacks && code->files.count < recorder->max_stacks;
+    const sl_stack_storage *storage = &recorder->storage;
+    return storage->frames.count < recorder->max_stacks &&
+           storage->files.count < recorder->max_stacks;
 }
 
 static sl_file_id intern_file(sl_recorder *recorder, const sl_file_info *file)
@@ -170,7 +173,7 @@ static sl_file_id intern_file(sl_recorder *recorder, const sl_file_info *file)
                     .kind = file->kind,
                     .root_size = (uint32_t)file->root_size};
     key.package = intern_string(recorder, file->package);
-    return intern(recorder, &recorder->code.files, &key, emit_file);
+    return intern(recorder, &recorder->storage.files, &key, emit_file);
 }
 
 sl_file_id sl_file_intern(sl_recorder *recorder, const sl_file_info *file)
@@ -188,33 +191,33 @@ sl_frame_id sl_frame_intern(sl_recorder *recorder, sl_text owner, sl_text method
                             int32_t line)
 {
     if (!SL_ENTER_IF(recorder, sl_text_is_valid(owner) && sl_text_is_valid(method) &&
-                                   file <= recorder->code.files.count))
+                                   file <= recorder->storage.files.count))
         return 0;
     sl_frame_id id = 0;
     if (has_room_for_frames(recorder))
         id = intern_frame(recorder, owner, method, file, line);
-    else if (sl_code_overflow_stack(recorder))
-        id = recorder->code.overflow_frame;
+    else if (sl_stack_storage_overflow(recorder))
+        id = recorder->storage.overflow_frame;
     sl_recorder_leave(recorder);
     return id;
 }
 
 static sl_stack_id intern_stack(sl_recorder *recorder, stack_key key)
 {
-    const sl_code *code = &recorder->code;
-    sl_stack_id id = sl_table_find(&code->stacks, &key);
+    const sl_stack_storage *storage = &recorder->storage;
+    sl_stack_id id = sl_table_find(&storage->stacks, &key);
     if (id)
         return id;
-    bool overflows = code->stacks.count >= recorder->max_stacks ||
-                     key.frame == code->overflow_frame ||
-                     (key.callers && key.callers == code->overflow_stack);
-    return overflows ? sl_code_overflow_stack(recorder) : add_stack(recorder, &key);
+    bool overflows = storage->stacks.count >= recorder->max_stacks ||
+                     key.frame == storage->overflow_frame ||
+                     (key.callers && key.callers == storage->overflow_stack);
+    return overflows ? sl_stack_storage_overflow(recorder) : add_stack(recorder, &key);
 }
 
 sl_stack_id sl_stack_push(sl_recorder *recorder, sl_stack_id callers, sl_frame_id frame)
 {
-    if (!SL_ENTER_IF(recorder,
-                     sl_knows_stack(recorder, callers) && frame - 1 < recorder->code.frames.count))
+    if (!SL_ENTER_IF(recorder, sl_knows_stack(recorder, callers) &&
+                                   frame - 1 < recorder->storage.frames.count))
         return 0;
     sl_stack_id id = intern_stack(recorder, (stack_key){callers, frame});
     sl_recorder_leave(recorder);

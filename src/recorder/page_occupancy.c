@@ -1,8 +1,10 @@
-/* Surveys the heap's pages: how full they are, and which objects keep the nearly empty ones. */
+#include "recorder/page_occupancy.h"
+
 #include <errno.h>
 #include <stdlib.h>
 
-#include "recorder/state.h"
+#include "recorder/recorder.h"
+#include "recorder/tally.h"
 
 typedef struct {
     uint32_t slot_size;
@@ -24,34 +26,34 @@ enum {
     SIZES_MAX = 128,
 };
 
-sl_survey sl_survey_new(void)
+sl_page_sums sl_page_sums_new(void)
 {
-    return (sl_survey){.sizes = SL_TABLE_OF(size_sums, uint32_t),
-                       .sparse_pages = SL_VECTOR_OF(sparse_page)};
+    return (sl_page_sums){.sizes = SL_TABLE_OF(size_sums, uint32_t),
+                          .sparse_pages = SL_VECTOR_OF(sparse_page)};
 }
 
-void sl_survey_free(sl_survey *survey)
+void sl_page_sums_free(sl_page_sums *all)
 {
-    sl_table_free(&survey->sizes);
-    sl_vector_free(&survey->sparse_pages);
+    sl_table_free(&all->sizes);
+    sl_vector_free(&all->sparse_pages);
 }
 
 bool sl_survey_begin(sl_recorder *recorder, bool is_needed)
 {
     if (!sl_recorder_enter(recorder))
         return false;
-    bool begins = is_needed || sl_recorder_can_afford(recorder, recorder->survey.spent_ns);
-    recorder->survey.start_ns = sl_os_monotonic_ns();
+    bool begins = is_needed || sl_recorder_can_afford(recorder, recorder->pages.spent_ns);
+    recorder->pages.start_ns = sl_os_monotonic_ns();
     sl_recorder_leave(recorder);
     return begins;
 }
 
-static bool add_page(sl_survey *survey, uint32_t slot_size, uint32_t slot_count, sparse_page page)
+static bool add_page(sl_page_sums *all, uint32_t slot_size, uint32_t slot_count, sparse_page page)
 {
-    uint32_t id = sl_table_intern(&survey->sizes, &slot_size);
+    uint32_t id = sl_table_intern(&all->sizes, &slot_size);
     if (!id)
         return false;
-    size_sums *sums = sl_table_entry(&survey->sizes, id);
+    size_sums *sums = sl_table_entry(&all->sizes, id);
     sums->pages++;
     sums->slots += slot_count;
     sums->survivors += page.survivors;
@@ -60,7 +62,7 @@ static bool add_page(sl_survey *survey, uint32_t slot_size, uint32_t slot_count,
         return true;
     sums->sparse_pages++;
     sums->stragglers += page.survivors;
-    return sl_vector_push(&survey->sparse_pages, &page);
+    return sl_vector_push(&all->sparse_pages, &page);
 }
 
 sl_status sl_survey_add_page(sl_recorder *recorder, uintptr_t address, uint32_t slot_size,
@@ -70,7 +72,7 @@ sl_status sl_survey_add_page(sl_recorder *recorder, uintptr_t address, uint32_t 
         return sl_recorder_refusal(recorder);
     sparse_page page = {address, slot_size * slot_count, survivors};
     sl_recorder_check(recorder,
-                      add_page(&recorder->survey, slot_size, slot_count, page) ? 0 : ENOMEM);
+                      add_page(&recorder->pages, slot_size, slot_count, page) ? 0 : ENOMEM);
     return sl_recorder_leave(recorder);
 }
 
@@ -85,7 +87,7 @@ static int compare_with_page(const void *address_or_page, const void *other)
 /* Each is charged an equal part of its page. */
 static void tally_stragglers(sl_recorder *recorder, const sl_tracked_list *list)
 {
-    const sl_vector *pages = &recorder->survey.sparse_pages;
+    const sl_vector *pages = &recorder->pages.sparse_pages;
     for (size_t i = 0; pages->count > 0 && i < list->count; i++) {
         const sl_tracked *entry = sl_tracked_list_at(list, i);
         const sparse_page *page =
@@ -102,11 +104,11 @@ static void tally_stragglers(sl_recorder *recorder, const sl_tracked_list *list)
  * ... It commits the stragglers before it. */
 static void emit_survey(sl_recorder *recorder, uint64_t collection)
 {
-    const sl_survey *survey = &recorder->survey;
-    sl_record_number(&recorder->record, survey->start_ns - recorder->start_ns);
+    const sl_page_sums *all = &recorder->pages;
+    sl_record_number(&recorder->record, all->start_ns - recorder->start_ns);
     sl_record_number(&recorder->record, collection);
-    for (uint32_t id = 1; id <= survey->sizes.count && id <= SIZES_MAX; id++) {
-        const size_sums *sums = sl_table_entry(&survey->sizes, id);
+    for (uint32_t id = 1; id <= all->sizes.count && id <= SIZES_MAX; id++) {
+        const size_sums *sums = sl_table_entry(&all->sizes, id);
         const uint64_t fields[] = {sums->slot_size, sums->pages,       sums->slots,
                                    sums->survivors, sums->empty_pages, sums->sparse_pages,
                                    sums->stragglers};
@@ -118,15 +120,15 @@ static void emit_survey(sl_recorder *recorder, uint64_t collection)
 
 sl_status sl_survey_end(sl_recorder *recorder, uint64_t collection)
 {
-    if (!SL_ENTER_IF(recorder, recorder->survey.start_ns && !recorder->is_in_callback))
+    if (!SL_ENTER_IF(recorder, recorder->pages.start_ns && !recorder->is_in_callback))
         return sl_recorder_refusal(recorder);
-    sl_survey *survey = &recorder->survey;
-    sl_vector_sort(&survey->sparse_pages, compare_with_page);
+    sl_page_sums *all = &recorder->pages;
+    sl_vector_sort(&all->sparse_pages, compare_with_page);
     tally_stragglers(recorder, &recorder->survivors.old);
     tally_stragglers(recorder, &recorder->survivors.young);
     sl_tally_flush_as(recorder, SL_TAG_STRAGGLERS, 0);
     emit_survey(recorder, collection);
-    sl_survey_free(survey);
-    survey->spent_ns += sl_os_monotonic_ns() - survey->start_ns;
+    sl_page_sums_free(all);
+    all->spent_ns += sl_os_monotonic_ns() - all->start_ns;
     return sl_recorder_leave(recorder);
 }

@@ -2,7 +2,10 @@
 #include <errno.h>
 
 #include "base/os.h"
-#include "recorder/state.h"
+#include "recorder/lane.h"
+#include "recorder/recorder.h"
+#include "recorder/shared_buffers.h"
+#include "recorder/tally.h"
 
 enum {
     OBJECTS_PER_CLOCK_READING = 128,

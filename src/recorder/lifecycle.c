@@ -9,7 +9,16 @@
 #include "config/settings.h"
 #include "files/journal.h"
 #include "files/reporter.h"
-#include "recorder/state.h"
+#include "recorder/heap_map.h"
+#include "recorder/lane.h"
+#include "recorder/metadata_cache.h"
+#include "recorder/origins.h"
+#include "recorder/page_occupancy.h"
+#include "recorder/recorder.h"
+#include "recorder/rotation.h"
+#include "recorder/stack_storage.h"
+#include "recorder/tally.h"
+#include "recorder/timeline.h"
 
 static sl_recorder *_Atomic all_recorders;
 
@@ -71,15 +80,15 @@ static void initialize(sl_recorder *recorder, const sl_recorder_options *options
     recorder->max_stacks = options->max_stacks;
     recorder->start_ns = sl_os_monotonic_ns();
     recorder->last_activity_ns = recorder->start_ns;
-    recorder->code = sl_code_new();
+    recorder->storage = sl_stack_storage_new();
     recorder->origins = sl_origins_new();
     recorder->survivors.young = SL_TRACKED_LIST_EMPTY;
     recorder->survivors.old = SL_TRACKED_LIST_EMPTY;
-    sl_timeline_start(&recorder->timeline);
+    sl_gc_timeline_start(&recorder->timeline);
     recorder->heap_map = sl_heap_map_new(options->heap_map_budget);
-    recorder->survey = sl_survey_new();
+    recorder->pages = sl_page_sums_new();
     recorder->tallies = SL_VECTOR_OF(sl_tally);
-    sl_pieces_start(recorder, options);
+    sl_rotation_prepare(recorder, options);
     recorder->is_open = true;
     recorder->has_failed = false;
 }
@@ -102,7 +111,7 @@ static int open_file(sl_sink *sink, const sl_recorder_options *options)
 }
 
 /* A caller that was built with a later header may leave the members that are new at 0. */
-static const char *find_flaw(const sl_recorder_options *options)
+static const char *find_problem(const sl_recorder_options *options)
 {
     if (!options || options->size < sizeof *options || !options->output)
         return "options with a size and an output";
@@ -125,9 +134,9 @@ static sl_recorder_options add_defaults(sl_recorder_options options)
 
 sl_recorder *sl_recorder_open(const sl_recorder_options *options)
 {
-    const char *flaw = find_flaw(options);
-    if (flaw) {
-        sl_say("sl_recorder_open needs %s; the program runs unprofiled", flaw);
+    const char *problem = find_problem(options);
+    if (problem) {
+        sl_say("sl_recorder_open needs %s; the program runs unprofiled", problem);
         return NULL;
     }
     sl_recorder_options whole = add_defaults(*options);
@@ -143,7 +152,7 @@ sl_recorder *sl_recorder_open(const sl_recorder_options *options)
     }
     initialize(recorder, &whole);
     emit_process(recorder);
-    sl_pieces_announce(recorder);
+    sl_rotation_begin_first_piece(recorder);
     sl_recorder_describe(recorder, SL_OUTPUT_PROPERTY, sl_text_of(sl_path_name(whole.output)));
     sl_journal_add(whole.journal, whole.run, sl_recorder_path(recorder));
     return recorder;
@@ -176,12 +185,12 @@ static void free_memory(sl_recorder *recorder)
     sl_chunk_pool_free(&recorder->pool);
     sl_vector_free(&recorder->tallies);
     free(recorder->snapshot);
-    sl_keepsakes_free(&recorder->pieces.keepsakes);
+    sl_metadata_cache_free(&recorder->metadata);
     sl_heap_map_free(&recorder->heap_map);
-    sl_survey_free(&recorder->survey);
+    sl_page_sums_free(&recorder->pages);
     sl_table_free(&recorder->timeline.last_values);
     sl_origins_free(&recorder->origins);
-    sl_code_free(&recorder->code);
+    sl_stack_storage_free(&recorder->storage);
     recorder->handle.is_taken = false;
 }
 
@@ -195,9 +204,9 @@ sl_status sl_recorder_seal(sl_recorder *recorder)
         return SL_MISUSE;
     }
     if (!recorder->has_failed) {
-        sl_liveness_tally_newborns(recorder);
+        sl_lanes_tally(recorder);
         sl_tally_flush(recorder, 0);
-        sl_timeline_flush(recorder);
+        sl_gc_timeline_flush(recorder);
         sl_recorder_encode_end(recorder, SL_END_COMPLETE);
         sl_recorder_emit(recorder, SL_TAG_END);
     }

@@ -1,0 +1,61 @@
+/* Sums objects by origin and writes the sums, so that the file grows with collections and not with
+ * objects. Calls need the recorder's lock. */
+#ifndef SL_RECORDER_TALLY_H
+#define SL_RECORDER_TALLY_H
+
+#include "recorder/state.h"
+
+typedef struct {
+    sl_origin_id origin;
+    uint64_t born_objects;
+    uint64_t born_bytes;
+    uint64_t dead_objects;
+    uint64_t dead_bytes;
+    int64_t gained_bytes;
+    uint64_t buffers;
+    uint64_t buffer_bytes;
+} sl_tally;
+
+/* Adds empty sums for an origin that has none. Use `sl_tally_of`. */
+sl_tally *sl_tally_open(sl_recorder *recorder, sl_origin_id origin);
+
+/* Writes the sums and clears them. `age` is that of the dead or the resized, in collections. */
+void sl_tally_flush(sl_recorder *recorder, uint32_t age);
+
+/* Writes the births as one kind of record, and clears them without counting them as live. */
+void sl_tally_flush_as(sl_recorder *recorder, sl_tag tag, uint32_t age);
+
+/* Clears the sums without writing them. */
+void sl_tally_forget(sl_recorder *recorder);
+
+/* Returns an origin's sums. When memory runs out it fails the recorder and returns NULL. */
+static inline sl_tally *sl_tally_of(sl_recorder *recorder, sl_origin_id origin)
+{
+    uint32_t place = sl_origin_at(recorder, origin)->tally;
+    return place ? (sl_tally *)recorder->tallies.items + (place - 1)
+                 : sl_tally_open(recorder, origin);
+}
+
+/* Adds an entry to its origin's births, and returns the sums or NULL. */
+static inline sl_tally *sl_tally_birth(sl_recorder *recorder, const sl_tracked *entry)
+{
+    sl_tally *tally = sl_tally_of(recorder, entry->origin);
+    if (tally) {
+        tally->born_objects += !entry->is_buffer;
+        tally->born_bytes += entry->bytes;
+    }
+    return tally;
+}
+
+/* Adds an entry of a lane to its origin's births, with the buffer that its thread took for it. */
+static inline sl_tally *sl_tally_newborn(sl_recorder *recorder, const sl_tracked *entry)
+{
+    sl_tally *tally = sl_tally_birth(recorder, entry);
+    if (tally && entry->born) {
+        tally->buffers++;
+        tally->buffer_bytes += entry->born;
+    }
+    return tally;
+}
+
+#endif
