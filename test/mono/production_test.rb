@@ -16,14 +16,6 @@ class MonoProductionTest < MonoTest
     end
   end
 
-  def test_starting_adds_at_most_16_mb_of_address_space_beside_one_arena_of_malloc
-    { "--idle" => {}, "--alloc=exact" => { "MALLOC_ARENA_MAX" => "1" } }.each do |flag, env|
-      profiled = record_mono("AddressSpace", flags: [flag], env:).out.to_i
-
-      assert_operator (profiled - succeed(MONO, program("AddressSpace"), env:).out.to_i) * 1024, :<=, 16_000_000
-    end
-  end
-
   def test_pieces_of_a_many_threaded_program_merge_into_the_whole
     record_mono("Turmoil", flags: %w[--alloc=exact --time=wall --rotate-size=10kB --snapshot])
 

@@ -14,7 +14,8 @@
 #endif
 
 enum {
-    ROOM_MAX = 16 << 20,
+    ROOM_MIN = 32 << 10,
+    COPY_MAX = 16 << 20,
 };
 
 static int number;
@@ -35,6 +36,21 @@ static void start_at_interruption(sl_stack_view *view, const ucontext_t *context
 #endif
 }
 
+/* Room for a whole stack would double the address space that threads take. mmap takes no lock. */
+static bool make_room(sl_cpu_timer *timer, size_t size)
+{
+    if (size <= timer->room_size)
+        return true;
+    size_t room_size = sl_greater_of(size + size / 2, ROOM_MIN);
+    void *room = size <= COPY_MAX ? sl_os_pages_allocate(room_size) : NULL;
+    if (!room)
+        return false;
+    sl_os_pages_free(timer->room, timer->room_size);
+    timer->room = room;
+    timer->room_size = room_size;
+    return true;
+}
+
 static void take_sample(int unused, siginfo_t *info, void *context)
 {
     (void)unused;
@@ -48,7 +64,7 @@ static void take_sample(int unused, siginfo_t *info, void *context)
     timer->activity = own->activity;
     timer->view = sl_mutator_view(own);
     start_at_interruption(&timer->view, context);
-    if (sl_stack_view_trim(&timer->view) > timer->room_size)
+    if (!make_room(timer, sl_stack_view_trim(&timer->view)))
         timer->view.low = timer->view.high;
     sl_stack_view_copy(&timer->view, timer->room);
     timer->has_sample = true;
@@ -77,17 +93,6 @@ bool sl_cpu_timers_lost_signal(void)
     return sigaction(number, NULL, &now) != 0 || now.sa_sigaction != take_sample;
 }
 
-static bool make_room(sl_cpu_timer *timer, size_t stack_size)
-{
-    size_t size = stack_size < ROOM_MAX ? stack_size : ROOM_MAX;
-    if (size <= timer->room_size)
-        return true;
-    sl_os_pages_free(timer->room, timer->room_size);
-    timer->room = sl_os_pages_allocate(size);
-    timer->room_size = timer->room ? size : 0;
-    return timer->room;
-}
-
 bool sl_cpu_timer_start(sl_cpu_timer *timer, const sl_mutator *own, uint32_t hz)
 {
     struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID,
@@ -98,7 +103,7 @@ bool sl_cpu_timer_start(sl_cpu_timer *timer, const sl_mutator *own, uint32_t hz)
     /* Or a thread that lives for less than a period would never be seen. */
     struct itimerspec schedule = {.it_interval = period, .it_value = {0, 1}};
     timer->has_sample = false;
-    timer->is_set = make_room(timer, own->stack_high - own->stack_low) && timer->room &&
+    timer->is_set = make_room(timer, ROOM_MIN / 2) &&
                     timer_create(CLOCK_THREAD_CPUTIME_ID, &event, &timer->timer) == 0;
     return timer->is_set && timer_settime(timer->timer, 0, &schedule, NULL) == 0;
 }

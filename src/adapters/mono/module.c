@@ -10,6 +10,7 @@
 #include "adapters/mono/control.h"
 #include "adapters/mono/degraded_mode.h"
 #include "adapters/mono/jit.h"
+#include "adapters/mono/malloc_arena.h"
 #include "adapters/mono/probes.h"
 #include "adapters/mono/roots.h"
 #include "adapters/mono/sampler.h"
@@ -21,6 +22,8 @@
 enum {
     /* The first may only finish a concurrent collection. */
     CLOSING_TRIES = 3,
+    /* The unwind thread and the one that serves `ctl`. */
+    THREADS_THAT_CALL_MONO = 2,
 };
 
 static atomic_bool has_begun_shutdown;
@@ -234,6 +237,7 @@ static void start(const sl_settings *settings)
         sl_mono.recorder = sl_recorder_open(&options);
     if (!sl_mono.recorder && !settings->idle && !(settings->probes && sl_probes_are_built()))
         return;
+    sl_malloc_arena_reserve(THREADS_THAT_CALL_MONO);
     sl_mono.profiler = mono_profiler_create(NULL);
     /* It gives files and lines without --debug, and aborts if it is called twice. */
     if (!mono_debug_enabled())

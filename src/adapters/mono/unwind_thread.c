@@ -4,6 +4,7 @@
 
 #include "adapters/common/ticker.h"
 #include "adapters/mono/gc_timeline.h"
+#include "adapters/mono/malloc_arena.h"
 #include "adapters/mono/sampler.h"
 #include "base/block.h"
 
@@ -21,12 +22,12 @@ void sl_unwind_thread_attach(void)
 {
     if (mono_thread_info_current_unchecked())
         return;
-    /* Mono calls malloc on this thread anyway. */
+    sl_malloc_arena_join();
     sl_block_avoid_malloc(false);
-    sigset_t deaf;
-    pthread_sigmask(SIG_SETMASK, &mono_mask, &deaf);
+    sigset_t own_mask;
+    pthread_sigmask(SIG_SETMASK, &mono_mask, &own_mask);
     mono_threads_attach_tools_thread();
-    pthread_sigmask(SIG_SETMASK, &deaf, NULL);
+    pthread_sigmask(SIG_SETMASK, &own_mask, NULL);
 }
 
 static void tick(uint64_t now_ns)

@@ -1,0 +1,15 @@
+/* Lets Slotlight's threads share malloc's main arena. They call Mono, which calls malloc, and glibc
+ * would reserve 64 MB of address space for each, enough to kill a program under `ulimit -v`. glibc
+ * shares arenas too, but only a setting for the whole process asks for that. With any other malloc,
+ * these functions change nothing. */
+#ifndef SL_ADAPTERS_MONO_MALLOC_ARENA_H
+#define SL_ADAPTERS_MONO_MALLOC_ARENA_H
+
+/* Finds the arena, and counts `threads` more users of it. Call it once, as Mono loads the module.
+ */
+void sl_malloc_arena_reserve(int threads);
+
+/* Makes the calling thread one of those users. Call it before the thread's first malloc. */
+void sl_malloc_arena_join(void);
+
+#endif
