@@ -11,7 +11,6 @@
 #include <sys/un.h>
 #include <unistd.h>
 
-#include "adapters/common/control_actions.h"
 #include "base/os.h"
 
 #define SWITCHED_OFF "the program has switched control off"

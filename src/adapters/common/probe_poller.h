@@ -1,12 +1,12 @@
-/* Nothing tells a process that a tracer has come or gone, so one thread looks ten times a second.
- * That lets an adapter keep its hooks off while nobody listens. A forked child has no lookout. */
+/* A thread that looks for tracers ten times a second, since nothing tells a process that one has
+ * come or gone. That lets an adapter keep its hooks off. A forked child has no such thread. */
 #ifndef SL_ADAPTERS_COMMON_PROBE_POLLER_H
 #define SL_ADAPTERS_COMMON_PROBE_POLLER_H
 
-/* Does nothing if it is running. If no thread can be had, it says so on stderr. */
+/* Has the thread call `look`, from any other thread. If it can't be started, stderr says so. */
 void sl_probe_poller_start(void (*look)(void));
 
-/* Afterwards `look` is not running. The lookout need not have been. */
+/* Ends the calls, if there are any, and waits for one that is under way. */
 void sl_probe_poller_stop(void);
 
 #endif

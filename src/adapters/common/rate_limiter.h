@@ -1,6 +1,6 @@
-/* When the ticker ticks next: at a steady mean rate, with jitter so that it can't fall in step with
- * the program, and later whenever sampling has had more than its share of a core. It reads no
- * clock. */
+/* Decides when the ticker ticks next: at a steady mean rate, with jitter so that it can't fall in
+ * step with the program, and later whenever sampling has had more than its share of a core. It
+ * reads no clock and takes no lock. */
 #ifndef SL_ADAPTERS_COMMON_RATE_LIMITER_H
 #define SL_ADAPTERS_COMMON_RATE_LIMITER_H
 

@@ -1,6 +1,5 @@
-/* The process's one sampling thread. It sends no signal and takes none of the program's.
- *
- * It calls a function at the times that pace.h gives. A forked child has no ticker. */
+/* The process's one sampling thread, which calls a function at the rate limiter's times. It sends
+ * no signal and takes none of the program's. A forked child has no ticker. */
 #ifndef SL_ADAPTERS_COMMON_TICKER_H
 #define SL_ADAPTERS_COMMON_TICKER_H
 
@@ -16,10 +15,10 @@ typedef struct {
     bool holds_up_fork;   /* until a tick is over */
 } sl_ticker_job;
 
-/* Returns 0 or an errno. */
+/* Starts the thread. Returns 0 or an errno. */
 int sl_ticker_start(const sl_ticker_job *new_job);
 
-/* Waits for its end, so the caller must hold no lock that a tick takes. It need not be running. */
+/* Stops the thread, if it is running, and waits. The caller must hold no lock that a tick takes. */
 void sl_ticker_stop(void);
 
 /* Counts CPU time that sampling took on another thread. It is safe in a signal handler. */

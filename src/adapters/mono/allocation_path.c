@@ -1,7 +1,6 @@
 #include "adapters/mono/allocation_path.h"
 
 #include "adapters/mono/session.h"
-#include "base/compiler.h"
 
 enum {
     TLAB_TRIALS = 32,
@@ -13,18 +12,15 @@ enum {
 SL_SLOW_PATH static const sl_tlab *look_for_tlab(const MonoObject *object, size_t size)
 {
     static atomic_uint trials;
-    static atomic_bool has_warned;
-    if (!sl_layout_tlab() && !has_warned && !sl_layout_find_tlab(object, size) &&
+    if (!sl_layout_tlab() && trials < TLAB_TRIALS && !sl_layout_find_tlab(object, size) &&
         size <= SURE_TO_BE_IN_TLAB && ++trials >= TLAB_TRIALS)
-        sl_mono_warn_once(&has_warned, "tlabs",
-                          "this Mono's TLABs failed a self-test, so they are not counted");
+        SL_MONO_WARN_ONCE("tlabs", "this Mono's TLABs failed a self-test, so they are not counted");
     return sl_layout_tlab();
 }
 
-static int32_t check_top_frame(MonoMethod *method, int32_t offset, int32_t il_offset,
-                               int32_t is_managed, void *is_allocator)
+static int32_t check_top_frame(MonoMethod *method, SL_UNUSED int32_t offset,
+                               SL_UNUSED int32_t il_offset, int32_t is_managed, void *is_allocator)
 {
-    (void)offset, (void)il_offset;
     const char *name = mono_method_get_name(method);
     *(bool *)is_allocator =
         !is_managed && (strcasestr(name, "alloc") || strstr(name, "object_new"));

@@ -10,7 +10,7 @@ typedef enum {
     SL_ALLOCATED_PINNED,
     SL_ALLOCATED_MATURE,
     SL_ALLOCATED_DEGRADED,
-    SL_ALLOCATED_OLD, /* one of the last three */
+    SL_ALLOCATED_OLD, /* pinned, mature or degraded, after a failed self-test */
     SL_ALLOCATION_PATHS,
 } sl_allocation_path;
 
@@ -21,8 +21,8 @@ typedef struct {
     uint32_t tlab_bytes; /* of the TLAB that it is the first in, or 0 */
 } sl_new_object;
 
-/* `*tlab` is the calling thread's, or NULL, and is set once that is known. Call this first, since a
- * GC clears the TLAB. The thread can be parked in it. */
+/* Finds a new object's size and allocation path. Call it before anything else, since a GC clears
+ * the TLAB. `*tlab` is the calling thread's or NULL, and is set once known. It is a safepoint. */
 sl_new_object sl_allocation_path_find(MonoObject *object, const sl_tlab **tlab);
 
 #endif

@@ -3,8 +3,8 @@
 #include <errno.h>
 
 #include "adapters/mono/degraded_mode.h"
-#include "adapters/mono/probes.h"
 #include "adapters/mono/stacks.h"
+#include "adapters/mono/threads.h"
 #include "base/memo.h"
 #include "base/os.h"
 
@@ -22,7 +22,8 @@ typedef struct sl_allocation_caches {
 } caches;
 
 static sl_name_id path_names[SL_ALLOCATION_PATHS];
-static bool counts;
+static _Atomic sl_object_observer observer;
+static atomic_bool counts;
 static bool is_light;
 
 static unsigned size_class_of(size_t size)
@@ -70,13 +71,14 @@ static sl_origin_id origin_of(sl_mutator *own, const sl_new_object *allocation, 
     }
     MonoVTable *vtable = allocation->object->vtable;
     sl_mono_stacks_capture(own);
-    sl_fingerprint print = sl_fingerprint_add(sl_unwinder_fingerprint(own->unwinder),
+    sl_last_stack *stack = sl_unwinder_last(own->unwinder);
+    sl_fingerprint print = sl_fingerprint_add(sl_last_stack_fingerprint(stack),
                                               (uint64_t)odds << 32 | allocation->path);
     sl_memo_key key = {(uintptr_t)vtable, print.first, (uint32_t)print.second};
     sl_origin_id id = sl_memo_get(&cache->origins, key);
     if (id)
         return id;
-    sl_origin origin = {sl_unwinder_intern(own->unwinder), sl_mono_names_class(vtable), own->name,
+    sl_origin origin = {sl_last_stack_intern(stack), sl_mono_names_class(vtable), own->name,
                         path_names[allocation->path]};
     id = odds ? sl_lane_intern_at_odds(own->lane, &origin, odds)
               : sl_lane_intern(own->lane, &origin);
@@ -99,18 +101,12 @@ static void count(sl_mutator *own, const sl_new_object *allocation)
                                  allocation->tlab_bytes);
 }
 
-/* Naming code can load a class, and so in theory run managed code. */
-static void note_nested_allocation(void)
-{
-    static atomic_bool has_warned;
-    sl_mono_warn_once(&has_warned, "nested",
-                      "Mono made objects while Slotlight named code, and they are not counted");
-}
-
 static void record(sl_mutator *own, const sl_new_object *allocation)
 {
     if (own->is_busy) {
-        note_nested_allocation();
+        /* Naming code can load a class, and so in theory run managed code. */
+        SL_MONO_WARN_ONCE("nested",
+                          "Mono made objects while Slotlight named code, and they are not counted");
     } else if (own->caches || open_thread_state(own)) {
         own->is_busy = true;
         atomic_store_explicit(&own->activity, SL_STATE_PROFILER, memory_order_relaxed);
@@ -124,26 +120,25 @@ static void record(sl_mutator *own, const sl_new_object *allocation)
 __attribute__((noinline)) static void handle_slowly(MonoObject *object)
 {
     int saved_errno = errno;
-    sl_mutator *own = counts && sl_mono_is_recording() ? sl_mutators_own() : NULL;
+    sl_mutator *own = counts && sl_mono_is_recording() ? sl_mono_threads_own() : NULL;
     const sl_tlab *tlab = NULL;
     sl_new_object allocation = sl_allocation_path_find(object, own ? &own->tlab : &tlab);
-    if (SL_UNLIKELY(sl_mono_probes_want_objects))
-        sl_mono_probes_fire_for(&allocation);
+    sl_object_observer observe = observer;
+    if (SL_UNLIKELY(observe))
+        observe(allocation);
     if (own)
         record(own, &allocation);
     errno = saved_errno;
 }
 
 /* When sampling, nearly every object ends here, with no call at all. */
-static void note_allocation(MonoProfiler *unused, MonoObject *object)
+static void note_allocation(SL_UNUSED MonoProfiler *profiler, MonoObject *object)
 {
-    (void)unused;
     sl_mutator *own = sl_own_mutator;
     uintptr_t address = (uintptr_t)object;
     const sl_tlab *tlab = own ? own->tlab : NULL;
     uint64_t *countdown = NULL;
-    if (tlab && own->caches && address >= tlab->start && address < tlab->end &&
-        !sl_mono_probes_want_objects)
+    if (tlab && own->caches && address >= tlab->start && address < tlab->end && !observer)
         countdown = countdown_for(own, is_light ? sl_layout_size_of(object) : 0);
     if (countdown && *countdown > 1)
         --*countdown;
@@ -151,10 +146,22 @@ static void note_allocation(MonoProfiler *unused, MonoObject *object)
         handle_slowly(object);
 }
 
-void sl_mono_allocations_listen(bool is_traced)
+static void update_callback(void)
 {
     mono_profiler_set_gc_allocation_callback(sl_mono.profiler,
-                                             counts || is_traced ? note_allocation : NULL);
+                                             counts || observer ? note_allocation : NULL);
+}
+
+void sl_mono_allocations_observe(sl_object_observer wanted)
+{
+    if (atomic_exchange(&observer, wanted) != wanted)
+        update_callback();
+}
+
+void sl_mono_allocations_stop(void)
+{
+    counts = false;
+    update_callback();
 }
 
 void sl_mono_allocations_start(void)
@@ -168,5 +175,5 @@ void sl_mono_allocations_start(void)
     counts = sl_mono_enable_allocations();
     if (!counts)
         sl_recorder_fail(sl_mono.recorder, "Mono was already running, and can't report objects");
-    sl_mono_allocations_listen(false);
+    update_callback();
 }

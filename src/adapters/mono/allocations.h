@@ -1,14 +1,17 @@
-/* Counts each new object, with its class, stack and path, on the thread that made it. */
+/* Owns Mono's allocation callback. It counts each new object, with its class, stack and allocation
+ * path, on the thread that made it. The callback is off while nothing counts or observes. */
 #ifndef SL_ADAPTERS_MONO_ALLOCATIONS_H
 #define SL_ADAPTERS_MONO_ALLOCATIONS_H
 
-#include <stdbool.h>
+#include "adapters/mono/allocation_path.h"
 
-/* While Mono loads the module, which is the only time at which it can switch its allocator. */
+typedef void (*sl_object_observer)(sl_new_object allocation);
+
+/* Starts and stops counting. Mono must have agreed at its start to report objects. */
 void sl_mono_allocations_start(void);
+void sl_mono_allocations_stop(void);
 
-/* From any thread. Where objects are not counted, the callback is on only while a tracer wants
- * them. */
-void sl_mono_allocations_listen(bool is_traced);
+/* Has every new object shown to `wanted`, or to nothing if that is NULL. For any thread. */
+void sl_mono_allocations_observe(sl_object_observer wanted);
 
 #endif

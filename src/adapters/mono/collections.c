@@ -4,11 +4,9 @@
 
 #include "adapters/mono/degraded_mode.h"
 #include "adapters/mono/gc_timeline.h"
-#include "adapters/mono/mutators.h"
 #include "adapters/mono/snapshots.h"
+#include "adapters/mono/threads.h"
 #include "base/os.h"
-
-atomic_bool sl_mono_collections_have_stopped_world;
 
 static _Thread_local MonoDomain *unloading_domain;
 static _Thread_local bool is_closing;
@@ -50,10 +48,9 @@ static void trace(bool with_old, sl_tracer *tracer)
 
 /* SGen reports its roots when marking is over and nothing is swept or unpinned yet. No other
  * callback comes then, and after it a pinned object looks like a dead one. */
-static void note_roots(MonoProfiler *unused, uint64_t count, const uint8_t *const *addresses,
-                       MonoObject *const *roots)
+static void note_roots(SL_UNUSED MonoProfiler *profiler, uint64_t count,
+                       const uint8_t *const *addresses, MonoObject *const *roots)
 {
-    (void)unused;
     sl_mono_snapshots_note_roots(count, addresses, roots);
     if (!is_pause_recorded || mark_end_ns || !counts_objects() || !sl_mono_is_recording())
         return;
@@ -63,9 +60,8 @@ static void note_roots(MonoProfiler *unused, uint64_t count, const uint8_t *cons
     trace(!is_in_minor, is_in_minor ? sl_layout_trace_minor : sl_layout_trace_major);
 }
 
-static uintptr_t drop_if_unloaded(uintptr_t address, uint64_t size)
+static uintptr_t drop_if_unloaded(uintptr_t address, SL_UNUSED uint64_t size)
 {
-    (void)size;
     MonoObject *object = (MonoObject *)address;
     bool is_readable = mono_gc_get_generation(object) == 0 || sl_layout_knows_old();
     return is_readable && mono_vtable_domain_internal(object->vtable) == unloading_domain ? 0
@@ -84,7 +80,6 @@ static void note_start(bool is_major, bool is_concurrent)
     is_in_minor = !is_major;
     *(is_major ? &major_start_ns : &minor_start_ns) = sl_os_monotonic_ns();
     notes.starts_concurrent |= is_concurrent;
-    sl_mono_snapshots_note_start();
 }
 
 static void note_end(bool is_major, bool is_concurrent)
@@ -107,18 +102,10 @@ static void note_end(bool is_major, bool is_concurrent)
     mark_end_ns = 0;
 }
 
-static void note_restart(void)
-{
-    unsigned flags = notes.count ? notes.collections[notes.count - 1].flags : 0;
-    if (flags & SL_COLLECT_FULL && !(flags & SL_COLLECT_CONCURRENT))
-        sl_mono_snapshots_note_whole_marking();
-}
-
 /* ---- Before and after ---- */
 
-static sl_fate judge(uintptr_t object, uint64_t *bytes)
+static sl_fate judge(uintptr_t object, SL_UNUSED uint64_t *bytes)
 {
-    (void)bytes;
     return mono_gc_get_generation((MonoObject *)object) == 0 ? SL_FATE_YOUNG : SL_FATE_OLD;
 }
 
@@ -127,20 +114,19 @@ static void begin_pause(void)
     notes = (sl_mono_pause){.start = sl_moment_now(), .heap_bytes = {mono_gc_get_heap_size()}};
     activity_before = sl_own_mutator ? sl_own_mutator->activity : SL_STATE_RUNNING;
     show_activity(SL_STATE_GC);
-    sl_mono_collections_have_stopped_world = true;
+    sl_mono.is_world_stopped = true;
 }
 
 static void record_survivors(void)
 {
-    static atomic_bool has_warned;
     if (has_missed_marking)
         sl_recorder_fail(sl_mono.recorder, "this Mono does not say when its marking is over");
     sl_degraded_mode_flush();
     for (size_t i = 0; i < notes.count; i++)
         sl_recorder_collect(sl_mono.recorder, notes.collections[i].flags, judge);
-    sl_mutators_retire_ended();
+    sl_mono_threads_retire_ended();
     if (counts_objects() && !sl_layout_knows_old())
-        sl_mono_warn_once(&has_warned, "old generation",
+        SL_MONO_WARN_ONCE("old generation",
                           "this Mono's old generation failed a self-test, so its objects all count "
                           "as alive, and the pinned, mature and degraded paths as \"old\"");
 }
@@ -152,54 +138,40 @@ static void finish_pause(void)
     if (notes.count > 0) {
         sl_mono_timeline_add(&notes);
         record_survivors();
-        sl_mono_snapshots_note_survivors();
         sl_recorder_note_memory(sl_mono.recorder, (uint64_t)notes.heap_bytes[1], is_closing);
     }
     show_activity(activity_before);
 }
 
-static void note_for_snapshot(MonoProfilerGCEvent event, bool is_whole)
+static void record_event(MonoProfilerGCEvent event, bool is_major, bool is_concurrent)
 {
-    static bool has_marked_all;
-    if (event == MONO_GC_EVENT_PRE_STOP_WORLD)
-        has_marked_all = false;
-    else if (event == MONO_GC_EVENT_START)
-        sl_mono_snapshots_note_start();
-    else if (event == MONO_GC_EVENT_END)
-        has_marked_all = is_whole;
-    else if (event == MONO_GC_EVENT_PRE_START_WORLD && has_marked_all)
-        sl_mono_snapshots_note_whole_marking();
-    else if (event == MONO_GC_EVENT_POST_START_WORLD_UNLOCKED)
-        sl_mono_snapshots_note_survivors();
-}
-
-/* The flag means "concurrent" only at a collection's start and end. */
-static void note_event(MonoProfiler *unused, MonoProfilerGCEvent event, uint32_t generation,
-                       int32_t flag)
-{
-    (void)unused;
-    int saved_errno = errno;
-    if (event == MONO_GC_EVENT_PRE_STOP_WORLD)
-        is_pause_recorded = has_started;
-    if (!is_pause_recorded || !sl_mono_is_recording()) {
-        note_for_snapshot(event, generation > 0 && !flag);
-    } else if (event == MONO_GC_EVENT_PRE_STOP_WORLD) {
+    if (event == MONO_GC_EVENT_PRE_STOP_WORLD) {
         begin_pause();
     } else if (event == MONO_GC_EVENT_POST_STOP_WORLD) {
         note_stop();
     } else if (event == MONO_GC_EVENT_START) {
-        note_start(generation > 0, flag);
+        note_start(is_major, is_concurrent);
     } else if (event == MONO_GC_EVENT_END) {
-        note_end(generation > 0, flag);
-    } else if (event == MONO_GC_EVENT_PRE_START_WORLD) {
-        note_restart();
+        note_end(is_major, is_concurrent);
     } else if (event == MONO_GC_EVENT_POST_START_WORLD) {
-        sl_mono_collections_have_stopped_world = false;
+        sl_mono.is_world_stopped = false;
         notes.end = sl_moment_now();
         notes.heap_bytes[1] = mono_gc_get_heap_size();
     } else if (event == MONO_GC_EVENT_POST_START_WORLD_UNLOCKED) {
         finish_pause();
     }
+}
+
+/* The flag means "concurrent" only at a collection's start and end. */
+static void note_event(SL_UNUSED MonoProfiler *profiler, MonoProfilerGCEvent event,
+                       uint32_t generation, int32_t flag)
+{
+    int saved_errno = errno;
+    if (event == MONO_GC_EVENT_PRE_STOP_WORLD)
+        is_pause_recorded = has_started;
+    if (is_pause_recorded && sl_mono_is_recording())
+        record_event(event, generation > 0, flag);
+    sl_mono_snapshots_note_event(event, generation > 0 && !flag);
     errno = saved_errno;
 }
 

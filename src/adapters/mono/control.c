@@ -6,21 +6,19 @@
 #include "adapters/common/control.h"
 #include "adapters/mono/collections.h"
 #include "adapters/mono/gc_timeline.h"
-#include "adapters/mono/module.h"
+#include "adapters/mono/recording.h"
 #include "adapters/mono/snapshots.h"
-#include "adapters/mono/unwind_thread.h"
 
 static pthread_mutex_t serving = PTHREAD_MUTEX_INITIALIZER;
 static bool is_over;
 static sl_settings given;
 
-static bool read_status(sl_control_status *status, bool is_serving)
+static bool read_status(sl_control_status *status, SL_UNUSED bool is_serving)
 {
-    (void)is_serving;
     *status = (sl_control_status){.is_recording = sl_mono_is_recording(),
                                   .alloc = sl_mono.settings.alloc,
                                   .time = sl_mono.settings.time};
-    snprintf(status->runtime, sizeof status->runtime, "%s", sl_module_runtime());
+    snprintf(status->runtime, sizeof status->runtime, "%s", sl_mono.runtime);
     if (sl_mono.recorder)
         snprintf(status->file, PATH_MAX, "%s", sl_recorder_path(sl_mono.recorder));
     return true;
@@ -55,14 +53,14 @@ static bool start(sl_settings *settings, char file[PATH_MAX])
     if (!recorder)
         return false;
     sl_mono.settings = *settings;
-    sl_module_start_late(recorder);
+    sl_mono_recording_start_late(recorder);
     snprintf(file, PATH_MAX, "%s", sl_recorder_path(recorder));
     return sl_mono_is_recording();
 }
 
 static bool stop(char file[PATH_MAX])
 {
-    sl_module_stop_early();
+    sl_mono_recording_stop_early();
     snprintf(file, PATH_MAX, "%s", sl_recorder_path(sl_mono.recorder));
     return true;
 }
@@ -86,7 +84,7 @@ static bool snapshot(sl_settings *settings, char file[PATH_MAX])
         sizeof(sl_recorder_options), settings->output, settings->run, .interval = SL_NO_OBJECTS});
     if (!recorder)
         return false;
-    sl_module_describe(recorder);
+    sl_mono_describe(recorder);
     bool is_taken = take_snapshot(recorder, file);
     return sl_recorder_close(recorder) == SL_OK && is_taken;
 }
@@ -95,7 +93,7 @@ static void dispatch(void)
 {
     pthread_mutex_lock(&serving);
     if (!is_over) {
-        sl_unwind_thread_attach();
+        sl_mono_attach_own_thread();
         sl_mono_timeline_note_control_thread();
         sl_control_serve();
     }

@@ -5,7 +5,6 @@
 #include <ucontext.h>
 
 #include "adapters/common/ticker.h"
-#include "base/compiler.h"
 #include "base/os.h"
 
 /* musl has the name that the man page gives, and glibc may not. */
@@ -51,9 +50,8 @@ static bool make_room(sl_cpu_timer *timer, size_t size)
     return true;
 }
 
-static void take_sample(int unused, siginfo_t *info, void *context)
+static void take_sample(SL_UNUSED int signal_number, siginfo_t *info, void *context)
 {
-    (void)unused;
     sl_cpu_timer *timer = info->si_code == SI_TIMER ? info->si_value.sival_ptr : NULL;
     const sl_mutator *own = sl_own_mutator;
     if (!timer || !own || timer->has_sample)

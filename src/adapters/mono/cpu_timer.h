@@ -13,11 +13,10 @@
 typedef struct {
     timer_t timer;
     bool is_set;
-    void *room; /* it stays for the next thread */
+    void *room; /* for the copy; it grows with the stack, and stays for the next thread */
     size_t room_size;
 
-    /* The thread fills these and sets the flag. It takes no more until a reader has cleared that.
-     */
+    /* The sample. The thread sets the flag last, and takes no more until a reader clears it. */
     atomic_bool has_sample;
     sl_stack_view view;
     sl_thread_state activity;
@@ -28,13 +27,13 @@ typedef struct {
 /* Takes a real-time signal that nothing else handles. Returns false if there is none. */
 bool sl_cpu_timers_prepare(void);
 
-/* Whether the program has since taken that signal. */
+/* Returns whether the program has taken the timers' signal for itself. */
 bool sl_cpu_timers_lost_signal(void);
 
-/* On the thread itself. */
+/* Starts the calling thread's timer. Returns false if it can't have one. */
 bool sl_cpu_timer_start(sl_cpu_timer *timer, const sl_mutator *own, uint32_t hz);
 
-/* With the mutator's lock. */
+/* Stops a timer, from any thread. Needs the mutator's lock. */
 void sl_cpu_timer_stop(sl_cpu_timer *timer);
 
 #endif

@@ -1,6 +1,5 @@
 #include "adapters/mono/fields.h"
 
-#include <stdio.h>
 #include <string.h>
 
 #include "base/characters.h"

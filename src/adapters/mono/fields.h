@@ -1,4 +1,4 @@
-/* Names the field that holds a reference. A thread can be parked in any of these. */
+/* Names the field that holds a reference. It is a safepoint, so not for a stopped world. */
 #ifndef SL_ADAPTERS_MONO_FIELDS_H
 #define SL_ADAPTERS_MONO_FIELDS_H
 

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "adapters/mono/stacks.h"
-#include "base/compiler.h"
+#include "adapters/mono/threads.h"
 
 enum {
     WAITING_BYTES_MAX = 16 << 20,
@@ -56,15 +56,14 @@ void sl_mono_timeline_note_control_thread(void)
 
 static trigger *copy_own_stack(void)
 {
-    static atomic_bool has_warned;
-    sl_mutator *own = sl_mutators_own();
+    sl_mutator *own = sl_mono_threads_own();
     if (!own)
         return NULL;
     sl_stack_view view = sl_mutator_view(own);
     size_t size = sl_stack_view_trim(&view);
     trigger *copy = waiting_bytes < WAITING_BYTES_MAX ? malloc(sizeof *copy + size) : NULL;
     if (!copy) {
-        sl_mono_warn_once(&has_warned, "triggers",
+        SL_MONO_WARN_ONCE("triggers",
                           "some GCs came too fast, on too deep stacks, for their code to be noted");
         return NULL;
     }

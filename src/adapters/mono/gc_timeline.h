@@ -9,14 +9,14 @@ typedef struct {
     uint64_t start_ns;
     uint64_t mark_end_ns; /* or 0 */
     uint64_t end_ns;
-    int counts[2]; /* of minor and major ones, with this */
+    int counts[2]; /* of minor and major collections, this one included */
 } sl_mono_collection;
 
 /* One stop of the world, with the collections that ended in it. */
 typedef struct {
     sl_moment start;
     sl_moment end;
-    int64_t heap_bytes[2]; /* at those two */
+    int64_t heap_bytes[2]; /* at the start and the end */
     uint64_t own_ns;
     bool starts_concurrent;
     size_t count;
@@ -25,13 +25,14 @@ typedef struct {
 
 void sl_mono_timeline_start(void);
 
-/* The calling thread has no code to blame, and collects only when `slotlight ctl` asks. */
+/* Gives the calling thread's collections the reason "slotlight ctl". */
 void sl_mono_timeline_note_control_thread(void);
 
-/* On the thread that collected, under the GC's lock. It only copies its stack. */
+/* Writes a pause's collections, and copies the calling thread's stack as their trigger. Call it on
+ * the thread that collected, under the GC's lock. */
 void sl_mono_timeline_add(const sl_mono_pause *pause);
 
-/* Unwinds those copies, outside the GC's lock. One thread at a time. */
+/* Unwinds and writes the copied triggers. For one thread at a time, outside the GC's lock. */
 void sl_mono_timeline_unwind_triggers(sl_unwinder *unwinder);
 
 #endif

@@ -3,6 +3,7 @@
 #include <sys/mman.h>
 
 #include "adapters/mono/layout.h"
+#include "base/compiler.h"
 #include "base/os.h"
 #include "base/varint.h"
 
@@ -60,11 +61,11 @@ void sl_heap_copy_add_root(const void *slot, const MonoObject *object)
     put_delta(&roots, 0, (uintptr_t)object);
 }
 
-static int add_object(MonoObject *object, MonoClass *type, uintptr_t size, uintptr_t count,
-                      MonoObject **targets, uintptr_t *offsets, void *unused)
+static int add_object(MonoObject *object, SL_UNUSED MonoClass *type, SL_UNUSED uintptr_t size,
+                      uintptr_t count, MonoObject **targets, uintptr_t *offsets,
+                      SL_UNUSED void *context)
 {
     /* The walk's size is not the one that allocations are counted by. */
-    (void)type, (void)size, (void)unused;
     objects.has_failed |= count > SL_COPY_REFERENCES_MAX;
     put_delta(&objects, last_address, (uintptr_t)object);
     put_delta(&objects, last_vtable, (uintptr_t)object->vtable);

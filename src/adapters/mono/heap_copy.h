@@ -12,7 +12,7 @@ enum {
     SL_COPY_REFERENCES_MAX = 128,
 };
 
-/* An object with more references than fit has several of these in a row. */
+/* One object. If it has more references than fit, several of these come in a row. */
 typedef struct {
     uintptr_t address;
     MonoVTable *vtable;
@@ -25,10 +25,10 @@ typedef struct {
 void sl_heap_copy_forget_roots(void);
 void sl_heap_copy_add_root(const void *slot, const MonoObject *object);
 
-/* After a major collection, just before the world starts again. */
+/* Copies every object. Call it after a major collection, just before the world starts again. */
 void sl_heap_copy_add_objects(void);
 
-/* False if memory ran out. */
+/* Returns false if memory ran out during the copy. */
 bool sl_heap_copy_is_whole(void);
 
 void sl_heap_copy_visit_roots(void (*visit)(uintptr_t slot, uintptr_t object));

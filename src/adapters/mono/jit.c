@@ -19,9 +19,8 @@ typedef struct {
 static _Thread_local compilation under_way[NESTING_MAX];
 static _Thread_local size_t depth;
 
-static void note_begin(MonoProfiler *unused, MonoMethod *method)
+static void note_begin(SL_UNUSED MonoProfiler *profiler, MonoMethod *method)
 {
-    (void)unused;
     if (depth < NESTING_MAX)
         under_way[depth++] = (compilation){method, sl_os_monotonic_ns(), 0};
 }
@@ -38,16 +37,14 @@ static const compilation *pop(MonoMethod *method)
     return &under_way[depth];
 }
 
-static void note_failure(MonoProfiler *unused, MonoMethod *method)
+static void note_failure(SL_UNUSED MonoProfiler *profiler, MonoMethod *method)
 {
-    (void)unused;
     pop(method);
 }
 
 /* Loading a precompiled method is announced in the same way. */
-static void note_done(MonoProfiler *unused, MonoMethod *method, MonoJitInfo *code)
+static void note_done(SL_UNUSED MonoProfiler *profiler, MonoMethod *method, MonoJitInfo *code)
 {
-    (void)unused;
     const compilation *own = pop(method);
     if (!own || !sl_mono_is_recording())
         return;

@@ -1,7 +1,5 @@
 #include "adapters/mono/last_stack.h"
 
-#include "base/compiler.h"
-
 typedef struct {
     uintptr_t address;
     uintptr_t sp;

@@ -1,4 +1,5 @@
-/* The stack that an unwinder found last. Most of the next one is the same, and is only checked. */
+/* The stack that an unwinder found last. Most of the next one is the same, and is only checked.
+ * Each belongs to one thread. */
 #ifndef SL_ADAPTERS_MONO_LAST_STACK_H
 #define SL_ADAPTERS_MONO_LAST_STACK_H
 
@@ -7,7 +8,7 @@
 #include "base/memo.h"
 #include "base/vector.h"
 
-/* Of a level whose address can come to mean other code, so that no later frame matches it. */
+/* The address of a level whose code can be replaced, so that no later frame matches it. */
 #define SL_NO_ADDRESS UINTPTR_MAX
 
 /* A managed frame, or all the native ones up to the next transition. */
@@ -34,7 +35,7 @@ typedef struct {
     sl_memo steps;
 } sl_last_stack;
 
-/* Returns false when memory runs out. */
+/* Makes an empty one. Returns false when memory runs out. */
 bool sl_last_stack_open(sl_last_stack *last);
 
 /* Returns whether the stack from the view's start on is the oldest `*shared` levels. If not, it
@@ -44,12 +45,12 @@ bool sl_last_stack_is_joined(const sl_last_stack *last, const sl_stack_view *vie
 /* Puts `count` levels, newest first, on the oldest `kept`. Returns false when memory runs out. */
 bool sl_last_stack_replace(sl_last_stack *last, size_t kept, const sl_level *levels, size_t count);
 
+/* Return the stack's fingerprint, which costs nothing, and its id in the recording. */
 sl_fingerprint sl_last_stack_fingerprint(const sl_last_stack *last);
-
 sl_stack_id sl_last_stack_intern(sl_last_stack *last);
 
-/* Each half is one-to-one in its old value and in the word, so stacks that differ in one frame
- * never agree. */
+/* Adds a word to a fingerprint. Each half is one-to-one in its old value and in the word, so stacks
+ * that differ in one frame never agree. */
 static inline sl_fingerprint sl_fingerprint_add(sl_fingerprint print, uint64_t word)
 {
     uint64_t first = (print.first ^ word) * SL_HASH_MULTIPLIER;

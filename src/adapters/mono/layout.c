@@ -2,6 +2,7 @@
 
 #include <stdatomic.h>
 
+#include "base/compiler.h"
 #include "base/os.h"
 
 typedef struct {
@@ -89,15 +90,19 @@ static bool is_fresh_jit_thread(uintptr_t address)
            !oldest.older && !oldest.bp && !oldest.sp;
 }
 
-bool sl_layout_find_transitions(void)
+void sl_layout_find_transitions(void)
 {
     uintptr_t words[THREAD_WORDS];
     if (!sl_os_read_safely(words, (uintptr_t)mono_thread_info_current_unchecked(), sizeof words))
-        return false;
+        return;
     for (size_t i = 1; i < THREAD_WORDS && !jit_word; i++) {
         if (is_fresh_jit_thread(words[i]))
             jit_word = i;
     }
+}
+
+bool sl_layout_knows_transitions(void)
+{
     return jit_word;
 }
 
@@ -207,9 +212,8 @@ void sl_layout_check_root(MonoObject *root)
         has_misread_old = true;
 }
 
-uintptr_t sl_layout_trace_minor(uintptr_t object, uint64_t size)
+uintptr_t sl_layout_trace_minor(uintptr_t object, SL_UNUSED uint64_t size)
 {
-    (void)size;
     if (mono_gc_get_generation((MonoObject *)object) != 0)
         return object;
     uintptr_t first_word = *(const uintptr_t *)object;

@@ -35,21 +35,22 @@ typedef struct {
     uintptr_t end;
 } sl_tlab;
 
-/* `object` is in the nursery, and the calling thread has just made it. */
+/* Finds where threads keep their TLAB, from a nursery object that the caller has just made. */
 bool sl_layout_find_tlab(const MonoObject *object, size_t size);
 
-/* The calling thread's, or NULL. */
+/* Returns the calling thread's TLAB, or NULL. */
 const sl_tlab *sl_layout_tlab(void);
 
-/* On a thread that has just been attached, and is in no managed code. */
-bool sl_layout_find_transitions(void);
+/* Finds where threads keep their transitions. Call it on one that has just been attached. */
+void sl_layout_find_transitions(void);
+bool sl_layout_knows_transitions(void);
 
-/* The word in which the calling thread keeps the address of its newest transition, or NULL. */
+/* Returns the word that has the address of the calling thread's newest transition, or NULL. */
 const uintptr_t *sl_layout_transitions(void);
 
 /* A call from managed code into native code: Mono's "last managed frame". It lies on the stack. */
 typedef struct {
-    uintptr_t older; /* with these flags */
+    uintptr_t older; /* with SL_TRANSITION_FLAGS in its low bits */
     uintptr_t bp;
     uintptr_t sp;        /* the return address is just below it */
     uintptr_t registers; /* only with SL_TRANSITION_IN_TRAMPOLINE: all 16, and then the ip */
@@ -72,11 +73,11 @@ enum {
 bool sl_layout_check_old(const MonoObject *object, size_t size);
 bool sl_layout_knows_old(void);
 
-/* SGen reports the pinned copy of a literal or interned string before it has a length, so such a
- * string counts as the room that it was given. */
+/* Returns an old object's size. SGen reports the pinned copy of a literal or interned string before
+ * it has a length, so such a string counts as the room that it was given. */
 size_t sl_layout_size_of_old(MonoObject *object);
 
-/* For a small old object that passed the check. */
+/* Returns whether a small old object, which has passed `sl_layout_check_old`, can never move. */
 bool sl_layout_is_in_pinned_block(const MonoObject *object);
 
 /* ---- Between the end of a marking and its sweep ---- */
@@ -84,7 +85,7 @@ bool sl_layout_is_in_pinned_block(const MonoObject *object);
 /* Checks the mark bits of a major collection against one of its roots. */
 void sl_layout_check_root(MonoObject *root);
 
-/* These give an object's address after the collection, or 0 if it is dead. */
+/* Return an object's address after the collection, or 0 if it is dead. */
 uintptr_t sl_layout_trace_minor(uintptr_t object, uint64_t size);
 uintptr_t sl_layout_trace_major(uintptr_t object, uint64_t size);
 

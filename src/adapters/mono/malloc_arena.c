@@ -8,6 +8,7 @@
 #include <stdatomic.h>
 #include <string.h>
 
+#include "base/compiler.h"
 #include "base/os.h"
 
 /* The end of an arena, from glibc 2.23 on. */
@@ -46,9 +47,8 @@ static arena_end *find_end(uintptr_t address)
 }
 
 /* libc is the library whose thread-local variables include errno. */
-static int search_library(struct dl_phdr_info *library, size_t size, void *threads)
+static int search_library(struct dl_phdr_info *library, SL_UNUSED size_t size, void *threads)
 {
-    (void)size;
     const uintptr_t *words = library->dlpi_tls_data;
     size_t bytes = 0;
     for (size_t i = 0; words && i < library->dlpi_phnum; i++)

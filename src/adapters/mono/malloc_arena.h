@@ -5,8 +5,7 @@
 #ifndef SL_ADAPTERS_MONO_MALLOC_ARENA_H
 #define SL_ADAPTERS_MONO_MALLOC_ARENA_H
 
-/* Finds the arena, and counts `threads` more users of it. Call it once, as Mono loads the module.
- */
+/* Finds the arena and counts `threads` more users of it. Call it once, as the module loads. */
 void sl_malloc_arena_reserve(int threads);
 
 /* Makes the calling thread one of those users. Call it before the thread's first malloc. */

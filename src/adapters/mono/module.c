@@ -1,40 +1,31 @@
-/* libmono-profiler-slotlight.so: the recording's start and end. */
-#include "adapters/mono/module.h"
-
+/* The entry point of libmono-profiler-slotlight.so, and Mono's own start and end. */
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "adapters/mono/allocations.h"
 #include "adapters/mono/collections.h"
 #include "adapters/mono/control.h"
-#include "adapters/mono/degraded_mode.h"
-#include "adapters/mono/jit.h"
 #include "adapters/mono/malloc_arena.h"
 #include "adapters/mono/probes.h"
+#include "adapters/mono/recording.h"
 #include "adapters/mono/roots.h"
-#include "adapters/mono/sampler.h"
 #include "adapters/mono/snapshots.h"
 #include "adapters/mono/stacks.h"
+#include "adapters/mono/threads.h"
 #include "adapters/mono/unwind_thread.h"
 #include "files/reporter.h"
 
 enum {
-    /* The first may only finish a concurrent collection. */
-    CLOSING_TRIES = 3,
     /* The unwind thread and the one that serves `ctl`. */
     THREADS_THAT_CALL_MONO = 2,
 };
 
-static atomic_bool has_begun_shutdown;
-static char runtime[64];
-static char *_Atomic program;
-
 /* ---- The end ---- */
 
-/* Returns whether this call began it. */
+/* Returns whether this call began the shutdown. */
 static bool stop_threads(void)
 {
+    static atomic_bool has_begun_shutdown;
     if (sl_mono.is_forked_child || atomic_exchange(&has_begun_shutdown, true))
         return false;
     sl_mono_control_stop();
@@ -43,50 +34,24 @@ static bool stop_threads(void)
     return true;
 }
 
-static void begin_shutdown(MonoProfiler *unused)
+static void begin_shutdown(SL_UNUSED MonoProfiler *profiler)
 {
-    (void)unused;
     if (stop_threads() && sl_mono.settings.snapshot && sl_mono_is_recording())
         sl_mono_snapshots_take(sl_mono.recorder);
 }
 
-/* What the last finalizers made is counted too. */
-static void seal(MonoProfiler *unused)
+/* Sealing only now counts what the last finalizers made. */
+static void end_shutdown(SL_UNUSED MonoProfiler *profiler)
 {
-    (void)unused;
-    if (sl_mono.is_forked_child || !sl_mono.recorder)
-        return;
-    if (sl_mono.settings.alloc != SL_ALLOC_OFF && !sl_mono_collections_have_closed())
-        sl_recorder_warn(sl_mono.recorder, "exit",
-                         "Mono ended with no last GC, as after an unhandled exception, so what is "
-                         "live is known only as of an earlier one, if any");
-    sl_degraded_mode_flush();
-    sl_recorder_seal(sl_mono.recorder);
-}
-
-void sl_module_stop_early(void)
-{
-    if (sl_mono.settings.snapshot)
-        sl_mono_snapshots_take(sl_mono.recorder);
-    sl_unwind_thread_stop();
-    sl_mono_collections_expect_closing();
-    for (int i = 0; i < CLOSING_TRIES && !sl_mono_collections_have_closed(); i++)
-        mono_gc_collect(mono_gc_max_generation());
-    seal(NULL);
-    sl_mono_collections_listen(false);
-    if (!sl_mono_probes_want_objects)
-        mono_profiler_set_gc_allocation_callback(sl_mono.profiler, NULL);
-    sl_reporter_write_now();
+    sl_mono_recording_seal();
 }
 
 /* After an unhandled exception nothing else runs. */
 static void finish_at_exit(void)
 {
-    static atomic_bool has_warned;
     if (stop_threads() && sl_mono.settings.snapshot && sl_mono_is_recording())
-        sl_mono_warn_once(&has_warned, "snapshot",
-                          "no snapshot was taken: Mono ended without shutting down");
-    seal(NULL);
+        SL_MONO_WARN_ONCE("snapshot", "no snapshot was taken: Mono ended without shutting down");
+    sl_mono_recording_seal();
     sl_reporter_write_at_exit(0);
 }
 
@@ -98,11 +63,9 @@ static void note_fork(void)
 
 /* ---- The runtime's events ---- */
 
-static void note_runtime(MonoProfiler *unused)
+static void note_runtime(SL_UNUSED MonoProfiler *profiler)
 {
-    (void)unused;
-    sl_mono_stacks_note_runtime();
-    sl_unwind_thread_prepare();
+    pthread_sigmask(SIG_SETMASK, NULL, &sl_mono.signal_mask);
     if (sl_mono.recorder) {
         sl_mono_stacks_warn_if_slow();
         sl_unwind_thread_start();
@@ -110,28 +73,25 @@ static void note_runtime(MonoProfiler *unused)
     sl_mono_control_start();
 }
 
-static void note_domain(MonoProfiler *unused, MonoDomain *domain)
+static void note_domain(SL_UNUSED MonoProfiler *profiler, MonoDomain *domain)
 {
-    (void)unused;
     sl_sites_add_domain(domain);
 }
 
-static void note_unloading(MonoProfiler *unused, MonoDomain *domain)
+static void note_unloading(SL_UNUSED MonoProfiler *profiler, MonoDomain *domain)
 {
-    (void)unused;
     if (sl_mono.is_forked_child)
         return;
     sl_sites_remove_domain(domain);
     sl_mono_collections_expect_unload(domain);
 }
 
-static void look_for_program(MonoProfiler *unused, MonoImage *image)
+static void look_for_program(SL_UNUSED MonoProfiler *profiler, MonoImage *image)
 {
-    (void)unused;
     const char *path = mono_image_get_filename(image);
     if (!path || strstr(path, "/mscorlib.dll"))
         return;
-    program = strdup(path);
+    sl_mono.program = strdup(path);
     sl_recorder_describe(sl_mono.recorder, "program", sl_text_in_utf8(path));
     mono_profiler_set_image_loaded_callback(sl_mono.profiler, NULL);
 }
@@ -161,73 +121,24 @@ static const char *configure(sl_settings *settings, const char *description)
     return mono_gc_max_generation() == 0 ? "this Mono's collector is not SGen" : NULL;
 }
 
-static void learn_runtime(void)
+/* Mono says these things only as they happen, and a later recording or snapshot needs them. */
+static void follow_runtime(MonoProfilerHandle profiler)
 {
     char *build = mono_get_runtime_build_info();
-    snprintf(runtime, sizeof runtime, "mono %.*s", (int)strcspn(build, " "), build);
+    snprintf(sl_mono.runtime, sizeof sl_mono.runtime, "mono %.*s", (int)strcspn(build, " "), build);
     mono_free(build);
-}
-
-const char *sl_module_runtime(void)
-{
-    return runtime;
-}
-
-void sl_module_describe(sl_recorder *recorder)
-{
-    sl_recorder_describe(recorder, "runtime", sl_text_in_utf8(runtime));
-    if (program)
-        sl_recorder_describe(recorder, "program", sl_text_in_utf8(program));
-}
-
-static void listen_to_runtime(MonoProfilerHandle profiler)
-{
+    sl_sites_start();
+    sl_mono_threads_start();
+    if (sl_mono.settings.snapshot || sl_mono.settings.control)
+        sl_roots_start();
     mono_profiler_set_runtime_initialized_callback(profiler, note_runtime);
     mono_profiler_set_runtime_shutdown_begin_callback(profiler, begin_shutdown);
-    mono_profiler_set_runtime_shutdown_end_callback(profiler, seal);
+    mono_profiler_set_runtime_shutdown_end_callback(profiler, end_shutdown);
     mono_profiler_set_domain_loaded_callback(profiler, note_domain);
     mono_profiler_set_domain_unloading_callback(profiler, note_unloading);
     mono_profiler_set_image_loaded_callback(profiler, look_for_program);
     pthread_atfork(NULL, NULL, note_fork);
     atexit(finish_at_exit);
-}
-
-static void start_recording(const sl_settings *settings)
-{
-    static atomic_bool has_warned, has_warned_of_strings;
-    sl_module_describe(sl_mono.recorder);
-    sl_reporter_begin(sl_settings_reporter_options(settings), sl_recorder_path(sl_mono.recorder));
-    sl_mono_stacks_start();
-    sl_mono_sampler_start();
-    sl_mono_collections_start();
-    if (settings->alloc != SL_ALLOC_OFF)
-        sl_mono_allocations_start();
-    if (settings->time != SL_TIME_OFF)
-        sl_mono_jit_start();
-    if (settings->snapshot_strings)
-        sl_mono_warn_once(&has_warned_of_strings, "strings", "Mono's snapshots keep no strings");
-    if (settings->heap_map)
-        sl_mono_warn_once(&has_warned, "heap map", "Mono has no heap map");
-}
-
-void sl_module_start_late(sl_recorder *recorder)
-{
-    sl_mono.recorder = recorder;
-    sl_mutators_name_all();
-    start_recording(&sl_mono.settings);
-    sl_mono_stacks_warn_if_slow();
-    sl_unwind_thread_start();
-}
-
-/* Mono says these things only as they happen, and a later recording or snapshot needs them. */
-static void keep_track(const sl_settings *settings)
-{
-    learn_runtime();
-    sl_sites_start();
-    sl_mutators_start();
-    if (settings->snapshot || settings->control)
-        sl_roots_start();
-    listen_to_runtime(sl_mono.profiler);
 }
 
 static void start(const sl_settings *settings)
@@ -242,9 +153,9 @@ static void start(const sl_settings *settings)
     /* It gives files and lines without --debug, and aborts if it is called twice. */
     if (!mono_debug_enabled())
         mono_debug_init(MONO_DEBUG_FORMAT_MONO);
-    keep_track(settings);
+    follow_runtime(sl_mono.profiler);
     if (sl_mono.recorder)
-        start_recording(settings);
+        sl_mono_recording_start();
     if (settings->probes || settings->idle)
         sl_mono_enable_allocations();
     sl_mono_probes_start();

@@ -86,7 +86,7 @@ int mono_gc_get_generation(MonoObject *object);
 int mono_gc_max_generation(void);
 int mono_gc_collection_count(int generation);
 int64_t mono_gc_get_heap_size(void);
-/* Only while the world is stopped. A size of 0 means more references of the same object. */
+/* Visits every object, while the world is stopped. A size of 0 means more of the same object. */
 int mono_gc_walk_heap(int flags,
                       int (*visit)(MonoObject *, MonoClass *, uintptr_t size, uintptr_t count,
                                    MonoObject **targets, uintptr_t *offsets, void *),
@@ -100,7 +100,7 @@ void *mono_thread_info_current_unchecked(void);
 void *mono_jit_info_get_code_start(MonoJitInfo *code);
 MonoMethod *mono_jit_info_get_method(MonoJitInfo *code);
 
-/* ---- A thread can be parked in any of these until a GC is over ---- */
+/* ---- Safepoints: a thread can be parked in these until a GC is over ---- */
 
 void mono_gc_collect(int generation);
 void *mono_thread_current(void);

@@ -16,7 +16,7 @@ typedef enum {
 } sl_mutator_phase;
 
 typedef struct sl_mutator {
-    /* The thread's own. */
+    /* Only the thread itself writes these. */
     uint64_t until_counted;
     const sl_tlab *tlab;
     bool is_busy; /* inside one of our callbacks */
@@ -28,12 +28,12 @@ typedef struct sl_mutator {
 
     _Atomic sl_mutator_phase phase;
     sl_name_id name;  /* 0 until there is a recording */
-    char *early_name; /* its text until then */
+    char *early_name; /* the name's text while there is no recording */
     pthread_t pthread;
     uint32_t native_id;
     struct sl_sampled_thread *sampled; /* or NULL */
 
-    /* Another thread reads the stack and the transitions only with this held. */
+    /* Other threads read the stack and the transitions only with this lock. */
     pthread_mutex_t lock;
     const uintptr_t *_Atomic transitions; /* NULL unless Mono has the thread attached */
     uintptr_t stack_low;
@@ -42,28 +42,16 @@ typedef struct sl_mutator {
     struct sl_mutator *next;
 } sl_mutator;
 
+/* The calling thread's record, or NULL if it has none yet. */
 extern _Thread_local sl_mutator *sl_own_mutator __attribute__((tls_model("initial-exec")));
 
-void sl_mutators_start(void);
+/* Returns an unused record in the phase TAKEN, or NULL when memory runs out. */
+sl_mutator *sl_mutators_take(void);
 
-/* When a recording starts late, before any thread counts an object. */
-void sl_mutators_name_all(void);
-
-sl_mutator *sl_mutators_adopt(void);
-
-/* The calling thread's. Returns NULL when memory runs out. */
-static inline sl_mutator *sl_mutators_own(void)
-{
-    return sl_own_mutator ? sl_own_mutator : sl_mutators_adopt();
-}
-
+/* Returns the start of the list of all records, unused ones too. */
 sl_mutator *sl_mutators_first(void);
 
-/* From its newest transition. It is empty if the thread is not attached. */
+/* Returns a view of the thread's stack from its newest transition, empty if it is not attached. */
 sl_stack_view sl_mutator_view(const sl_mutator *mutator);
-
-/* Directly after a collection has been recorded, so that the next one finds all of their objects.
- */
-void sl_mutators_retire_ended(void);
 
 #endif

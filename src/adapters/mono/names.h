@@ -1,4 +1,4 @@
-/* Names Mono's methods and classes in the recording. A thread can be parked in any of these. */
+/* Names Mono's methods and classes. These are safepoints, for any thread outside the GC's lock. */
 #ifndef SL_ADAPTERS_MONO_NAMES_H
 #define SL_ADAPTERS_MONO_NAMES_H
 
@@ -11,15 +11,15 @@ typedef struct {
     bool is_request_for_gc : 1;
 } sl_method_info;
 
-/* `offset` is into the method's machine code in that domain. */
+/* Interns the frame at `offset` in the method's machine code in that domain. */
 sl_method_info sl_mono_names_describe(MonoMethod *method, uint32_t offset, MonoDomain *domain);
 
-/* For any method, wrappers too, at its first line. */
+/* Interns a frame for any method, wrappers too, at its first line. */
 sl_frame_id sl_mono_names_whole_method(MonoMethod *method);
 
 sl_name_id sl_mono_names_class(MonoVTable *vtable);
 
-/* When a domain goes, whose addresses will be used again. */
+/* Empties the cache of classes, when a domain goes whose addresses will be used again. */
 void sl_mono_names_forget_addresses(void);
 
 /* ---- These need no recording ---- */
@@ -28,9 +28,11 @@ enum {
     SL_METHOD_NAME_MAX = 1024,
 };
 
-/* The caller frees the first two, as Mono's. The location is NULL without symbols. */
+/* Returns the source line at `offset`, for Mono to free, or NULL without symbols. */
 MonoDebugSourceLocation *sl_mono_names_locate(MonoMethod *method, uint32_t offset,
                                               MonoDomain *domain);
+
+/* Returns a class's full name, for `mono_free`. */
 char *sl_mono_names_format_class(MonoVTable *vtable);
 void sl_mono_names_format_method(MonoMethod *method, char name[SL_METHOD_NAME_MAX]);
 

@@ -16,14 +16,11 @@ enum {
     THREAD_NAME_MAX = 128,
 };
 
-atomic_bool sl_mono_probes_want_objects;
-
 /* ---- Objects ---- */
 
-static int32_t locate_first_managed(MonoMethod *method, int32_t offset, int32_t il_offset,
+static int32_t locate_first_managed(MonoMethod *method, int32_t offset, SL_UNUSED int32_t il_offset,
                                     int32_t is_managed, void *location)
 {
-    (void)il_offset;
     if (is_managed)
         *(void **)location = sl_mono_names_locate(method, (uint32_t)offset, mono_domain_get());
     return is_managed;
@@ -39,7 +36,7 @@ static void fire_with_site(const char *class_name)
     mono_debug_free_source_location(location);
 }
 
-void sl_mono_probes_fire_for(const sl_new_object *allocation)
+static void fire_for_object(sl_new_object allocation)
 {
     static const sl_probe places[SL_ALLOCATION_PATHS] = {
         [SL_ALLOCATED_NURSERY] = SL_PROBE_PLACE_NURSERY,
@@ -48,15 +45,15 @@ void sl_mono_probes_fire_for(const sl_new_object *allocation)
         [SL_ALLOCATED_MATURE] = SL_PROBE_PLACE_MATURE,
         [SL_ALLOCATED_DEGRADED] = SL_PROBE_PLACE_DEGRADED,
     };
-    sl_probe place = places[allocation->path];
-    if (allocation->tlab_bytes)
-        sl_probe_tlab((uintptr_t)allocation->object, allocation->tlab_bytes);
+    sl_probe place = places[allocation.path];
+    if (allocation.tlab_bytes)
+        sl_probe_tlab((uintptr_t)allocation.object, allocation.tlab_bytes);
     unsigned traced = sl_probes_traced(place | SL_PROBE_OBJECT_ALLOCATE);
     if (!traced)
         return;
-    char *class_name = sl_mono_names_format_class(allocation->object->vtable);
+    char *class_name = sl_mono_names_format_class(allocation.object->vtable);
     if (traced & place)
-        sl_probe_place(place, (uintptr_t)allocation->object, allocation->size, class_name);
+        sl_probe_place(place, (uintptr_t)allocation.object, allocation.size, class_name);
     if (traced & SL_PROBE_OBJECT_ALLOCATE)
         fire_with_site(class_name);
     mono_free(class_name);
@@ -64,24 +61,20 @@ void sl_mono_probes_fire_for(const sl_new_object *allocation)
 
 static void look_for_tracers(void)
 {
-    bool is_traced = sl_probes_traced(OBJECT_PROBES);
-    if (atomic_exchange(&sl_mono_probes_want_objects, is_traced) != is_traced)
-        sl_mono_allocations_listen(is_traced);
+    sl_mono_allocations_observe(sl_probes_traced(OBJECT_PROBES) ? fire_for_object : NULL);
 }
 
 /* Mono is about to free the handles. */
-static void note_shutdown(MonoProfiler *unused)
+static void note_shutdown(SL_UNUSED MonoProfiler *profiler)
 {
-    (void)unused;
     sl_probe_poller_stop();
 }
 
 /* ---- Collections and the JIT ---- */
 
-static void note_collection(MonoProfiler *unused, MonoProfilerGCEvent event, uint32_t generation,
-                            int32_t flag)
+static void note_collection(SL_UNUSED MonoProfiler *profiler, MonoProfilerGCEvent event,
+                            uint32_t generation, SL_UNUSED int32_t flag)
 {
-    (void)unused, (void)flag;
     if (event == MONO_GC_EVENT_START || event == MONO_GC_EVENT_END)
         sl_probe_gc(event == MONO_GC_EVENT_START ? SL_PROBE_GC_BEGIN : SL_PROBE_GC_END,
                     generation > 0);
@@ -102,22 +95,20 @@ static void fire_for_method(sl_probe probe, MonoMethod *method)
     errno = saved_errno;
 }
 
-static void note_compiling(MonoProfiler *unused, MonoMethod *method)
+static void note_compiling(SL_UNUSED MonoProfiler *profiler, MonoMethod *method)
 {
-    (void)unused;
     fire_for_method(SL_PROBE_JIT_BEGIN, method);
 }
 
-static void note_not_compiling(MonoProfiler *unused, MonoMethod *method)
+static void note_failure(SL_UNUSED MonoProfiler *profiler, MonoMethod *method)
 {
-    (void)unused;
     fire_for_method(SL_PROBE_JIT_END, method);
 }
 
-static void note_compiled(MonoProfiler *unused, MonoMethod *method, MonoJitInfo *code)
+static void note_compiled(SL_UNUSED MonoProfiler *profiler, MonoMethod *method,
+                          SL_UNUSED MonoJitInfo *code)
 {
-    (void)code;
-    note_not_compiling(unused, method);
+    fire_for_method(SL_PROBE_JIT_END, method);
 }
 
 /* ---- Threads ---- */
@@ -132,9 +123,8 @@ typedef struct {
 static pthread_mutex_t names_lock = PTHREAD_MUTEX_INITIALIZER;
 static sl_table names;
 
-static void note_name(MonoProfiler *unused, uintptr_t pthread, const char *name)
+static void note_name(SL_UNUSED MonoProfiler *profiler, uintptr_t pthread, const char *name)
 {
-    (void)unused;
     pthread_mutex_lock(&names_lock);
     uint32_t id = sl_table_intern(&names, &pthread);
     if (id)
@@ -142,9 +132,8 @@ static void note_name(MonoProfiler *unused, uintptr_t pthread, const char *name)
     pthread_mutex_unlock(&names_lock);
 }
 
-static void note_start(MonoProfiler *unused, uintptr_t pthread)
+static void note_start(SL_UNUSED MonoProfiler *profiler, SL_UNUSED uintptr_t pthread)
 {
-    (void)unused, (void)pthread;
     if (!sl_probes_traced(SL_PROBE_THREAD_START))
         return;
     char *name = mono_thread_get_name_utf8(mono_thread_current());
@@ -152,9 +141,8 @@ static void note_start(MonoProfiler *unused, uintptr_t pthread)
     mono_free(name);
 }
 
-static void note_stop(MonoProfiler *unused, uintptr_t pthread)
+static void note_stop(SL_UNUSED MonoProfiler *profiler, uintptr_t pthread)
 {
-    (void)unused;
     named_thread thread = {0};
     pthread_mutex_lock(&names_lock);
     uint32_t id = sl_table_find(&names, &pthread);
@@ -175,7 +163,7 @@ void sl_mono_probes_start(void)
     MonoProfilerHandle handle = mono_profiler_create(NULL);
     mono_profiler_set_gc_event_callback(handle, note_collection);
     mono_profiler_set_jit_begin_callback(handle, note_compiling);
-    mono_profiler_set_jit_failed_callback(handle, note_not_compiling);
+    mono_profiler_set_jit_failed_callback(handle, note_failure);
     mono_profiler_set_jit_done_callback(handle, note_compiled);
     mono_profiler_set_thread_name_callback(handle, note_name);
     mono_profiler_set_thread_started_callback(handle, note_start);

@@ -15,8 +15,8 @@ typedef struct {
     bool has_saved_bp : 1;
 } sl_frame_rule;
 
-/* The rule while the instruction at `offset` is running. With `is_next`, one starts just there and
- * has not run yet. */
+/* Returns the frame's shape while the instruction at `offset` is running, or with `is_next`, just
+ * before it runs. It only reads the code, so any thread may call it. */
 sl_frame_rule sl_prologue_read(const uint8_t *code, size_t offset, bool is_next);
 
 #endif

@@ -1,7 +1,6 @@
 #include "adapters/mono/roots.h"
 
 #include <pthread.h>
-#include <stdio.h>
 
 #include "adapters/mono/names.h"
 #include "base/characters.h"
@@ -24,10 +23,9 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static sl_table ranges;
 static sl_vector copied;
 
-static void add_range(MonoProfiler *unused, const uint8_t *start, uintptr_t size,
-                      MonoGCRootSource source, const void *key, const char *name)
+static void add_range(SL_UNUSED MonoProfiler *profiler, const uint8_t *start, uintptr_t size,
+                      MonoGCRootSource source, const void *key, SL_UNUSED const char *name)
 {
-    (void)unused, (void)name;
     if (sl_mono.is_forked_child)
         return;
     pthread_mutex_lock(&lock);
@@ -40,9 +38,8 @@ static void add_range(MonoProfiler *unused, const uint8_t *start, uintptr_t size
         sl_mono_fail_for_memory();
 }
 
-static void remove_range(MonoProfiler *unused, const uint8_t *start)
+static void remove_range(SL_UNUSED MonoProfiler *profiler, const uint8_t *start)
 {
-    (void)unused;
     if (sl_mono.is_forked_child)
         return;
     pthread_mutex_lock(&lock);

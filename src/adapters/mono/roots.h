@@ -4,13 +4,13 @@
 
 #include "adapters/mono/fields.h"
 
-/* Before the runtime starts. */
+/* Starts following the ranges. Call it as Mono loads the module. */
 void sl_roots_start(void);
 
-/* Notes the ranges as they are now. Returns false if memory runs out. */
+/* Copies the ranges for `sl_roots_name`, on one thread at a time. Returns false without memory. */
 bool sl_roots_copy_ranges(void);
 
-/* Names the root at `slot`, and returns whether it is a last resort. The thread can be parked. */
+/* Names the root at `slot`, and returns whether it is a last resort. It is a safepoint. */
 bool sl_roots_name(uintptr_t slot, char name[SL_FIELD_NAME_MAX]);
 
 void sl_roots_free_copy(void);

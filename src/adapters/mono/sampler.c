@@ -3,7 +3,6 @@
 #include <stdlib.h>
 
 #include "adapters/common/ticker.h"
-#include "adapters/mono/collections.h"
 #include "adapters/mono/cpu_timer.h"
 #include "adapters/mono/stacks.h"
 #include "base/os.h"
@@ -12,10 +11,10 @@ enum {
     WRITE_PERIOD_NS = 250000000,
 };
 
-/* The ticker's, apart from the timer and what the thread sets at its two ends. */
+/* The unwind thread's, apart from what the sampled thread sets at its start and end. */
 typedef struct {
     uint64_t ticked_ns;
-    uint64_t cpu_ns; /* at the last tick, or at the thread's end */
+    uint64_t cpu_ns; /* at the last tick */
     uint64_t charged_cpu_ns;
     uint64_t unsampled_wall_ns; /* wall time in which it ran, since its last sample */
     uint64_t end_ns;
@@ -126,7 +125,7 @@ static void watch_wall_clock(sl_unwinder *unwinder, sl_mutator *mutator, uint64_
     time_state *state = &mutator->sampled->time_state;
     uint64_t period_ns = now_ns > state->ticked_ns ? now_ns - state->ticked_ns : 0;
     uint64_t cpu_ns = sl_os_thread_cpu_ns(mutator->native_id);
-    bool is_in_gc = sl_mono_collections_have_stopped_world;
+    bool is_in_gc = sl_mono.is_world_stopped;
     sl_stack_view view;
     /* Asking the kernel for a thread's state costs more than all the rest. */
     if (cpu_ns != state->cpu_ns || !state->is_sleeping) {
@@ -179,14 +178,12 @@ static void stop_timers(void)
 
 static void stop_if_signal_taken(void)
 {
-    static atomic_bool has_warned;
     if (!sl_cpu_timers_lost_signal())
         return;
     is_running = false;
     stop_timers();
     write_samples();
-    sl_mono_warn_once(&has_warned, "time",
-                      "time sampling stopped early: the program took its signal");
+    SL_MONO_WARN_ONCE("time", "time sampling stopped early: the program took its signal");
 }
 
 static void observe(sl_unwinder *unwinder, sl_mutator *mutator, uint64_t now_ns)
@@ -226,7 +223,6 @@ void sl_mono_sampler_tick(sl_unwinder *unwinder, uint64_t now_ns)
 
 void sl_mono_sampler_add_thread(sl_mutator *own)
 {
-    static atomic_bool has_warned;
     if (!is_running)
         return;
     pthread_mutex_lock(&own->lock);
@@ -236,7 +232,7 @@ void sl_mono_sampler_add_thread(sl_mutator *own)
         own->sampled && sl_cpu_timer_start(&own->sampled->timer, own, sl_mono.settings.hz);
     pthread_mutex_unlock(&own->lock);
     if (!has_timer)
-        sl_mono_warn_once(&has_warned, "timers",
+        SL_MONO_WARN_ONCE("timers",
                           "some threads could get no CPU timer, so their running time is missing");
     if (!own->sampled)
         return;
@@ -260,7 +256,6 @@ bool sl_mono_sampler_remove_thread(sl_mutator *own)
 
 void sl_mono_sampler_start(void)
 {
-    static atomic_bool has_warned;
     if (sl_mono.settings.time == SL_TIME_OFF)
         return;
     sl_time_begin(sl_mono.recorder, sl_mono.settings.time, sl_mono.settings.hz);
@@ -268,7 +263,7 @@ void sl_mono_sampler_start(void)
     copy = SL_VECTOR_OF(uint8_t);
     is_running = sl_cpu_timers_prepare();
     if (!is_running)
-        sl_mono_warn_once(&has_warned, "time", "time is not sampled: no real-time signal is free");
+        SL_MONO_WARN_ONCE("time", "time is not sampled: no real-time signal is free");
 }
 
 void sl_mono_sampler_stop(sl_unwinder *unwinder)

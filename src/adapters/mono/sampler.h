@@ -5,14 +5,14 @@
 
 #include "adapters/mono/mutators.h"
 
-/* Where it can't sample, it says why and the recording goes on. */
+/* Starts sampling, if the settings ask for it. If it can't, it warns and the recording goes on. */
 void sl_mono_sampler_start(void);
 
-/* On the thread itself. The second returns whether a tick has yet to see the thread's end. */
+/* Start and stop sampling the calling thread. Removal returns whether a tick must see its end. */
 void sl_mono_sampler_add_thread(sl_mutator *own);
 bool sl_mono_sampler_remove_thread(sl_mutator *own);
 
-/* These are for one thread at a time. */
+/* Take the samples that are due, and the last ones. Call them on the unwind thread. */
 void sl_mono_sampler_tick(sl_unwinder *unwinder, uint64_t now_ns);
 void sl_mono_sampler_stop(sl_unwinder *unwinder);
 

@@ -2,6 +2,9 @@
 
 #include <errno.h>
 
+#include "adapters/mono/malloc_arena.h"
+#include "base/block.h"
+
 sl_mono_session sl_mono;
 
 void sl_mono_warn_once(atomic_bool *has_warned, const char *topic, const char *text)
@@ -10,6 +13,13 @@ void sl_mono_warn_once(atomic_bool *has_warned, const char *topic, const char *t
         return;
     sl_say("%s", text);
     sl_recorder_warn(sl_mono.recorder, topic, text);
+}
+
+void sl_mono_describe(sl_recorder *recorder)
+{
+    sl_recorder_describe(recorder, "runtime", sl_text_in_utf8(sl_mono.runtime));
+    if (sl_mono.program)
+        sl_recorder_describe(recorder, "program", sl_text_in_utf8(sl_mono.program));
 }
 
 void sl_mono_fail_for_memory(void)
@@ -22,6 +32,19 @@ bool sl_mono_enable_allocations(void)
     static bool are_enabled;
     are_enabled = are_enabled || (mono_profiler_enable_allocations)();
     return are_enabled;
+}
+
+/* Until Mono knows what it is for, a GC may suspend it by a signal. */
+void sl_mono_attach_own_thread(void)
+{
+    if (mono_thread_info_current_unchecked())
+        return;
+    sl_malloc_arena_join();
+    sl_block_avoid_malloc(false);
+    sigset_t own_mask;
+    pthread_sigmask(SIG_SETMASK, &sl_mono.signal_mask, &own_mask);
+    mono_threads_attach_tools_thread();
+    pthread_sigmask(SIG_SETMASK, &own_mask, NULL);
 }
 
 /* A thread may be in either state at exit, and only one of the two transitions can be repeated. */

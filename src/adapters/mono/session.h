@@ -1,23 +1,30 @@
-/* The process's one recording, and the rules that keep the adapter from deadlocking Mono:
+/* The state that the whole adapter shares, for any thread. Most calls into Mono are safepoints, at
+ * which a thread can be parked until a GC is over. These rules keep that from deadlocking:
  *
- * - No lock of ours is held across a call in which a thread can be parked for a GC.
+ * - No lock of ours is held across a safepoint.
  * - While the world is stopped nothing takes a lock, malloc's included.
  * - Names are never looked up under the GC's lock, which threads wait for with the loader's held.
  * - A Mono thread waits for another thread only in `sl_mono_wait`. */
 #ifndef SL_ADAPTERS_MONO_SESSION_H
 #define SL_ADAPTERS_MONO_SESSION_H
 
+#include <signal.h>
 #include <stdatomic.h>
 #include <string.h>
 
 #include "adapters/mono/mono_api.h"
+#include "base/compiler.h"
 #include "config/settings.h"
 
 typedef struct {
     sl_recorder *_Atomic recorder; /* NULL while idle; it is sealed, but never freed */
     sl_settings settings;
     MonoProfilerHandle profiler;
+    char runtime[64];      /* "mono 6.8.0.105" */
+    char *_Atomic program; /* the main assembly's path, once it is loaded */
+    sigset_t signal_mask;  /* of Mono's threads */
     atomic_bool is_forked_child;
+    atomic_bool is_world_stopped;
 } sl_mono_session;
 
 extern sl_mono_session sl_mono;
@@ -32,16 +39,27 @@ static inline sl_text sl_text_in_utf8(const char *string)
     return (sl_text){string, string ? strlen(string) : 0, NULL};
 }
 
-/* Says it on stderr and in the recording, unless `*has_warned`. */
-void sl_mono_warn_once(atomic_bool *has_warned, const char *topic, const char *text);
+/* Writes which Mono and which program a recording is of. */
+void sl_mono_describe(sl_recorder *recorder);
 
+/* Warns on stderr and in the recording, the first time that this line of the adapter runs. */
+#define SL_MONO_WARN_ONCE(topic, text)                                                             \
+    do {                                                                                           \
+        static atomic_bool has_warned;                                                             \
+        sl_mono_warn_once(&has_warned, topic, text);                                               \
+    } while (0)
+SL_SLOW_PATH void sl_mono_warn_once(atomic_bool *has_warned, const char *topic, const char *text);
+
+/* Ends the recording because memory ran out. */
 void sl_mono_fail_for_memory(void);
 
-/* Mono agrees to this only as it starts, so a recording that starts later gets that first answer.
- */
+/* Asks Mono to report objects. It agrees only as it starts, so later calls get the first answer. */
 bool sl_mono_enable_allocations(void);
 
-/* Lets a GC go ahead while `wait` blocks. */
+/* Lets one of Slotlight's threads call Mono. No GC stops it, and no exit waits for it. */
+void sl_mono_attach_own_thread(void);
+
+/* Calls `wait`, and lets a GC go ahead while that blocks. */
 void sl_mono_wait(void (*wait)(void));
 
 #endif

@@ -150,9 +150,7 @@ static sl_site learn(uintptr_t address, bool is_next, compiled_method code)
     return site;
 }
 
-/* Under a profiler Mono frees a dynamic method's code and never the method, so that tells two
- * apart.
- */
+/* Under a profiler Mono reuses a dynamic method's code address, but never its MonoMethod. */
 sl_site sl_sites_find(uintptr_t address, bool is_next)
 {
     sl_site site = {.address = address};

@@ -44,12 +44,6 @@ static sl_type_id root_types[2]; /* by whether it is a last resort */
 
 /* ---- In the collection ---- */
 
-void sl_mono_snapshots_note_start(void)
-{
-    if (own_stage == WAITING)
-        sl_heap_copy_forget_roots();
-}
-
 void sl_mono_snapshots_note_roots(uint64_t count, const uint8_t *const *slots,
                                   MonoObject *const *roots)
 {
@@ -57,18 +51,20 @@ void sl_mono_snapshots_note_roots(uint64_t count, const uint8_t *const *slots,
         sl_heap_copy_add_root(slots[i], roots[i]);
 }
 
-void sl_mono_snapshots_note_whole_marking(void)
+void sl_mono_snapshots_note_event(MonoProfilerGCEvent event, bool is_whole)
 {
-    if (own_stage != WAITING)
-        return;
-    sl_heap_copy_add_objects();
-    own_stage = COPIED;
-}
-
-void sl_mono_snapshots_note_survivors(void)
-{
-    if (own_stage == COPIED && sl_heap_copy_is_whole() && sl_snapshot_begin(recorder) == SL_OK)
+    static bool has_marked_all;
+    if (event == MONO_GC_EVENT_PRE_STOP_WORLD || event == MONO_GC_EVENT_END)
+        has_marked_all = event == MONO_GC_EVENT_END && is_whole;
+    if (own_stage == WAITING && event == MONO_GC_EVENT_START) {
+        sl_heap_copy_forget_roots();
+    } else if (own_stage == WAITING && event == MONO_GC_EVENT_PRE_START_WORLD && has_marked_all) {
+        sl_heap_copy_add_objects();
+        own_stage = COPIED;
+    } else if (own_stage == COPIED && event == MONO_GC_EVENT_POST_START_WORLD_UNLOCKED &&
+               sl_heap_copy_is_whole() && sl_snapshot_begin(recorder) == SL_OK) {
         own_stage = BEGUN;
+    }
 }
 
 /* ---- After it ---- */

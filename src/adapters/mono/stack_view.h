@@ -18,7 +18,7 @@ typedef struct {
     const uint8_t *bytes; /* those from `low` up to `high` */
 } sl_stack_view;
 
-/* Returns false outside the view, so that a wrong guess can read nothing else. */
+/* Reads one word. Returns false outside the view, so that a wrong guess can read nothing else. */
 static inline bool sl_stack_view_read(const sl_stack_view *view, uintptr_t address, uintptr_t *word)
 {
     if (address < view->low || address > view->high - sizeof *word)
@@ -34,7 +34,7 @@ bool sl_stack_view_cross(sl_stack_view *view);
 /* Drops what lies below the start. Returns the size of the rest. */
 size_t sl_stack_view_trim(sl_stack_view *view);
 
-/* `room` must hold what is left of the view. */
+/* Moves the view's bytes to `room`, which must hold them. */
 void sl_stack_view_copy(sl_stack_view *view, void *room);
 
 #endif

@@ -1,7 +1,5 @@
 #include "adapters/mono/stacks.h"
 
-#include "base/compiler.h"
-
 enum {
     /* The self-test checks this many captures in a row, and then a few on each thread. */
     FIRST_CHECKS = 64,
@@ -9,9 +7,7 @@ enum {
 };
 
 static _Atomic sl_stack_mode mode;
-static bool knows_transitions;
 static atomic_uint checks;
-static atomic_bool has_warned;
 
 static void use(sl_stack_mode chosen)
 {
@@ -35,17 +31,12 @@ static void fall_back(const char *warning)
     if (mono_use_interpreter)
         warning = "Mono's interpreter gives no stacks, so objects, GCs and time have no code";
     use(SL_STACKS_PUBLIC);
-    sl_mono_warn_once(&has_warned, "stacks", warning);
-}
-
-void sl_mono_stacks_note_runtime(void)
-{
-    knows_transitions = sl_layout_transitions();
+    SL_MONO_WARN_ONCE("stacks", warning);
 }
 
 void sl_mono_stacks_warn_if_slow(void)
 {
-    if (mono_use_interpreter || mode == SL_STACKS_PUBLIC || !knows_transitions ||
+    if (mono_use_interpreter || mode == SL_STACKS_PUBLIC || !sl_layout_knows_transitions() ||
         !SL_MONO_IS_X86_64)
         fall_back("only Mono's own slow walker reads stacks, so GCs and time have no code");
 }
@@ -57,10 +48,9 @@ typedef struct {
 } comparison;
 
 /* For shared generic code Mono gives the instance, which has the same token. */
-static int32_t compare_frame(MonoMethod *method, int32_t offset, int32_t il_offset,
-                             int32_t is_managed, void *context)
+static int32_t compare_frame(MonoMethod *method, int32_t offset, SL_UNUSED int32_t il_offset,
+                             SL_UNUSED int32_t is_managed, void *context)
 {
-    (void)il_offset, (void)is_managed;
     comparison *both = context;
     const sl_site *site = both->compared < both->visited.count
                               ? sl_vector_at(&both->visited, both->compared++)
@@ -79,7 +69,8 @@ SL_SLOW_PATH static bool capture_and_check(sl_mutator *own)
     bool is_whole = sl_unwinder_run(own->unwinder, &view, &both.visited);
     if (is_whole)
         mono_stack_walk_no_il(compare_frame, &both);
-    bool is_confirmed = is_whole && sl_unwinder_intern(own->unwinder) == retraced &&
+    bool is_confirmed = is_whole &&
+                        sl_last_stack_intern(sl_unwinder_last(own->unwinder)) == retraced &&
                         !both.has_differed && both.compared == both.visited.count;
     sl_vector_free(&both.visited);
     if (!is_confirmed && (is_whole || mode == SL_STACKS_CHECKED) && sl_mono_is_recording())

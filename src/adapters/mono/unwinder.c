@@ -1,11 +1,20 @@
 #include "adapters/mono/unwinder.h"
 
-#include "adapters/mono/site_cache.h"
-#include "base/compiler.h"
 #include "base/os.h"
 
+enum {
+    SITE_CACHE_BITS = 12,
+};
+
+/* One thread's copies of the shared sites, which it reads with no lock. A pair fills one line of
+ * the processor's cache, and keeps two sites from evicting each other. */
+typedef struct {
+    _Alignas(64) sl_site pairs[1 << SITE_CACHE_BITS][2];
+    sl_site transient;
+} site_cache;
+
 struct sl_unwinder {
-    sl_site_cache sites;
+    site_cache sites;
     unsigned epoch;
     sl_vector walked; /* levels, newest first; `depth` of them are in use */
     size_t depth;
@@ -28,14 +37,9 @@ sl_method_info sl_unwinder_top(const sl_unwinder *unwinder)
     return unwinder->top;
 }
 
-sl_fingerprint sl_unwinder_fingerprint(const sl_unwinder *unwinder)
+sl_last_stack *sl_unwinder_last(sl_unwinder *unwinder)
 {
-    return sl_last_stack_fingerprint(&unwinder->last);
-}
-
-sl_stack_id sl_unwinder_intern(sl_unwinder *unwinder)
-{
-    return sl_last_stack_intern(&unwinder->last);
+    return &unwinder->last;
 }
 
 SL_SLOW_PATH static bool grow(sl_vector *levels)
@@ -63,7 +67,28 @@ static void keep_levels(sl_unwinder *unwinder, size_t kept, uintptr_t high)
         sl_mono_fail_for_memory();
 }
 
-/* ---- Our own way ---- */
+/* ---- The fast walk ---- */
+
+SL_SLOW_PATH static const sl_site *load_site(site_cache *cache, sl_site pair[2], uintptr_t address,
+                                             bool is_next)
+{
+    sl_site site = sl_sites_find(address, is_next);
+    if (site.info.is_transient) {
+        cache->transient = site;
+        return &cache->transient;
+    }
+    pair[1] = pair[0];
+    pair[0] = site;
+    return pair;
+}
+
+/* The address is not 0. The site lasts until the next call. */
+static inline const sl_site *find_site(site_cache *cache, uintptr_t address, bool is_next)
+{
+    sl_site *pair = cache->pairs[address * SL_HASH_MULTIPLIER >> (64 - SITE_CACHE_BITS)];
+    const sl_site *site = &pair[pair[0].address != address];
+    return site->address == address ? site : load_site(cache, pair, address, is_next);
+}
 
 static inline bool leave_frame(sl_stack_view *view, sl_frame_rule rule)
 {
@@ -106,7 +131,7 @@ static bool walk(sl_unwinder *unwinder, sl_stack_view *view, bool is_next, sl_ve
     for (; !unwinder->depth || !sl_last_stack_is_joined(&unwinder->last, view, &shared);
          is_next = false) {
         const sl_site *site =
-            view->ip ? sl_site_cache_find(&unwinder->sites, view->ip, is_next) : &in_transition;
+            view->ip ? find_site(&unwinder->sites, view->ip, is_next) : &in_transition;
         if (!note_level(unwinder, view, site) || (!site->method && !may_be_native))
             return false;
         if (!site->method) {
@@ -131,10 +156,10 @@ static bool walk(sl_unwinder *unwinder, sl_stack_view *view, bool is_next, sl_ve
 static bool walk_from_anywhere(sl_unwinder *unwinder, sl_stack_view *view)
 {
     sl_stack_view start = *view;
-    bool is_managed = sl_site_cache_find(&unwinder->sites, view->ip, true)->method;
+    bool is_managed = find_site(&unwinder->sites, view->ip, true)->method;
     if (is_managed ||
         (leave_frame(&start, (sl_frame_rule){.is_known = true}) && start.ip > UINT16_MAX &&
-         sl_site_cache_find(&unwinder->sites, start.ip, false)->method)) {
+         find_site(&unwinder->sites, start.ip, false)->method)) {
         if (walk(unwinder, &start, is_managed, NULL))
             return true;
     }
@@ -155,15 +180,14 @@ bool sl_unwinder_run(sl_unwinder *unwinder, sl_stack_view *view, sl_vector *visi
 
 sl_stack_id sl_unwinder_find(sl_unwinder *unwinder, sl_stack_view view)
 {
-    return sl_unwinder_run(unwinder, &view, NULL) ? sl_unwinder_intern(unwinder) : 0;
+    return sl_unwinder_run(unwinder, &view, NULL) ? sl_last_stack_intern(&unwinder->last) : 0;
 }
 
-/* ---- Mono's way ---- */
+/* ---- Mono's walker ---- */
 
-static int32_t add_walked_frame(MonoMethod *method, int32_t offset, int32_t il_offset,
-                                int32_t is_managed, void *unwinder)
+static int32_t add_walked_frame(MonoMethod *method, int32_t offset, SL_UNUSED int32_t il_offset,
+                                SL_UNUSED int32_t is_managed, void *unwinder)
 {
-    (void)il_offset, (void)is_managed;
     sl_frame_id frame = sl_sites_describe(method, (uint32_t)offset).frame;
     sl_level *added = add_level(unwinder);
     if (added)

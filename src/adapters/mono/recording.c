@@ -1,0 +1,70 @@
+#include "adapters/mono/recording.h"
+
+#include "adapters/mono/allocations.h"
+#include "adapters/mono/collections.h"
+#include "adapters/mono/degraded_mode.h"
+#include "adapters/mono/jit.h"
+#include "adapters/mono/sampler.h"
+#include "adapters/mono/snapshots.h"
+#include "adapters/mono/stacks.h"
+#include "adapters/mono/threads.h"
+#include "adapters/mono/unwind_thread.h"
+#include "files/reporter.h"
+
+enum {
+    /* The first may only finish a concurrent collection. */
+    CLOSING_TRIES = 3,
+};
+
+void sl_mono_recording_start(void)
+{
+    const sl_settings *settings = &sl_mono.settings;
+    sl_mono_describe(sl_mono.recorder);
+    sl_reporter_begin(sl_settings_reporter_options(settings), sl_recorder_path(sl_mono.recorder));
+    sl_mono_stacks_start();
+    sl_mono_sampler_start();
+    sl_mono_collections_start();
+    if (settings->alloc != SL_ALLOC_OFF)
+        sl_mono_allocations_start();
+    if (settings->time != SL_TIME_OFF)
+        sl_mono_jit_start();
+    if (settings->snapshot_strings)
+        SL_MONO_WARN_ONCE("strings", "Mono's snapshots keep no strings");
+    if (settings->heap_map)
+        SL_MONO_WARN_ONCE("heap map", "Mono has no heap map");
+}
+
+void sl_mono_recording_start_late(sl_recorder *recorder)
+{
+    sl_mono.recorder = recorder;
+    sl_mono_threads_name_all();
+    sl_mono_recording_start();
+    sl_mono_stacks_warn_if_slow();
+    sl_unwind_thread_start();
+}
+
+void sl_mono_recording_seal(void)
+{
+    if (sl_mono.is_forked_child || !sl_mono.recorder)
+        return;
+    if (sl_mono.settings.alloc != SL_ALLOC_OFF && !sl_mono_collections_have_closed())
+        sl_recorder_warn(sl_mono.recorder, "exit",
+                         "Mono ended with no last GC, as after an unhandled exception, so what is "
+                         "live is known only as of an earlier one, if any");
+    sl_degraded_mode_flush();
+    sl_recorder_seal(sl_mono.recorder);
+}
+
+void sl_mono_recording_stop_early(void)
+{
+    if (sl_mono.settings.snapshot)
+        sl_mono_snapshots_take(sl_mono.recorder);
+    sl_unwind_thread_stop();
+    sl_mono_collections_expect_closing();
+    for (int i = 0; i < CLOSING_TRIES && !sl_mono_collections_have_closed(); i++)
+        mono_gc_collect(mono_gc_max_generation());
+    sl_mono_recording_seal();
+    sl_mono_collections_listen(false);
+    sl_mono_allocations_stop();
+    sl_reporter_write_now();
+}
