@@ -114,6 +114,18 @@ class AssertionsTest < SlotlightTest
     RUBY
   end
 
+  def test_a_ractor_that_has_ended_is_no_obstacle
+    assert_all_pass <<~RUBY
+      def test_after_a_ractor
+        Warning[:experimental] = false
+        Ractor.new { 1 }.then { |ractor| ractor.respond_to?(:value) ? ractor.value : ractor.take }
+        sleep 0.01 until Ractor.count == 1
+        3.times { GC.start }
+        assert_equal 100, measured(:objects, of: Item) { 100.times { Item.new } }
+      end
+    RUBY
+  end
+
   def test_without_the_extension_it_is_an_error
     FileUtils.mkdir_p(path("bare/slotlight"))
     Dir.glob("{.,slotlight}/*.rb", base: LIB) { |file| FileUtils.cp(File.join(LIB, file), path("bare/#{file}")) }

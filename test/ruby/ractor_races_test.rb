@@ -59,6 +59,18 @@ class RactorRacesTest < SlotlightTest
     end
   end
 
+  def test_a_nearly_full_stack_while_a_ractor_collects_hangs_nothing
+    skip "only from 4.0 does a change of hooks stop other Ractors" if VERSION < 4
+    program = "load '#{PROGRAMS}/ractor_at_full_stack.rb'"
+
+    assert_equal "ok\n", record("#{program}\nstrain_the_stack").out
+    assert_equal 5000, objects_of("AfterFullStackItem")
+    assert_warns(/missed \d+ of the objects, because the machine stack was nearly full/)
+    ["Slotlight.count(keep: 1_000_000)", "GC::Tracer.start_logging(File::NULL, events: %i[newobj])"].each do |call|
+      assert_equal "ok\n", run_with_api("require 'gc_tracer'\n#{program}\n#{call} { strain_the_stack }").out
+    end
+  end
+
   # Only Ractors that run at the same instant lose counts, so on a busy machine it may never happen.
   def test_gc_statistics_that_wrap_around
     result = run_with_api(<<~RUBY)

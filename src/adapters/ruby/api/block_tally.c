@@ -2,23 +2,18 @@
  * end of marking, and the rest when the block is over. */
 #include "adapters/ruby/api/block_tally.h"
 
-#include <errno.h>
 #include <string.h>
 
 #include "adapters/ruby/core/hooks.h"
-#include "adapters/ruby/core/own_objects.h"
 #include "adapters/ruby/gc/collections.h"
 #include "adapters/ruby/objects/buffer_watch.h"
 #include "adapters/ruby/objects/classes.h"
 #include "adapters/ruby/vm/heap.h"
+#include "adapters/ruby/vm/own_objects.h"
 #include "adapters/ruby/vm/ractors.h"
 #include "adapters/ruby/vm/reachability.h"
 #include "base/compiler.h"
 #include "base/string_set.h"
-
-#define STEP_EVENTS                                                                                \
-    (RUBY_INTERNAL_EVENT_GC_ENTER | RUBY_INTERNAL_EVENT_GC_START |                                 \
-     RUBY_INTERNAL_EVENT_GC_END_MARK | RUBY_INTERNAL_EVENT_GC_EXIT)
 
 enum {
     BUILT_IN_FRAMES_MAX = 32,
@@ -48,7 +43,8 @@ typedef struct {
 } row;
 
 typedef struct {
-    VALUE only_kind; /* or nil */
+    sl_subscriber subscriber; /* first, so that its address is the tally's */
+    VALUE only_kind;          /* or nil */
     VALUE thread;
     VALUE results;
     bool wants_one_thread;
@@ -61,36 +57,15 @@ typedef struct {
     uint64_t allocated_before;
     uint64_t seen;
     bool has_gap;
-    bool is_in_visible_step;
-    size_t last_visible_start;
     sl_text_room room;
 } tally;
 
-static void follow_buffers(tally *all);
-
-/* As in collections.c: a collection that fires no hook must free none of the tracked objects. */
 static void mark_tally(void *data)
 {
     tally *all = data;
     rb_gc_mark(all->only_kind);
     rb_gc_mark(all->thread);
     rb_gc_mark(all->results);
-    if (!rb_during_gc())
-        return;
-    follow_buffers(all);
-    if (all->is_in_visible_step && all->last_visible_start == rb_gc_count())
-        return;
-    for (size_t i = 0; i < all->newborns.count; i++)
-        rb_gc_mark_movable(((newborn *)sl_vector_at(&all->newborns, i))->object);
-}
-
-static void compact_tally(void *data)
-{
-    tally *all = data;
-    for (size_t i = 0; i < all->newborns.count; i++) {
-        newborn *tracked = sl_vector_at(&all->newborns, i);
-        tracked->object = rb_gc_location(tracked->object);
-    }
 }
 
 static void free_tally(void *data)
@@ -103,10 +78,9 @@ static void free_tally(void *data)
     ruby_xfree(all);
 }
 
-/* It has no write barrier, and so is marked again in the step that ends a marking. */
 static const rb_data_type_t tally_type = {
     .wrap_struct_name = "slotlight/tally",
-    .function = {.dmark = mark_tally, .dfree = free_tally, .dcompact = compact_tally},
+    .function = {.dmark = mark_tally, .dfree = free_tally},
     .flags = RUBY_TYPED_FREE_IMMEDIATELY,
 };
 
@@ -276,55 +250,66 @@ static bool is_of_interest(const tally *all, rb_trace_arg_t *event)
            (!all->wants_one_thread && !NIL_P(rb_tracearg_path(event)));
 }
 
-static void follow_collection(VALUE holder, rb_trace_arg_t *event)
+static void follow_allocation(tally *all, rb_trace_arg_t *event)
 {
-    tally *all = RTYPEDDATA_DATA(holder);
-    int saved_errno = errno;
-    rb_event_flag_t kind = rb_tracearg_event_flag(event);
-    all->is_in_visible_step = kind != RUBY_INTERNAL_EVENT_GC_EXIT;
-    if (kind == RUBY_INTERNAL_EVENT_GC_START)
-        all->last_visible_start = rb_gc_count();
-    if (kind == RUBY_INTERNAL_EVENT_GC_END_MARK)
-        settle_the_dead(all);
-    errno = saved_errno;
-}
-
-static void follow_allocation(VALUE holder, rb_trace_arg_t *event)
-{
-    tally *all = RTYPEDDATA_DATA(holder);
     VALUE object = rb_tracearg_object(event);
-    if (sl_is_own_allocation() || !sl_ractors_in_main())
-        return;
-    int saved_errno = errno;
     all->seen++;
     note_move(all);
     sl_buffer_watch_notice(&all->watch, event, object);
     if (is_of_interest(all, event))
         all->has_gap |= !sl_vector_push(
             &all->newborns, &(newborn){.object = object, .where = find_site(all, event)});
-    bool meets_ractor = sl_is_ractor(object);
-    all->has_gap |= meets_ractor;
-    if ((meets_ractor && !SL_RACTORS_SHARE_HOOKS) || sl_machine_stack_is_nearly_full()) {
-        all->has_gap = true;
-        sl_hook_remove(follow_allocation, holder);
-        sl_hook_remove(follow_collection, holder);
+}
+
+static void on_event(sl_subscriber *self, rb_event_flag_t kind, rb_trace_arg_t *event)
+{
+    if (kind == RUBY_INTERNAL_EVENT_GC_END_MARK)
+        settle_the_dead((tally *)self);
+    else if (!sl_is_own_allocation() && sl_ractors_in_main())
+        follow_allocation((tally *)self, event);
+}
+
+/* Objects that live through a hidden collection are still counted right. */
+static void on_gap(sl_subscriber *self, sl_gap gap)
+{
+    if (gap == SL_GAP_HIDDEN_GC)
+        return;
+    ((tally *)self)->has_gap = true;
+    sl_hooks_mute(self);
+}
+
+static void on_mark(sl_subscriber *self, bool is_hidden)
+{
+    tally *all = (tally *)self;
+    follow_buffers(all);
+    for (size_t i = 0; is_hidden && i < all->newborns.count; i++)
+        rb_gc_mark_movable(((newborn *)sl_vector_at(&all->newborns, i))->object);
+}
+
+static void on_compact(sl_subscriber *self)
+{
+    tally *all = (tally *)self;
+    for (size_t i = 0; i < all->newborns.count; i++) {
+        newborn *tracked = sl_vector_at(&all->newborns, i);
+        tracked->object = rb_gc_location(tracked->object);
     }
-    errno = saved_errno;
 }
 
 static VALUE run_block(VALUE holder)
 {
     tally *all = RTYPEDDATA_DATA(holder);
     all->allocated_before = sl_objects_allocated_by_program();
-    sl_hook_add(follow_collection, STEP_EVENTS, holder);
-    sl_hook_add(follow_allocation, RUBY_INTERNAL_EVENT_NEWOBJ, holder);
+    sl_hooks_subscribe(&all->subscriber, SL_OBJECT_EVENT | RUBY_INTERNAL_EVENT_GC_END_MARK);
+    /* A Ractor that runs already is no gap, unless it costs the hook or turns out to allocate. */
+    all->has_gap |= !(all->subscriber.events & SL_OBJECT_EVENT);
+    all->subscriber.on_gap = on_gap;
     return rb_yield_values(0);
 }
 
 static VALUE settle_all(VALUE holder)
 {
     tally *all = RTYPEDDATA_DATA(holder);
-    sl_hook_remove(follow_allocation, holder);
+    sl_hooks_subscribe(&all->subscriber, all->subscriber.events & RUBY_INTERNAL_EVENT_GC_END_MARK);
     follow_buffers(all);
     all->has_gap |= sl_objects_allocated_by_program() - all->allocated_before > all->seen;
     if (all->wants_live)
@@ -335,9 +320,9 @@ static VALUE settle_all(VALUE holder)
 
 static VALUE stop_following(VALUE holder)
 {
-    sl_hook_remove(follow_allocation, holder);
-    sl_hook_remove(follow_collection, holder);
-    sl_vector_free(&((tally *)RTYPEDDATA_DATA(holder))->newborns);
+    tally *all = RTYPEDDATA_DATA(holder);
+    sl_hooks_unsubscribe(&all->subscriber);
+    sl_vector_free(&all->newborns);
     return Qnil;
 }
 
@@ -388,19 +373,23 @@ static VALUE tally_block(VALUE self, VALUE only_kind, VALUE this_thread, VALUE w
     Check_Type(results, T_ARRAY);
     if (!NIL_P(only_kind) && !RB_TYPE_P(only_kind, T_CLASS) && !RB_TYPE_P(only_kind, T_MODULE))
         rb_raise(rb_eArgError, "of: must be a class or a module");
-    if (!sl_ractors_in_main() || sl_ractors_forbid_allocation_hook() || sl_heap_prepare())
+    if (!sl_ractors_in_main() || sl_heap_prepare())
         return rb_yield_values(0);
+    sl_vm_buffers_prepare();
     VALUE holder = sl_own_objects_make(make_holder, Qnil);
     tally *all = RTYPEDDATA_DATA(holder);
-    *all = (tally){.only_kind = only_kind,
+    *all = (tally){.subscriber = {.owner = holder,
+                                  .on_event = on_event,
+                                  .on_mark = on_mark,
+                                  .on_compact = on_compact},
+                   .only_kind = only_kind,
                    .thread = rb_thread_current(),
                    .results = results,
                    .wants_one_thread = RTEST(this_thread),
                    .wants_live = RTEST(wants_live),
                    .newborns = SL_VECTOR_OF(newborn),
                    .rows = SL_TABLE_OF(row, row_key),
-                   .texts = sl_string_set_new(),
-                   .last_visible_start = rb_gc_count()};
+                   .texts = sl_string_set_new()};
     sl_buffer_moves_reset(&all->moves);
     VALUE value = rb_ensure(run_block, holder, finish, holder);
     RB_GC_GUARD(holder);

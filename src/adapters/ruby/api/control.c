@@ -1,25 +1,23 @@
 #include "adapters/ruby/api/control.h"
 
-#include <errno.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <string.h>
 
 #include "adapters/common/control.h"
-#include "adapters/ruby/api/extension.h"
-#include "adapters/ruby/api/shutdown.h"
-#include "adapters/ruby/core/hooks.h"
-#include "adapters/ruby/core/own_objects.h"
+#include "adapters/ruby/core/jobs.h"
 #include "adapters/ruby/core/session.h"
+#include "adapters/ruby/vm/own_objects.h"
 #include "adapters/ruby/vm/ractors.h"
 #include "adapters/ruby/vm/threads.h"
 #include "adapters/ruby/vm/wakeup.h"
 
-/* Held while the porter touches the VM, so that neither a fork nor the VM's end falls within. */
+/* Held while control's thread touches the VM, so that neither a fork nor the VM's end falls within.
+ */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static bool is_on;
 static bool knows_threads;
-static sl_vm_job job;
+static const sl_ruby_actions *actions;
 
 /* ---- The actions ---- */
 
@@ -46,7 +44,7 @@ static bool attempt(bool (*act)(sl_settings *), sl_settings *settings)
 
 static bool start(sl_settings *settings, char file[PATH_MAX])
 {
-    bool is_done = attempt(sl_extension_start_from_outside, settings);
+    bool is_done = attempt(actions->start, settings);
     memcpy(file, sl_session.path, PATH_MAX);
     return is_done;
 }
@@ -54,12 +52,12 @@ static bool start(sl_settings *settings, char file[PATH_MAX])
 static bool stop(char file[PATH_MAX])
 {
     memcpy(file, sl_session.path, PATH_MAX);
-    return attempt(sl_extension_stop_from_outside, NULL);
+    return attempt(actions->stop, NULL);
 }
 
 static bool snapshot(sl_settings *settings, char file[PATH_MAX])
 {
-    bool is_done = attempt(sl_extension_snapshot_from_outside, settings);
+    bool is_done = attempt(actions->snapshot, settings);
     memcpy(file, settings->output, PATH_MAX);
     return is_done;
 }
@@ -87,40 +85,35 @@ static bool read_status(sl_control_status *status, bool is_serving)
 
 /* ---- Getting to them ---- */
 
-/* If this is no place for it, the porter asks again. */
-static void serve(void *unused)
+/* If this is no place for it, control's thread asks again. */
+static void serve(void)
 {
-    (void)unused;
-    sl_vm_job_rearm(&job);
-    if (!is_on || !sl_ractors_in_main() || sl_session.is_busy || sl_own_allocations_thread ||
-        ruby_stack_check())
+    if (!is_on || !sl_ractors_in_main() || sl_session.is_busy || sl_own_allocations_thread)
         return;
-    int saved_errno = errno;
     unsigned mask = sl_vm_interrupts_hold();
     sl_control_serve();
     sl_vm_interrupts_put_back(mask);
-    errno = saved_errno;
 }
 
-static void take_lock(void)
+void sl_ruby_control_lock(void)
 {
     pthread_mutex_lock(&lock);
 }
 
-static void release_lock(void)
+void sl_ruby_control_unlock(void)
 {
     pthread_mutex_unlock(&lock);
 }
 
 static void dispatch(void)
 {
-    take_lock();
+    sl_ruby_control_lock();
     if (is_on && knows_threads) {
-        sl_vm_job_queue(&job);
+        sl_job_request_natively(SL_JOB_CONTROL);
         sl_vm_poke_running();
         sl_vm_wake_main();
     }
-    release_lock();
+    sl_ruby_control_unlock();
 }
 
 static sl_control_host host = {
@@ -134,40 +127,37 @@ static sl_control_host host = {
     .snapshot = snapshot,
 };
 
-static void listen_in_child(void *unused)
+static void listen_in_child(void)
 {
-    (void)unused;
-    int saved_errno = errno;
     sl_vm_waking_note_main();
     if (is_on)
         sl_control_listen(&host);
-    errno = saved_errno;
 }
 
 /* A job starts the child's threads, so that one that is about to exec gets none. */
-static void note_fork(void)
+void sl_ruby_control_after_fork(void)
 {
-    release_lock();
-    sl_vm_job_rearm(&job);
-    if (ruby_native_thread_p())
-        sl_postpone(listen_in_child);
+    sl_ruby_control_unlock();
+    if (actions)
+        sl_job_request(SL_JOB_LISTENER);
 }
 
 static void prepare(void)
 {
-    job.run = serve;
-    knows_threads = sl_vm_threads_prepare() && sl_vm_job_prepare(&job);
+    sl_job_define(SL_JOB_CONTROL, serve);
+    sl_job_define(SL_JOB_LISTENER, listen_in_child);
+    knows_threads = sl_jobs_allow_native_threads();
     if (knows_threads)
         sl_vm_waking_prepare();
     else
         host.why_late = "this Ruby's threads failed a self-test, so it can only tell its status";
-    sl_shutdown_watch();
-    pthread_atfork(take_lock, release_lock, note_fork);
 }
 
-void sl_ruby_control_start(void)
+void sl_ruby_control_start(const sl_ruby_actions *wanted)
 {
-    if (!job.run)
+    bool is_first = !actions;
+    actions = wanted;
+    if (is_first)
         prepare();
     is_on = true;
     sl_control_listen(&host);
@@ -181,7 +171,7 @@ void sl_ruby_control_switch_off(void)
 
 void sl_ruby_control_stop(void)
 {
-    take_lock();
+    sl_ruby_control_lock();
     is_on = false;
-    release_lock();
+    sl_ruby_control_unlock();
 }

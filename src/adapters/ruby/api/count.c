@@ -2,12 +2,10 @@
  * hook. A hook only picks the first objects, and comes off soon after it has enough. */
 #include "adapters/ruby/api/count.h"
 
-#include <errno.h>
-
-#include "adapters/ruby/api/block_tally.h"
 #include "adapters/ruby/core/hooks.h"
-#include "adapters/ruby/core/own_objects.h"
 #include "adapters/ruby/objects/classes.h"
+#include "adapters/ruby/vm/gc_statistics.h"
+#include "adapters/ruby/vm/own_objects.h"
 #include "adapters/ruby/vm/ractors.h"
 #include "base/compiler.h"
 
@@ -32,6 +30,7 @@ typedef enum {
 } figure;
 
 typedef struct {
+    sl_subscriber subscriber; /* first, so that its address is the holder's */
     size_t shown_wanted;
     size_t hidden_wanted;
     size_t count;
@@ -39,8 +38,7 @@ typedef struct {
 } holder;
 
 static VALUE count_class;
-static VALUE full_holder; /* whose hook a job is to take off */
-static VALUE freed_key, state_key, marking, sweeping;
+static VALUE freed_key;
 
 static void mark_holder(void *data)
 {
@@ -65,25 +63,6 @@ static const rb_data_type_t holder_type = {
     .flags = RUBY_TYPED_FREE_IMMEDIATELY,
 };
 
-static void pick(VALUE holder_object, rb_trace_arg_t *event);
-
-static VALUE stop_picking(VALUE holder_object)
-{
-    if (full_holder == holder_object)
-        full_holder = 0;
-    sl_hook_remove(pick, holder_object);
-    return Qnil;
-}
-
-static void stop_picking_for_full_holder(void *unused)
-{
-    (void)unused;
-    int saved_errno = errno;
-    if (sl_ractors_in_main() && full_holder)
-        stop_picking(full_holder);
-    errno = saved_errno;
-}
-
 static void keep_if_wanted(holder *held, VALUE object)
 {
     VALUE key = sl_class_key_of(object);
@@ -95,31 +74,39 @@ static void keep_if_wanted(holder *held, VALUE object)
     }
 }
 
-static void pick(VALUE holder_object, rb_trace_arg_t *event)
+static void pick(sl_subscriber *self, rb_event_flag_t kind, rb_trace_arg_t *event)
 {
-    holder *held = RTYPEDDATA_DATA(holder_object);
-    VALUE object = rb_tracearg_object(event);
+    (void)kind;
+    holder *held = (holder *)self;
     if (sl_is_own_allocation() || !sl_ractors_in_main())
         return;
-    if (held->shown_wanted) {
-        keep_if_wanted(held, object);
-    } else {
-        full_holder = holder_object;
-        sl_postpone(stop_picking_for_full_holder);
-    }
-    if ((SL_RACTORS_CRASH_ALLOCATION_HOOK && sl_is_ractor(object)) ||
-        sl_machine_stack_is_nearly_full())
-        stop_picking(holder_object);
+    if (held->shown_wanted)
+        keep_if_wanted(held, rb_tracearg_object(event));
+    else
+        sl_hooks_mute(self);
+}
+
+/* Objects that came after the gap would not be the first ones. */
+static void on_gap(sl_subscriber *self, sl_gap gap)
+{
+    if (gap == SL_GAP_FULL_STACK)
+        sl_hooks_mute(self);
+}
+
+static VALUE stop_picking(VALUE holder_object)
+{
+    sl_hooks_unsubscribe(RTYPEDDATA_DATA(holder_object));
+    return Qnil;
 }
 
 static void read_figures(uint64_t figures[FIGURES])
 {
-    VALUE state = rb_gc_latest_gc_info(state_key);
+    size_t phases = sl_gc_phases_so_far();
     figures[ALLOCATED] = sl_objects_allocated_by_program();
     figures[FREED] = rb_gc_stat(freed_key) - sl_objects_counted_twice();
-    figures[STARTS] = rb_gc_count();
-    figures[MARK_ENDS] = figures[STARTS] - (state == marking);
-    figures[SWEEP_ENDS] = figures[MARK_ENDS] - (state == sweeping);
+    figures[STARTS] = (phases + 2) / 3;
+    figures[MARK_ENDS] = (phases + 1) / 3;
+    figures[SWEEP_ENDS] = phases / 3;
 }
 
 typedef struct {
@@ -136,6 +123,7 @@ static VALUE make_holder(VALUE context)
     VALUE object =
         rb_data_typed_object_zalloc(0, sizeof(holder) + capacity * sizeof(VALUE), &holder_type);
     holder *held = RTYPEDDATA_DATA(object);
+    held->subscriber = (sl_subscriber){.owner = object, .on_event = pick, .on_gap = on_gap};
     held->shown_wanted = keep + SPARE_SHOWN;
     held->hidden_wanted = keep + SPARE_HIDDEN;
     return object;
@@ -188,8 +176,8 @@ static VALUE count_block(int argc, VALUE *argv, VALUE self)
     if (!rb_block_given_p())
         rb_raise(rb_eArgError, "Slotlight.count needs a block");
     count.holder = sl_own_objects_make(make_holder, (VALUE)&count);
-    if (count.keep > 0 && !sl_ractors_forbid_allocation_hook())
-        sl_hook_add(pick, RUBY_INTERNAL_EVENT_NEWOBJ, count.holder);
+    if (count.keep > 0)
+        sl_hooks_subscribe(RTYPEDDATA_DATA(count.holder), SL_OBJECT_EVENT);
     rb_ensure(run_block, (VALUE)&count, stop_picking, count.holder);
     VALUE result = sl_own_objects_make(make_result, (VALUE)&count);
     RB_GC_GUARD(count.holder);
@@ -199,9 +187,6 @@ static VALUE count_block(int argc, VALUE *argv, VALUE self)
 void sl_count_define(VALUE slotlight)
 {
     freed_key = ID2SYM(rb_intern("total_freed_objects"));
-    state_key = ID2SYM(rb_intern("state"));
-    marking = ID2SYM(rb_intern("marking"));
-    sweeping = ID2SYM(rb_intern("sweeping"));
     rb_intern("keep");
     /* The first reading interns symbols, which an enclosing recording would count. */
     uint64_t unused[FIGURES];
@@ -211,5 +196,4 @@ void sl_count_define(VALUE slotlight)
                                          "gc_mark_ends", "gc_sweep_ends", "objects", NULL);
     rb_gc_register_mark_object(count_class);
     rb_define_singleton_method(slotlight, "count", count_block, -1);
-    sl_block_tally_define(slotlight);
 }

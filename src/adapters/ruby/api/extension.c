@@ -1,14 +1,13 @@
 /* The Ruby API. It is C all the way, because a Ruby method in between would allocate its inline
  * caches inside the recording. sig/slotlight.rbs documents it. */
 
-#include "adapters/ruby/api/extension.h"
-
 #include <stdio.h>
 
+#include "adapters/ruby/api/block_tally.h"
 #include "adapters/ruby/api/control.h"
 #include "adapters/ruby/api/count.h"
+#include "adapters/ruby/api/lifecycle.h"
 #include "adapters/ruby/api/shutdown.h"
-#include "adapters/ruby/core/own_objects.h"
 #include "adapters/ruby/core/session.h"
 #include "adapters/ruby/gc/collections.h"
 #include "adapters/ruby/gc_tracer/tracer.h"
@@ -19,6 +18,7 @@
 #include "adapters/ruby/stacks/sources.h"
 #include "adapters/ruby/stacks/threads.h"
 #include "adapters/ruby/vm/names.h"
+#include "adapters/ruby/vm/own_objects.h"
 #include "adapters/ruby/vm/ractors.h"
 #include "adapters/ruby/vm/ruby_api.h"
 #include "base/os.h"
@@ -32,6 +32,7 @@ static uintptr_t starts;
 static uintptr_t started_from_outside, stopped_from_outside;
 
 static VALUE finish(VALUE start_number);
+static void start_control(void);
 
 static int apply_option(VALUE name, VALUE value, VALUE settings_address)
 {
@@ -50,7 +51,7 @@ static int apply_option(VALUE name, VALUE value, VALUE settings_address)
 static void prepare(void)
 {
     sl_shutdown_arm();
-    sl_session_prepare();
+    sl_lifecycle_prepare();
 }
 
 static bool begin(sl_settings *settings)
@@ -61,14 +62,14 @@ static bool begin(sl_settings *settings)
         return false;
     /* A recording that has failed is still open, for `stop` to name its file. */
     if (sl_session.is_started)
-        sl_session_stop();
+        sl_lifecycle_stop();
     starts++;
     if (!sl_settings_anchor_output(settings)) {
         sl_say("%s; the program runs unprofiled", settings->error);
         return false;
     }
     sl_session.settings = *settings;
-    sl_session_start();
+    sl_lifecycle_start();
     return sl_session.is_started;
 }
 
@@ -96,7 +97,7 @@ static void read_options(sl_settings *settings, VALUE options)
 static void apply_control(const sl_settings *settings)
 {
     if (settings->has_control && settings->control)
-        sl_ruby_control_start();
+        start_control();
     else if (settings->has_control)
         sl_ruby_control_switch_off();
 }
@@ -123,9 +124,9 @@ static VALUE start(int argc, VALUE *argv, VALUE self)
     return start_with_options(argc, argv) ? Qtrue : Qfalse;
 }
 
-static VALUE settle(VALUE unused)
+static VALUE collect_last(VALUE unused)
 {
-    sl_session_settle();
+    sl_lifecycle_collect_last();
     return unused;
 }
 
@@ -133,7 +134,7 @@ static VALUE settle(VALUE unused)
 static VALUE stop_if_still(VALUE start_number)
 {
     if (start_number == starts) {
-        sl_session_stop();
+        sl_lifecycle_stop();
         sl_reporter_write_now();
     }
     return Qnil;
@@ -142,7 +143,7 @@ static VALUE stop_if_still(VALUE start_number)
 static VALUE finish(VALUE start_number)
 {
     if (start_number == starts && sl_session.is_started)
-        rb_ensure(settle, Qnil, stop_if_still, start_number);
+        rb_ensure(collect_last, Qnil, stop_if_still, start_number);
     return Qnil;
 }
 
@@ -205,7 +206,7 @@ static bool snapshot_apart(sl_settings *settings, VALUE prepared)
     sl_recorder *recorder = sl_recorder_open(&options);
     if (!recorder)
         return false;
-    sl_session_describe(recorder);
+    sl_lifecycle_describe(recorder);
     sl_snapshots_take(recorder, prepared, settings->snapshot_strings);
     snprintf(settings->output, sizeof settings->output, "%s", sl_recorder_path(recorder));
     return sl_recorder_close(recorder) == SL_OK;
@@ -213,7 +214,7 @@ static bool snapshot_apart(sl_settings *settings, VALUE prepared)
 
 static bool take_snapshot(sl_settings *settings)
 {
-    sl_session_prepare();
+    sl_lifecycle_prepare();
     VALUE prepared = sl_snapshots_prepare();
     if (NIL_P(prepared))
         return false;
@@ -222,7 +223,7 @@ static bool take_snapshot(sl_settings *settings)
         return snapshot_apart(settings, prepared);
     snprintf(settings->output, sizeof settings->output, "%s", sl_session.path);
     const sl_settings *chosen = settings->has_snapshot_strings ? settings : &sl_session.settings;
-    return sl_session_snapshot(prepared, chosen->snapshot_strings || settings->snapshot_strings);
+    return sl_lifecycle_snapshot(prepared, chosen->snapshot_strings || settings->snapshot_strings);
 }
 
 static VALUE snapshot(int argc, VALUE *argv, VALUE self)
@@ -245,7 +246,7 @@ static VALUE snapshot(int argc, VALUE *argv, VALUE self)
 /* The self-test of methods needs a C method on top of the stack, and a job can run anywhere. */
 static VALUE prepare_session(VALUE self)
 {
-    sl_session_prepare();
+    sl_lifecycle_prepare();
     return self;
 }
 
@@ -254,13 +255,13 @@ static void prepare_from_job(void)
     rb_funcall(module, rb_intern("prepare_session"), 0);
 }
 
-bool sl_extension_snapshot_from_outside(sl_settings *settings)
+static bool snapshot_from_outside(sl_settings *settings)
 {
     prepare_from_job();
     return take_snapshot(settings);
 }
 
-bool sl_extension_start_from_outside(sl_settings *settings)
+static bool start_from_outside(sl_settings *settings)
 {
     prepare_from_job();
     prepare();
@@ -270,12 +271,20 @@ bool sl_extension_start_from_outside(sl_settings *settings)
     return true;
 }
 
-bool sl_extension_stop_from_outside(sl_settings *unused)
+static bool stop_from_outside(sl_settings *unused)
 {
     (void)unused;
     stopped_from_outside = starts;
     finish(starts);
     return true;
+}
+
+static void start_control(void)
+{
+    static const sl_ruby_actions actions = {start_from_outside, stop_from_outside,
+                                            snapshot_from_outside};
+    sl_shutdown_watch();
+    sl_ruby_control_start(&actions);
 }
 
 /* Never raises: a typo in a variable must not stop the program. */
@@ -314,6 +323,7 @@ void Init_slotlight(void)
     sl_sources_prepare();
     sl_ractors_prepare();
     sl_threads_prepare();
+    sl_lifecycle_load();
 
     VALUE slotlight = rb_define_module("Slotlight");
     module = slotlight;
@@ -326,11 +336,12 @@ void Init_slotlight(void)
     rb_define_singleton_method(slotlight, "output", output, 0);
     rb_define_singleton_method(slotlight, "snapshot", snapshot, -1);
     sl_count_define(slotlight);
+    sl_block_tally_define(slotlight);
     sl_labels_define(slotlight);
     sl_tracer_offer(slotlight);
     rb_define_private_method(rb_singleton_class(slotlight), "autostart", autostart, 0);
     rb_define_private_method(rb_singleton_class(slotlight), "load_probes", load_probes, 0);
     rb_define_private_method(rb_singleton_class(slotlight), "prepare_session", prepare_session, 0);
     if (sl_settings_allow_control())
-        sl_ruby_control_start();
+        start_control();
 }

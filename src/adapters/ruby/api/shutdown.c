@@ -5,7 +5,8 @@
 #include "adapters/ruby/api/shutdown.h"
 
 #include "adapters/ruby/api/control.h"
-#include "adapters/ruby/core/hooking.h"
+#include "adapters/ruby/api/lifecycle.h"
+#include "adapters/ruby/core/hooks.h"
 #include "adapters/ruby/core/session.h"
 #include "adapters/ruby/objects/allocations.h"
 #include "adapters/ruby/objects/missed_events.h"
@@ -30,7 +31,7 @@ static void settle_at_exit(VALUE unused)
     (void)unused;
     has_handler = false;
     fatal_signal = signal_of(rb_errinfo());
-    sl_session_settle();
+    sl_lifecycle_collect_last();
     has_settled = true;
     sl_gaps_note_exit();
     sl_allocations_watch_this_thread();
@@ -40,6 +41,7 @@ static VALUE close_at_exit(RB_BLOCK_CALL_FUNC_ARGLIST(object_id, unused))
 {
     (void)object_id, (void)unused, (void)argc, (void)argv, (void)blockarg;
     sl_ruby_control_stop();
+    sl_hooks_remove_all();
     sl_probing_stop();
     if (!sl_session.is_started)
         return Qnil;
@@ -48,10 +50,10 @@ static VALUE close_at_exit(RB_BLOCK_CALL_FUNC_ARGLIST(object_id, unused))
         sl_session_leave();
     }
     if (!has_settled || sl_allocations_on_watched_thread()) {
-        sl_hooking_restore();
-        sl_session_settle();
+        sl_lifecycle_resubscribe();
+        sl_lifecycle_collect_last();
     }
-    sl_session_stop();
+    sl_lifecycle_stop();
     sl_reporter_write_at_exit(fatal_signal);
     return Qnil;
 }

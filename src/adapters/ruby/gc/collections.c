@@ -1,8 +1,6 @@
 #include "adapters/ruby/gc/collections.h"
 
-#include <errno.h>
-
-#include "adapters/ruby/core/activity.h"
+#include "adapters/ruby/core/jobs.h"
 #include "adapters/ruby/core/session.h"
 #include "adapters/ruby/gc/heap_frames.h"
 #include "adapters/ruby/gc/page_occupancy.h"
@@ -20,7 +18,6 @@ enum {
     STACK_WORDS_TO_WIPE = 2048,
 };
 
-static bool is_in_visible_step;
 static bool is_closing;
 static bool has_marked_in_step;
 static bool has_moved_in_step;
@@ -32,14 +29,14 @@ static uint64_t step_start_ns;
 static uint64_t own_ns_in_step;
 static sl_thread_state activity_before_step;
 
-void sl_collections_join(void)
+void sl_collections_attach(void)
 {
-    is_in_visible_step = is_closing = false;
+    is_closing = false;
     last_visible_start = rb_gc_count();
     full_collections_at_start = UINT64_MAX;
 }
 
-void sl_collections_start(void)
+void sl_collections_open(void)
 {
     last_recorded_start = SIZE_MAX;
     sl_cycles_reset();
@@ -112,12 +109,9 @@ static void record_event(rb_event_flag_t kind, rb_trace_arg_t *event)
     own_ns_in_step += sl_os_monotonic_ns() - start_ns;
 }
 
-void sl_collections_hook(VALUE unused, rb_trace_arg_t *event)
+void sl_collections_on_event(sl_subscriber *self, rb_event_flag_t kind, rb_trace_arg_t *event)
 {
-    (void)unused;
-    int saved_errno = errno;
-    rb_event_flag_t kind = rb_tracearg_event_flag(event);
-    is_in_visible_step = kind != RUBY_INTERNAL_EVENT_GC_EXIT;
+    (void)self;
     if (kind == RUBY_INTERNAL_EVENT_GC_START) {
         last_visible_start = rb_gc_count();
         full_collections_at_start = sl_heap_full_collections();
@@ -134,11 +128,10 @@ void sl_collections_hook(VALUE unused, rb_trace_arg_t *event)
         record_event(kind, event);
         sl_session_leave();
     }
-    if (!is_in_visible_step)
+    if (kind == RUBY_INTERNAL_EVENT_GC_EXIT)
         sl_activity_switch(activity_before_step);
     else if (!is_closing)
         sl_activity_switch(SL_STATE_GC);
-    errno = saved_errno;
 }
 
 static uintptr_t hold(uintptr_t object)
@@ -166,32 +159,27 @@ static void hold_tracked(void)
     sl_allocations_visit(hold);
 }
 
-/* Ruby fires no hook for a collection inside another tracer's hook, or in another Ractor before
- * 4.0. Missing its end would leave every pointer dangling, so all tracked objects live through it.
- * The sentinel has no write barrier, and so is marked again in the very step that ends a marking.
+/* Missing a marking's end would leave every pointer dangling, so tracked objects live through it.
  */
-static void mark_sentinel(void *unused)
+void sl_collections_on_mark(sl_subscriber *self, bool is_hidden)
 {
-    (void)unused;
-    bool will_be_swept = is_in_visible_step && last_visible_start == rb_gc_count();
-    if (!rb_during_gc())
-        return;
+    (void)self;
     sl_shared_buffers_before_sweep();
     sl_gaps_before_compaction();
-    if ((will_be_swept && !sl_session.is_busy) || !sl_session_enter_to_visit())
+    if ((!is_hidden && !sl_session.is_busy) || !sl_session_enter_to_visit())
         return;
     sl_gaps_note_hidden_collection();
     if (sl_allocations_seen() - seen_at_last_sweep > HELD_OBJECTS_MAX)
         sl_recorder_fail(sl_session.recorder, "another tracer or Ractor hides every collection");
     else
         hold_tracked();
-    sl_upkeep_request();
+    sl_job_request(SL_JOB_RECORDING);
     sl_session_leave();
 }
 
-static void compact_sentinel(void *unused)
+void sl_collections_on_compact(sl_subscriber *self)
 {
-    (void)unused;
+    (void)self;
     if (!sl_session_enter_to_visit())
         return;
     has_moved_in_step = true;
@@ -206,12 +194,6 @@ void sl_collections_prepare(void)
     sl_cycles_prepare();
     sl_heap_frames_prepare();
     sl_surveys_prepare();
-    static const rb_data_type_t sentinel_type = {
-        .wrap_struct_name = "slotlight/sentinel",
-        .function = {.dmark = mark_sentinel, .dcompact = compact_sentinel},
-    };
-    /* Ruby calls no function for a null data pointer. */
-    rb_gc_register_mark_object(rb_data_typed_object_wrap(0, &last_visible_start, &sentinel_type));
 }
 
 /* The collector takes any word on the machine stack for a reference, and its own frames would lie

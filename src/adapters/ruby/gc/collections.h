@@ -4,27 +4,20 @@
 #ifndef SL_RUBY_GC_COLLECTIONS_H
 #define SL_RUBY_GC_COLLECTIONS_H
 
-#include <stdbool.h>
-#include <stdint.h>
+#include "adapters/ruby/core/hooks.h"
 
-#include "adapters/ruby/vm/ruby_api.h"
-
-#define SL_COLLECTION_EVENTS                                                                       \
-    (RUBY_INTERNAL_EVENT_GC_ENTER | RUBY_INTERNAL_EVENT_GC_START |                                 \
-     RUBY_INTERNAL_EVENT_GC_END_MARK | RUBY_INTERNAL_EVENT_GC_END_SWEEP |                          \
-     RUBY_INTERNAL_EVENT_GC_EXIT)
-
-/* Call it outside any hook. */
+/* The steps in the lifecycle. An incremental marking may be under way at any of them. */
 void sl_collections_prepare(void);
+void sl_collections_attach(void);
+void sl_collections_open(void);
 
-/* Call it before adding the hook. An incremental marking may be under way. */
-void sl_collections_join(void);
+/* The recording's functions as a subscriber to the GC. Each enters the session itself. */
+void sl_collections_on_event(sl_subscriber *self, rb_event_flag_t kind, rb_trace_arg_t *event);
+void sl_collections_on_mark(sl_subscriber *self, bool is_hidden);
+void sl_collections_on_compact(sl_subscriber *self);
 
-void sl_collections_start(void);
-void sl_collections_hook(VALUE unused, rb_trace_arg_t *event);
-
-/* Runs a full collection now, even if the program has disabled the GC. It may be the closing one.
- */
+/* Runs a full collection now, even if the program has disabled the GC. With `closes`, it is the
+ * recording's closing one. Call it outside any hook and outside the session. */
 void sl_collections_run_full(bool closes);
 
 #endif

@@ -34,7 +34,6 @@ static struct {
 
 void sl_cycles_prepare(void)
 {
-    sl_gc_statistics_prepare();
     gc_by = ID2SYM(rb_intern("gc_by"));
     major_by = ID2SYM(rb_intern("major_by"));
     by_new_object = ID2SYM(rb_intern("newobj"));

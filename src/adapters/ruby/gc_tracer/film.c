@@ -7,7 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "adapters/ruby/core/subscription.h"
+#include "adapters/ruby/core/hooks.h"
 #include "adapters/ruby/gc_tracer/folder.h"
 #include "adapters/ruby/gc_tracer/picture.h"
 #include "adapters/ruby/vm/heap.h"
@@ -70,9 +70,9 @@ static int follow(rb_event_flag_t event)
     return save_frame(event == RUBY_INTERNAL_EVENT_GC_END_MARK ? 1 : 2);
 }
 
-static void take_frame(rb_event_flag_t event, rb_trace_arg_t *unused)
+static void take_frame(sl_subscriber *self, rb_event_flag_t event, rb_trace_arg_t *unused)
 {
-    (void)unused;
+    (void)self, (void)unused;
     int error = has_failed ? 0 : follow(event);
     if (!error)
         return;
@@ -81,7 +81,7 @@ static void take_frame(rb_event_flag_t event, rb_trace_arg_t *unused)
            strerror(error));
 }
 
-static sl_subscription subscription = {.name = "GC::Tracer's recording", .listener = take_frame};
+static sl_subscriber subscriber = {.name = "GC::Tracer's recording", .on_event = take_frame};
 
 static sl_picker read_picker(VALUE name)
 {
@@ -135,14 +135,14 @@ static VALUE open_film(VALUE self, VALUE directory, VALUE picker_name)
     if (obstacle)
         sl_say("GC::Tracer takes no pictures: %s", obstacle);
     else
-        sl_subscription_start(&subscription, SL_PHASE_EVENTS | RUBY_INTERNAL_EVENT_GC_ENTER);
+        sl_hooks_subscribe(&subscriber, SL_PHASE_EVENTS | RUBY_INTERNAL_EVENT_GC_ENTER);
     return Qnil;
 }
 
 static VALUE stop_objspace_recording(VALUE self)
 {
     (void)self;
-    sl_subscription_stop(&subscription);
+    sl_hooks_unsubscribe(&subscriber);
     sl_vector_free(&pages);
     if (is_recording)
         sl_tracer_file_close(&root_lock);

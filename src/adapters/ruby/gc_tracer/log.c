@@ -6,7 +6,7 @@
 #include <stdatomic.h>
 #include <string.h>
 
-#include "adapters/ruby/core/subscription.h"
+#include "adapters/ruby/core/hooks.h"
 #include "adapters/ruby/gc_tracer/file.h"
 #include "adapters/ruby/gc_tracer/row.h"
 #include "base/message.h"
@@ -43,16 +43,16 @@ static void write_row(sl_tracer_row row)
     sl_vector_free(&row.text);
 }
 
-static void log_event(rb_event_flag_t event, rb_trace_arg_t *unused)
+static void log_event(sl_subscriber *self, rb_event_flag_t event, rb_trace_arg_t *unused)
 {
-    (void)unused;
+    (void)self, (void)unused;
     for (size_t i = 0; i < SL_COUNT_OF(events) && !has_failed; i++) {
         if (events[i].flag == event)
             write_row(sl_tracer_row_now(&columns, events[i].name));
     }
 }
 
-static sl_subscription subscription = {.name = "GC::Tracer's log", .listener = log_event};
+static sl_subscriber subscriber = {.name = "GC::Tracer's log", .on_event = log_event};
 
 /* ---- Options ---- */
 
@@ -103,7 +103,7 @@ static void read_fields(sl_tracer_columns *wanted, VALUE names)
 
 static VALUE stop_logging(VALUE self)
 {
-    sl_subscription_stop(&subscription);
+    sl_hooks_unsubscribe(&subscriber);
     if (is_logging)
         fail_on(sl_tracer_file_close(&file));
     is_logging = false;
@@ -133,7 +133,7 @@ static VALUE open_log(VALUE self, VALUE path, VALUE event_names, VALUE tick, VAL
     has_failed = false;
     write_row(sl_tracer_row_header(&columns));
     if (!has_failed)
-        sl_subscription_start(&subscription, flags);
+        sl_hooks_subscribe(&subscriber, flags);
     return self;
 }
 

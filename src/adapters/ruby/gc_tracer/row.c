@@ -87,7 +87,6 @@ static uint64_t read_tick(sl_tick tick)
 
 sl_tracer_row sl_tracer_row_header(const sl_tracer_columns *columns)
 {
-    sl_gc_statistics_prepare();
     for (size_t i = 0; i < SL_COUNT_OF(words); i++)
         word_symbols[i] = ID2SYM(rb_intern(words[i]));
 

@@ -4,10 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "adapters/ruby/core/activity.h"
-#include "adapters/ruby/core/hooking.h"
-#include "adapters/ruby/core/hooks.h"
-#include "adapters/ruby/core/own_objects.h"
+#include "adapters/ruby/core/jobs.h"
 #include "adapters/ruby/core/session.h"
 #include "adapters/ruby/objects/classes.h"
 #include "adapters/ruby/objects/object_sizer.h"
@@ -17,7 +14,7 @@
 #include "adapters/ruby/stacks/threads.h"
 #include "adapters/ruby/vm/heap.h"
 #include "adapters/ruby/vm/names.h"
-#include "adapters/ruby/vm/ractors.h"
+#include "adapters/ruby/vm/own_objects.h"
 #include "base/memo.h"
 
 enum {
@@ -48,7 +45,7 @@ static sl_name_id class_if_shown(uintptr_t object)
 }
 
 /* One lane serves all threads: the GVL, or with Ractors the session, lets one in at a time. */
-bool sl_allocations_start(void)
+void sl_allocations_open(void)
 {
     memset(slot_sizes, 0, sizeof slot_sizes);
     previous_object = 0;
@@ -60,10 +57,11 @@ bool sl_allocations_start(void)
     cycle_odds = cached_odds = 1;
     is_exact = sl_session.settings.alloc == SL_ALLOC_EXACT;
     until_sample = lane ? sl_lane_draw_gap(lane) : 1;
-    return sl_stacks_start(sl_session.settings.stacks) && lane && sl_memo_open(&origins);
+    if (!sl_stacks_start(sl_session.settings.stacks) || !lane || !sl_memo_open(&origins))
+        sl_session_fail_for_memory();
 }
 
-void sl_allocations_stop(void)
+void sl_allocations_close(void)
 {
     sl_stacks_stop();
     sl_threads_stop();
@@ -167,21 +165,15 @@ __attribute__((noinline)) static void sample(rb_trace_arg_t *event, VALUE object
 }
 
 /* With Ractors on 4.0 the VM's lock is held around this hook, which covers its variables. */
-void sl_allocations_hook(VALUE unused, rb_trace_arg_t *event)
+void sl_allocations_on_object(rb_trace_arg_t *event, VALUE object)
 {
-    (void)unused;
-    VALUE object = rb_tracearg_object(event);
     if (SL_UNLIKELY(++seen % ALLOCATIONS_PER_UPKEEP == 0))
-        sl_upkeep_request();
+        sl_job_request(SL_JOB_RECORDING);
     sl_shared_buffers_notice(event, object);
     if (--until_sample == 0)
         sample(event, object);
     if (SL_UNLIKELY(watched_thread) && rb_thread_current() == watched_thread)
         has_watched_thread_allocated = true;
-    if (SL_UNLIKELY(sl_is_ractor(object)))
-        sl_hooking_meet_ractor();
-    if (SL_UNLIKELY(sl_machine_stack_is_nearly_full()))
-        sl_hooking_step_aside();
 }
 
 void sl_allocations_sweep(bool full)

@@ -5,15 +5,16 @@
 #include "adapters/ruby/vm/ruby_api.h"
 #include "slotlight/slotlight.h"
 
-/* Returns false when memory runs out. */
-bool sl_allocations_start(void);
-void sl_allocations_stop(void);
+/* The steps in the lifecycle of the hook, with its stacks, classes, threads and labels. */
+void sl_allocations_open(void);
+void sl_allocations_close(void);
 
 /* Says that one cycle like this in `odds` is watched, or with 0 that this one is not. */
 void sl_allocations_set_odds(uint32_t odds);
 uint64_t sl_allocations_counted(void);
 
-void sl_allocations_hook(VALUE unused, rb_trace_arg_t *event);
+/* Counts a new object, or skips it as sampling says. For the allocation hook. */
+void sl_allocations_on_object(rb_trace_arg_t *event, VALUE object);
 
 /* Every call of the hook since the extension loaded, counted or not. */
 uint64_t sl_allocations_seen(void);

@@ -6,14 +6,15 @@
 
 #include <stdbool.h>
 
-/* Outside any hook, around a recording and those of its forks. */
-void sl_light_prepare(void);
-void sl_light_release(void);
+/* Light mode's steps in the lifecycle. In other modes they do nothing. */
+void sl_light_attach(void);
+void sl_light_open(void);
+void sl_light_close(void);
+void sl_light_after_fork(void);
 
-/* Within the session. `sl_hooking_follow_light` must come after a turn. */
-void sl_light_start(void);
-void sl_light_turn(void);
-void sl_light_stop(void);
+/* Chooses for the next cycle if a GC has started, and returns whether it did. Within the session.
+ */
+bool sl_light_turn(void);
 
 /* Whether the allocation hook can be off now. */
 bool sl_light_is_resting(void);

@@ -16,7 +16,6 @@ enum {
 static struct {
     uint64_t unseen_at_start;
     uint64_t unseen_before_compaction;
-    uint64_t unseen_when_asked;
     uint64_t reported_objects;
     uint64_t hidden_collections;
     uint64_t reported_collections;
@@ -40,7 +39,7 @@ static uint64_t unseen(void)
 void sl_gaps_start(void)
 {
     gaps = no_gaps;
-    gaps.unseen_at_start = gaps.unseen_before_compaction = gaps.unseen_when_asked = unseen();
+    gaps.unseen_at_start = gaps.unseen_before_compaction = unseen();
 }
 
 /* Ractors add to GC.stat in batches, so it can be behind the hook for a while. */
@@ -52,7 +51,7 @@ static uint64_t missed_objects(void)
 
 static const char *cause(void)
 {
-    if (sl_session.has_ractors)
+    if (sl_session.has_ractors && !(SL_RACTORS_SHARE_HOOKS && gaps.has_met_deep_stack))
         return "of Ractors";
     if (gaps.has_met_deep_stack)
         return "the machine stack was nearly full";
@@ -94,13 +93,6 @@ void sl_gaps_note_hidden_collection(void)
 {
     gaps.hidden_collections += gaps.last_hidden_collection != rb_gc_count();
     gaps.last_hidden_collection = rb_gc_count();
-}
-
-bool sl_gaps_have_grown(void)
-{
-    uint64_t before = gaps.unseen_when_asked;
-    gaps.unseen_when_asked = should_see_all() ? unseen() : gaps.hidden_collections;
-    return gaps.unseen_when_asked != before;
 }
 
 void sl_gaps_note_deep_stack(void)

@@ -14,9 +14,6 @@ void sl_gaps_report_outside_hook(void);
 /* Callable more than once in a collection. */
 void sl_gaps_note_hidden_collection(void);
 
-/* Whether objects, or with none counted collections, were missed since the last call. */
-bool sl_gaps_have_grown(void);
-
 void sl_gaps_note_deep_stack(void);
 
 /* From 3.4, GC.stat counts each object that compaction moves as an allocation. */

@@ -1,13 +1,6 @@
 #include "adapters/ruby/objects/object_sizer.h"
 
-#include <errno.h>
-#include <stdatomic.h>
-
-#include "adapters/ruby/core/activity.h"
-#include "adapters/ruby/core/hooking.h"
 #include "adapters/ruby/core/session.h"
-#include "adapters/ruby/objects/light.h"
-#include "adapters/ruby/objects/missed_events.h"
 #include "adapters/ruby/objects/shared_buffers.h"
 #include "adapters/ruby/vm/heap.h"
 #include "base/os.h"
@@ -25,7 +18,6 @@ int sl_upkeep_alertness;
 static bool has_new_survivors;
 static bool has_big_newborns;
 static bool has_warned_of_ractors;
-static atomic_bool is_tending;
 static uint64_t last_round_ns;
 
 static void warn_of_ractors(bool is_alone)
@@ -52,7 +44,7 @@ void sl_upkeep_be_alert(void)
 void sl_upkeep_after_collection(void)
 {
     has_new_survivors = true;
-    sl_upkeep_request();
+    sl_job_request(SL_JOB_RECORDING);
 }
 
 static uint64_t measure_any(uintptr_t object)
@@ -88,76 +80,25 @@ void sl_upkeep_measure_all(bool is_alone)
     sl_session.is_busy = false;
 }
 
-static void measure_what_is_due(void)
+bool sl_upkeep_measure_what_is_due(void)
 {
     sl_measurer *measure = choose_measurer(!sl_session.has_ractors);
     uint64_t now_ns = sl_os_monotonic_ns();
     uint64_t budget_ns = (now_ns - last_round_ns) / ROUND_TIME_SHARE;
     bool is_overdue = now_ns - last_round_ns >= ROUND_PERIOD_NS;
-    if (has_big_newborns || has_new_survivors || is_overdue)
-        sl_shared_buffers_catch_up(has_new_survivors || is_overdue);
+    bool sizes_survivors = has_new_survivors || is_overdue;
+    if (has_big_newborns || sizes_survivors)
+        sl_shared_buffers_catch_up(sizes_survivors);
     sl_session.is_busy = true;
     if (has_big_newborns || is_overdue)
         sl_recorder_measure_newborns(sl_session.recorder, measure);
-    if (has_new_survivors || is_overdue) {
+    if (sizes_survivors) {
         sl_recorder_measure_survivors(sl_session.recorder, measure,
                                       budget_ns < ROUND_MAX_NS ? budget_ns : ROUND_MAX_NS);
-        sl_gaps_report_outside_hook();
         last_round_ns = now_ns;
     }
     sl_session.is_busy = false;
     has_big_newborns = sl_upkeep_alertness > 0;
     has_new_survivors = false;
+    return sizes_survivors;
 }
-
-static void run(void *unused)
-{
-    (void)unused;
-    int saved_errno = errno;
-    sl_thread_state activity = sl_activity_switch(SL_STATE_PROFILER);
-    /* Tending mallocs, and under GC.stress each of its collections would ask for this job again. */
-    is_tending = true;
-    sl_hooking_tend();
-    is_tending = false;
-    if (!sl_hooking_has_stepped_aside() && sl_session_enter()) {
-        measure_what_is_due();
-        sl_light_turn();
-        sl_session_leave();
-    }
-    is_tending = true;
-    sl_hooking_follow_light();
-    is_tending = false;
-    sl_activity_switch(activity);
-    errno = saved_errno;
-}
-
-#if RUBY_API_VERSION_CODE >= 30300
-
-static rb_postponed_job_handle_t job;
-
-bool sl_upkeep_prepare(void)
-{
-    job = rb_postponed_job_preregister(0, run, NULL);
-    return job != POSTPONED_JOB_HANDLE_INVALID;
-}
-
-void sl_upkeep_request(void)
-{
-    if (!is_tending)
-        rb_postponed_job_trigger(job);
-}
-
-#else
-
-bool sl_upkeep_prepare(void)
-{
-    return true;
-}
-
-void sl_upkeep_request(void)
-{
-    if (!is_tending)
-        rb_postponed_job_register_one(0, run, NULL);
-}
-
-#endif

@@ -1,10 +1,10 @@
-/* The work that no hook may do, run from a postponed job: sizing live objects, and tending the
- * hooks. */
+/* Sizes live objects, which no hook may do, from the recording's job. Within the session. */
 #ifndef SL_RUBY_OBJECTS_OBJECT_SIZER_H
 #define SL_RUBY_OBJECTS_OBJECT_SIZER_H
 
 #include <stdbool.h>
 
+#include "adapters/ruby/core/jobs.h"
 #include "adapters/ruby/vm/ruby_api.h"
 #include "base/compiler.h"
 
@@ -12,14 +12,14 @@ enum {
     SL_BIG_OBJECT_BYTES = 256 * 1024,
 };
 
-/* Call it outside any hook. Returns false if Ruby has no room for another job. */
-bool sl_upkeep_prepare(void);
-
+/* The sizer's step in the lifecycle. */
 void sl_upkeep_start(void);
 
-/* Has the job run at the next safe point. Callable inside a GC. */
-void sl_upkeep_request(void);
+/* Has a collection's survivors sized at the next safe point. For inside the GC. */
 void sl_upkeep_after_collection(void);
+
+/* Sizes what is due, within a budget of time. Returns whether that included survivors. */
+bool sl_upkeep_measure_what_is_due(void);
 
 /* Sizes every live object, after the last collection. Within the session. */
 void sl_upkeep_measure_all(bool is_alone);
@@ -39,7 +39,7 @@ static inline void sl_upkeep_notice(VALUE object)
         sl_upkeep_be_alert();
     if (SL_UNLIKELY(sl_upkeep_alertness > 0)) {
         sl_upkeep_alertness--;
-        sl_upkeep_request();
+        sl_job_request(SL_JOB_RECORDING);
     }
 }
 

@@ -38,6 +38,11 @@ static uintptr_t find_root(uintptr_t object, uint64_t lost_bytes)
     return has_it ? root : 0;
 }
 
+void sl_shared_buffers_attach(void)
+{
+    sl_buffer_watch_forget(&sl_shared_buffers_watch);
+}
+
 void sl_shared_buffers_start(sl_lane *counting_lane, sl_classifier *classifier)
 {
     lane = sl_session_counts_objects() ? counting_lane : NULL;

@@ -7,6 +7,9 @@
 #include "adapters/ruby/objects/buffer_watch.h"
 #include "slotlight/slotlight.h"
 
+/* Forgets the last recording's objects, which may have died since. It needs no session. */
+void sl_shared_buffers_attach(void);
+
 /* `classify` settles an owner's class before its buffer takes its origin. */
 void sl_shared_buffers_start(sl_lane *lane, sl_classifier *classify);
 void sl_shared_buffers_stop(void);

@@ -1,12 +1,10 @@
 #include "adapters/ruby/probes/events.h"
 
-#include <errno.h>
 #include <string.h>
 
-#include "adapters/ruby/core/own_objects.h"
 #include "adapters/ruby/objects/classes.h"
 #include "adapters/ruby/stacks/threads.h"
-#include "adapters/ruby/vm/gc_statistics.h"
+#include "adapters/ruby/vm/own_objects.h"
 #include "base/characters.h"
 #include "base/os.h"
 
@@ -24,7 +22,6 @@ static bool is_full;
 
 void sl_probe_events_prepare(void)
 {
-    sl_gc_statistics_prepare();
     major_by = ID2SYM(rb_intern("major_by"));
     major_count = ID2SYM(rb_intern("major_gc_count"));
 }
@@ -85,11 +82,21 @@ static void fire_for_object(rb_trace_arg_t *event)
                     where.line);
 }
 
-/* Ruby can turn a collection into a full one after its start. */
-void sl_probe_events_fire(rb_event_flag_t event, rb_trace_arg_t *details)
+static void fire_for_thread(bool starts)
 {
+    char name[TEXT_MAX];
+    sl_probe_thread(starts ? SL_PROBE_THREAD_START : SL_PROBE_THREAD_STOP,
+                    terminate(name, sl_threads_given_name(rb_thread_current())), sl_os_thread_id());
+}
+
+/* Ruby can turn a collection into a full one after its start. */
+void sl_probe_events_fire(sl_subscriber *self, rb_event_flag_t event, rb_trace_arg_t *details)
+{
+    (void)self;
     if (event == RUBY_INTERNAL_EVENT_NEWOBJ) {
         fire_for_object(details);
+    } else if (event & SL_THREAD_EVENTS) {
+        fire_for_thread(event == RUBY_EVENT_THREAD_BEGIN);
     } else if (event == RUBY_INTERNAL_EVENT_GC_START) {
         sl_probe_events_join();
         sl_probe_gc(SL_PROBE_GC_BEGIN, is_full);
@@ -102,15 +109,4 @@ void sl_probe_events_fire(rb_event_flag_t event, rb_trace_arg_t *details)
                                                              : SL_PROBE_GC_END,
                     is_full || rb_gc_stat(major_count) != majors_at_start);
     }
-}
-
-void sl_probe_events_thread_hook(VALUE unused, rb_trace_arg_t *event)
-{
-    (void)unused;
-    char name[TEXT_MAX];
-    int saved_errno = errno;
-    bool starts = rb_tracearg_event_flag(event) == RUBY_EVENT_THREAD_BEGIN;
-    sl_probe_thread(starts ? SL_PROBE_THREAD_START : SL_PROBE_THREAD_STOP,
-                    terminate(name, sl_threads_given_name(rb_thread_current())), sl_os_thread_id());
-    errno = saved_errno;
 }

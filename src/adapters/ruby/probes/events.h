@@ -3,16 +3,16 @@
 #ifndef SL_RUBY_PROBES_EVENTS_H
 #define SL_RUBY_PROBES_EVENTS_H
 
-#include "adapters/ruby/vm/ruby_api.h"
+#include "adapters/ruby/core/hooks.h"
 #include "slotlight/slotlight.h"
 
-/* Outside any hook: once, and then before hooks are added. */
+/* Interns the symbols that firing needs. Call it outside any hook. */
 void sl_probe_events_prepare(void);
+
+/* Notes the collection that may be under way. Call it before subscribing. */
 void sl_probe_events_join(void);
 
-/* For a new object, or a phase or step of the GC. */
-void sl_probe_events_fire(rb_event_flag_t event, rb_trace_arg_t *details);
-
-void sl_probe_events_thread_hook(VALUE unused, rb_trace_arg_t *event);
+/* Fires the probe for a new object, a thread, or a phase or step of the GC. */
+void sl_probe_events_fire(sl_subscriber *self, rb_event_flag_t event, rb_trace_arg_t *details);
 
 #endif

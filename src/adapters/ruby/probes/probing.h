@@ -1,19 +1,19 @@
-/* Keeps hooks on Ruby for just those probes that a tracer is listening to, and none while there is
- * no tracer. Call these in the main Ractor, outside any hook. */
+/* Subscribes to Ruby's events for just those probes that a tracer is listening to, and to none
+ * while there is no tracer. Call these in the main Ractor, outside any hook. */
 #ifndef SL_RUBY_PROBES_PROBING_H
 #define SL_RUBY_PROBES_PROBING_H
 
-/* Before any other. It can raise. */
-void sl_probing_prepare(void);
+/* Turn the probes on and off with a recording. Those that are kept stay on. */
+void sl_probing_attach(void);
+void sl_probing_detach(void);
 
-/* For the time of a recording. */
-void sl_probing_start(void);
-void sl_probing_stop_unless_kept(void);
-
-/* Starts it for the rest of the process's life. */
+/* Turns the probes on for the rest of the process's life. */
 void sl_probing_keep(void);
 
-/* Before the VM goes. */
+/* Turns them off, even if they are kept. Call it before the VM ends. */
 void sl_probing_stop(void);
+
+/* Has a forked child look for tracers too. For the fork handler. */
+void sl_probing_after_fork(void);
 
 #endif

@@ -3,11 +3,11 @@
 #include <errno.h>
 #include <string.h>
 
-#include "adapters/ruby/core/own_objects.h"
 #include "adapters/ruby/objects/classes.h"
 #include "adapters/ruby/snapshot/references.h"
 #include "adapters/ruby/stacks/threads.h"
 #include "adapters/ruby/vm/heap.h"
+#include "adapters/ruby/vm/own_objects.h"
 #include "adapters/ruby/vm/ractors.h"
 #include "base/characters.h"
 #include "base/message.h"

@@ -1,7 +1,7 @@
 #include "adapters/ruby/time/jit.h"
 
-#include "adapters/ruby/core/own_objects.h"
 #include "adapters/ruby/core/session.h"
+#include "adapters/ruby/vm/own_objects.h"
 #include "base/os.h"
 
 /* What RubyVM::YJIT.runtime_stats calls. A job must call no method, which could swallow an

@@ -1,12 +1,10 @@
 #include "adapters/ruby/time/sampler.h"
 
-#include <errno.h>
-#include <pthread.h>
 #include <stdio.h>
 
 #include "adapters/common/ticker.h"
+#include "adapters/ruby/core/jobs.h"
 #include "adapters/ruby/core/session.h"
-#include "adapters/ruby/objects/object_sizer.h"
 #include "adapters/ruby/stacks/fast_stack.h"
 #include "adapters/ruby/stacks/frames.h"
 #include "adapters/ruby/stacks/labels.h"
@@ -23,7 +21,6 @@ enum {
     LONG_JOB_NS = 50000,
 };
 
-static sl_vm_job job;
 static bool are_jobs_long;
 static bool knows_threads;
 static bool has_met_ractors;
@@ -187,23 +184,19 @@ static void charge_job(uint64_t cost_ns)
     are_jobs_long = cost_ns >= LONG_JOB_NS;
 }
 
-static void run_job(void *unused)
+static void run_job(void)
 {
-    (void)unused;
-    sl_vm_job_rearm(&job);
-    int saved_errno = errno;
+    if (!recorder)
+        return;
     uint64_t start_ns = read_cost_clock();
-    if (!recorder || ruby_stack_check()) {
-        /* The debts wait for the next job. */
-    } else if (sl_session_enter()) {
+    if (sl_session_enter()) {
         sl_sampler_settle();
         sl_session_leave();
         sl_jit_poll_if_due();
     } else {
-        sl_upkeep_request();
+        sl_job_request(SL_JOB_RECORDING);
     }
     charge_job(read_cost_clock() - start_ns);
-    errno = saved_errno;
 }
 
 /* ---- Start and stop ---- */
@@ -218,12 +211,11 @@ static void tick(uint64_t now_ns)
 }
 
 /* A child that only sleeps would never enter the session, and so never start its own file. */
-static void note_fork(void)
+void sl_sampler_after_fork(void)
 {
     sl_ledger_note_fork();
-    sl_vm_job_rearm(&job);
     if (recorder)
-        sl_upkeep_request();
+        sl_job_request(SL_JOB_RECORDING);
     recorder = NULL;
 }
 
@@ -234,26 +226,25 @@ static void abandon(void)
     recorder = NULL;
 }
 
-void sl_sampler_prepare(bool has_other_ractors)
+void sl_sampler_attach(void)
 {
     static bool is_prepared;
-    has_met_ractors = has_other_ractors;
-    if (has_other_ractors)
+    has_met_ractors = sl_ractors_others_running();
+    if (sl_session.settings.time == SL_TIME_OFF || has_met_ractors)
         return;
     sl_jit_prepare();
     if (is_prepared)
         return;
     is_prepared = true;
-    job.run = run_job;
-    knows_threads = sl_vm_threads_prepare() && sl_vm_job_prepare(&job);
+    sl_job_define(SL_JOB_SAMPLER, run_job);
+    knows_threads = sl_jobs_allow_native_threads();
     sl_ledger_prepare(abandon);
-    pthread_atfork(NULL, NULL, note_fork);
 }
 
 static const char *start_ticking(void)
 {
     recorder = sl_session.recorder;
-    sl_ticks_reset(sl_session.settings.time, &job);
+    sl_ticks_reset(sl_session.settings.time);
     sl_ledger_open();
     if (sl_ledger_enter()) {
         sl_vm_threads_each(add_older_thread);
@@ -266,7 +257,7 @@ static const char *start_ticking(void)
     return error ? "the process can't start one more thread" : NULL;
 }
 
-void sl_sampler_start(void)
+void sl_sampler_open(void)
 {
     if (sl_session.settings.time == SL_TIME_OFF)
         return;
@@ -278,7 +269,7 @@ void sl_sampler_start(void)
         warn("time is not sampled", obstacle);
 }
 
-void sl_sampler_stop(void)
+void sl_sampler_close(void)
 {
     if (!recorder)
         return;
@@ -291,5 +282,5 @@ void sl_sampler_stand_down(const char *reason)
 {
     if (recorder)
         warn("time sampling stopped early", reason);
-    sl_sampler_stop();
+    sl_sampler_close();
 }

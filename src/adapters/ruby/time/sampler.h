@@ -5,11 +5,12 @@
 
 #include "adapters/ruby/time/thread_samples.h"
 
-/* Call it outside any hook. */
-void sl_sampler_prepare(bool has_other_ractors);
-
-/* Within the session. Where it can't sample, it says why and the recording goes on. */
-void sl_sampler_start(void);
+/* The sampler's steps in the lifecycle. Where it can't sample, it says why and the recording goes
+ * on. */
+void sl_sampler_attach(void);
+void sl_sampler_open(void);
+void sl_sampler_close(void);
+void sl_sampler_after_fork(void);
 
 /* Within the session: gives the samples so far their stacks. */
 void sl_sampler_settle(void);
@@ -17,8 +18,7 @@ void sl_sampler_settle(void);
 /* The same at the end, where it also charges the threads that never got a turn. */
 void sl_sampler_finish(void);
 
-/* It need not be running. */
-void sl_sampler_stop(void);
+/* Stops sampling early, if it runs, and warns with the reason. Within the session. */
 void sl_sampler_stand_down(const char *reason);
 
 /* Within the session and the ledger. */

@@ -1,8 +1,8 @@
 #include "adapters/ruby/time/thread_events.h"
 
 #include <errno.h>
-#include <unistd.h>
 
+#include "adapters/ruby/core/gvl_hook.h"
 #include "adapters/ruby/core/hooks.h"
 #include "adapters/ruby/core/session.h"
 #include "adapters/ruby/time/sampler.h"
@@ -20,14 +20,13 @@ static void note_end(VALUE thread)
 }
 
 /* Before 3.3 a thread that is killed or raises has no end event. A tick finds that it has ended. */
-static void life_hook(VALUE unused, rb_trace_arg_t *event)
+static void on_thread(sl_subscriber *self, rb_event_flag_t kind, rb_trace_arg_t *event)
 {
-    (void)unused;
-    int saved_errno = errno;
+    (void)self, (void)event;
     if (sl_session_enter()) {
         sl_sampler_settle();
         if (sl_ledger_enter()) {
-            if (rb_tracearg_event_flag(event) == RUBY_EVENT_THREAD_BEGIN)
+            if (kind == RUBY_EVENT_THREAD_BEGIN)
                 sl_sampler_add_thread(rb_thread_current(), sl_os_thread_id());
             else
                 note_end(rb_thread_current());
@@ -35,13 +34,11 @@ static void life_hook(VALUE unused, rb_trace_arg_t *event)
         }
         sl_session_leave();
     }
-    errno = saved_errno;
 }
 
-#if RUBY_API_VERSION_CODE >= 30200
+static sl_subscriber subscriber = {.on_event = on_thread};
 
-static rb_internal_thread_event_hook_t *gvl_hook_handle;
-static pid_t gvl_hook_process;
+#if RUBY_API_VERSION_CODE >= 30200
 
 static bool is_calling(VALUE thread)
 {
@@ -111,7 +108,6 @@ static VALUE subject_of(rb_event_flag_t kind, const rb_internal_thread_event_dat
 #endif
 }
 
-/* It may run without the GVL, on another thread than its subject, and with the scheduler's lock. */
 static void gvl_hook(rb_event_flag_t kind, const rb_internal_thread_event_data_t *data,
                      void *unused)
 {
@@ -131,44 +127,31 @@ static void gvl_hook(rb_event_flag_t kind, const rb_internal_thread_event_data_t
     errno = saved_errno;
 }
 
-static void add_gvl_hook(void)
+static void switch_gvl_hook(bool is_wanted)
 {
-    if (gvl_hook_handle)
-        return;
-    gvl_hook_handle =
-        rb_internal_thread_add_event_hook(gvl_hook, RUBY_INTERNAL_THREAD_EVENT_MASK, NULL);
-    gvl_hook_process = getpid();
-}
-
-/* In a child, the lock on Ruby's list of these hooks can be held by a thread that is gone. */
-static void remove_gvl_hook(void)
-{
-    if (!gvl_hook_handle || gvl_hook_process != getpid())
-        return;
-    rb_internal_thread_remove_event_hook(gvl_hook_handle);
-    gvl_hook_handle = NULL;
+    static sl_gvl_hook hook = {.run = gvl_hook, .events = RUBY_INTERNAL_THREAD_EVENT_MASK};
+    sl_gvl_hook_switch(&hook, is_wanted);
 }
 
 #else
 
-static void add_gvl_hook(void)
+static void switch_gvl_hook(bool is_wanted)
 {
-}
-
-static void remove_gvl_hook(void)
-{
+    (void)is_wanted;
 }
 
 #endif
 
-void sl_thread_events_add(void)
+void sl_thread_events_attach(void)
 {
-    sl_hook_add(life_hook, RUBY_EVENT_THREAD_BEGIN | RUBY_EVENT_THREAD_END, Qnil);
-    add_gvl_hook();
+    if (sl_session.settings.time == SL_TIME_OFF)
+        return;
+    sl_hooks_subscribe(&subscriber, SL_THREAD_EVENTS);
+    switch_gvl_hook(true);
 }
 
-void sl_thread_events_remove(void)
+void sl_thread_events_detach(void)
 {
-    sl_hook_remove(life_hook, Qnil);
-    remove_gvl_hook();
+    sl_hooks_unsubscribe(&subscriber);
+    switch_gvl_hook(false);
 }

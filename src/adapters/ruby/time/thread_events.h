@@ -3,7 +3,8 @@
 #ifndef SL_RUBY_TIME_THREAD_EVENTS_H
 #define SL_RUBY_TIME_THREAD_EVENTS_H
 
-void sl_thread_events_add(void);
-void sl_thread_events_remove(void);
+/* The steps in the lifecycle that add and remove its hooks. */
+void sl_thread_events_attach(void);
+void sl_thread_events_detach(void);
 
 #endif

@@ -1,6 +1,7 @@
 #include "adapters/ruby/time/ticks.h"
 
-#include "adapters/ruby/core/activity.h"
+#include "adapters/ruby/core/jobs.h"
+#include "adapters/ruby/core/session.h"
 #include "base/compiler.h"
 #include "base/os.h"
 
@@ -10,10 +11,7 @@ enum {
     FRAMES_PER_TICK = 2000,
 };
 
-_Atomic sl_thread_state sl_activity;
-
 static sl_time_mode mode;
-static sl_vm_job *job;
 static size_t tick_count;
 static size_t frames_read;
 
@@ -29,9 +27,8 @@ static struct {
     uint64_t dated_ns;
 } thread_list;
 
-void sl_ticks_reset(sl_time_mode wanted, sl_vm_job *settling_job)
+void sl_ticks_reset(sl_time_mode wanted)
 {
-    job = settling_job;
     mode = wanted;
     tick_count = frames_read = unsampled_ns = 0;
     thread_list.newest = sl_vm_threads_newest();
@@ -204,7 +201,7 @@ static void observe(sl_account *account, sl_vm_context *context, uint64_t now_ns
         state = SL_STATE_RUNNING;
     bool is_debt = weight_ns > 0 && sl_ledger_charge(account, state, weight_ns, now_ns);
     if (is_debt)
-        sl_vm_job_queue(job);
+        sl_job_request_natively(SL_JOB_SAMPLER);
     sl_vm_context_poke(context);
     if (is_debt)
         glimpse(account, context, weight_ns);

@@ -4,7 +4,7 @@
 
 #include "adapters/ruby/time/thread_samples.h"
 
-void sl_ticks_reset(sl_time_mode mode, sl_vm_job *settling_job);
+void sl_ticks_reset(sl_time_mode mode);
 
 /* On the ticker's thread, within the ledger. */
 void sl_ticks_observe(uint64_t now_ns);

@@ -1,7 +1,7 @@
 #include "adapters/ruby/vm/buffers.h"
 
-#include "adapters/ruby/core/own_objects.h"
 #include "adapters/ruby/vm/heap.h"
+#include "adapters/ruby/vm/own_objects.h"
 
 enum {
     TEST_LENGTH = 1024,

@@ -6,6 +6,7 @@ sl_gc_keys sl_gc_stat_keys;
 sl_gc_keys sl_gc_info_keys;
 
 static VALUE live_key, free_key, available_key, final_key, allocated_key, freed_key;
+static VALUE state_key, marking, sweeping;
 
 /* Ruby's keys are static symbols, which are never collected or moved. */
 static int note_key(VALUE symbol, VALUE value, VALUE list_address)
@@ -23,14 +24,15 @@ static int note_key(VALUE symbol, VALUE value, VALUE list_address)
 /* Each of the two functions interns symbols on its first call, which a hook must not do. */
 void sl_gc_statistics_prepare(void)
 {
-    if (sl_gc_stat_keys.count > 0)
-        return;
     live_key = ID2SYM(rb_intern("heap_live_slots"));
     free_key = ID2SYM(rb_intern("heap_free_slots"));
     available_key = ID2SYM(rb_intern("heap_available_slots"));
     final_key = ID2SYM(rb_intern("heap_final_slots"));
     allocated_key = ID2SYM(rb_intern("total_allocated_objects"));
     freed_key = ID2SYM(rb_intern("total_freed_objects"));
+    state_key = ID2SYM(rb_intern("state"));
+    marking = ID2SYM(rb_intern("marking"));
+    sweeping = ID2SYM(rb_intern("sweeping"));
     VALUE statistics = rb_hash_new();
     rb_gc_stat(statistics);
     rb_hash_foreach(statistics, note_key, (VALUE)&sl_gc_stat_keys);
@@ -46,4 +48,10 @@ int64_t sl_gc_statistic(VALUE key)
     size_t taken = rb_gc_stat(allocated_key) - rb_gc_stat(freed_key);
     return (int64_t)(key == live_key ? taken - rb_gc_stat(final_key)
                                      : rb_gc_stat(available_key) - taken);
+}
+
+size_t sl_gc_phases_so_far(void)
+{
+    VALUE state = rb_gc_latest_gc_info(state_key);
+    return 3 * rb_gc_count() - (state == marking ? 2 : state == sweeping);
 }

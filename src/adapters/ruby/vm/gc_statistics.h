@@ -23,9 +23,13 @@ typedef struct {
 extern sl_gc_keys sl_gc_stat_keys;
 extern sl_gc_keys sl_gc_info_keys;
 
-/* Call it outside any hook. Only the first call does anything. */
+/* Lists the keys, once, when the extension loads. */
 void sl_gc_statistics_prepare(void);
 
+/* Reads one key of GC.stat. */
 int64_t sl_gc_statistic(VALUE key);
+
+/* How many starts, ends of marking and ends of sweeps there have been. Call it outside the GC. */
+size_t sl_gc_phases_so_far(void);
 
 #endif

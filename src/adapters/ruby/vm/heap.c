@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "adapters/ruby/vm/buffers.h"
 #include "adapters/ruby/vm/page_header.h"
 #include "base/compiler.h"
 
@@ -200,6 +199,5 @@ const char *sl_heap_prepare(void)
     sl_heap_total_allocated();
     sl_heap_flags(rb_cObject);
     reads_pages = has_known_pages();
-    sl_vm_buffers_prepare();
     return NULL;
 }

@@ -21,7 +21,6 @@ typedef struct {
 
 void sl_heap_pages_prepare(void)
 {
-    sl_gc_statistics_prepare();
     state_key = ID2SYM(rb_intern("state"));
     idle_state = ID2SYM(rb_intern("none"));
 }

@@ -42,6 +42,8 @@ typedef struct {
     rb_event_flag_t kind;
     const sl_vm_context *context;
     const sl_vm_control_frame *top;
+    VALUE call[4];
+    VALUE object;
 } sl_vm_event;
 
 typedef struct {
@@ -137,6 +139,12 @@ typedef struct {
 static inline const sl_vm_context *sl_vm_context_of(const rb_trace_arg_t *event)
 {
     return ((const sl_vm_event *)event)->context;
+}
+
+/* An allocation event's object, with no call. Trust it once `rb_tracearg_object` has agreed. */
+static inline VALUE sl_vm_object_of(const rb_trace_arg_t *event)
+{
+    return ((const sl_vm_event *)event)->object;
 }
 
 static inline sl_vm_stack sl_vm_stack_of(const sl_vm_context *context)

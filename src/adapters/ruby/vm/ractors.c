@@ -1,17 +1,29 @@
 #include "adapters/ruby/vm/ractors.h"
 
 #include "adapters/ruby/vm/heap.h"
+#include "adapters/ruby/vm/threads.h"
+
+/* The start of Ruby's VM. */
+typedef struct {
+    VALUE self;
+    void *ractors[2];
+    _Atomic unsigned ractor_count;
+    unsigned blocking_count;
+    const void *main_ractor;
+    const sl_vm_thread *main_thread;
+} vm_head;
 
 static rb_ractor_local_key_t main_key;
-static VALUE count_method;
+static const vm_head *vm; /* NULL if it failed its self-test */
 
 void sl_ractors_prepare(void)
 {
     main_key = rb_ractor_local_storage_value_newkey();
     rb_ractor_local_storage_value_set(main_key, Qtrue);
-    /* Bound now, so that a later override is never called. */
-    rb_gc_register_address(&count_method);
-    count_method = rb_obj_method(rb_cRactor, ID2SYM(rb_intern("count")));
+    const vm_head *head = sl_vm_of_threads();
+    if (head && head->main_thread == sl_vm_thread_of(rb_thread_main()) && head->ractor_count > 0 &&
+        (head->ractor_count > 1 || head->ractors[0] == head->ractors[1]))
+        vm = head;
 }
 
 bool sl_ractors_in_main(void)
@@ -19,26 +31,23 @@ bool sl_ractors_in_main(void)
     return rb_ractor_local_storage_value(main_key) == Qtrue;
 }
 
+bool sl_ractors_surely_alone(void)
+{
+    return vm && vm->ractor_count == 1;
+}
+
 bool sl_ractors_others_running(void)
 {
-    return rb_method_call(0, NULL, count_method) != INT2FIX(1);
+    return vm ? vm->ractor_count > 1 : sl_heap_count(sl_is_ractor) > 1;
 }
 
-bool sl_ractors_others_in_heap(void)
-{
-    return sl_heap_count(sl_is_ractor) > 1;
-}
-
-bool sl_ractors_forbid_allocation_hook(void)
+bool sl_ractors_may_have_run(void)
 {
 #if RUBY_API_VERSION_CODE < 30300
     /* Exported until 3.3, and null from the first Ractor.new on. */
     extern void *ruby_single_main_ractor;
     return !ruby_single_main_ractor;
-#elif RUBY_API_VERSION_CODE == 30400
-    bool rb_gc_multi_ractor_p(void);
-    return rb_gc_multi_ractor_p();
 #else
-    return false;
+    return true;
 #endif
 }

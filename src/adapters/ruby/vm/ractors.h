@@ -27,29 +27,34 @@ enum {
     SL_RACTORS_SHARE_HOOKS = RUBY_API_VERSION_CODE >= 40000,
 };
 
-/* Call it in the main Ractor, outside any hook. */
+/* Notes which Ractor is the main one, and runs the self-test. Call it when the extension loads. */
 void sl_ractors_prepare(void);
 
+/* Whether the calling thread is in the main Ractor. It works in any hook. */
 bool sl_ractors_in_main(void);
 
-/* Whether that hook could crash Ruby. It calls no method. */
-bool sl_ractors_forbid_allocation_hook(void);
-
-/* Calls into Ruby, so not inside a hook or a job. */
+/* Whether another Ractor exists now. It calls no method, but may walk the heap: not in a hook. */
 bool sl_ractors_others_running(void);
 
-/* Walks the heap and calls no method. A job can ask this: there, a method call could swallow an
- * exception that another thread has sent. */
-bool sl_ractors_others_in_heap(void);
+/* Whether there is known to be no other Ractor. It works in any hook. */
+bool sl_ractors_surely_alone(void);
 
-/* Ractor.new makes its object before it starts the thread, so an allocation hook sees it in time.
- */
+/* Whether the process may ever have made another Ractor. */
+bool sl_ractors_may_have_run(void);
+
+/* Rules out most objects for `sl_is_ractor`, with no call. */
+static inline bool sl_may_be_ractor(VALUE object)
+{
+    return RB_BUILTIN_TYPE(object) == T_DATA && RBASIC_CLASS(object) &&
+           RBASIC_CLASS(object) != rb_cProc;
+}
+
+/* Whether an object is a Ractor. Ractor.new makes it before it starts the thread, so an allocation
+ * hook sees it in time. */
 static inline bool sl_is_ractor(VALUE object)
 {
-    if (RB_BUILTIN_TYPE(object) != T_DATA)
-        return false;
-    VALUE klass = RBASIC_CLASS(object);
-    return klass && klass != rb_cProc && rb_class_inherited_p(klass, rb_cRactor) == Qtrue;
+    return sl_may_be_ractor(object) &&
+           rb_class_inherited_p(RBASIC_CLASS(object), rb_cRactor) == Qtrue;
 }
 
 #endif

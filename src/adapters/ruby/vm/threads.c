@@ -49,6 +49,12 @@ const sl_vm_thread *sl_vm_thread_of(VALUE thread)
     return RTYPEDDATA_DATA(thread);
 }
 
+const void *sl_vm_of_threads(void)
+{
+    const sl_vm_thread *own = sl_vm_thread_of(rb_thread_current());
+    return own->self == rb_thread_current() ? own->vm : NULL;
+}
+
 /* ---- Jobs ---- */
 
 #if RUBY_API_VERSION_CODE >= 30300
@@ -59,20 +65,9 @@ static bool find_queue(const sl_vm_thread *own)
     return true;
 }
 
-bool sl_vm_job_prepare(sl_vm_job *job)
+bool sl_vm_work_reserve(void)
 {
-    job->handle = rb_postponed_job_preregister(0, job->run, NULL);
-    return job->handle != POSTPONED_JOB_HANDLE_INVALID;
-}
-
-void sl_vm_job_rearm(sl_vm_job *job)
-{
-    (void)job;
-}
-
-void sl_vm_job_queue(sl_vm_job *job)
-{
-    rb_postponed_job_trigger(job->handle);
+    return true;
 }
 
 #else
@@ -98,6 +93,7 @@ typedef struct {
 } vm_queues;
 
 static vm_queues *queues;
+static vm_work *_Atomic spare_work;
 
 static void do_nothing(void *unused)
 {
@@ -118,26 +114,23 @@ static bool find_queue(const sl_vm_thread *own)
     return false;
 }
 
-bool sl_vm_job_prepare(sl_vm_job *job)
-{
-    sl_vm_job_rearm(job);
-    return job->queue_entry;
-}
-
 /* Ruby frees the entry when it takes the job off the queue. */
-void sl_vm_job_rearm(sl_vm_job *job)
+bool sl_vm_work_reserve(void)
 {
-    if (!job->queue_entry)
-        job->queue_entry = malloc(sizeof(vm_work));
+    if (spare_work)
+        return true;
+    vm_work *work = malloc(sizeof *work);
+    spare_work = work;
+    return work;
 }
 
-void sl_vm_job_queue(sl_vm_job *job)
+void sl_vm_work_queue(void (*run)(void *unused))
 {
-    vm_work *work = atomic_exchange(&job->queue_entry, NULL);
+    vm_work *work = atomic_exchange(&spare_work, NULL);
     if (!work)
         return;
     pthread_mutex_lock(&queues->work_lock);
-    *work = (vm_work){{&queues->work, queues->work.previous}, {job->run, NULL}};
+    *work = (vm_work){{&queues->work, queues->work.previous}, {run, NULL}};
     queues->work.previous->next = &work->in_queue;
     queues->work.previous = &work->in_queue;
     pthread_mutex_unlock(&queues->work_lock);

@@ -39,22 +39,15 @@ sl_vm_context *sl_vm_thread_context(const sl_vm_thread *thread);
 /* Without the GVL. */
 bool sl_vm_thread_holds_gvl(const sl_vm_thread *thread);
 
-/* It must be static. Its owner sets `run`, which must call `sl_vm_job_rearm` first. So must a
- * forked child. */
-typedef struct {
-    void (*run)(void *unused);
-    void *_Atomic queue_entry; /* before 3.3; NULL while the job is queued */
-    unsigned handle;
-} sl_vm_job;
+/* Returns Ruby's VM, or NULL if threads have an unknown layout. It needs no self-test before it. */
+const void *sl_vm_of_threads(void);
 
-/* Returns false if Ruby has no room for it. */
-bool sl_vm_job_prepare(sl_vm_job *job);
+/* Before 3.3, queues a function for the first thread that looks for jobs. Without the GVL, and with
+ * no malloc: it uses up the entry that was reserved, and does nothing while there is none. */
+void sl_vm_work_queue(void (*run)(void *unused));
 
-/* On a Ruby thread. Lets the job be queued again. */
-void sl_vm_job_rearm(sl_vm_job *job);
-
-/* Without the GVL, and with no malloc. Queues the job, for the first thread that looks for jobs. */
-void sl_vm_job_queue(sl_vm_job *job);
+/* Reserves that entry, on a Ruby thread. Returns false when memory runs out. */
+bool sl_vm_work_reserve(void);
 
 /* Without the GVL. Pokes the fiber that runs, or ran last, as Ruby's own native threads do. */
 void sl_vm_poke_running(void);

@@ -1,6 +1,6 @@
 /* Keeps the objects that Slotlight itself makes out of recordings and counts. */
-#ifndef SL_RUBY_CORE_OWN_OBJECTS_H
-#define SL_RUBY_CORE_OWN_OBJECTS_H
+#ifndef SL_RUBY_VM_OWN_OBJECTS_H
+#define SL_RUBY_VM_OWN_OBJECTS_H
 
 #include <stdbool.h>
 #include <stdint.h>

@@ -1,4 +1,4 @@
-#include "adapters/ruby/core/own_objects.h"
+#include "adapters/ruby/vm/own_objects.h"
 
 VALUE sl_own_allocations_thread;
 
