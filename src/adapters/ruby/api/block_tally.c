@@ -8,16 +8,13 @@
 #include "adapters/ruby/gc/collections.h"
 #include "adapters/ruby/objects/buffer_watch.h"
 #include "adapters/ruby/objects/classes.h"
+#include "adapters/ruby/stacks/sources.h"
 #include "adapters/ruby/vm/heap.h"
 #include "adapters/ruby/vm/own_objects.h"
 #include "adapters/ruby/vm/ractors.h"
 #include "adapters/ruby/vm/reachability.h"
 #include "base/compiler.h"
 #include "base/string_set.h"
-
-enum {
-    BUILT_IN_FRAMES_MAX = 32,
-};
 
 typedef struct {
     uint32_t path;
@@ -96,23 +93,10 @@ static bool starts_with(sl_text text, const char *start)
     return text.size >= strlen(start) && memcmp(text.bytes, start, strlen(start)) == 0;
 }
 
-static bool is_built_in(VALUE path)
-{
-    return NIL_P(path) || starts_with(sl_text_of_string(path), "<internal:");
-}
-
 static site find_site(tally *all, rb_trace_arg_t *event)
 {
-    VALUE path = rb_tracearg_path(event);
-    int line = FIX2INT(rb_tracearg_lineno(event));
-    VALUE frames[BUILT_IN_FRAMES_MAX];
-    int lines[BUILT_IN_FRAMES_MAX];
-    int depth = is_built_in(path) ? rb_profile_frames(0, BUILT_IN_FRAMES_MAX, frames, lines) : 0;
-    for (int i = 0; i < depth && is_built_in(path); i++) {
-        path = rb_profile_frame_path(frames[i]);
-        line = lines[i];
-    }
-    return (site){intern(all, sl_text_of_string(path)), line};
+    sl_source_line found = sl_source_of_event(event);
+    return (site){intern(all, found.file), found.line};
 }
 
 /* Ruby makes these the first time that a line runs, so they would make a test depend on those that
@@ -150,8 +134,9 @@ static void add_to_row(tally *all, row_key key, uint64_t objects, uint64_t bytes
     }
 }
 
-/* The class is read this late because Ruby builds some results with none. */
-static void settle(tally *all, newborn tracked, bool is_alive)
+/* Counts an object, dead or alive. Its class is read this late because Ruby builds some results
+ * with none. */
+static void count_object(tally *all, newborn tracked, bool is_alive)
 {
     if (tracked.owner_class_name) {
         add_to_row(all, (row_key){tracked.where, tracked.owner_class_name}, 0,
@@ -217,27 +202,27 @@ static void follow_buffers(tally *all)
     sl_buffer_moves_reset(&all->moves);
 }
 
-static void settle_the_dead(tally *all)
+static void count_the_dead(tally *all)
 {
     newborn *tracked = all->newborns.items;
     size_t kept = 0;
     for (size_t i = 0; i < all->newborns.count; i++) {
         if (sl_heap_fate(tracked[i].object) == SL_FATE_DEAD)
-            settle(all, tracked[i], false);
+            count_object(all, tracked[i], false);
         else
             tracked[kept++] = tracked[i];
     }
     all->newborns.count = kept;
 }
 
-static void settle_the_rest(tally *all)
+static void count_the_rest(tally *all)
 {
     sl_table reached = SL_TABLE_OF(VALUE, VALUE);
     if (all->wants_live && all->newborns.count > 0)
         all->has_gap |= !sl_reachability_find(&reached);
     while (all->newborns.count > 0) {
         newborn last = *(newborn *)sl_vector_at(&all->newborns, --all->newborns.count);
-        settle(all, last, sl_table_find(&reached, &last.object) != 0);
+        count_object(all, last, sl_table_find(&reached, &last.object) != 0);
     }
     sl_table_free(&reached);
 }
@@ -264,7 +249,7 @@ static void follow_allocation(tally *all, rb_trace_arg_t *event)
 static void on_event(sl_subscriber *self, rb_event_flag_t kind, rb_trace_arg_t *event)
 {
     if (kind == RUBY_INTERNAL_EVENT_GC_END_MARK)
-        settle_the_dead((tally *)self);
+        count_the_dead((tally *)self);
     else if (!sl_is_own_allocation() && sl_ractors_in_main())
         follow_allocation((tally *)self, event);
 }
@@ -306,7 +291,7 @@ static VALUE run_block(VALUE holder)
     return rb_yield_values(0);
 }
 
-static VALUE settle_all(VALUE holder)
+static VALUE count_all(VALUE holder)
 {
     tally *all = RTYPEDDATA_DATA(holder);
     sl_hooks_subscribe(&all->subscriber, all->subscriber.events & RUBY_INTERNAL_EVENT_GC_END_MARK);
@@ -314,7 +299,7 @@ static VALUE settle_all(VALUE holder)
     all->has_gap |= sl_objects_allocated_by_program() - all->allocated_before > all->seen;
     if (all->wants_live)
         sl_collections_run_full(false);
-    settle_the_rest(all);
+    count_the_rest(all);
     return Qnil;
 }
 
@@ -358,7 +343,7 @@ static VALUE give_rows(VALUE holder)
 
 static VALUE finish(VALUE holder)
 {
-    rb_ensure(settle_all, holder, stop_following, holder);
+    rb_ensure(count_all, holder, stop_following, holder);
     if (!((tally *)RTYPEDDATA_DATA(holder))->has_gap)
         sl_own_objects_make(give_rows, holder);
     return Qnil;

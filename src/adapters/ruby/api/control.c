@@ -110,7 +110,7 @@ static void dispatch(void)
     sl_ruby_control_lock();
     if (is_on && knows_threads) {
         sl_job_request_natively(SL_JOB_CONTROL);
-        sl_vm_poke_running();
+        sl_vm_interrupt_running();
         sl_vm_wake_main();
     }
     sl_ruby_control_unlock();
@@ -129,7 +129,7 @@ static sl_control_host host = {
 
 static void listen_in_child(void)
 {
-    sl_vm_waking_note_main();
+    sl_vm_wakeup_note_main();
     if (is_on)
         sl_control_listen(&host);
 }
@@ -148,7 +148,7 @@ static void prepare(void)
     sl_job_define(SL_JOB_LISTENER, listen_in_child);
     knows_threads = sl_jobs_allow_native_threads();
     if (knows_threads)
-        sl_vm_waking_prepare();
+        sl_vm_wakeup_prepare();
     else
         host.why_late = "this Ruby's threads failed a self-test, so it can only tell its status";
 }

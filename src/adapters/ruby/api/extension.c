@@ -10,7 +10,8 @@
 #include "adapters/ruby/api/shutdown.h"
 #include "adapters/ruby/core/session.h"
 #include "adapters/ruby/gc/collections.h"
-#include "adapters/ruby/gc_tracer/tracer.h"
+#include "adapters/ruby/gc_tracer/film.h"
+#include "adapters/ruby/gc_tracer/log.h"
 #include "adapters/ruby/objects/shared_buffers.h"
 #include "adapters/ruby/probes/probing.h"
 #include "adapters/ruby/snapshot/snapshots.h"
@@ -338,7 +339,10 @@ void Init_slotlight(void)
     sl_count_define(slotlight);
     sl_block_tally_define(slotlight);
     sl_labels_define(slotlight);
-    sl_tracer_offer(slotlight);
+    /* GC::Tracer itself is left to lib/gc_tracer.rb, since the program may have the real gem. */
+    VALUE tracer = rb_define_module_under(slotlight, "Tracer");
+    sl_tracer_log_define(tracer);
+    sl_tracer_film_define(tracer);
     rb_define_private_method(rb_singleton_class(slotlight), "autostart", autostart, 0);
     rb_define_private_method(rb_singleton_class(slotlight), "load_probes", load_probes, 0);
     rb_define_private_method(rb_singleton_class(slotlight), "prepare_session", prepare_session, 0);

@@ -45,8 +45,8 @@ static const feature features[] = {
     {.prepare = sl_collections_prepare,
      .attach = sl_collections_attach,
      .open = sl_collections_open},
-    {.open = sl_gaps_start},
-    {.open = sl_upkeep_start},
+    {.open = sl_missed_open},
+    {.open = sl_sizer_open},
     {.open = sl_allocations_open, .close = sl_allocations_close},
     {.attach = sl_light_attach,
      .open = sl_light_open,
@@ -167,7 +167,7 @@ static void on_gap(sl_subscriber *self, sl_gap gap)
     if (gap == SL_GAP_RACTOR)
         meet_ractor();
     else if (gap == SL_GAP_FULL_STACK)
-        sl_gaps_note_deep_stack();
+        sl_missed_note_deep_stack();
 }
 
 static sl_subscriber subscriber = {
@@ -182,7 +182,7 @@ static sl_subscriber subscriber = {
 static void subscribe(void)
 {
     bool wants_objects =
-        (sl_session_counts_objects() && !sl_light_is_resting()) || SL_RACTORS_CRASH_HOOKS;
+        (sl_session_counts_objects() && !sl_light_is_unwatched()) || SL_RACTORS_CRASH_HOOKS;
     sl_hooks_subscribe(&subscriber, SL_GC_EVENTS | (wants_objects ? SL_OBJECT_EVENT : 0));
 }
 
@@ -206,8 +206,8 @@ static void run_job(void)
     sl_thread_state activity = sl_activity_switch(SL_STATE_PROFILER);
     unsubscribe_if_failed();
     if (!sl_hooks_are_suspended() && sl_session_enter()) {
-        if (sl_upkeep_measure_what_is_due())
-            sl_gaps_report_outside_hook();
+        if (sl_sizer_measure_what_is_due())
+            sl_missed_report_outside_hook();
         bool has_turned = sl_light_turn();
         sl_session_leave();
         if (has_turned)
@@ -294,9 +294,9 @@ static void size_survivors(void)
     bool is_alone = !sl_ractors_others_running();
     if (sl_session_enter()) {
         sl_thread_state activity = sl_activity_switch(SL_STATE_PROFILER);
-        sl_upkeep_measure_all(is_alone);
+        sl_sizer_measure_all(is_alone);
         sl_activity_switch(activity);
-        sl_gaps_report();
+        sl_missed_report();
         sl_session_leave();
     }
 }
@@ -319,7 +319,7 @@ void sl_lifecycle_collect_last(void)
 
 static void finish_sampling(void)
 {
-    if (!sl_ledger_is_open())
+    if (!sl_thread_samples_is_open())
         return;
     sl_jit_poll();
     if (sl_session_enter()) {
@@ -337,7 +337,7 @@ void sl_lifecycle_stop(void)
         reopen_in_child();
     /* With no closing collection, this is the only word on how the process ended. */
     if (sl_session.recorder && !sl_session_counts_objects())
-        sl_surveys_note_memory(true);
+        sl_page_occupancy_note_memory(true);
     if (sl_session.recorder)
         close_recorder();
     sl_session_leave();

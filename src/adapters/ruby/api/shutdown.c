@@ -1,7 +1,7 @@
 /* The best moment for the last collection is the end of the at_exit handlers, while the program's
  * threads still hold their objects. But handlers run newest first, so ours may not be the last:
- * minitest runs all its tests from an older one. So our handler only settles the recording. A
- * finalizer, which runs after them all, settles it again if more has happened, and closes it. */
+ * minitest runs all its tests from an older one. So our handler only runs that collection. A
+ * finalizer, which runs after them all, runs another if more has happened, and closes the file. */
 #include "adapters/ruby/api/shutdown.h"
 
 #include "adapters/ruby/api/control.h"
@@ -15,7 +15,7 @@
 #include "files/reporter.h"
 
 static bool has_handler;
-static bool has_settled;
+static bool has_collected;
 static int fatal_signal;
 
 /* Ruby ends on an uncaught SignalException by raising its signal again, after the finalizers. */
@@ -26,14 +26,14 @@ static int signal_of(VALUE error)
     return FIXNUM_P(number) ? FIX2INT(number) : 0;
 }
 
-static void settle_at_exit(VALUE unused)
+static void collect_at_exit(VALUE unused)
 {
     (void)unused;
     has_handler = false;
     fatal_signal = signal_of(rb_errinfo());
     sl_lifecycle_collect_last();
-    has_settled = true;
-    sl_gaps_note_exit();
+    has_collected = true;
+    sl_missed_note_exit();
     sl_allocations_watch_this_thread();
 }
 
@@ -46,10 +46,10 @@ static VALUE close_at_exit(RB_BLOCK_CALL_FUNC_ARGLIST(object_id, unused))
     if (!sl_session.is_started)
         return Qnil;
     if (sl_session_enter()) {
-        sl_gaps_report_last();
+        sl_missed_report_last();
         sl_session_leave();
     }
-    if (!has_settled || sl_allocations_on_watched_thread()) {
+    if (!has_collected || sl_allocations_on_watched_thread()) {
         sl_lifecycle_resubscribe();
         sl_lifecycle_collect_last();
     }
@@ -60,9 +60,9 @@ static VALUE close_at_exit(RB_BLOCK_CALL_FUNC_ARGLIST(object_id, unused))
 
 void sl_shutdown_arm(void)
 {
-    has_settled = false;
+    has_collected = false;
     if (!has_handler)
-        rb_set_end_proc(settle_at_exit, Qnil);
+        rb_set_end_proc(collect_at_exit, Qnil);
     has_handler = true;
     sl_shutdown_watch();
 }

@@ -209,11 +209,11 @@ static void on_new_thread(rb_event_flag_t kind, const rb_internal_thread_event_d
         meet_ractor();
 }
 
-/* A Ractor's first thread is announced before it runs, which costs the other objects nothing. */
-static void watch_new_threads(void)
+/* A Ractor's first thread is announced before it runs, which costs the other objects nothing.
+ * Not with Ractors stopped: one that is stopped may hold the lock on Ruby's list of these hooks. */
+static void watch_new_threads(bool is_wanted)
 {
     static sl_gvl_hook hook = {.run = on_new_thread, .events = RUBY_INTERNAL_THREAD_EVENT_STARTED};
-    bool is_wanted = false;
     for (const sl_subscriber *each = subscribers; each; each = each->next)
         is_wanted |= each->watches_ractors;
     hears_of_new_threads = is_wanted && sl_vm_threads_prepare();
@@ -222,8 +222,9 @@ static void watch_new_threads(void)
 
 #else
 
-static void watch_new_threads(void)
+static void watch_new_threads(bool is_wanted)
 {
+    (void)is_wanted;
 }
 
 #endif
@@ -439,7 +440,6 @@ static VALUE subscribe(void *context)
         tell_of_ractor(subscriber);
     if (is_suspended && subscriber->events & SL_OBJECT_EVENT)
         report_gap(subscriber, SL_GAP_FULL_STACK);
-    watch_new_threads();
     follow_needs();
     return Qnil;
 }
@@ -450,8 +450,9 @@ void sl_hooks_subscribe(sl_subscriber *subscriber, rb_event_flag_t events)
     if (!is_new && subscriber->events == events)
         return;
     repair_if(is_new && gc_hook->serial && sl_ractors_may_have_run());
-    with_ractors_stopped(subscribe,
-                         &(subscription){subscriber, events, sl_ractors_others_running()});
+    bool meets_ractor = sl_ractors_others_running();
+    watch_new_threads(subscriber->watches_ractors && !meets_ractor);
+    with_ractors_stopped(subscribe, &(subscription){subscriber, events, meets_ractor});
 }
 
 static VALUE unsubscribe(void *subscriber)
@@ -460,7 +461,6 @@ static VALUE unsubscribe(void *subscriber)
     (*link)->events = 0;
     *link = (*link)->next;
     is_suspended = is_suspended && subscribers;
-    watch_new_threads();
     follow_needs();
     return Qnil;
 }
@@ -471,6 +471,7 @@ void sl_hooks_unsubscribe(sl_subscriber *subscriber)
         return;
     repair_if(false);
     with_ractors_stopped(unsubscribe, subscriber);
+    watch_new_threads(false);
 }
 
 void sl_hooks_mute(sl_subscriber *subscriber)

@@ -10,12 +10,12 @@
 
 /* The jobs, in the order in which they run. */
 typedef enum {
-    SL_JOB_SAMPLER,
-    SL_JOB_HOOKS,
-    SL_JOB_RECORDING,
-    SL_JOB_PROBES,
-    SL_JOB_LISTENER,
-    SL_JOB_CONTROL,
+    SL_JOB_SAMPLER,   /* gives time samples their stacks */
+    SL_JOB_HOOKS,     /* puts hooks back, or takes them off */
+    SL_JOB_RECORDING, /* sizes objects, turns light mode, and closes a recorder that has failed */
+    SL_JOB_PROBES,    /* follows a tracer that comes or goes */
+    SL_JOB_LISTENER,  /* starts control's threads in a forked child */
+    SL_JOB_CONTROL,   /* serves a request of `slotlight ctl` */
     SL_JOBS,
 } sl_job;
 

@@ -1,5 +1,6 @@
 /* Maps Ruby objects to the recorder's ids without keeping the objects alive. Addresses get reused,
- * so its owner must sweep it at the end of every marking, or else mark its keys. */
+ * so its owner must sweep it at the end of every marking, or else mark its keys. Use it
+ * within the session. */
 #ifndef SL_RUBY_CORE_WEAK_TABLE_H
 #define SL_RUBY_CORE_WEAK_TABLE_H
 
@@ -32,7 +33,8 @@ typedef void sl_weak_callback(sl_weak_entry *entry, bool is_dead);
 /* Frees what the table holds, if anything, and makes it usable. */
 void sl_weak_table_reset(sl_weak_table *weak);
 
-/* A new entry has the id 0. Returns NULL, and fails the recording, when memory runs out. */
+/* Finds or adds an entry; a new one has the id 0. Returns NULL, and fails the recording, when
+ * memory runs out. */
 sl_weak_entry *sl_weak_table_intern(sl_weak_table *weak, const sl_weak_key *key);
 
 /* Creates the entry's name in the recording, or changes it if the text is new. A dead entry's name
@@ -42,6 +44,7 @@ void sl_weak_entry_name(sl_weak_entry *entry, sl_text text, bool is_dead);
 /* Shows `callback`, if given, each entry that could have died. Returns whether any did. */
 bool sl_weak_table_sweep(sl_weak_table *weak, bool full, sl_weak_callback *callback);
 
+/* Replaces each object with what `visit` returns for it. */
 void sl_weak_table_visit(sl_weak_table *weak, sl_visitor *visit);
 
 #endif

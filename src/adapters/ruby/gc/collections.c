@@ -39,10 +39,10 @@ void sl_collections_attach(void)
 void sl_collections_open(void)
 {
     last_recorded_start = SIZE_MAX;
-    sl_cycles_reset();
+    sl_ruby_timeline_open();
     sl_heap_frames_reset();
     seen_at_last_sweep = sl_allocations_seen();
-    sl_surveys_note_memory(true);
+    sl_page_occupancy_note_memory(true);
 }
 
 /* The dead are still whole here, and the sweep that frees them has not begun. */
@@ -74,11 +74,11 @@ static void sweep(void)
     sl_recorder_collect(sl_session.recorder, flags, judge);
     seen_at_last_sweep = sl_allocations_seen();
     has_marked_in_step = true;
-    sl_surveys_note_memory(is_closing);
+    sl_page_occupancy_note_memory(is_closing);
     if (is_full() && is_in_timeline())
-        sl_surveys_take_marked(is_closing || sl_session.settings.heap_map);
-    sl_gaps_report();
-    sl_upkeep_after_collection();
+        sl_page_occupancy_after_marking(is_closing || sl_session.settings.heap_map);
+    sl_missed_report();
+    sl_sizer_after_collection();
 }
 
 static void record_event(rb_event_flag_t kind, rb_trace_arg_t *event)
@@ -96,16 +96,16 @@ static void record_event(rb_event_flag_t kind, rb_trace_arg_t *event)
         sl_heap_frames_expect_start();
     } else if (kind == RUBY_INTERNAL_EVENT_GC_START) {
         last_recorded_start = rb_gc_count();
-        sl_cycles_begin(event, is_closing);
+        sl_ruby_timeline_begin(event, is_closing);
         sl_heap_frames_take(SL_PHASE_START, false);
     } else if (is_in_timeline()) {
-        sl_cycles_reach(phase, is_full());
+        sl_ruby_timeline_reach(phase, is_full());
         sl_heap_frames_take(phase, is_full());
     }
     if (ends_marking && !sl_recorder_has_failed(sl_session.recorder))
         sweep();
     if (kind == RUBY_INTERNAL_EVENT_GC_END_SWEEP && has_marked_in_step && has_moved_in_step)
-        sl_surveys_take_compacted();
+        sl_page_occupancy_after_compaction();
     own_ns_in_step += sl_os_monotonic_ns() - start_ns;
 }
 
@@ -165,10 +165,10 @@ void sl_collections_on_mark(sl_subscriber *self, bool is_hidden)
 {
     (void)self;
     sl_shared_buffers_before_sweep();
-    sl_gaps_before_compaction();
+    sl_missed_before_compaction();
     if ((!is_hidden && !sl_session.is_busy) || !sl_session_enter_to_visit())
         return;
-    sl_gaps_note_hidden_collection();
+    sl_missed_note_hidden_collection();
     if (sl_allocations_seen() - seen_at_last_sweep > HELD_OBJECTS_MAX)
         sl_recorder_fail(sl_session.recorder, "another tracer or Ractor hides every collection");
     else
@@ -185,15 +185,15 @@ void sl_collections_on_compact(sl_subscriber *self)
     has_moved_in_step = true;
     sl_recorder_visit(sl_session.recorder, true, follow);
     sl_allocations_visit(follow);
-    sl_gaps_after_compaction();
+    sl_missed_after_compaction();
     sl_session_leave();
 }
 
 void sl_collections_prepare(void)
 {
-    sl_cycles_prepare();
+    sl_ruby_timeline_prepare();
     sl_heap_frames_prepare();
-    sl_surveys_prepare();
+    sl_page_occupancy_prepare();
 }
 
 /* The collector takes any word on the machine stack for a reference, and its own frames would lie

@@ -4,15 +4,16 @@
 
 #include "slotlight/slotlight.h"
 
-/* Call it outside any hook. */
+/* Interns the symbols that frames need. Call it outside any hook. */
 void sl_heap_frames_prepare(void);
 
+/* Forgets the last recording. */
 void sl_heap_frames_reset(void);
 
-/* At every entry into the GC; heap_pages.h says why. */
+/* Lists the pages at an entry into the GC, since Ruby can't in a start event that may follow. */
 void sl_heap_frames_expect_start(void);
 
-/* At the end of marking, call it before the weak tables are swept. */
+/* Records a phase's frame. At the end of marking, call it before the weak tables are swept. */
 void sl_heap_frames_take(sl_phase phase, bool is_full);
 
 #endif

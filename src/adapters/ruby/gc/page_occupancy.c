@@ -6,7 +6,7 @@
 static VALUE pages_key;
 static uint64_t page_size;
 
-void sl_surveys_prepare(void)
+void sl_page_occupancy_prepare(void)
 {
     VALUE constants = rb_const_get(rb_mGC, rb_intern("INTERNAL_CONSTANTS"));
     VALUE size = rb_hash_lookup(constants, ID2SYM(rb_intern("HEAP_PAGE_SIZE")));
@@ -39,18 +39,18 @@ static void take(bool is_needed, bool is_swept)
     sl_survey_end(sl_session.recorder, rb_gc_count());
 }
 
-void sl_surveys_take_marked(bool is_needed)
+void sl_page_occupancy_after_marking(bool is_needed)
 {
     take(is_needed, false);
 }
 
 /* Or else the last word would be the fragmentation that the program has just cured. */
-void sl_surveys_take_compacted(void)
+void sl_page_occupancy_after_compaction(void)
 {
     take(true, true);
 }
 
-void sl_surveys_note_memory(bool is_needed)
+void sl_page_occupancy_note_memory(bool is_needed)
 {
     sl_recorder_note_memory(sl_session.recorder, rb_gc_stat(pages_key) * page_size, is_needed);
 }

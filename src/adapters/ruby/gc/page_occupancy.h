@@ -4,15 +4,18 @@
 
 #include <stdbool.h>
 
-/* Call it outside any hook. */
-void sl_surveys_prepare(void);
+/* Reads the size of Ruby's pages. Call it outside any hook. */
+void sl_page_occupancy_prepare(void);
 
-/* At the end of a full marking, once the recorder knows who died. */
-void sl_surveys_take_marked(bool is_needed);
+/* Records the pages at the end of a full marking, once the recorder knows who died. Unless
+ * `is_needed`, the recorder may skip it. */
+void sl_page_occupancy_after_marking(bool is_needed);
 
-/* At the end of a sweep that moved objects, if the program has not run since the marking. */
-void sl_surveys_take_compacted(void);
+/* Records the pages at the end of a sweep that moved objects, if the program has not run since the
+ * marking. */
+void sl_page_occupancy_after_compaction(void);
 
-void sl_surveys_note_memory(bool is_needed);
+/* Records the size of the heap and the process. Unless `is_needed`, the recorder may skip it. */
+void sl_page_occupancy_note_memory(bool is_needed);
 
 #endif

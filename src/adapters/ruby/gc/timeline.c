@@ -32,7 +32,7 @@ static struct {
     sl_name_id name;
 } symbols[SYMBOLS_MAX];
 
-void sl_cycles_prepare(void)
+void sl_ruby_timeline_prepare(void)
 {
     gc_by = ID2SYM(rb_intern("gc_by"));
     major_by = ID2SYM(rb_intern("major_by"));
@@ -47,7 +47,7 @@ static void name_gauges(sl_gauge *first, const sl_gc_keys *list)
         first[i].name = sl_name_create(sl_session.recorder, sl_text_of_literal(list->keys[i].name));
 }
 
-void sl_cycles_reset(void)
+void sl_ruby_timeline_open(void)
 {
     last_reason = Qnil;
     memset(symbols, 0, sizeof symbols);
@@ -81,7 +81,7 @@ static bool follows_from_malloc(VALUE reason, VALUE full_reason)
            (reason == by_malloc || reason == by_new_object);
 }
 
-void sl_cycles_begin(rb_trace_arg_t *event, bool is_closing)
+void sl_ruby_timeline_begin(rb_trace_arg_t *event, bool is_closing)
 {
     VALUE reason = rb_gc_latest_gc_info(gc_by);
     VALUE full_reason = rb_gc_latest_gc_info(major_by);
@@ -99,10 +99,10 @@ void sl_cycles_begin(rb_trace_arg_t *event, bool is_closing)
     last_start.reason = name_symbol(reason);
     last_start.full_reason = name_symbol(full_reason);
     sl_cycle_begin(sl_session.recorder, &last_start);
-    sl_cycles_reach(SL_PHASE_START, is_full);
+    sl_ruby_timeline_reach(SL_PHASE_START, is_full);
 }
 
-void sl_cycles_reach(sl_phase phase, bool is_full)
+void sl_ruby_timeline_reach(sl_phase phase, bool is_full)
 {
     sl_gauge *gauge = gauges;
     for (size_t i = 0; i < sl_gc_stat_keys.count; i++, gauge++)

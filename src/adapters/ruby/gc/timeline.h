@@ -6,12 +6,16 @@
 #include "adapters/ruby/vm/ruby_api.h"
 #include "slotlight/slotlight.h"
 
-/* Call it outside any hook. */
-void sl_cycles_prepare(void);
+/* Interns the symbols that the timeline needs. Call it outside any hook. */
+void sl_ruby_timeline_prepare(void);
 
-void sl_cycles_reset(void);
+/* Names the statistics and the reasons in a new recording. */
+void sl_ruby_timeline_open(void);
 
-void sl_cycles_begin(rb_trace_arg_t *event, bool is_closing);
-void sl_cycles_reach(sl_phase phase, bool is_full);
+/* Records a collection's start, with its reason and the stack that triggered it. */
+void sl_ruby_timeline_begin(rb_trace_arg_t *event, bool is_closing);
+
+/* Records a phase of the running collection, with GC.stat. */
+void sl_ruby_timeline_reach(sl_phase phase, bool is_full);
 
 #endif

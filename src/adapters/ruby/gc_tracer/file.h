@@ -12,7 +12,7 @@ typedef struct {
     ino_t inode;
 } sl_tracer_file;
 
-/* Empties the file. With a NULL path it is stderr, wherever the program points that. */
+/* Opens and empties a file. With a NULL path it is stderr, wherever the program points that. */
 int sl_tracer_file_open(sl_tracer_file *file, const char *path);
 
 /* Appends in one piece, so that threads and forked children can share the file. */

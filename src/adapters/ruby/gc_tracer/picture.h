@@ -10,10 +10,10 @@ typedef enum {
     SL_PICK_TYPE,
 } sl_picker;
 
-/* A binary PPM, with a row for each of `pages` and a pixel for each slot. */
+/* Writes a binary PPM, with a row for each of `pages` and a pixel for each slot. */
 int sl_tracer_picture_save(const char *path, sl_picker picker, const sl_vector *pages);
 
-/* A line for each colour: its meaning, a tab and #rrggbb. */
+/* Writes a line for each colour: its meaning, a tab and #rrggbb. */
 int sl_tracer_picture_save_legend(const char *path, sl_picker picker);
 
 #endif

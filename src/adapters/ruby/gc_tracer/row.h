@@ -32,16 +32,16 @@ typedef struct {
     sl_custom_field fields[SL_CUSTOM_FIELDS_MAX];
 } sl_tracer_columns;
 
-/* The caller frees `text`. */
+/* One line of the log. The caller frees `text`. */
 typedef struct {
     sl_vector text;
     bool lacks_memory;
 } sl_tracer_row;
 
-/* Outside any hook, and before the first `sl_tracer_row_now`. */
+/* Makes the columns' names. Call it outside any hook. */
 sl_tracer_row sl_tracer_row_header(const sl_tracer_columns *columns);
 
-/* Inside any hook, and in any Ractor. */
+/* Makes a row of this moment's figures. It works inside any hook, and in any Ractor. */
 sl_tracer_row sl_tracer_row_now(const sl_tracer_columns *columns, const char *type);
 
 #endif

@@ -19,7 +19,7 @@
 
 enum {
     SLOT_SIZES_MAX = 32,
-    ALLOCATIONS_PER_UPKEEP = 4096,
+    ALLOCATIONS_PER_JOB = 4096,
 };
 
 static uint64_t seen;
@@ -102,7 +102,7 @@ bool sl_allocations_on_watched_thread(void)
     return has_watched_thread_allocated;
 }
 
-static sl_name_id path_name(uint32_t slot_size)
+static sl_name_id allocation_path_name(uint32_t slot_size)
 {
     size_t i = 0;
     while (i < SLOT_SIZES_MAX - 1 && slot_sizes[i].size && slot_sizes[i].size != slot_size)
@@ -120,7 +120,7 @@ SL_SLOW_PATH static sl_origin_id learn_origin(VALUE class_key, sl_stack_id stack
                                               uint32_t slot_size)
 {
     sl_threads_refresh_current();
-    sl_origin origin = {stack, sl_class_name(class_key), thread, path_name(slot_size)};
+    sl_origin origin = {stack, sl_class_name(class_key), thread, allocation_path_name(slot_size)};
     return cycle_odds > 1
                ? sl_lane_intern_at_odds(lane, &origin, cycle_odds * sl_session.settings.interval)
                : sl_lane_intern(lane, &origin);
@@ -142,7 +142,7 @@ static void count(rb_trace_arg_t *event, VALUE object)
     sl_lane_allocate(lane, origin, object, slot_size);
     if (SL_UNLIKELY(sl_class_key_is_hidden(class_key)))
         sl_lane_doubt_class(lane);
-    sl_upkeep_notice(previous_object);
+    sl_sizer_notice(previous_object);
     previous_object = object;
 }
 
@@ -167,7 +167,7 @@ __attribute__((noinline)) static void sample(rb_trace_arg_t *event, VALUE object
 /* With Ractors on 4.0 the VM's lock is held around this hook, which covers its variables. */
 void sl_allocations_on_object(rb_trace_arg_t *event, VALUE object)
 {
-    if (SL_UNLIKELY(++seen % ALLOCATIONS_PER_UPKEEP == 0))
+    if (SL_UNLIKELY(++seen % ALLOCATIONS_PER_JOB == 0))
         sl_job_request(SL_JOB_RECORDING);
     sl_shared_buffers_notice(event, object);
     if (--until_sample == 0)

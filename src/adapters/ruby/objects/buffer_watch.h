@@ -15,10 +15,10 @@ enum {
     SL_WATCHED_OWNERS_MAX = 16,
 };
 
-/* All zeroes is a new one. */
+/* The state between one object and the next. All zeroes is a new watch. */
 typedef struct {
     VALUE previous;  /* the newest object */
-    VALUE candidate; /* the same if it could be a root, or else 0 */
+    VALUE candidate; /* the newest object if it could be a root, or else 0 */
     VALUE before_candidate;
     unsigned owner_count;
     struct {
@@ -33,6 +33,7 @@ typedef struct {
     VALUE sharer; /* an object that was made before the root and is not the owner, or 0 */
 } sl_root_birth;
 
+/* The slow halves of `sl_buffer_watch_notice` and `sl_buffer_watch_finish`. */
 void sl_buffer_watch_begin(sl_buffer_watch *watch, const rb_trace_arg_t *event, VALUE candidate);
 bool sl_buffer_watch_describe(const sl_buffer_watch *watch, VALUE root, sl_root_birth *birth);
 
@@ -45,7 +46,7 @@ static inline bool sl_buffer_watch_finish(sl_buffer_watch *watch, sl_root_birth 
            sl_buffer_watch_describe(watch, candidate, birth);
 }
 
-/* For each new object, after finishing with the one before. */
+/* Watches a new object, after `sl_buffer_watch_finish` for the one before. */
 static inline void sl_buffer_watch_notice(sl_buffer_watch *watch, const rb_trace_arg_t *event,
                                           VALUE object)
 {
@@ -54,7 +55,8 @@ static inline void sl_buffer_watch_notice(sl_buffer_watch *watch, const rb_trace
     watch->previous = object;
 }
 
-/* The watch keeps nothing alive, so this must come before every sweep. */
+/* Forgets the newest object. The watch keeps nothing alive, so this must come before every sweep.
+ */
 static inline void sl_buffer_watch_forget(sl_buffer_watch *watch)
 {
     watch->previous = watch->candidate = 0;
@@ -68,10 +70,10 @@ typedef struct {
     uint64_t ownerless_bytes;
 } sl_buffer_moves;
 
-/* Frees what it holds, if anything, and makes it usable. */
+/* Frees the moves, if there are any, and makes the list usable. */
 void sl_buffer_moves_reset(sl_buffer_moves *moves);
 
-/* Returns false when memory runs out. */
+/* Adds a move. Returns false when memory runs out. */
 bool sl_buffer_moves_add(sl_buffer_moves *moves, const sl_root_birth *birth);
 
 /* Finds the owners that were no operands, if it is offered objects from the oldest on: the first

@@ -6,7 +6,8 @@
 #include "adapters/ruby/vm/layout.h"
 #include "adapters/ruby/vm/names.h"
 
-/* A class, or a Fixnum that stands for a kind of object with no class of its own. */
+/* Returns an object's class, or a Fixnum that stands for a kind of object with no class of its own.
+ */
 static inline VALUE sl_class_key_of(VALUE object)
 {
     enum ruby_value_type type = RB_BUILTIN_TYPE(object);
@@ -19,21 +20,26 @@ static inline VALUE sl_class_key_of(VALUE object)
     return RB_FL_TEST_RAW(klass, RUBY_FL_SINGLETON) ? rb_class_real(klass) : klass;
 }
 
-/* Ruby builds some results with no class, such as that of `flatten`, and then shows them. */
+/* Whether the object may get a class later. Ruby builds some results with none, such as that of
+ * `flatten`, and then shows them. */
 static inline bool sl_class_key_is_hidden(VALUE key)
 {
     return key == INT2FIX(T_ARRAY) || key == INT2FIX(T_STRING) || key == INT2FIX(T_HASH);
 }
 
-/* This one needs no session. */
+/* Names a class key. It needs no session. */
 sl_text sl_class_text(sl_text_room *room, VALUE key);
 
+/* Forgets all classes. */
 void sl_classes_reset(void);
 
+/* Returns a class key's name in the recording, which it creates at first sight. */
 sl_name_id sl_class_name(VALUE key);
 
-/* Returns whether any class died. */
+/* Forgets the classes that died, at the end of marking. Returns whether any did. */
 bool sl_classes_sweep(bool full);
+
+/* Replaces each class that is held weakly with what `visit` returns for it. */
 void sl_classes_visit(sl_visitor *visit);
 
 #endif

@@ -38,7 +38,7 @@ void sl_light_after_fork(void)
         sl_job_request(SL_JOB_RECORDING);
 }
 
-bool sl_light_is_resting(void)
+bool sl_light_is_unwatched(void)
 {
     return is_on && !span.is_watched && !sl_session.has_ractors;
 }

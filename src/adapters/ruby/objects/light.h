@@ -17,6 +17,6 @@ void sl_light_after_fork(void);
 bool sl_light_turn(void);
 
 /* Whether the allocation hook can be off now. */
-bool sl_light_is_resting(void);
+bool sl_light_is_unwatched(void);
 
 #endif

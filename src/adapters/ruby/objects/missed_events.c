@@ -23,7 +23,7 @@ static struct {
     bool has_met_deep_stack;
     bool is_exiting;
     bool is_finalizing;
-} gaps, no_gaps;
+} missed, none_missed;
 
 /* Light mode misses objects on purpose, and scales its estimates to their true number. */
 static bool should_see_all(void)
@@ -36,28 +36,28 @@ static uint64_t unseen(void)
     return should_see_all() ? sl_heap_total_allocated() - sl_allocations_seen() : 0;
 }
 
-void sl_gaps_start(void)
+void sl_missed_open(void)
 {
-    gaps = no_gaps;
-    gaps.unseen_at_start = gaps.unseen_before_compaction = unseen();
+    missed = none_missed;
+    missed.unseen_at_start = missed.unseen_before_compaction = unseen();
 }
 
 /* Ractors add to GC.stat in batches, so it can be behind the hook for a while. */
 static uint64_t missed_objects(void)
 {
-    int64_t missed = (int64_t)(unseen() - gaps.unseen_at_start);
-    return missed > 0 ? (uint64_t)missed : 0;
+    int64_t count = (int64_t)(unseen() - missed.unseen_at_start);
+    return count > 0 ? (uint64_t)count : 0;
 }
 
 static const char *cause(void)
 {
-    if (sl_session.has_ractors && !(SL_RACTORS_SHARE_HOOKS && gaps.has_met_deep_stack))
+    if (sl_session.has_ractors && !(SL_RACTORS_SHARE_HOOKS && missed.has_met_deep_stack))
         return "of Ractors";
-    if (gaps.has_met_deep_stack)
+    if (missed.has_met_deep_stack)
         return "the machine stack was nearly full";
     if (!sl_session_counts_objects())
         return "of Ractors or another tracer";
-    return gaps.is_finalizing ? "they came after the at_exit handlers" : "of another tracer";
+    return missed.is_finalizing ? "they came after the at_exit handlers" : "of another tracer";
 }
 
 static void report(const char *things, uint64_t count, uint64_t *reported, const char *effect)
@@ -72,53 +72,53 @@ static void report(const char *things, uint64_t count, uint64_t *reported, const
     sl_recorder_warn(sl_session.recorder, things, text);
 }
 
-void sl_gaps_report(void)
+void sl_missed_report(void)
 {
-    if (gaps.is_finalizing)
+    if (missed.is_finalizing)
         return;
-    report("objects", missed_objects(), &gaps.reported_objects, "");
-    report("GCs", gaps.hidden_collections, &gaps.reported_collections,
+    report("objects", missed_objects(), &missed.reported_objects, "");
+    report("GCs", missed.hidden_collections, &missed.reported_collections,
            sl_session_counts_objects()
                ? "; objects were kept through them, so lifetimes are approximate"
                : "");
 }
 
-void sl_gaps_report_outside_hook(void)
+void sl_missed_report_outside_hook(void)
 {
-    if (!gaps.is_exiting)
-        sl_gaps_report();
+    if (!missed.is_exiting)
+        sl_missed_report();
 }
 
-void sl_gaps_note_hidden_collection(void)
+void sl_missed_note_hidden_collection(void)
 {
-    gaps.hidden_collections += gaps.last_hidden_collection != rb_gc_count();
-    gaps.last_hidden_collection = rb_gc_count();
+    missed.hidden_collections += missed.last_hidden_collection != rb_gc_count();
+    missed.last_hidden_collection = rb_gc_count();
 }
 
-void sl_gaps_note_deep_stack(void)
+void sl_missed_note_deep_stack(void)
 {
-    gaps.has_met_deep_stack = true;
+    missed.has_met_deep_stack = true;
 }
 
-void sl_gaps_before_compaction(void)
+void sl_missed_before_compaction(void)
 {
-    gaps.unseen_before_compaction = unseen();
+    missed.unseen_before_compaction = unseen();
 }
 
-void sl_gaps_after_compaction(void)
+void sl_missed_after_compaction(void)
 {
-    gaps.unseen_at_start += unseen() - gaps.unseen_before_compaction;
+    missed.unseen_at_start += unseen() - missed.unseen_before_compaction;
 }
 
-void sl_gaps_note_exit(void)
+void sl_missed_note_exit(void)
 {
-    gaps.is_exiting = true;
+    missed.is_exiting = true;
 }
 
-void sl_gaps_report_last(void)
+void sl_missed_report_last(void)
 {
-    gaps.is_finalizing = true;
-    if (missed_objects() >= gaps.reported_objects + SHUTDOWN_OBJECTS ||
+    missed.is_finalizing = true;
+    if (missed_objects() >= missed.reported_objects + SHUTDOWN_OBJECTS ||
         (sl_session.has_ractors && SL_RACTORS_STOP_HOOKS))
-        report("objects", missed_objects(), &gaps.reported_objects, "");
+        report("objects", missed_objects(), &missed.reported_objects, "");
 }

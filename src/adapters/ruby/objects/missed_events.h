@@ -5,24 +5,30 @@
 
 #include <stdbool.h>
 
-void sl_gaps_start(void);
+/* Starts the counts anew, as a step in the lifecycle. */
+void sl_missed_open(void);
 
-/* Within the session. */
-void sl_gaps_report(void);
-void sl_gaps_report_outside_hook(void);
+/* Brings the recording's warnings up to date. Call it within the session. */
+void sl_missed_report(void);
 
-/* Callable more than once in a collection. */
-void sl_gaps_note_hidden_collection(void);
+/* Brings the warnings up to date from a job, unless the process is exiting. */
+void sl_missed_report_outside_hook(void);
 
-void sl_gaps_note_deep_stack(void);
+/* Counts the running collection as missed, once however often it is called. */
+void sl_missed_note_hidden_collection(void);
 
-/* From 3.4, GC.stat counts each object that compaction moves as an allocation. */
-void sl_gaps_before_compaction(void);
-void sl_gaps_after_compaction(void);
+/* Notes that a nearly full machine stack is a cause. */
+void sl_missed_note_deep_stack(void);
 
-/* Ruby removes all hooks after the at_exit handlers, and the little that it then allocates to shut
- * down is no gap. So from our handler on only hooks report, until the finalizers' last report. */
-void sl_gaps_note_exit(void);
-void sl_gaps_report_last(void);
+/* Leave out the objects that compaction moves, which from 3.4 GC.stat counts as allocated. */
+void sl_missed_before_compaction(void);
+void sl_missed_after_compaction(void);
+
+/* Notes that our at_exit handler has run. Ruby removes all hooks after those handlers, and the
+ * little that it then allocates to shut down is no gap. So from now on only hooks report. */
+void sl_missed_note_exit(void);
+
+/* Reports what was missed after the at_exit handlers, if it is more than shutting down needs. */
+void sl_missed_report_last(void);
 
 #endif

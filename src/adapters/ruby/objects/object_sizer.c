@@ -6,14 +6,14 @@
 #include "base/os.h"
 
 enum {
-    ALERT_ALLOCATIONS = 16,
+    EAGER_OBJECTS = 16,
     ROUND_PERIOD_NS = 100000000,
     /* Sizing old survivors again gets a hundredth of the time, in pauses no longer than this. */
     ROUND_TIME_SHARE = 100,
     ROUND_MAX_NS = 5000000,
 };
 
-int sl_upkeep_alertness;
+int sl_sizer_eager_objects;
 
 static bool has_new_survivors;
 static bool has_big_newborns;
@@ -28,20 +28,20 @@ static void warn_of_ractors(bool is_alone)
                                 "could not be sized, so their bytes are too low");
 }
 
-void sl_upkeep_start(void)
+void sl_sizer_open(void)
 {
-    sl_upkeep_alertness = 0;
+    sl_sizer_eager_objects = 0;
     has_new_survivors = has_big_newborns = has_warned_of_ractors = false;
     last_round_ns = sl_os_monotonic_ns();
 }
 
-void sl_upkeep_be_alert(void)
+void sl_sizer_be_eager(void)
 {
-    sl_upkeep_alertness = ALERT_ALLOCATIONS;
+    sl_sizer_eager_objects = EAGER_OBJECTS;
     has_big_newborns = true;
 }
 
-void sl_upkeep_after_collection(void)
+void sl_sizer_after_collection(void)
 {
     has_new_survivors = true;
     sl_job_request(SL_JOB_RECORDING);
@@ -72,7 +72,7 @@ static sl_measurer *choose_measurer(bool is_alone)
     return is_alone ? measure_any : measure_if_flat;
 }
 
-void sl_upkeep_measure_all(bool is_alone)
+void sl_sizer_measure_all(bool is_alone)
 {
     sl_shared_buffers_catch_up(true);
     sl_session.is_busy = true;
@@ -80,7 +80,7 @@ void sl_upkeep_measure_all(bool is_alone)
     sl_session.is_busy = false;
 }
 
-bool sl_upkeep_measure_what_is_due(void)
+bool sl_sizer_measure_what_is_due(void)
 {
     sl_measurer *measure = choose_measurer(!sl_session.has_ractors);
     uint64_t now_ns = sl_os_monotonic_ns();
@@ -98,7 +98,7 @@ bool sl_upkeep_measure_what_is_due(void)
         last_round_ns = now_ns;
     }
     sl_session.is_busy = false;
-    has_big_newborns = sl_upkeep_alertness > 0;
+    has_big_newborns = sl_sizer_eager_objects > 0;
     has_new_survivors = false;
     return sizes_survivors;
 }

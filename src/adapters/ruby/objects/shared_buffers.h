@@ -10,17 +10,19 @@
 /* Forgets the last recording's objects, which may have died since. It needs no session. */
 void sl_shared_buffers_attach(void);
 
-/* `classify` settles an owner's class before its buffer takes its origin. */
+/* Starts to follow buffers. `classify` fixes an owner's class before its buffer takes its origin.
+ */
 void sl_shared_buffers_start(sl_lane *lane, sl_classifier *classify);
 void sl_shared_buffers_stop(void);
 
 /* Says that the recording has begun before the program's own code. It needs no session. */
 void sl_shared_buffers_note_early_start(void);
 
+/* The watch and the slow half of `sl_shared_buffers_notice`. */
 extern sl_buffer_watch sl_shared_buffers_watch;
 void sl_shared_buffers_finish_root(void);
 
-/* For each new object, before it is counted. It needs no session. */
+/* Watches a new object, before it is counted. It needs no session. */
 static inline void sl_shared_buffers_notice(const rb_trace_arg_t *event, VALUE object)
 {
     sl_buffer_watch *watch = &sl_shared_buffers_watch;
@@ -32,15 +34,18 @@ static inline void sl_shared_buffers_notice(const rb_trace_arg_t *event, VALUE o
     sl_buffer_watch_notice(watch, event, object);
 }
 
-/* While any collection marks, even one that fires no hook. It needs no session. */
+/* Leaves the watch with no address that a sweep could free. Call it while any collection marks,
+ * even one that fires no hook. It needs no session. */
 void sl_shared_buffers_before_sweep(void);
 
 /* Gives the recorder the moves so far. It must come before the recorder judges objects. */
 void sl_shared_buffers_report(void);
 
-/* The same outside a hook, before objects are sized. Unless `is_needed`, it keeps to a budget. */
+/* Gives the recorder the moves from outside a hook, before objects are sized. Unless `is_needed`,
+ * it keeps to a budget. */
 void sl_shared_buffers_catch_up(bool is_needed);
 
+/* Replaces each owner and root that is held weakly with what `visit` returns for it. */
 void sl_shared_buffers_visit(sl_visitor *visit);
 
 #endif

@@ -3,16 +3,14 @@
 #include <string.h>
 
 #include "adapters/ruby/objects/classes.h"
+#include "adapters/ruby/stacks/sources.h"
 #include "adapters/ruby/stacks/threads.h"
 #include "adapters/ruby/vm/own_objects.h"
 #include "base/characters.h"
 #include "base/os.h"
 
-#define BUILT_IN "<internal:"
-
 enum {
     TEXT_MAX = 1024,
-    BUILT_IN_DEPTH_MAX = 32,
 };
 
 static VALUE major_by;
@@ -41,33 +39,6 @@ static const char *terminate(char copy[TEXT_MAX], sl_text text)
     return size ? copy : NULL;
 }
 
-typedef struct {
-    sl_text file;
-    int line;
-} site;
-
-static bool is_built_in(sl_text file)
-{
-    return file.size >= strlen(BUILT_IN) && memcmp(file.bytes, BUILT_IN, strlen(BUILT_IN)) == 0;
-}
-
-/* Line 0 is that of a frame that only stands in, as while Ruby compiles the main script. */
-static site find_site(rb_trace_arg_t *event)
-{
-    site found = {sl_text_of_string(rb_tracearg_path(event)), FIX2INT(rb_tracearg_lineno(event))};
-    if (found.line != 0 && !is_built_in(found.file))
-        return found;
-    VALUE frames[BUILT_IN_DEPTH_MAX];
-    int lines[BUILT_IN_DEPTH_MAX];
-    int depth = rb_profile_frames(0, BUILT_IN_DEPTH_MAX, frames, lines);
-    for (int i = 0; i < depth; i++) {
-        sl_text file = sl_text_of_string(rb_profile_frame_path(frames[i]));
-        if (lines[i] != 0 && file.size > 0 && !is_built_in(file))
-            return (site){file, lines[i]};
-    }
-    return found.line != 0 ? found : (site){sl_text_of_literal(""), 0};
-}
-
 /* The VM's lock covers the buffers, which a nearly full stack would have no room for. */
 static void fire_for_object(rb_trace_arg_t *event)
 {
@@ -76,7 +47,7 @@ static void fire_for_object(rb_trace_arg_t *event)
     static char file[TEXT_MAX];
     if (!sl_probes_traced(SL_PROBE_OBJECT_ALLOCATE) || sl_is_own_allocation())
         return;
-    site where = find_site(event);
+    sl_source_line where = sl_source_of_event(event);
     VALUE key = sl_class_key_of(rb_tracearg_object(event));
     sl_probe_object(terminate(class_name, sl_class_text(&room, key)), terminate(file, where.file),
                     where.line);

@@ -36,13 +36,13 @@ static void follow(unsigned probes)
                                         (probes & THREAD_PROBES ? SL_THREAD_EVENTS : 0));
 }
 
-/* On the lookout's thread. It asks again until the job has run in the main Ractor. */
+/* On the poller's thread. It asks again until the job has run in the main Ractor. */
 static void look_for_tracers(void)
 {
     if (sl_probes_traced(ALL_PROBES) == followed)
         return;
     sl_job_request_natively(SL_JOB_PROBES);
-    sl_vm_poke_running();
+    sl_vm_interrupt_running();
 }
 
 static void catch_up(void)

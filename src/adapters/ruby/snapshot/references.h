@@ -7,18 +7,19 @@
 #include "base/vector.h"
 #include "slotlight/slotlight.h"
 
-/* Each thread, and then the keys of its locals. It calls methods, so it can raise and switch
+/* Lists each thread, and then the keys of its locals. It calls methods, so it can raise and switch
  * threads. Call it before the GC is disabled. */
 VALUE sl_references_list_threads(void);
 
-/* It allocates a few objects. */
+/* Starts a snapshot with the result of `sl_references_list_threads`. It allocates a few objects. */
 void sl_references_start(sl_recorder *recorder, VALUE threads);
 void sl_references_stop(void);
 
-/* Of a Struct's or Data's class: its members as symbols, or nil. */
+/* Returns the members of a Struct's or Data's class as symbols, or nil. */
 VALUE sl_references_members(VALUE klass);
 
-/* sl_reference, valid until the next call. They leave out `klass`, and weak ones. */
+/* Returns an object's references as `sl_reference`s, valid until the next call. They leave out
+ * `klass`, and weak ones. */
 const sl_vector *sl_references_of(VALUE object, VALUE klass, VALUE members);
 
 /* Visits each root, by name. */

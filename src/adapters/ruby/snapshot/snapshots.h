@@ -7,11 +7,13 @@
 #include "adapters/ruby/vm/ruby_api.h"
 #include "slotlight/slotlight.h"
 
-/* The steps that call Ruby, and so can raise or switch threads. Returns what the next function
- * needs, or nil after saying on stderr why there can be no snapshot. A full GC should follow. */
+/* Makes the calls into Ruby that a snapshot needs, which can raise or switch threads. Returns what
+ * `sl_snapshots_take` needs, or nil after saying on stderr why there can be no snapshot. A full GC
+ * should follow. */
 VALUE sl_snapshots_prepare(void);
 
-/* It neither raises nor switches. Returns false if the recorder could not take it all. */
+/* Writes the snapshot. It neither raises nor switches threads. Returns false if the recorder could
+ * not take it all. */
 bool sl_snapshots_take(sl_recorder *recorder, VALUE prepared, bool with_strings);
 
 #endif

@@ -9,14 +9,15 @@
 #include "adapters/ruby/vm/layout.h"
 #include "slotlight/slotlight.h"
 
-/* Returns false when memory runs out. */
+/* Opens the cache of steps. Returns false when memory runs out. */
 bool sl_fast_stack_start(void);
 void sl_fast_stack_stop(void);
 
-/* The caller holds the GVL, and the self-test has found these frames plausible. */
+/* Returns the stack of these frames, which the self-test has found plausible. The caller holds the
+ * GVL, and is within the session. */
 sl_stack_id sl_fast_stack_capture(sl_vm_stack frames);
 
-/* After code has died or moved. */
+/* Empties the cache, after code has died or moved. */
 void sl_fast_stack_forget_steps(void);
 
 #endif

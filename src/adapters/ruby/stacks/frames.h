@@ -13,16 +13,20 @@ typedef struct {
     bool had_anonymous_owner; /* so the same place may have had another id */
 } sl_frame;
 
-/* Without `knows_methods`, names lack their class. */
+/* Forgets all frames. Without `knows_methods`, names will lack their class. */
 void sl_frames_reset(bool knows_methods);
 
+/* Returns the frame for what a control frame runs. */
 sl_frame sl_frame_of_code(const sl_vm_code *code);
 
-/* For a value from rb_profile_frames. `path` overrides its file, unless it is 0. */
+/* Returns the frame for a value from rb_profile_frames. `path` overrides its file, unless it is 0.
+ */
 sl_frame sl_frame_of_profiled(VALUE profiled, int line, VALUE path);
 
-/* Returns whether any code died. */
+/* Forgets the frames of code that died, at the end of marking. Returns whether any did. */
 bool sl_frames_sweep(bool full);
+
+/* Replaces each piece of code that is held weakly with what `visit` returns for it. */
 void sl_frames_visit(sl_visitor *visit);
 
 #endif

@@ -9,8 +9,10 @@
 
 extern bool sl_labels_are_used;
 
+/* Defines the methods for labels, when the extension loads. */
 void sl_labels_define(VALUE slotlight);
 
+/* The slow half of `sl_label_of`. */
 unsigned sl_labels_look_up(VALUE thread);
 
 /* The label of the fiber that the thread is running, or 0. It fits 16 bits. */
@@ -19,8 +21,10 @@ static inline unsigned sl_label_of(VALUE thread)
     return SL_UNLIKELY(sl_labels_are_used) ? sl_labels_look_up(thread) : 0;
 }
 
-/* These are for use within the session. */
+/* Forgets the labels' names in the last recording. Call it within the session. */
 void sl_labels_start(void);
+
+/* Returns the stack with this label on it. Call it within the session. */
 sl_stack_id sl_labels_put_on(unsigned label, sl_stack_id stack);
 
 #endif

@@ -3,8 +3,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "adapters/ruby/vm/ruby_api.h"
 #include "base/compiler.h"
+
+#define BUILT_IN "<internal:"
+
+enum {
+    BUILT_IN_DEPTH_MAX = 32,
+};
 
 /* A directory comes before those that can hold it. */
 static const char *const stdlib_keys[] = {"rubyarchdir",  "rubylibdir", "sitearchdir",
@@ -105,11 +110,29 @@ sl_file_info sl_source_classify(sl_text path)
     static const char evaluated[] = "(eval at ";
     size_t offset = has_at(path, 0, evaluated) ? strlen(evaluated) : 0;
     sl_file_info file = {.path = path, .kind = SL_CODE_APP};
-    if (has_at(path, offset, "<internal:"))
+    if (has_at(path, offset, BUILT_IN))
         file.kind = SL_CODE_BUILTIN;
     else if (!classify_gem(&file))
         classify_stdlib(&file, offset);
     if (offset)
         file.root_size = 0;
     return file;
+}
+
+/* Line 0 is that of a frame that only stands in, as while Ruby compiles the main script. */
+sl_source_line sl_source_of_event(rb_trace_arg_t *event)
+{
+    sl_source_line found = {sl_text_of_string(rb_tracearg_path(event)),
+                            FIX2INT(rb_tracearg_lineno(event))};
+    if (found.line != 0 && !has_at(found.file, 0, BUILT_IN))
+        return found;
+    VALUE frames[BUILT_IN_DEPTH_MAX];
+    int lines[BUILT_IN_DEPTH_MAX];
+    int depth = rb_profile_frames(0, BUILT_IN_DEPTH_MAX, frames, lines);
+    for (int i = 0; i < depth; i++) {
+        sl_text file = sl_text_of_string(rb_profile_frame_path(frames[i]));
+        if (lines[i] != 0 && file.size > 0 && !has_at(file, 0, BUILT_IN))
+            return (sl_source_line){file, lines[i]};
+    }
+    return found.line != 0 ? found : (sl_source_line){sl_text_of_literal(""), 0};
 }

@@ -67,7 +67,7 @@ static bool has_line(const sl_vm_code *code, int line, int expected, bool is_top
 
 typedef struct {
     bool is_as_ruby_says;
-    bool is_settled;
+    bool is_comparable;
     sl_stack_id stack;
 } checked_walk;
 
@@ -77,7 +77,7 @@ static checked_walk walk_and_check(sl_vm_stack frames, rb_trace_arg_t *event)
 {
     sl_public_stack expected = sl_public_stack_read(event);
     bool is_allocating = event && !rb_during_gc();
-    checked_walk walk = {.is_settled = true};
+    checked_walk walk = {.is_comparable = true};
     size_t unmatched = expected.depth;
     for (size_t level = 0; level < frames.depth; level++) {
         sl_vm_code code;
@@ -88,7 +88,7 @@ static checked_walk walk_and_check(sl_vm_stack frames, rb_trace_arg_t *event)
         sl_frame frame = sl_frame_of_code(&code);
         if (!has_line(&code, frame.line, expected.lines[unmatched], unmatched == 0, is_allocating))
             return walk;
-        walk.is_settled &= !frame.had_anonymous_owner;
+        walk.is_comparable &= !frame.had_anonymous_owner;
         walk.stack = sl_stack_push(sl_session.recorder, walk.stack, frame.id);
     }
     walk.is_as_ruby_says = unmatched == 0;
@@ -106,7 +106,7 @@ static bool is_confirmed(sl_vm_stack frames, rb_trace_arg_t *event)
 {
     checked_walk walk = walk_and_check(frames, event);
     return walk.is_as_ruby_says &&
-           (walk.stack == sl_fast_stack_capture(frames) || !walk.is_settled);
+           (walk.stack == sl_fast_stack_capture(frames) || !walk.is_comparable);
 }
 
 /* A malloc can start a collection where a JIT has not stored the pc, so nothing here is cached. */

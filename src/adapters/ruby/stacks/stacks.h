@@ -6,24 +6,28 @@
 #include "adapters/ruby/vm/layout.h"
 #include "config/settings.h"
 
-/* Call it from a C method, outside any hook. */
+/* Runs the self-test of methods. Call it from a C method, outside any hook. */
 void sl_stacks_prepare(void);
 
-/* Returns false when memory runs out. */
+/* Starts to capture in this mode. Returns false when memory runs out. */
 bool sl_stacks_start(sl_stack_mode mode);
 void sl_stacks_stop(void);
 
+/* Return the running stack: in the allocation hook, and in a hook of the GC. */
 sl_stack_id sl_stacks_capture(rb_trace_arg_t *event);
 sl_stack_id sl_stacks_capture_in_gc(rb_trace_arg_t *event);
 
-/* What tells the event's fiber from all others, or NULL where the layout is not trusted. */
+/* Returns what tells the event's fiber from all others, or NULL where the layout is not trusted. */
 const void *sl_stacks_fiber_of(const rb_trace_arg_t *event);
 
-/* Outside a hook, before a capture from control frames. Now and then it runs the self-test on the
+/* Whether control frames may be read outside a hook. Now and then it runs the self-test on the
  * calling thread's stack. */
 bool sl_stacks_are_readable(const sl_vm_context *own);
 
+/* Forgets the code that died, at the end of marking. */
 void sl_stacks_sweep(bool full);
+
+/* Replaces each piece of code that is held weakly with what `visit` returns for it. */
 void sl_stacks_visit(sl_visitor *visit);
 
 #endif

@@ -5,13 +5,13 @@
 
 #include "adapters/ruby/vm/names.h"
 
-/* Call it outside any hook. */
+/* Finds where threads keep their names, when the extension loads. */
 void sl_threads_prepare(void);
 
-/* Empty if it has none. This one needs no session. */
+/* Returns the name that the program gave a thread, or empty text. It needs no session. */
 sl_text sl_threads_given_name(VALUE thread);
 
-/* "Thread main", "Thread NAME", or with no name "Thread". Nor does this need a session. */
+/* Returns "Thread main", "Thread NAME", or with no name "Thread". It needs no session. */
 sl_text sl_threads_title(sl_text_room *room, VALUE thread);
 
 void sl_threads_start(void);
@@ -22,22 +22,27 @@ typedef struct {
     sl_name_id name;
 } sl_named_thread;
 
-/* `fiber` is the running fiber's context, which saves asking Ruby, or NULL. */
+/* Returns the running thread. `fiber` is the running fiber's context, which saves asking Ruby, or
+ * NULL. */
 sl_named_thread sl_threads_current(const void *fiber);
+
+/* Returns a thread's name in the recording, which it creates at first sight. */
 sl_name_id sl_threads_name(VALUE thread);
 
 /* Keeps a thread's creation time until it first runs. It does nothing for a thread with a name. */
 void sl_threads_note_creation(VALUE thread, uint64_t time_ns);
 
-/* Returns that time and forgets it, or returns 0. */
+/* Returns a thread's noted creation time and forgets it, or returns 0. */
 uint64_t sl_threads_take_creation_time(sl_name_id name);
 
-/* These pick up new names, as each collection does. */
+/* Pick up names that the program has given since, as each collection does. */
 void sl_threads_refresh_current(void);
 void sl_threads_refresh_all(void);
 
-/* Returns whether any thread died. */
+/* Forgets the threads that died, at the end of marking. Returns whether any did. */
 bool sl_threads_sweep(void);
+
+/* Replaces each thread that is held weakly with what `visit` returns for it. */
 void sl_threads_visit(sl_visitor *visit);
 
 #endif

@@ -6,7 +6,10 @@
 /* Takes the totals from which a recording counts. */
 void sl_jit_prepare(void);
 
+/* Records what YJIT has compiled since the last poll. */
 void sl_jit_poll(void);
+
+/* Polls, unless the last poll was recent. */
 void sl_jit_poll_if_due(void);
 
 #endif

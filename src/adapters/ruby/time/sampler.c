@@ -38,9 +38,9 @@ static void warn(const char *what, const char *reason)
 
 static uint64_t creation_ns;
 
-static bool has_account(VALUE thread)
+static bool is_tracked(VALUE thread)
 {
-    return sl_ledger_find(thread);
+    return sl_thread_samples_find(thread);
 }
 
 static void note_creation(VALUE thread)
@@ -48,33 +48,32 @@ static void note_creation(VALUE thread)
     sl_threads_note_creation(thread, creation_ns);
 }
 
-/* A thread gets its account when it first runs, since before 3.3 it has no stack until then, and
+/* A thread gets its entry when it first runs, since before 3.3 it has no stack until then, and
  * no event names it. So its wait for that turn is charged afterwards, from the time noted here. */
 static void note_new_threads(void)
 {
     creation_ns = sl_ticks_date_new_threads();
-    sl_vm_threads_each_new(has_account, note_creation);
+    sl_vm_threads_each_new(is_tracked, note_creation);
 }
 
-static sl_account *open_account(VALUE thread, uint32_t native_id, uint64_t created_ns)
+static sl_tracked_thread *track(VALUE thread, uint32_t native_id, uint64_t created_ns)
 {
-    sl_account *account = sl_ledger_add(thread, sl_threads_name(thread));
-    if (!account)
+    sl_tracked_thread *tracked = sl_thread_samples_add(thread, sl_threads_name(thread));
+    if (!tracked)
         return NULL;
-    created_ns = created_ns ? created_ns : account->ticked_ns;
-    sl_thread_begin_at(recorder, account->name, native_id, created_ns);
-    sl_ticks_charge_first_wait(account, created_ns, sl_session.settings.hz);
-    return account;
+    created_ns = created_ns ? created_ns : tracked->ticked_ns;
+    sl_thread_begin_at(recorder, tracked->name, native_id, created_ns);
+    sl_ticks_charge_first_wait(tracked, created_ns, sl_session.settings.hz);
+    return tracked;
 }
 
 void sl_sampler_add_thread(VALUE thread, uint32_t native_id)
 {
-    sl_account *account = sl_ledger_find(thread);
-    if (!account)
-        account =
-            open_account(thread, native_id, sl_threads_take_creation_time(sl_threads_name(thread)));
-    if (account)
-        sl_ticks_attach(account, native_id);
+    sl_tracked_thread *tracked = sl_thread_samples_find(thread);
+    if (!tracked)
+        tracked = track(thread, native_id, sl_threads_take_creation_time(sl_threads_name(thread)));
+    if (tracked)
+        sl_ticks_attach(tracked, native_id);
 }
 
 static bool has_stack(VALUE thread)
@@ -95,14 +94,14 @@ static void add_if_still_waiting(VALUE thread, uint32_t native_id)
 {
     uint64_t created_ns = sl_threads_take_creation_time(sl_threads_name(thread));
     if (created_ns && (RUBY_API_VERSION_CODE >= 30300 || !has_stack(thread)))
-        open_account(thread, native_id, created_ns);
+        track(thread, native_id, created_ns);
 }
 
 /* ---- Stacks ---- */
 
-static sl_stack_id capture(const sl_vm_context *context, const sl_vm_glimpse *glimpse)
+static sl_stack_id capture(const sl_vm_context *context, const sl_vm_top_frame *top_frame)
 {
-    sl_vm_past_stack past = sl_vm_stack_as_glimpsed(context, glimpse);
+    sl_vm_past_stack past = sl_vm_stack_at_tick(context, top_frame);
     sl_stack_id stack = sl_fast_stack_capture(past.frames);
     for (size_t i = 0; i < past.gone_count; i++)
         stack = sl_stack_push(recorder, stack, sl_frame_of_code(&past.gone[i]).id);
@@ -110,17 +109,17 @@ static sl_stack_id capture(const sl_vm_context *context, const sl_vm_glimpse *gl
 }
 
 /* No other thread's stack can change while this one holds the GVL. */
-static void settle_debts(void)
+static void resolve_pending(void)
 {
     note_new_threads();
-    for (sl_account *account = NULL; (account = sl_ledger_next_debtor());) {
-        const sl_vm_context *context = sl_vm_thread_context(account->structure);
-        account->stack = context ? sl_labels_put_on(sl_label_of(account->thread),
-                                                    capture(context, &account->glimpse))
+    for (sl_tracked_thread *tracked = NULL; (tracked = sl_thread_samples_next_pending());) {
+        const sl_vm_context *context = sl_vm_thread_context(tracked->structure);
+        tracked->stack = context ? sl_labels_put_on(sl_label_of(tracked->thread),
+                                                    capture(context, &tracked->top_frame))
                                  : 0;
-        sl_threads_name(account->thread);
-        account->has_stack = account->thread != rb_thread_current() && !account->has_moved;
-        sl_ledger_settle(account, account->stack);
+        sl_threads_name(tracked->thread);
+        tracked->has_stack = tracked->thread != rb_thread_current() && !tracked->has_moved;
+        sl_thread_samples_resolve(tracked, tracked->stack);
     }
 }
 
@@ -134,40 +133,40 @@ static const char *find_obstacle(void)
                                                              : "it needs the fast stack capture";
 }
 
-void sl_sampler_note_resting_place(sl_account *account)
+void sl_sampler_save_stack(sl_tracked_thread *tracked)
 {
-    sl_vm_context *context = sl_vm_thread_context(account->structure);
+    sl_vm_context *context = sl_vm_thread_context(tracked->structure);
     if (!context || !sl_ticks_can_afford(sl_vm_stack_of(context).depth) || find_obstacle())
         return;
-    settle_debts();
+    resolve_pending();
     sl_threads_refresh_current();
-    account->stack = sl_labels_put_on(sl_label_of(account->thread),
+    tracked->stack = sl_labels_put_on(sl_label_of(tracked->thread),
                                       sl_fast_stack_capture(sl_vm_stack_of(context)));
-    account->has_stack = account->is_resting = true;
-    account->context = context;
-    sl_vm_context_poke(context);
+    tracked->has_stack = tracked->is_releasing = true;
+    tracked->context = context;
+    sl_vm_context_interrupt(context);
 }
 
-void sl_sampler_settle(void)
+void sl_sampler_resolve(void)
 {
     if (!recorder || !sl_ractors_in_main() ||
         !sl_vm_thread_context(sl_vm_thread_of(rb_thread_current())))
         return;
     const char *obstacle = find_obstacle();
     if (obstacle) {
-        sl_sampler_stand_down(obstacle);
-    } else if (sl_ledger_enter()) {
-        settle_debts();
-        sl_ledger_leave();
+        sl_sampler_stop_early(obstacle);
+    } else if (sl_thread_samples_lock()) {
+        resolve_pending();
+        sl_thread_samples_unlock();
     }
 }
 
 void sl_sampler_finish(void)
 {
-    sl_sampler_settle();
-    if (recorder && sl_ractors_in_main() && sl_ledger_enter()) {
+    sl_sampler_resolve();
+    if (recorder && sl_ractors_in_main() && sl_thread_samples_lock()) {
         sl_vm_threads_each(add_if_still_waiting);
-        sl_ledger_leave();
+        sl_thread_samples_unlock();
     }
 }
 
@@ -190,7 +189,7 @@ static void run_job(void)
         return;
     uint64_t start_ns = read_cost_clock();
     if (sl_session_enter()) {
-        sl_sampler_settle();
+        sl_sampler_resolve();
         sl_session_leave();
         sl_jit_poll_if_due();
     } else {
@@ -203,17 +202,17 @@ static void run_job(void)
 
 static void tick(uint64_t now_ns)
 {
-    if (!sl_ledger_enter())
+    if (!sl_thread_samples_lock())
         return;
     sl_ticks_observe(now_ns);
-    sl_ledger_leave();
-    sl_ledger_write_what_is_due(recorder, now_ns);
+    sl_thread_samples_unlock();
+    sl_thread_samples_write_what_is_due(recorder, now_ns);
 }
 
 /* A child that only sleeps would never enter the session, and so never start its own file. */
 void sl_sampler_after_fork(void)
 {
-    sl_ledger_note_fork();
+    sl_thread_samples_after_fork();
     if (recorder)
         sl_job_request(SL_JOB_RECORDING);
     recorder = NULL;
@@ -222,7 +221,7 @@ void sl_sampler_after_fork(void)
 static void abandon(void)
 {
     sl_ticker_stop();
-    sl_ledger_close(NULL);
+    sl_thread_samples_close(NULL);
     recorder = NULL;
 }
 
@@ -238,17 +237,17 @@ void sl_sampler_attach(void)
     is_prepared = true;
     sl_job_define(SL_JOB_SAMPLER, run_job);
     knows_threads = sl_jobs_allow_native_threads();
-    sl_ledger_prepare(abandon);
+    sl_thread_samples_prepare(abandon);
 }
 
 static const char *start_ticking(void)
 {
     recorder = sl_session.recorder;
     sl_ticks_reset(sl_session.settings.time);
-    sl_ledger_open();
-    if (sl_ledger_enter()) {
+    sl_thread_samples_open();
+    if (sl_thread_samples_lock()) {
         sl_vm_threads_each(add_older_thread);
-        sl_ledger_leave();
+        sl_thread_samples_unlock();
     }
     int error =
         sl_ticker_start(&(sl_ticker_job){recorder, sl_session.settings.hz, tick, NULL, true});
@@ -274,11 +273,11 @@ void sl_sampler_close(void)
     if (!recorder)
         return;
     sl_ticker_stop();
-    sl_ledger_close(recorder);
+    sl_thread_samples_close(recorder);
     recorder = NULL;
 }
 
-void sl_sampler_stand_down(const char *reason)
+void sl_sampler_stop_early(const char *reason)
 {
     if (recorder)
         warn("time sampling stopped early", reason);

@@ -12,19 +12,21 @@ void sl_sampler_open(void);
 void sl_sampler_close(void);
 void sl_sampler_after_fork(void);
 
-/* Within the session: gives the samples so far their stacks. */
-void sl_sampler_settle(void);
+/* Gives the pending samples their stacks. Call it within the session. */
+void sl_sampler_resolve(void);
 
-/* The same at the end, where it also charges the threads that never got a turn. */
+/* Resolves the last samples, and charges the threads that never got a turn. Call it within the
+ * session. */
 void sl_sampler_finish(void);
 
 /* Stops sampling early, if it runs, and warns with the reason. Within the session. */
-void sl_sampler_stand_down(const char *reason);
+void sl_sampler_stop_early(const char *reason);
 
-/* Within the session and the ledger. */
+/* Starts to sample a thread. It needs the session lock and the sample lock. */
 void sl_sampler_add_thread(VALUE thread, uint32_t native_id);
 
-/* The same. Notes where the calling thread is, as it is about to give up the GVL. */
-void sl_sampler_note_resting_place(sl_account *account);
+/* Saves the calling thread's stack before it releases the GVL, so that samples of its wait have
+ * one. It needs the session lock and the sample lock. */
+void sl_sampler_save_stack(sl_tracked_thread *tracked);
 
 #endif

@@ -12,11 +12,11 @@
 
 static void note_end(VALUE thread)
 {
-    sl_account *account = sl_ledger_find(thread);
-    if (!account)
+    sl_tracked_thread *tracked = sl_thread_samples_find(thread);
+    if (!tracked)
         return;
-    sl_ticks_detach(account);
-    sl_ledger_end(account);
+    sl_ticks_detach(tracked);
+    sl_thread_samples_end(tracked);
 }
 
 /* Before 3.3 a thread that is killed or raises has no end event. A tick finds that it has ended. */
@@ -24,13 +24,13 @@ static void on_thread(sl_subscriber *self, rb_event_flag_t kind, rb_trace_arg_t 
 {
     (void)self, (void)event;
     if (sl_session_enter()) {
-        sl_sampler_settle();
-        if (sl_ledger_enter()) {
+        sl_sampler_resolve();
+        if (sl_thread_samples_lock()) {
             if (kind == RUBY_EVENT_THREAD_BEGIN)
                 sl_sampler_add_thread(rb_thread_current(), sl_os_thread_id());
             else
                 note_end(rb_thread_current());
-            sl_ledger_leave();
+            sl_thread_samples_unlock();
         }
         sl_session_leave();
     }
@@ -48,12 +48,12 @@ static bool is_calling(VALUE thread)
 /* It also waits for a tick, which may be reading a stack that the thread is about to free. */
 static bool can_read_own_stack(VALUE thread)
 {
-    if (!sl_ledger_enter())
+    if (!sl_thread_samples_lock())
         return false;
-    const sl_account *account = sl_ledger_find(thread);
-    bool is_running = account && sl_vm_thread_holds_gvl(account->structure) &&
-                      sl_vm_thread_context(account->structure);
-    sl_ledger_leave();
+    const sl_tracked_thread *tracked = sl_thread_samples_find(thread);
+    bool is_running = tracked && sl_vm_thread_holds_gvl(tracked->structure) &&
+                      sl_vm_thread_context(tracked->structure);
+    sl_thread_samples_unlock();
     return is_running && is_calling(thread) && !ruby_stack_check();
 }
 
@@ -62,28 +62,28 @@ static void note_suspension(VALUE thread)
 {
     if (!can_read_own_stack(thread) || !sl_session_enter())
         return;
-    if (sl_ledger_enter()) {
-        sl_account *account = sl_ledger_find(thread);
-        if (account)
-            sl_sampler_note_resting_place(account);
-        sl_ledger_leave();
+    if (sl_thread_samples_lock()) {
+        sl_tracked_thread *tracked = sl_thread_samples_find(thread);
+        if (tracked)
+            sl_sampler_save_stack(tracked);
+        sl_thread_samples_unlock();
     }
     sl_session_leave();
 }
 
-static void note_wish(VALUE thread, bool is_granted)
+static void note_gvl_request(VALUE thread, bool is_granted)
 {
-    if (!sl_ledger_enter())
+    if (!sl_thread_samples_lock())
         return;
-    sl_account *account = sl_ledger_find(thread);
-    if (account)
-        account->is_ready = !is_granted;
-    if (account && is_granted) {
-        account->has_moved = true;
-        account->has_stack = account->is_resting = false;
-        sl_ticks_attach(account, sl_os_thread_id());
+    sl_tracked_thread *tracked = sl_thread_samples_find(thread);
+    if (tracked)
+        tracked->is_ready = !is_granted;
+    if (tracked && is_granted) {
+        tracked->has_moved = true;
+        tracked->has_stack = tracked->is_releasing = false;
+        sl_ticks_attach(tracked, sl_os_thread_id());
     }
-    sl_ledger_leave();
+    sl_thread_samples_unlock();
 }
 
 /* Its first thread is announced by the one that makes it, before it runs. */
@@ -91,8 +91,8 @@ static void watch_for_ractor(VALUE thread)
 {
     if (sl_vm_thread_is_in_main_ractor(thread) || !sl_session_enter())
         return;
-    sl_sampler_settle();
-    sl_sampler_stand_down(SL_RACTOR_SAMPLING);
+    sl_sampler_resolve();
+    sl_sampler_stop_early(SL_RACTOR_SAMPLING);
     sl_session_leave();
 }
 
@@ -112,7 +112,7 @@ static void gvl_hook(rb_event_flag_t kind, const rb_internal_thread_event_data_t
                      void *unused)
 {
     (void)unused;
-    VALUE thread = sl_ledger_is_open() ? subject_of(kind, data) : 0;
+    VALUE thread = sl_thread_samples_is_open() ? subject_of(kind, data) : 0;
     if (!thread)
         return;
     int saved_errno = errno;
@@ -121,9 +121,9 @@ static void gvl_hook(rb_event_flag_t kind, const rb_internal_thread_event_data_t
     else if (kind == RUBY_INTERNAL_THREAD_EVENT_SUSPENDED)
         note_suspension(thread);
     else if (kind == RUBY_INTERNAL_THREAD_EVENT_EXITED)
-        sl_ledger_wait_for_tick();
+        sl_thread_samples_wait_for_tick();
     else
-        note_wish(thread, kind == RUBY_INTERNAL_THREAD_EVENT_RESUMED);
+        note_gvl_request(thread, kind == RUBY_INTERNAL_THREAD_EVENT_RESUMED);
     errno = saved_errno;
 }
 

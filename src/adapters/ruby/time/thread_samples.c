@@ -23,14 +23,14 @@ typedef struct {
     sl_vector samples;
     sl_vector endings;
     bool lacks_memory;
-} mail;
+} batch;
 
 static pthread_mutex_t lock;
 static atomic_bool is_open;
-static sl_table accounts;
-static sl_vector debtors; /* VALUE; some may have ended or settled since */
-static mail outbox;
-static mail in_transit;
+static sl_table tracked_threads;
+static sl_vector pending_threads; /* VALUE; some may have ended or been resolved since */
+static batch queued;
+static batch being_written;
 static uint64_t written_ns;
 static uint64_t idle_written_ns;
 static void (*exit_handler)(void);
@@ -47,7 +47,7 @@ static void create_lock(void)
     pthread_mutexattr_destroy(&attributes);
 }
 
-bool sl_ledger_enter(void)
+bool sl_thread_samples_lock(void)
 {
     if (!is_open)
         return false;
@@ -58,259 +58,263 @@ bool sl_ledger_enter(void)
     return false;
 }
 
-void sl_ledger_leave(void)
+void sl_thread_samples_unlock(void)
 {
     pthread_mutex_unlock(&lock);
 }
 
-bool sl_ledger_is_open(void)
+bool sl_thread_samples_is_open(void)
 {
     return is_open;
 }
 
-void sl_ledger_wait_for_tick(void)
+void sl_thread_samples_wait_for_tick(void)
 {
-    if (sl_ledger_enter())
-        sl_ledger_leave();
+    if (sl_thread_samples_lock())
+        sl_thread_samples_unlock();
 }
 
 /* ---- Samples ---- */
 
 static void push(sl_vector *vector, const void *item)
 {
-    outbox.lacks_memory |= !sl_vector_push(vector, item);
+    queued.lacks_memory |= !sl_vector_push(vector, item);
 }
 
-static void end_run(sl_account *account)
+static void end_run(sl_tracked_thread *tracked)
 {
-    if (account->run.count)
-        push(&outbox.samples, &account->run);
-    account->run = (sl_sample){0};
+    if (tracked->run.count)
+        push(&queued.samples, &tracked->run);
+    tracked->run = (sl_sample){0};
 }
 
-void sl_ledger_post(sl_account *account, const sl_sample *sample)
+void sl_thread_samples_queue(sl_tracked_thread *tracked, const sl_sample *sample)
 {
-    if (account->run.state != sample->state || account->run.stack != sample->stack)
-        end_run(account);
-    sl_sample_merge(&account->run, sample);
+    if (tracked->run.state != sample->state || tracked->run.stack != sample->stack)
+        end_run(tracked);
+    sl_sample_merge(&tracked->run, sample);
     if (sample->state != SL_STATE_WAITING && sample->state != SL_STATE_BLOCKED)
-        end_run(account);
+        end_run(tracked);
 }
 
-bool sl_ledger_charge(sl_account *account, sl_thread_state state, uint64_t weight_ns,
-                      uint64_t now_ns)
+bool sl_thread_samples_charge(sl_tracked_thread *tracked, sl_thread_state state, uint64_t weight_ns,
+                              uint64_t now_ns)
 {
-    sl_sample sample = {now_ns, weight_ns, 1, account->name, account->stack, state, false};
-    if (account->has_stack) {
-        sl_ledger_post(account, &sample);
+    sl_sample sample = {now_ns, weight_ns, 1, tracked->name, tracked->stack, state, false};
+    if (tracked->has_stack) {
+        sl_thread_samples_queue(tracked, &sample);
         return false;
     }
-    sl_sample_merge(&account->debts[state], &sample);
-    if (!account->is_in_debt)
-        push(&debtors, &account->thread);
-    account->is_in_debt = true;
+    sl_sample_merge(&tracked->pending[state], &sample);
+    if (!tracked->has_pending)
+        push(&pending_threads, &tracked->thread);
+    tracked->has_pending = true;
     return true;
 }
 
-static sl_sample *oldest_debt(sl_account *account)
+static sl_sample *oldest_pending(sl_tracked_thread *tracked)
 {
     sl_sample *oldest = NULL;
-    for (sl_sample *debt = account->debts; debt < account->debts + SL_THREAD_STATES; debt++) {
-        if (debt->count && (!oldest || debt->time_ns < oldest->time_ns))
-            oldest = debt;
+    for (sl_sample *sample = tracked->pending; sample < tracked->pending + SL_THREAD_STATES;
+         sample++) {
+        if (sample->count && (!oldest || sample->time_ns < oldest->time_ns))
+            oldest = sample;
     }
     return oldest;
 }
 
-void sl_ledger_settle(sl_account *account, sl_stack_id stack)
+void sl_thread_samples_resolve(sl_tracked_thread *tracked, sl_stack_id stack)
 {
-    for (sl_sample *debt = NULL; (debt = oldest_debt(account));) {
-        debt->stack = stack;
-        sl_ledger_post(account, debt);
-        *debt = (sl_sample){0};
+    for (sl_sample *sample = NULL; (sample = oldest_pending(tracked));) {
+        sample->stack = stack;
+        sl_thread_samples_queue(tracked, sample);
+        *sample = (sl_sample){0};
     }
-    account->is_in_debt = false;
-    account->glimpse = (sl_vm_glimpse){0};
+    tracked->has_pending = false;
+    tracked->top_frame = (sl_vm_top_frame){0};
 }
 
-sl_account *sl_ledger_next_debtor(void)
+sl_tracked_thread *sl_thread_samples_next_pending(void)
 {
-    while (debtors.count > 0) {
-        sl_account *account = sl_ledger_find(*(VALUE *)sl_vector_at(&debtors, --debtors.count));
-        if (account && account->is_in_debt)
-            return account;
+    while (pending_threads.count > 0) {
+        sl_tracked_thread *tracked = sl_thread_samples_find(
+            *(VALUE *)sl_vector_at(&pending_threads, --pending_threads.count));
+        if (tracked && tracked->has_pending)
+            return tracked;
     }
     return NULL;
 }
 
-/* ---- Accounts ---- */
+/* ---- Threads ---- */
 
-sl_account *sl_ledger_find(VALUE thread)
+sl_tracked_thread *sl_thread_samples_find(VALUE thread)
 {
-    uint32_t id = sl_table_find(&accounts, &thread);
-    return id ? sl_table_entry(&accounts, id) : NULL;
+    uint32_t id = sl_table_find(&tracked_threads, &thread);
+    return id ? sl_table_entry(&tracked_threads, id) : NULL;
 }
 
-sl_account *sl_ledger_add(VALUE thread, sl_name_id name)
+sl_tracked_thread *sl_thread_samples_add(VALUE thread, sl_name_id name)
 {
-    uint32_t id = sl_table_add(&accounts, &thread);
-    outbox.lacks_memory |= !id;
+    uint32_t id = sl_table_add(&tracked_threads, &thread);
+    queued.lacks_memory |= !id;
     if (!id)
         return NULL;
-    sl_account *account = sl_table_entry(&accounts, id);
-    account->structure = sl_vm_thread_of(thread);
-    account->name = name;
-    account->ticked_ns = sl_os_monotonic_ns();
-    return account;
+    sl_tracked_thread *tracked = sl_table_entry(&tracked_threads, id);
+    tracked->structure = sl_vm_thread_of(thread);
+    tracked->name = name;
+    tracked->ticked_ns = sl_os_monotonic_ns();
+    return tracked;
 }
 
-static uint32_t id_of(const sl_account *account)
+static uint32_t id_of(const sl_tracked_thread *tracked)
 {
-    return account ? (uint32_t)(account - (sl_account *)accounts.entries.items) + 1 : 0;
+    return tracked ? (uint32_t)(tracked - (sl_tracked_thread *)tracked_threads.entries.items) + 1
+                   : 0;
 }
 
-void sl_ledger_end(sl_account *account)
+void sl_thread_samples_end(sl_tracked_thread *tracked)
 {
-    sl_ledger_settle(account, 0);
-    end_run(account);
-    push(&outbox.endings, &(ending){account->name, sl_os_monotonic_ns()});
-    sl_table_remove(&accounts, id_of(account));
+    sl_thread_samples_resolve(tracked, 0);
+    end_run(tracked);
+    push(&queued.endings, &(ending){tracked->name, sl_os_monotonic_ns()});
+    sl_table_remove(&tracked_threads, id_of(tracked));
 }
 
-sl_account *sl_ledger_next(const sl_account *account)
+sl_tracked_thread *sl_thread_samples_next(const sl_tracked_thread *tracked)
 {
-    for (uint32_t id = id_of(account) + 1; id <= sl_table_last_id(&accounts); id++) {
-        sl_account *next = sl_table_entry(&accounts, id);
+    for (uint32_t id = id_of(tracked) + 1; id <= sl_table_last_id(&tracked_threads); id++) {
+        sl_tracked_thread *next = sl_table_entry(&tracked_threads, id);
         if (next->thread)
             return next;
     }
     return NULL;
 }
 
-size_t sl_ledger_account_count(void)
+size_t sl_thread_samples_thread_count(void)
 {
-    return accounts.count;
+    return tracked_threads.count;
 }
 
 /* ---- Writing ---- */
 
 /* If the process is killed inside one long call, its time is then there, though not its stack. */
-static void post_debts_for_now(const sl_account *account)
+static void queue_provisional(const sl_tracked_thread *tracked)
 {
     sl_sample sum = {0};
     sl_sample largest = {0};
-    for (const sl_sample *debt = account->debts; debt < account->debts + SL_THREAD_STATES; debt++) {
-        sl_sample_merge(&sum, debt);
-        largest = debt->weight_ns > largest.weight_ns ? *debt : largest;
+    for (size_t state = 0; state < SL_THREAD_STATES; state++) {
+        const sl_sample *part = &tracked->pending[state];
+        sl_sample_merge(&sum, part);
+        largest = part->weight_ns > largest.weight_ns ? *part : largest;
     }
-    sl_sample sample = {account->ticked_ns, sum.weight_ns, sum.count, account->name, 0,
+    sl_sample sample = {tracked->ticked_ns, sum.weight_ns, sum.count, tracked->name, 0,
                         largest.state,      true};
     if (sum.weight_ns >= WRITE_PERIOD_NS)
-        push(&outbox.samples, &sample);
+        push(&queued.samples, &sample);
 }
 
-static void deliver(mail *letters, sl_recorder *recorder)
+static void write_batch(batch *full, sl_recorder *recorder)
 {
-    sl_time_add(recorder, letters->samples.items, letters->samples.count);
-    for (size_t i = 0; i < letters->endings.count; i++) {
-        const ending *end = sl_vector_at(&letters->endings, i);
+    sl_time_add(recorder, full->samples.items, full->samples.count);
+    for (size_t i = 0; i < full->endings.count; i++) {
+        const ending *end = sl_vector_at(&full->endings, i);
         sl_thread_end(recorder, end->thread, end->time_ns);
     }
-    letters->samples.count = letters->endings.count = 0;
-    if (letters->lacks_memory)
+    full->samples.count = full->endings.count = 0;
+    if (full->lacks_memory)
         sl_recorder_fail(recorder, strerror(ENOMEM));
 }
 
-void sl_ledger_write_what_is_due(sl_recorder *recorder, uint64_t now_ns)
+void sl_thread_samples_write_what_is_due(sl_recorder *recorder, uint64_t now_ns)
 {
-    if (now_ns - written_ns < WRITE_PERIOD_NS || !sl_ledger_enter())
+    if (now_ns - written_ns < WRITE_PERIOD_NS || !sl_thread_samples_lock())
         return;
     written_ns = now_ns;
     if (now_ns - idle_written_ns >= IDLE_WRITE_PERIOD_NS) {
         idle_written_ns = now_ns;
-        for (sl_account *account = NULL; (account = sl_ledger_next(account));) {
-            end_run(account);
-            post_debts_for_now(account);
+        for (sl_tracked_thread *tracked = NULL; (tracked = sl_thread_samples_next(tracked));) {
+            end_run(tracked);
+            queue_provisional(tracked);
         }
     }
-    mail empty = in_transit;
-    in_transit = outbox;
-    outbox = empty;
-    sl_ledger_leave();
-    deliver(&in_transit, recorder);
+    batch empty = being_written;
+    being_written = queued;
+    queued = empty;
+    sl_thread_samples_unlock();
+    write_batch(&being_written, recorder);
 }
 
 /* ---- Opening and closing ---- */
 
-void sl_ledger_open(void)
+void sl_thread_samples_open(void)
 {
-    accounts = SL_TABLE_OF(sl_account, VALUE);
-    debtors = SL_VECTOR_OF(VALUE);
-    outbox = in_transit = (mail){SL_VECTOR_OF(sl_sample), SL_VECTOR_OF(ending), false};
+    tracked_threads = SL_TABLE_OF(sl_tracked_thread, VALUE);
+    pending_threads = SL_VECTOR_OF(VALUE);
+    queued = being_written = (batch){SL_VECTOR_OF(sl_sample), SL_VECTOR_OF(ending), false};
     written_ns = idle_written_ns = sl_os_monotonic_ns();
     is_open = true;
 }
 
-void sl_ledger_close(sl_recorder *recorder)
+void sl_thread_samples_close(sl_recorder *recorder)
 {
-    if (!sl_ledger_enter())
+    if (!sl_thread_samples_lock())
         return;
     is_open = false;
-    for (sl_account *account = NULL; (account = sl_ledger_next(account));) {
-        sl_ledger_settle(account, 0);
-        end_run(account);
+    for (sl_tracked_thread *tracked = NULL; (tracked = sl_thread_samples_next(tracked));) {
+        sl_thread_samples_resolve(tracked, 0);
+        end_run(tracked);
     }
     if (recorder)
-        deliver(&outbox, recorder);
-    sl_table_free(&accounts);
-    sl_vector_free(&debtors);
-    sl_vector_free(&outbox.samples);
-    sl_vector_free(&outbox.endings);
-    sl_vector_free(&in_transit.samples);
-    sl_vector_free(&in_transit.endings);
-    sl_ledger_leave();
+        write_batch(&queued, recorder);
+    sl_table_free(&tracked_threads);
+    sl_vector_free(&pending_threads);
+    sl_vector_free(&queued.samples);
+    sl_vector_free(&queued.endings);
+    sl_vector_free(&being_written.samples);
+    sl_vector_free(&being_written.endings);
+    sl_thread_samples_unlock();
 }
 
-/* A thread that fork left behind may have been changing the books, so they are left to leak. */
-void sl_ledger_note_fork(void)
+/* A thread that fork left behind may have been changing the tables, so they are left to leak. */
+void sl_thread_samples_after_fork(void)
 {
     is_open = false;
     create_lock();
 }
 
-/* The keeper has no write barrier, so this runs in the step that ends each marking. By waiting for
+/* The marker has no write barrier, so this runs in the step that ends each marking. By waiting for
  * the lock, it keeps the sweep from freeing a fiber that a tick is looking at. */
 static void mark_threads(void *unused)
 {
     (void)unused;
-    if (!rb_during_gc() || !sl_ledger_enter())
+    if (!rb_during_gc() || !sl_thread_samples_lock())
         return;
-    for (sl_account *account = NULL; (account = sl_ledger_next(account));) {
-        const sl_vm_context *context = sl_vm_thread_context(account->structure);
-        sl_vm_glimpse_mark(context, &account->glimpse);
+    for (sl_tracked_thread *tracked = NULL; (tracked = sl_thread_samples_next(tracked));) {
+        const sl_vm_context *context = sl_vm_thread_context(tracked->structure);
+        sl_vm_top_frame_mark(context, &tracked->top_frame);
         if (context)
-            rb_gc_mark(account->thread);
+            rb_gc_mark(tracked->thread);
         else
-            sl_ledger_end(account);
+            sl_thread_samples_end(tracked);
     }
-    sl_ledger_leave();
+    sl_thread_samples_unlock();
 }
 
-static void free_keeper(void *unused)
+static void free_marker(void *unused)
 {
     (void)unused;
     exit_handler();
 }
 
-void sl_ledger_prepare(void (*at_exit)(void))
+void sl_thread_samples_prepare(void (*at_exit)(void))
 {
-    static const rb_data_type_t keeper_type = {
-        .wrap_struct_name = "slotlight/ledger",
-        .function = {.dmark = mark_threads, .dfree = free_keeper},
+    static const rb_data_type_t marker_type = {
+        .wrap_struct_name = "slotlight/threads",
+        .function = {.dmark = mark_threads, .dfree = free_marker},
         .flags = RUBY_TYPED_FREE_IMMEDIATELY,
     };
     exit_handler = at_exit;
     create_lock();
     /* Ruby calls no function for a null data pointer. */
-    rb_gc_register_mark_object(rb_data_typed_object_wrap(0, &accounts, &keeper_type));
+    rb_gc_register_mark_object(rb_data_typed_object_wrap(0, &tracked_threads, &marker_type));
 }

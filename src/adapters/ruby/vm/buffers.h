@@ -25,20 +25,21 @@ extern bool sl_vm_knows_buffers;
 /* Runs the self-test. Call it outside any hook. */
 void sl_vm_buffers_prepare(void);
 
-/* SL_VM_HEAP_STRING or SL_VM_HEAP_ARRAY if it has a buffer of its own. */
+/* Returns SL_VM_HEAP_STRING or SL_VM_HEAP_ARRAY if the object has a buffer of its own. */
 static inline unsigned sl_vm_storage_of(VALUE object)
 {
     return RBASIC(object)->flags & SL_VM_STORAGE_MASK;
 }
 
-/* For a string or an array whose contents are outside its slot. */
+/* Returns the buffer of a string or an array whose contents are outside its slot. */
 static inline const void *sl_vm_buffer_of(VALUE object)
 {
     return RB_BUILTIN_TYPE(object) == RUBY_T_STRING ? (const void *)RSTRING(object)->as.heap.ptr
                                                     : RARRAY(object)->as.heap.ptr;
 }
 
-/* For a new object. On 3.1 all strings are born alike. */
+/* Whether a new object could be about to become a shared root. On 3.1 all strings are born alike.
+ */
 static inline bool sl_vm_may_become_root(VALUE object)
 {
     if (RB_BUILTIN_TYPE(object) == RUBY_T_ARRAY)

@@ -7,7 +7,8 @@
 #include "adapters/ruby/vm/ruby_api.h"
 #include "slotlight/slotlight.h"
 
-/* Returns NULL, or why this Ruby's collector can't be followed. Call it outside any hook. */
+/* Gets the other functions ready, outside any hook. Returns NULL, or why this Ruby's collector
+ * can't be followed. */
 const char *sl_heap_prepare(void);
 
 enum {
@@ -17,29 +18,33 @@ enum {
     SL_HEAP_PINNED = 4,
 };
 
+/* Returns an object's SL_HEAP_* bits. */
 unsigned sl_heap_flags(VALUE object);
 
-/* Only between the end of marking and the start of the sweep. */
+/* Says whether an object is dead, young or old. Call it only between the end of marking and the
+ * start of the sweep. */
 sl_fate sl_heap_fate(VALUE object);
 
 uint32_t sl_heap_slot_size(VALUE object);
 
-/* The slot and what the object has malloc'd. It crashes on an object that is still being built,
- * so it is for the dead at the end of marking, and for the living outside the GC. */
+/* Returns the bytes of an object's slot and of what it has malloc'd. It crashes on an object that
+ * is still being built, so it is for the dead at the end of marking, and for the living outside the
+ * GC. */
 uint64_t sl_heap_size(VALUE object);
 
 typedef int sl_page_visitor(void *start, void *end, size_t slot_size, void *context);
 
-/* It finishes any collection in progress. Inside a hook it works only where none is under way:
- * before a start, at the end of marking and at the end of a sweep. */
+/* Visits each page, after finishing any collection in progress. Inside a hook it works only where
+ * none is under way: before a start, at the end of marking and at the end of a sweep. */
 void sl_heap_visit_pages(sl_page_visitor *visit, void *context);
 
-/* Not inside a hook. */
+/* Counts the objects that `is_wanted` accepts. Call it outside any hook. */
 size_t sl_heap_count(bool (*is_wanted)(VALUE object));
 
-/* Such as "callcache". */
+/* Names a kind of internal object, such as "callcache". */
 const char *sl_heap_internal_kind_name(unsigned kind);
 
+/* Read GC.stat's total_allocated_objects and major_gc_count. */
 uint64_t sl_heap_total_allocated(void);
 uint64_t sl_heap_full_collections(void);
 

@@ -14,17 +14,19 @@ typedef struct {
     uint32_t slot_size;
 } sl_heap_page;
 
-/* Call it outside any hook. */
+/* Interns the symbols that listing needs. Call it outside any hook. */
 void sl_heap_pages_prepare(void);
 
-/* Ruby can't list its pages in the start event. So ask this at every entry into the GC, and list
- * them there in case that event follows. */
+/* Whether a collection may start in this step. Ruby can't list its pages in the start event, so ask
+ * at every entry into the GC, and list them there. */
 bool sl_heap_pages_start_may_follow(void);
 
-/* Also works at the end of marking and of a sweep. Returns false when memory runs out. */
+/* Lists the pages: before a start, or at the end of marking or of a sweep. Returns false when
+ * memory runs out. */
 bool sl_heap_pages_list(sl_vector *pages);
 
-/* As ObjectSpace.count_objects has it, such as "T_STRING". NULL for a free slot or no type. */
+/* Names a type as ObjectSpace.count_objects does, such as "T_STRING". Returns NULL for a free slot
+ * or no type. */
 const char *sl_heap_type_name(unsigned type);
 
 #endif

@@ -115,7 +115,8 @@ static inline ID sl_vm_method_name(VALUE method)
     return ((const sl_vm_method_entry *)method)->called_id;
 }
 
-/* Call it from a C method that is defined directly on a class. */
+/* Checks the layout of method entries. Call it from a C method that is defined directly on a class.
+ */
 static inline bool sl_vm_methods_pass_self_test(void)
 {
     VALUE method = 0;
@@ -202,7 +203,8 @@ typedef struct {
     VALUE method;
 } sl_vm_code;
 
-/* A block's method is in an enclosing environment. A match moves it into the special variables. */
+/* Finds a frame's method. A block's is in an enclosing environment. A match moves it into the
+ * special variables. */
 static inline VALUE sl_vm_method_in(const VALUE *ep)
 {
     for (;; ep = (const VALUE *)(ep[SL_VM_ENV_PARENT] & ~(VALUE)SL_VM_ENV_PARENT_TAG)) {
@@ -217,7 +219,7 @@ static inline VALUE sl_vm_method_in(const VALUE *ep)
     }
 }
 
-/* Returns false for a frame that rb_profile_frames leaves out. */
+/* Reads what a frame runs. Returns false for a frame that rb_profile_frames leaves out. */
 static inline bool sl_vm_code_of(const sl_vm_control_frame *frame, sl_vm_code *code)
 {
     const VALUE *pc = frame->pc;
@@ -231,7 +233,7 @@ static inline bool sl_vm_code_of(const sl_vm_control_frame *frame, sl_vm_code *c
     return is_ruby || (code->method && sl_vm_method_type(code->method) == SL_VM_METHOD_IN_C);
 }
 
-/* The value that rb_profile_frames gives for it. */
+/* The value that rb_profile_frames gives for this code. */
 static inline VALUE sl_vm_code_as_profiled(const sl_vm_code *code)
 {
     bool is_plain_method = code->method && sl_vm_method_type(code->method) == SL_VM_METHOD_IN_RUBY;

@@ -7,7 +7,7 @@
 
 #include "adapters/ruby/vm/ruby_api.h"
 
-/* The thread that is making some, or 0. */
+/* The thread that is making Slotlight's own objects, or 0. */
 extern VALUE sl_own_allocations_thread;
 
 static inline bool sl_is_own_allocation(void)
@@ -15,16 +15,18 @@ static inline bool sl_is_own_allocation(void)
     return sl_own_allocations_thread && sl_own_allocations_thread == rb_thread_current();
 }
 
-/* Call it outside any hook. */
+/* Interns the symbols that counting needs, when the extension loads. */
 void sl_own_objects_prepare(void);
 
-/* `make` must call no method, so that no other thread runs. */
+/* Calls `make`, and takes its objects for Slotlight's own. It must call no method, so that no other
+ * thread runs. */
 VALUE sl_own_objects_make(VALUE (*make)(VALUE), VALUE argument);
 
-/* GC.stat's total, less ours and those below. */
+/* Returns GC.stat's total of objects, less Slotlight's own and those that it counts twice. */
 uint64_t sl_objects_allocated_by_program(void);
 
-/* From 3.4, GC.stat counts each object that compaction moves as allocated and freed. */
+/* Returns how many objects compaction has moved, which from 3.4 GC.stat counts as allocated and
+ * freed. */
 uint64_t sl_objects_counted_twice(void);
 
 #endif

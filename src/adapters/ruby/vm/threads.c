@@ -244,35 +244,35 @@ bool sl_vm_thread_holds_gvl(const sl_vm_thread *thread)
     return PEEK(*gvl_owner) == (VALUE)thread;
 }
 
-void sl_vm_context_poke(sl_vm_context *context)
+void sl_vm_context_interrupt(sl_vm_context *context)
 {
-    if (!sl_vm_context_is_poked(context))
+    if (!sl_vm_context_is_interrupted(context))
         __atomic_fetch_or(&context->interrupts, JOB_INTERRUPT, __ATOMIC_SEQ_CST);
 }
 
-void sl_vm_poke_running(void)
+void sl_vm_interrupt_running(void)
 {
     sl_vm_context *context = PEEK(*running_context);
     if (context)
-        sl_vm_context_poke(context);
+        sl_vm_context_interrupt(context);
 }
 
-bool sl_vm_context_is_poked(const sl_vm_context *context)
+bool sl_vm_context_is_interrupted(const sl_vm_context *context)
 {
     return PEEK(context->interrupts) & JOB_INTERRUPT;
 }
 
-/* ---- Glimpses ---- */
+/* ---- Top frames ---- */
 
-static sl_vm_glimpse look(const sl_vm_context *context)
+static sl_vm_top_frame look(const sl_vm_context *context)
 {
     const VALUE *stack = PEEK(context->stack);
     const sl_vm_control_frame *dummy =
         (const sl_vm_control_frame *)(stack + PEEK(context->stack_words)) - 1;
     const sl_vm_control_frame *top = PEEK(context->top);
     if (!stack || (const VALUE *)top <= stack || top >= dummy)
-        return (sl_vm_glimpse){0};
-    sl_vm_glimpse seen = {.context = context, .depth = (size_t)(dummy - top)};
+        return (sl_vm_top_frame){0};
+    sl_vm_top_frame seen = {.context = context, .depth = (size_t)(dummy - top)};
     /* Without GVL events nothing holds up a thread's end, which unmaps its stack. */
     if (!SL_VM_HAS_GVL_EVENTS && context->thread != main_thread)
         return seen;
@@ -286,19 +286,19 @@ static sl_vm_glimpse look(const sl_vm_context *context)
     return seen;
 }
 
-/* Every loop has a safe point, so a poked fiber that looks the same twice has stood still. That is
- * not so inside another job, such as a finalizer, where safe points are masked. */
-sl_vm_glimpse sl_vm_context_glimpse(const sl_vm_context *context)
+/* Every loop has a safe point, so an interrupted fiber that looks the same twice has stood still.
+ * That is not so inside another job, such as a finalizer, where safe points are masked. */
+sl_vm_top_frame sl_vm_top_frame_read(const sl_vm_context *context)
 {
-    sl_vm_glimpse first = look(context);
-    sl_vm_glimpse second = look(context);
-    if (memcmp(&first, &second, sizeof first) == 0 && sl_vm_context_is_poked(context) &&
+    sl_vm_top_frame first = look(context);
+    sl_vm_top_frame second = look(context);
+    if (memcmp(&first, &second, sizeof first) == 0 && sl_vm_context_is_interrupted(context) &&
         !(PEEK(context->masked_interrupts) & JOB_INTERRUPT))
         return first;
-    return (sl_vm_glimpse){.context = first.context, .depth = first.depth};
+    return (sl_vm_top_frame){.context = first.context, .depth = first.depth};
 }
 
-void sl_vm_glimpse_mark(const sl_vm_context *context, sl_vm_glimpse *seen)
+void sl_vm_top_frame_mark(const sl_vm_context *context, sl_vm_top_frame *seen)
 {
     if (!seen->c_method)
         return;
@@ -316,7 +316,7 @@ static bool is_c_method(VALUE word)
            sl_vm_method_type(word) == SL_VM_METHOD_IN_C;
 }
 
-sl_vm_past_stack sl_vm_stack_as_glimpsed(const sl_vm_context *context, const sl_vm_glimpse *seen)
+sl_vm_past_stack sl_vm_stack_at_tick(const sl_vm_context *context, const sl_vm_top_frame *seen)
 {
     sl_vm_past_stack past = {.frames = sl_vm_stack_of(context)};
     if (seen->context != context || past.frames.depth + 1 < seen->depth)

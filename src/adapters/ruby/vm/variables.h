@@ -9,13 +9,14 @@
 
 typedef void sl_variable_visitor(ID name, VALUE value);
 
-/* Returns false if a self-test fails, and then the others visit nothing. */
+/* Runs the self-tests. If it returns false, the other functions visit nothing. */
 bool sl_vm_variables_prepare(void);
 
-/* A module's own. It triggers no autoload and no deprecation warning. */
+/* Visits a module's own constants. It triggers no autoload and no deprecation warning. */
 void sl_vm_visit_constants(VALUE module, sl_variable_visitor *visit);
 
-/* Those in an environment, which is what a closure captures. Any other internal object has none. */
+/* Visits the variables in an environment, which is what a closure captures. Any other internal
+ * object has none. */
 void sl_vm_visit_captured(VALUE internal, sl_variable_visitor *visit);
 
 #endif

@@ -28,17 +28,17 @@ typedef struct {
     void *function;
 } vm_c_definition;
 
-/* Those that go on after EINTR. Others, such as opening a FIFO, can raise it. */
-static const char *const patient_names[] = {
+/* The methods that go on after EINTR. Others, such as opening a FIFO, can raise it. */
+static const char *const restartable_names[] = {
     "select", "accept",   "sysaccept", "wait",        "wait_readable", "wait_writable",
     "wait2",  "waitpid",  "waitpid2",  "waitall",     "system",        "`",
     "read",   "gets",     "readline",  "readpartial", "readlines",     "each_line",
     "each",   "getc",     "getbyte",   "readchar",    "readbyte",      "eof?",
     "recv",   "recvfrom", "__recvmsg", "flock",       "sleep",         "pop"};
-static const char *const patient_libraries[] = {"socket.so", "wait.so", "nio4r_ext.so",
-                                                "IO_Event.so"};
+static const char *const restartable_libraries[] = {"socket.so", "wait.so", "nio4r_ext.so",
+                                                    "IO_Event.so"};
 
-static ID patient_methods[SL_COUNT_OF(patient_names)];
+static ID restartable_methods[SL_COUNT_OF(restartable_names)];
 static size_t blocking_word;
 static rb_unblock_function_t *unblock_by_signal;
 static const sl_vm_thread *main_thread;
@@ -76,24 +76,24 @@ static void *learn_signaller(void *thread)
     return NULL;
 }
 
-void sl_vm_waking_prepare(void)
+void sl_vm_wakeup_prepare(void)
 {
-    for (size_t i = 0; i < SL_COUNT_OF(patient_names); i++)
-        patient_methods[i] = rb_intern(patient_names[i]);
+    for (size_t i = 0; i < SL_COUNT_OF(restartable_names); i++)
+        restartable_methods[i] = rb_intern(restartable_names[i]);
     void *own = (void *)sl_vm_thread_of(rb_thread_current());
     /* Without this flag, 3.1 and 3.2 start a thread. */
     rb_nogvl(find_blocking, own, do_not_unblock, &blocking_word, RB_NOGVL_UBF_ASYNC_SAFE);
     if (blocking_word)
         rb_nogvl(learn_signaller, own, RUBY_UBF_IO, NULL, 0);
-    sl_vm_waking_note_main();
+    sl_vm_wakeup_note_main();
 }
 
-void sl_vm_waking_note_main(void)
+void sl_vm_wakeup_note_main(void)
 {
     main_thread = sl_vm_thread_of(rb_thread_main());
 }
 
-/* ---- Rousing ---- */
+/* ---- Waking ---- */
 
 static bool is_in_ruby(const void *code)
 {
@@ -103,19 +103,19 @@ static bool is_in_ruby(const void *code)
            found.dli_fbase == ruby.dli_fbase;
 }
 
-static bool is_in_patient_library(const void *code)
+static bool is_in_restartable_library(const void *code)
 {
     Dl_info found;
     const char *slash = dladdr(code, &found) ? strrchr(found.dli_fname, '/') : NULL;
-    for (size_t i = 0; slash && i < SL_COUNT_OF(patient_libraries); i++) {
-        if (strcmp(slash + 1, patient_libraries[i]) == 0)
+    for (size_t i = 0; slash && i < SL_COUNT_OF(restartable_libraries); i++) {
+        if (strcmp(slash + 1, restartable_libraries[i]) == 0)
             return true;
     }
     return is_in_ruby(code);
 }
 
 /* Another thread's GC may be moving the frame's environment or its method. */
-static bool is_in_patient_method(const sl_vm_context *context)
+static bool is_in_restartable_method(const sl_vm_context *context)
 {
     VALUE words[1 - SL_VM_ENV_METHOD];
     const VALUE *environment = words - SL_VM_ENV_METHOD;
@@ -127,9 +127,9 @@ static bool is_in_patient_method(const sl_vm_context *context)
         !sl_os_read_safely(&definition, (uintptr_t)method.definition, sizeof definition) ||
         (definition.flags & SL_VM_METHOD_TYPE_MASK) != SL_VM_METHOD_IN_C)
         return false;
-    for (size_t i = 0; i < SL_COUNT_OF(patient_methods); i++) {
-        if (method.called_id == patient_methods[i])
-            return is_in_patient_library(definition.function);
+    for (size_t i = 0; i < SL_COUNT_OF(restartable_methods); i++) {
+        if (method.called_id == restartable_methods[i])
+            return is_in_restartable_library(definition.function);
     }
     return false;
 }
@@ -137,7 +137,7 @@ static bool is_in_patient_method(const sl_vm_context *context)
 /* An extension's own way to unblock may cancel its work, and Ruby's signal fails a system call. */
 static bool goes_on_afterwards(rb_unblock_function_t *unblock, const sl_vm_context *context)
 {
-    return unblock == unblock_by_signal ? is_in_patient_method(context)
+    return unblock == unblock_by_signal ? is_in_restartable_method(context)
                                         : is_in_ruby((void *)unblock);
 }
 
@@ -150,7 +150,7 @@ void sl_vm_wake_main(void)
         return;
     sl_vm_context *context = blocking->unblock ? sl_vm_thread_context(main_thread) : NULL;
     if (context && goes_on_afterwards(blocking->unblock, context)) {
-        sl_vm_context_poke(context);
+        sl_vm_context_interrupt(context);
         blocking->unblock(blocking->argument);
     }
     pthread_mutex_unlock(&blocking->lock);

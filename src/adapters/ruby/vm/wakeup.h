@@ -1,23 +1,26 @@
-/* Gets a job run in a process whose threads all sleep, by rousing the main thread as Ruby itself
+/* Gets a job run in a process whose threads all sleep, by waking the main thread as Ruby itself
  * does for a signal. It looks for jobs, and sleeps on for the time that is left. */
 #ifndef SL_RUBY_VM_WAKEUP_H
 #define SL_RUBY_VM_WAKEUP_H
 
 #include <stdbool.h>
 
-/* After `sl_vm_threads_prepare`. It can raise and switch threads. If its self-test fails, nothing
- * is ever roused. */
-void sl_vm_waking_prepare(void);
+/* Runs the self-test, after `sl_vm_threads_prepare`. It can raise and switch threads. If the test
+ * fails, nothing is ever woken. */
+void sl_vm_wakeup_prepare(void);
 
-/* With the GVL, in a forked child, whose main thread is the one that forked. */
-void sl_vm_waking_note_main(void);
+/* Notes the main thread anew, with the GVL, in a forked child. */
+void sl_vm_wakeup_note_main(void);
 
-/* Without the GVL, until the VM ends. It leaves alone a call that might not go on afterwards. */
+/* Wakes the main thread, unless it is in a call that might not go on afterwards. Call it without
+ * the GVL, until the VM ends. */
 void sl_vm_wake_main(void);
 
-/* With the GVL. Until it is put back, the calling thread yields to no other, and another's `raise`
- * waits. So a job can call methods. Returns what to put back. */
+/* Keeps the calling thread from yielding to others, and makes another's `raise` wait, so that a job
+ * can call methods. Returns the mask to put back. */
 unsigned sl_vm_interrupts_hold(void);
+
+/* Ends what `sl_vm_interrupts_hold` began. */
 void sl_vm_interrupts_put_back(unsigned mask);
 
 #endif
