@@ -41,7 +41,9 @@ typedef struct {
 
 #define SL_NO_OBJECTS UINT32_MAX /* an interval */
 
-/* Only the first two are needed. A member that is 0 gets its default. */
+/* How to record. Only the first two members are needed, and one that is 0 gets its default. A
+ * library of any release takes it: members that the caller's header lacks count as 0, and those
+ * that the library lacks must be 0. */
 typedef struct {
     size_t size; /* sizeof (sl_recorder_options), so that the struct can grow */
 

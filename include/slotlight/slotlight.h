@@ -19,7 +19,7 @@
  * callbacks read.
  *
  * Growth. Later releases add functions, enum values and last members of `sl_recorder_options`. They
- * change nothing else. */
+ * change nothing else: every other struct keeps its size and layout. */
 #ifndef SLOTLIGHT_SLOTLIGHT_H
 #define SLOTLIGHT_SLOTLIGHT_H
 

@@ -20,6 +20,11 @@
 #include "recorder/tally.h"
 #include "recorder/timeline.h"
 
+enum {
+    /* A bigger `size` was never set, and must not be read up to. */
+    OPTIONS_SIZE_MAX = 4096,
+};
+
 static sl_recorder *_Atomic all_recorders;
 
 /* ---- Handles ---- */
@@ -110,16 +115,21 @@ static int open_file(sl_sink *sink, const sl_recorder_options *options)
     return error;
 }
 
-/* A caller that was built with a later header may leave the members that are new at 0. */
-static const char *find_problem(const sl_recorder_options *options)
+/* A caller that was built with an earlier header lacks the last members, and one that was built
+ * with a later header may leave its new ones at 0. Returns what is missing, or NULL. */
+static const char *copy_options(sl_recorder_options *copy, const sl_recorder_options *given)
 {
-    if (!options || options->size < sizeof *options || !options->output)
+    size_t size = given ? given->size : 0;
+    *copy = (sl_recorder_options){0};
+    if (size >= offsetof(sl_recorder_options, run) && size <= OPTIONS_SIZE_MAX)
+        memcpy(copy, given, size < sizeof *copy ? size : sizeof *copy);
+    if (!copy->output)
         return "options with a size and an output";
-    for (size_t i = sizeof *options; i < options->size; i++) {
-        if (((const char *)options)[i])
+    for (size_t i = sizeof *copy; i < size; i++) {
+        if (((const char *)given)[i])
             return "a later release for these options";
     }
-    return options->max_stacks > SL_MAX_STACKS_LIMIT ? "a smaller max_stacks" : NULL;
+    return copy->max_stacks > SL_MAX_STACKS_LIMIT ? "a smaller max_stacks" : NULL;
 }
 
 static sl_recorder_options add_defaults(sl_recorder_options options)
@@ -134,12 +144,13 @@ static sl_recorder_options add_defaults(sl_recorder_options options)
 
 sl_recorder *sl_recorder_open(const sl_recorder_options *options)
 {
-    const char *problem = find_problem(options);
+    sl_recorder_options whole;
+    const char *problem = copy_options(&whole, options);
     if (problem) {
         sl_say("sl_recorder_open needs %s; the program runs unprofiled", problem);
         return NULL;
     }
-    sl_recorder_options whole = add_defaults(*options);
+    whole = add_defaults(whole);
     sl_recorder *recorder = take_handle();
     int error = recorder ? open_file(&recorder->sink, &whole) : ENOMEM;
     if (error) {

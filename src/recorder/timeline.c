@@ -5,6 +5,8 @@
 #include "base/varint.h"
 #include "recorder/recorder.h"
 
+_Static_assert(SL_OS_USAGE_COUNT <= SL_COUNT_OF((sl_moment){0}.usage), "sl_moment can't grow");
+
 enum {
     GAUGES_MAX = 256,
     RESIDENT_PERIOD_NS = 100000000,

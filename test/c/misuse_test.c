@@ -268,6 +268,8 @@ static void options_can_grow_and_need_only_a_size_and_an_output(void **state)
     assert_null(sl_recorder_open(NULL));
     assert_null(sl_recorder_open(&(sl_recorder_options){.output = TOY_FILE}));
     assert_null(sl_recorder_open(&(sl_recorder_options){.size = sizeof(sl_recorder_options)}));
+    assert_null(sl_recorder_open(&(sl_recorder_options){sizeof(size_t), .output = TOY_FILE}));
+    assert_null(sl_recorder_open(&(sl_recorder_options){SIZE_MAX, .output = TOY_FILE}));
     assert_null(sl_recorder_open(&options.known));
     options.later = 0;
     sl_recorder *recorder = sl_recorder_open(&options.known);

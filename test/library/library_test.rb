@@ -1,18 +1,13 @@
 # frozen_string_literal: true
 
-require_relative "../ruby/probes_helper"
+require_relative "library_helper"
 
-# The C library as a runtime's author gets it: installed, and then moved.
+# What is installed, and the Lua host that is built against it.
 class LibraryTest < SlotlightTest
+  include InstalledLibrary
   include Tracers
 
-  WORK = File.realpath(Dir.mktmpdir("slotlight-library"))
-  PREFIX = File.join(WORK, "prefix")
-  LUA = File.join(WORK, "lua/slotlight-lua")
   HEADERS = Dir.glob("#{ROOT}/include/slotlight/*.h").freeze
-  STEPS = [%W[-S #{ROOT} -B build], %w[--build build --parallel 2], %w[--install build --prefix first],
-           %w[-E rename first prefix], %W[-S #{ROOT}/examples/lua -B lua -DCMAKE_PREFIX_PATH=#{PREFIX}],
-           %w[--build lua]].freeze
   SCRIPT = <<~LUA
     Kept = {}
     local function make(count, list)
@@ -36,9 +31,6 @@ class LibraryTest < SlotlightTest
         return sl_recorder_close(recorder);
     }
   C
-
-  Minitest.after_run { FileUtils.rm_rf(WORK) }
-  STEPS.each { system("cmake", *_1, chdir: WORK, out: File::NULL, exception: true) }
 
   def test_each_header_compiles_alone_as_c11_and_as_cpp
     HEADERS.product([%w[gcc -xc -std=c11], %w[g++ -xc++ -std=c++11]]) do |header, compiler|
