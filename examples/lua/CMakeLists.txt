@@ -3,8 +3,9 @@ cmake_minimum_required(VERSION 3.18)
 project(slotlight-lua C)
 
 find_package(slotlight REQUIRED)
+find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(LUA REQUIRED IMPORTED_TARGET lua5.4)
 
 add_executable(slotlight-lua host.c)
-target_link_libraries(slotlight-lua slotlight::shared PkgConfig::LUA)
+target_link_libraries(slotlight-lua slotlight::shared PkgConfig::LUA Threads::Threads)

@@ -1,8 +1,10 @@
 /* Runs a Lua 5.4 script under Slotlight. docs/c-api.md walks through it. */
+#include <pthread.h>
 #include <stdalign.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include <lauxlib.h>
 #include <lualib.h>
@@ -24,6 +26,7 @@ static const char *const kinds[] = {
 enum {
     KIND_COUNT = sizeof kinds / sizeof *kinds,
     DEPTH_MAX = 200,
+    CHECKPOINT_PERIOD_US = 100000,
 };
 
 static sl_recorder *recorder; /* NULL with only the probes, and then every call does nothing */
@@ -175,6 +178,14 @@ static void *allocate(void *unused, void *memory, size_t old_size, size_t size)
 
 /* ---- The run ---- */
 
+/* A thread of its own also times the objects that the script made just before it blocked. */
+static void *write_checkpoints(void *unused)
+{
+    while (sl_recorder_checkpoint(recorder) == SL_OK)
+        usleep(CHECKPOINT_PERIOD_US);
+    return unused;
+}
+
 static void start_recording(const char *script)
 {
     recorder = sl_recorder_open_from_environment();
@@ -216,6 +227,8 @@ int main(int argc, char **argv)
     lua_State *lua = lua_newstate(allocate, NULL);
     if (!lua)
         return 1;
+    pthread_t timer;
+    bool has_timer = pthread_create(&timer, NULL, write_checkpoints, NULL) == 0;
     prepare(lua, argc, argv);
     bool has_failed = luaL_dofile(lua, argv[1]);
     if (has_failed)
@@ -225,6 +238,8 @@ int main(int argc, char **argv)
     settle(SL_COLLECT_FULL | SL_COLLECT_CLOSING);
     sl_recorder_seal(recorder);
     lua_close(lua);
+    if (has_timer)
+        pthread_join(timer, NULL);
     sl_recorder_close(recorder);
     return has_failed;
 }

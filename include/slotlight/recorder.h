@@ -196,6 +196,12 @@ typedef struct {
  * these totals. */
 sl_status sl_recorder_note_watch(sl_recorder *recorder, const sl_watch_span *span);
 
+/* Writes when the objects since the last checkpoint or collection were counted, so that a range of
+ * time is right even where no collection ran. Call it about every 100 ms, best from a timer's
+ * thread, so that a burst before a sleep is timed too. It writes nothing while nothing is counted,
+ * or within 50 ms of the last checkpoint or collection. */
+sl_status sl_recorder_checkpoint(sl_recorder *recorder);
+
 /* ---- Liveness and size ---- */
 
 typedef enum {
@@ -232,10 +238,17 @@ typedef uintptr_t sl_tracer(uintptr_t object, uint64_t bytes);
  * whether the living are old. The two must not overlap. */
 sl_status sl_recorder_trace(sl_recorder *recorder, bool with_old, sl_tracer *trace);
 
-/* Sizes the objects that have met no collection and no earlier such call. */
+/* Sizes the objects that have met no collection and no earlier such call. An object's first size is
+ * timed to its birth, and a later gain to the time since it was last sized. */
 sl_status sl_recorder_measure_newborns(sl_recorder *recorder, sl_measurer *measure);
 
-/* Sizes all new survivors, then the others in turn for about `budget_ns`, each at most once. */
+/* Sizes again, to see them grow, the objects that `sl_recorder_measure_newborns` has sized and that
+ * have still met no collection: in turn for about `budget_ns`, and large ones for as long again. */
+sl_status sl_recorder_remeasure_newborns(sl_recorder *recorder, sl_measurer *measure,
+                                         uint64_t budget_ns);
+
+/* Sizes all new survivors, and the others in turn for about `budget_ns`, each at most once. Large
+ * ones have as long again. */
 sl_status sl_recorder_measure_survivors(sl_recorder *recorder, sl_measurer *measure,
                                         uint64_t budget_ns);
 

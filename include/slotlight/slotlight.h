@@ -4,7 +4,7 @@
  * Threads. Every function may be called from any thread and inside a GC, but not from a signal
  * handler. A lane belongs to one thread at a time, and counting on it takes no lock. Nor does a
  * probe. The rest take the recorder's lock, and hold it while they run a callback. A callback may
- * name things and visit objects, but not collect, measure, survey or close.
+ * name things and visit objects, but not collect, measure, survey, write a checkpoint or close.
  *
  * Failure. No function aborts. When the disk or memory runs out, the recorder says so once on
  * stderr and in the recording. From then on it does nothing: calls return SL_STOPPED, or the id 0.

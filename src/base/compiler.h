@@ -11,11 +11,17 @@
 #define SL_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 #define SL_COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 
+#define SL_MILLISECOND_NS UINT64_C(1000000)
 #define SL_SECOND_NS UINT64_C(1000000000)
 
 static inline uint64_t sl_greater_of(uint64_t one, uint64_t other)
 {
     return one > other ? one : other;
+}
+
+static inline uint64_t sl_lesser_of(uint64_t one, uint64_t other)
+{
+    return one < other ? one : other;
 }
 
 #endif

@@ -38,6 +38,11 @@ uint64_t sl_os_unix_ns(void)
     return clock_ns(CLOCK_REALTIME);
 }
 
+uint64_t sl_os_process_cpu_ns(void)
+{
+    return clock_ns(CLOCK_PROCESS_CPUTIME_ID);
+}
+
 /* The library knows it with no system call, and renews it at a fork, but gives it out only so. */
 uint32_t sl_os_thread_id(void)
 {

@@ -13,6 +13,9 @@ uint64_t sl_os_unix_ns(void);
 /* The calling thread's id, as ps and gdb show it. */
 uint32_t sl_os_thread_id(void);
 
+/* The CPU time of all threads of this process. */
+uint64_t sl_os_process_cpu_ns(void);
+
 /* The CPU time of a thread of this process, or 0 if it has ended. The id 0 is the caller's. */
 uint64_t sl_os_thread_cpu_ns(uint32_t thread_id);
 

@@ -63,6 +63,9 @@ typedef enum {
     SL_TAG_CARRIED = 41,
     SL_TAG_RESUME = 42,
     SL_TAG_COUNTED = 43,
+    SL_TAG_CHECKPOINT = 44,
+    SL_TAG_PERIOD = 45,
+    SL_TAG_ACCRUED = 46,
 } sl_tag;
 
 /* A snapshot's objects are a list of items. Each starts with step << 2 | kind, where the step is

@@ -81,7 +81,7 @@ static void read_object(object_reader *reader, sl_fields *record, uint64_t addre
     sl_node *node = sl_builder_add_node(&reader->builder, address);
     node->type = sl_fields_within(record, 1, reader->class_addresses.count - 1);
     node->bytes = sl_fields_number(record);
-    record->is_spoiled |= node->bytes > SL_OBJECT_BYTES_MAX;
+    record->is_invalid |= node->bytes > SL_OBJECT_BYTES_MAX;
     uint64_t class_address = ((const uint64_t *)reader->class_addresses.items)[node->type];
     if (class_address)
         sl_builder_add_edge(&reader->builder, class_address, 0);
@@ -100,12 +100,12 @@ static uint32_t read_label(object_reader *reader, sl_fields *record)
 static void read_items(object_reader *reader, sl_fields *record)
 {
     sl_graph *graph = reader->builder.graph;
-    while (record->at < record->end && !record->is_spoiled) {
+    while (record->at < record->end && !record->is_invalid) {
         uint64_t head = sl_fields_number(record);
         sl_item_kind kind = head & ((1U << SL_ITEM_KIND_BITS) - 1);
         uint64_t address =
             reader->address + ((uint64_t)sl_unzigzag(head >> SL_ITEM_KIND_BITS) << SL_WORD_SHIFT);
-        record->is_spoiled |= kind != SL_ITEM_OBJECT && graph->nodes.count == 1;
+        record->is_invalid |= kind != SL_ITEM_OBJECT && graph->nodes.count == 1;
         if (kind == SL_ITEM_OBJECT)
             read_object(reader, record, address);
         else if (kind == SL_ITEM_TITLE)
@@ -121,7 +121,7 @@ static bool read_objects(object_reader *reader, size_t start)
 {
     sl_fields rest = records_from(reader->recording, start);
     sl_fields record = {0};
-    for (sl_tag tag = SL_TAG_NONE; tag != SL_TAG_SNAPSHOT_END && !record.is_spoiled;) {
+    for (sl_tag tag = SL_TAG_NONE; tag != SL_TAG_SNAPSHOT_END && !record.is_invalid;) {
         tag = sl_fields_record(&rest, &record);
         sl_progress_show("Reading", position_of(reader->recording, &rest),
                          reader->recording->good_size);
@@ -130,7 +130,7 @@ static bool read_objects(object_reader *reader, size_t start)
         else if (tag == SL_TAG_OBJECTS)
             read_items(reader, &record);
     }
-    return !record.is_spoiled;
+    return !record.is_invalid;
 }
 
 /* ---- Where the tracked ones were allocated ---- */
@@ -161,11 +161,11 @@ static void read_tracked(site_reader *sites, const sl_builder *builder, sl_field
 {
     sl_graph *graph = builder->graph;
     uint32_t age = 1 + ((mark->collections - sl_fields_number(record)) & SL_COLLECTION_NUMBER_MASK);
-    for (uint64_t address = 0, origin_id = 0; record->at < record->end && !record->is_spoiled;) {
+    for (uint64_t address = 0, origin_id = 0; record->at < record->end && !record->is_invalid;) {
         address += (uint64_t)sl_fields_signed(record) << SL_WORD_SHIFT;
         origin_id += (uint64_t)sl_fields_signed(record);
-        record->is_spoiled |= origin_id - 1 >= sites->origins.count;
-        sl_node_id node = record->is_spoiled ? 0 : sl_builder_find(builder, address);
+        record->is_invalid |= origin_id - 1 >= sites->origins.count;
+        sl_node_id node = record->is_invalid ? 0 : sl_builder_find(builder, address);
         if (!node)
             continue;
         graph->ages[node] = age;
@@ -182,7 +182,7 @@ static bool read_sites(const object_reader *reader, const sl_snapshot_mark *mark
     sites.labeller = sl_labeller_new(&sites.labels, recording, style.key, style.to_app);
     sl_fields rest = records_from(recording, SL_HEADER_SIZE);
     sl_fields record = {0};
-    while (!record.is_spoiled) {
+    while (!record.is_invalid) {
         bool is_inside = position_of(recording, &rest) >= mark->start;
         sl_tag tag = sl_fields_record(&rest, &record);
         if (tag == SL_TAG_ORIGIN)
@@ -196,7 +196,7 @@ static bool read_sites(const object_reader *reader, const sl_snapshot_mark *mark
     sl_vector_free(&sites.origins);
     sl_labeller_free(&sites.labeller);
     sl_labels_free(&sites.labels);
-    return !record.is_spoiled;
+    return !record.is_invalid;
 }
 
 bool sl_snapshot_read(sl_graph *graph, const sl_recording *recording, const sl_snapshot_mark *mark,

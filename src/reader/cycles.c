@@ -1,7 +1,7 @@
 #include "reader/cycles.h"
 
 #include "reader/rotation.h"
-#include "util/alloc.h"
+#include "util/containers.h"
 
 void sl_cycles_read_start(sl_recording *recording, sl_fields *record)
 {
@@ -16,19 +16,19 @@ void sl_cycles_read_start(sl_recording *recording, sl_fields *record)
     cycle.full_reason = sl_name_read(recording, record, false);
     cycle.stack = sl_fields_within(record, 0, recording->stacks.count - 1);
     cycle.thread = sl_name_read(recording, record, false);
-    if (!record->is_spoiled)
-        sl_need(sl_vector_push(&recording->cycles, &cycle));
+    if (!record->is_invalid)
+        sl_append(&recording->cycles, &cycle);
 }
 
 void sl_cycles_read_trigger(sl_recording *recording, sl_fields *record)
 {
     uint64_t number = sl_fields_number(record);
     uint64_t before = recording->piece.cycles_before;
-    record->is_spoiled |=
+    record->is_invalid |=
         number == 0 || (number > before && number - before > recording->cycles.count);
     sl_stack_id stack = sl_fields_within(record, 0, recording->stacks.count - 1);
     sl_name_id reason = sl_name_read(recording, record, false);
-    if (record->is_spoiled || number <= before)
+    if (record->is_invalid || number <= before)
         return;
     sl_cycle *cycle = sl_vector_at(&recording->cycles, number - before - 1);
     cycle->stack = stack;
@@ -38,11 +38,11 @@ void sl_cycles_read_trigger(sl_recording *recording, sl_fields *record)
         cycle->reason = reason;
 }
 
-/* Returns NULL, and spoils the record, before the first cycle. */
+/* Returns NULL, and makes the record invalid, before the first cycle. */
 static sl_cycle *latest_cycle(const sl_recording *recording, sl_fields *record)
 {
-    record->is_spoiled |= recording->cycles.count == 0;
-    return record->is_spoiled ? NULL
+    record->is_invalid |= recording->cycles.count == 0;
+    return record->is_invalid ? NULL
                               : sl_vector_at(&recording->cycles, recording->cycles.count - 1);
 }
 
@@ -54,13 +54,13 @@ void sl_cycles_read_phase(sl_recording *recording, sl_fields *record)
     uint64_t wall_ns = sl_fields_number(record);
     bool is_full = sl_fields_number(record);
     size_t count_before = recording->changes.count;
-    while (record->at < record->end && !record->is_spoiled) {
+    while (record->at < record->end && !record->is_invalid) {
         uint64_t gauge = sl_fields_number(record);
         sl_gauge_change change = {.name = sl_name_resolve(recording, record, gauge >> 1, false),
                                   .phase = known,
                                   .is_name = gauge & 1};
         change.change = (double)sl_fields_signed(record);
-        sl_need(sl_vector_push(&recording->changes, &change));
+        sl_append(&recording->changes, &change);
     }
     sl_cycle *cycle = latest_cycle(recording, record);
     if (!cycle) {
@@ -77,13 +77,13 @@ void sl_cycles_read_pauses(sl_recording *recording, sl_fields *record)
     size_t count_before = recording->pauses.count;
     uint64_t end_ns = 0;
     double total_ns = 0;
-    while (record->at < record->end && !record->is_spoiled) {
+    while (record->at < record->end && !record->is_invalid) {
         sl_gc_pause pause = {.start_ns = end_ns + sl_fields_number(record)};
         pause.duration_ns = sl_fields_number(record);
         pause.own_ns = sl_fields_number(record);
         end_ns = pause.start_ns + pause.duration_ns;
         total_ns += (double)pause.duration_ns;
-        sl_need(sl_vector_push(&recording->pauses, &pause));
+        sl_append(&recording->pauses, &pause);
     }
     sl_cycle *cycle = latest_cycle(recording, record);
     if (!cycle) {

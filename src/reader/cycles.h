@@ -5,7 +5,7 @@
 #include "reader/fields.h"
 #include "reader/recording.h"
 
-/* None adds anything if it spoils the record. */
+/* Each reads one kind of record, and adds nothing if that is invalid. */
 void sl_cycles_read_start(sl_recording *recording, sl_fields *record);
 void sl_cycles_read_trigger(sl_recording *recording, sl_fields *record);
 void sl_cycles_read_phase(sl_recording *recording, sl_fields *record);

@@ -4,57 +4,23 @@
 #include <string.h>
 
 #include "reader/cycles.h"
+#include "reader/events.h"
 #include "reader/nursery.h"
 #include "reader/page_occupancy.h"
 #include "reader/rotation.h"
 #include "reader/samples.h"
 #include "reader/weights.h"
-#include "util/alloc.h"
+#include "util/containers.h"
 
 enum {
     /* Keys are looked up one by one, and a recorder has a handful. */
     NOTES_MAX = 256,
 };
 
-static void push_text(sl_vector *texts, const char *text)
-{
-    char *copy = sl_need(strdup(text));
-    sl_need(sl_vector_push(texts, &copy));
-}
-
-void sl_definitions_start(sl_recording *recording)
-{
-    recording->properties = SL_VECTOR_OF(sl_note);
-    recording->warnings = SL_VECTOR_OF(sl_note);
-    recording->strings = SL_VECTOR_OF(char *);
-    recording->files = SL_VECTOR_OF(sl_source_file);
-    recording->frames = SL_VECTOR_OF(sl_source_frame);
-    recording->stacks = SL_VECTOR_OF(sl_stack_node);
-    recording->names = SL_VECTOR_OF(char *);
-    recording->origins = SL_VECTOR_OF(sl_origin);
-    recording->weights = SL_VECTOR_OF(sl_origin_weight);
-    recording->watches = SL_VECTOR_OF(sl_watch);
-    recording->piece.names = SL_TABLE_OF(sl_name_id, sl_name_id);
-    recording->collections = SL_VECTOR_OF(sl_collection);
-    recording->cycles = SL_VECTOR_OF(sl_cycle);
-    recording->pauses = SL_VECTOR_OF(sl_gc_pause);
-    recording->changes = SL_VECTOR_OF(sl_gauge_change);
-    recording->memory_notes = SL_VECTOR_OF(sl_memory_note);
-    recording->nursery =
-        (sl_nursery){.spells = SL_VECTOR_OF(sl_spell), .pinned = SL_VECTOR_OF(sl_event)};
-    recording->time = sl_samples_new();
-
-    push_text(&recording->strings, "");
-    push_text(&recording->names, "(unknown)");
-    sl_need(sl_vector_push(&recording->files, &(sl_source_file){"", "", "", SL_CODE_BUILTIN}));
-    sl_need(sl_vector_push(&recording->frames, &(sl_source_frame){"", "(no stack)", 0, 0}));
-    sl_need(sl_vector_extend(&recording->stacks, 1));
-}
-
 static void add(sl_vector *table, const sl_fields *record, const void *item)
 {
-    if (!record->is_spoiled)
-        sl_need(sl_vector_push(table, item));
+    if (!record->is_invalid)
+        sl_append(table, item);
 }
 
 static uint32_t read_id(sl_fields *record, const sl_vector *table)
@@ -73,18 +39,8 @@ static void read_process(sl_recording *recording, sl_fields *record)
     recording->parent_pid = sl_fields_within(record, 0, INT32_MAX);
     recording->start_unix_ns = sl_fields_number(record);
     uint32_t interval = sl_fields_within(record, 0, UINT32_MAX);
-    if (!record->is_spoiled)
+    if (!record->is_invalid)
         recording->interval = interval;
-}
-
-static sl_note *find_note(const sl_vector *notes, const char *key)
-{
-    for (size_t i = 0; i < notes->count; i++) {
-        sl_note *note = sl_vector_at(notes, i);
-        if (strcmp(note->key, key) == 0)
-            return note;
-    }
-    return NULL;
 }
 
 static void free_note(sl_note *note)
@@ -97,9 +53,9 @@ static void read_note(sl_vector *notes, sl_fields *record)
 {
     sl_note note = {.key = sl_fields_text(record)};
     note.text = sl_fields_text(record);
-    sl_note *earlier = find_note(notes, note.key);
-    record->is_spoiled |= !earlier && notes->count == NOTES_MAX;
-    if (record->is_spoiled) {
+    sl_note *earlier = sl_note_find(notes, note.key);
+    record->is_invalid |= !earlier && notes->count == NOTES_MAX;
+    if (record->is_invalid) {
         free_note(&note);
     } else if (earlier) {
         free_note(earlier);
@@ -113,7 +69,7 @@ static void read_string(sl_recording *recording, sl_fields *record)
 {
     char *text = sl_fields_text(record);
     add(&recording->strings, record, &text);
-    if (record->is_spoiled)
+    if (record->is_invalid)
         free(text);
 }
 
@@ -135,7 +91,7 @@ static void read_frame(sl_recording *recording, sl_fields *record)
     frame.method = read_string_id(recording, record);
     frame.file = read_id(record, &recording->files);
     int64_t line = sl_fields_signed(record);
-    record->is_spoiled |= line < INT32_MIN || line > INT32_MAX;
+    record->is_invalid |= line < INT32_MIN || line > INT32_MAX;
     frame.line = (int32_t)line;
     add(&recording->frames, record, &frame);
 }
@@ -157,9 +113,9 @@ static void read_name(sl_recording *recording, sl_fields *record)
 {
     uint64_t given = sl_fields_number(record);
     char *text = sl_fields_text(record);
-    record->is_spoiled |= given == 0;
+    record->is_invalid |= given == 0;
     sl_name_id id = sl_name_resolve(recording, record, given, true);
-    if (record->is_spoiled) {
+    if (record->is_invalid) {
         free(text);
         return;
     }
@@ -188,7 +144,7 @@ static void read_times(sl_recording *recording, sl_fields *record, uint64_t *las
     uint64_t wall_ns = sl_fields_number(record);
     uint64_t busy_ns = sl_fields_number(record);
     *last_field = sl_fields_number(record);
-    if (record->is_spoiled)
+    if (record->is_invalid)
         return;
     recording->wall_ns = wall_ns;
     recording->busy_ns = busy_ns;
@@ -210,6 +166,22 @@ static void read_end(sl_recording *recording, sl_fields *record)
     recording->ending = how == SL_END_COMPLETE  ? SL_ENDING_COMPLETE
                         : how == SL_END_ROTATED ? SL_ENDING_ROTATED
                                                 : SL_ENDING_EARLY;
+}
+
+static void last_until(sl_recording *recording, const sl_fields *record, uint64_t wall_ns)
+{
+    if (!record->is_invalid)
+        recording->wall_ns = sl_greater_of(recording->wall_ns, wall_ns);
+}
+
+static void read_checkpoint(sl_recording *recording, sl_fields *record)
+{
+    last_until(recording, record, sl_fields_number(record));
+}
+
+static void read_period(sl_recording *recording, sl_fields *record)
+{
+    last_until(recording, record, sl_event_period(record).to_ns);
 }
 
 /* The first piece of all has none, and each of the others one. */
@@ -248,8 +220,8 @@ void sl_definitions_read(sl_recording *recording, sl_tag tag, sl_fields *record)
         [SL_TAG_CYCLE] = sl_cycles_read_start,
         [SL_TAG_PHASE] = sl_cycles_read_phase,
         [SL_TAG_PAUSES] = sl_cycles_read_pauses,
-        [SL_TAG_SURVEY] = sl_surveys_read_pages,
-        [SL_TAG_MEMORY] = sl_surveys_read_memory,
+        [SL_TAG_SURVEY] = sl_occupancy_read_pages,
+        [SL_TAG_MEMORY] = sl_occupancy_read_memory,
         [SL_TAG_SAMPLING] = sl_samples_read_mode,
         [SL_TAG_THREAD] = sl_samples_read_thread,
         [SL_TAG_THREAD_END] = sl_samples_read_thread_end,
@@ -260,47 +232,9 @@ void sl_definitions_read(sl_recording *recording, sl_tag tag, sl_fields *record)
         [SL_TAG_WATCH] = sl_weights_read_watch,
         [SL_TAG_PIECE] = sl_rotation_read_start,
         [SL_TAG_RESUME] = read_resumption,
+        [SL_TAG_CHECKPOINT] = read_checkpoint,
+        [SL_TAG_PERIOD] = read_period,
     };
     if (tag < SL_COUNT_OF(readers) && readers[tag])
         readers[tag](recording, record);
-}
-
-const char *sl_recording_property(const sl_recording *recording, const char *key,
-                                  const char *fallback)
-{
-    const sl_note *property = find_note(&recording->properties, key);
-    return property ? property->text : fallback;
-}
-
-static void free_notes(sl_vector *notes)
-{
-    for (size_t i = 0; i < notes->count; i++)
-        free_note(sl_vector_at(notes, i));
-    sl_vector_free(notes);
-}
-
-void sl_definitions_free(sl_recording *recording)
-{
-    free_notes(&recording->properties);
-    free_notes(&recording->warnings);
-    sl_free_texts(&recording->strings);
-    sl_free_texts(&recording->names);
-    sl_vector_free(&recording->files);
-    sl_vector_free(&recording->frames);
-    sl_vector_free(&recording->stacks);
-    sl_vector_free(&recording->origins);
-    sl_vector_free(&recording->weights);
-    sl_vector_free(&recording->watches);
-    sl_table_free(&recording->piece.names);
-    sl_vector_free(&recording->collections);
-    sl_vector_free(&recording->cycles);
-    sl_vector_free(&recording->pauses);
-    sl_vector_free(&recording->changes);
-    sl_vector_free(&recording->memory_notes);
-    sl_vector_free(&recording->survey.sizes);
-    sl_vector_free(&recording->survey.stragglers);
-    sl_vector_free(&recording->nursery.spells);
-    sl_vector_free(&recording->nursery.pinned);
-    sl_vector_free(&recording->nursery.buffers);
-    sl_samples_free(&recording->time);
 }

@@ -5,12 +5,7 @@
 #include "reader/fields.h"
 #include "reader/recording.h"
 
-/* Sets up the recording's tables, each with its entry for "none". */
-void sl_definitions_start(sl_recording *recording);
-
-/* Adds nothing if it spoils the record. Ignores tags that are not definitions. */
+/* Adds a record to the recording, unless it finds it invalid. It ignores other tags. */
 void sl_definitions_read(sl_recording *recording, sl_tag tag, sl_fields *record);
-
-void sl_definitions_free(sl_recording *recording);
 
 #endif

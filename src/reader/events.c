@@ -1,15 +1,16 @@
 #include "reader/events.h"
 
 #include "base/varint.h"
-#include "reader/weights.h"
-#include "util/alloc.h"
+#include "reader/accruals.h"
+#include "util/containers.h"
 
 sl_event_reader sl_event_reader_new(void)
 {
     return (sl_event_reader){.slots = SL_VECTOR_OF(sl_origin_slot),
                              .counter_blocks = SL_VECTOR_OF(sl_fields),
                              .selected = SL_VECTOR_OF(sl_event),
-                             .buffers = SL_VECTOR_OF(sl_event)};
+                             .buffers = SL_VECTOR_OF(sl_event),
+                             .accruals = sl_accruals_new()};
 }
 
 void sl_event_reader_free(sl_event_reader *reader)
@@ -18,6 +19,7 @@ void sl_event_reader_free(sl_event_reader *reader)
     sl_vector_free(&reader->counter_blocks);
     sl_vector_free(&reader->selected);
     sl_vector_free(&reader->buffers);
+    sl_accruals_clear(&reader->accruals);
 }
 
 /* Its rows single out objects that are counted elsewhere. */
@@ -29,7 +31,8 @@ static bool is_selection(sl_tag tag)
 static bool has_rows(sl_tag tag)
 {
     return tag == SL_TAG_ALLOCATED || tag == SL_TAG_FREED || tag == SL_TAG_RESIZED ||
-           tag == SL_TAG_CARRIED || tag == SL_TAG_COUNTED || is_selection(tag);
+           tag == SL_TAG_CARRIED || tag == SL_TAG_COUNTED || tag == SL_TAG_ACCRUED ||
+           is_selection(tag);
 }
 
 /* Sizes follow the collection that they refine. The other rows come before theirs. */
@@ -37,38 +40,54 @@ static sl_event start_rows(const sl_event_reader *reader, sl_tag tag, sl_fields 
 {
     if (tag == SL_TAG_CARRIED)
         return (sl_event){.kind = SL_EVENT_CARRIED, .age = sl_fields_within(record, 0, UINT32_MAX)};
+    if (tag == SL_TAG_ACCRUED)
+        return (sl_event){.kind = SL_EVENT_ALLOCATED, .time = reader->period};
     if (tag == SL_TAG_ALLOCATED || tag == SL_TAG_COUNTED || is_selection(tag))
-        return (sl_event){.kind = SL_EVENT_ALLOCATED, .collection = reader->collections + 1};
+        return (sl_event){.kind = SL_EVENT_ALLOCATED,
+                          .collection = reader->collections + 1,
+                          .time.from_ns = is_selection(tag) ? 0 : reader->checkpoint_ns};
     bool is_freed = tag == SL_TAG_FREED;
     return (sl_event){.kind = is_freed ? SL_EVENT_FREED : SL_EVENT_RESIZED,
                       .collection = reader->collections + is_freed,
+                      .time = reader->period,
                       .age = sl_fields_within(record, 0, UINT32_MAX)};
 }
 
 /* `*id` is the previous row's origin id, and becomes this one's. */
-static bool read_row(const sl_event_reader *reader, sl_fields *record, uint64_t *id,
+static bool read_row(const sl_event_reader *reader, sl_tag tag, sl_fields *record, uint64_t *id,
                      sl_event *event)
 {
     if (record->at == record->end)
         return false;
     *id += (uint64_t)sl_fields_signed(record);
-    record->is_spoiled |= *id - 1 >= reader->slots.count;
-    if (event->kind != SL_EVENT_RESIZED) {
+    record->is_invalid |= *id - 1 >= reader->slots.count;
+    if (tag == SL_TAG_ACCRUED) {
+        event->objects = (double)sl_fields_signed(record);
+        event->bytes = (double)sl_fields_signed(record);
+    } else if (event->kind != SL_EVENT_RESIZED) {
         event->objects = (double)sl_fields_number(record);
         event->bytes = (double)sl_fields_number(record);
     }
     if (event->kind == SL_EVENT_FREED || event->kind == SL_EVENT_RESIZED)
         event->gained_bytes = (double)sl_fields_signed(record);
-    return !record->is_spoiled;
+    return !record->is_invalid;
 }
 
 /* The counters are the end of their record, after padding. */
 static sl_fields read_counter_block(sl_fields *record)
 {
     uint64_t count = sl_fields_number(record);
-    record->is_spoiled |= count > (uint64_t)(record->end - record->at) / SL_COUNTER_SIZE;
-    size_t size = record->is_spoiled ? 0 : count * SL_COUNTER_SIZE;
+    record->is_invalid |= count > (uint64_t)(record->end - record->at) / SL_COUNTER_SIZE;
+    size_t size = record->is_invalid ? 0 : count * SL_COUNTER_SIZE;
     return (sl_fields){record->end - size, record->end, false};
+}
+
+sl_range sl_event_period(sl_fields *record)
+{
+    uint64_t from_ns = sl_fields_number(record);
+    uint64_t duration_ns = sl_fields_number(record);
+    record->is_invalid |= duration_ns > UINT64_MAX - from_ns;
+    return (sl_range){from_ns, from_ns + duration_ns};
 }
 
 bool sl_event_reader_accepts(const sl_event_reader *reader, sl_tag tag, sl_fields record)
@@ -79,31 +98,33 @@ bool sl_event_reader_accepts(const sl_event_reader *reader, sl_tag tag, sl_field
         read_counter_block(&record);
     } else if (has_rows(tag)) {
         sl_event event = start_rows(reader, tag, &record);
-        for (uint64_t id = 0; read_row(reader, &record, &id, &event);)
+        for (uint64_t id = 0; read_row(reader, tag, &record, &id, &event);)
             continue;
     }
-    return !record.is_spoiled;
+    return !record.is_invalid;
 }
 
 static void read_rows(sl_event_reader *reader, sl_tag tag, sl_fields *record,
                       sl_event_visitor *visit, void *context)
 {
     sl_event event = start_rows(reader, tag, record);
-    for (uint64_t id = 0; read_row(reader, record, &id, &event);) {
+    for (uint64_t id = 0; read_row(reader, tag, record, &id, &event);) {
         sl_origin_slot *slot = sl_vector_at(&reader->slots, id - 1);
+        event.origin = slot->origin;
         if (tag == SL_TAG_ALLOCATED) {
             slot->objects += event.objects;
             slot->bytes += event.bytes;
+            sl_accruals_divide(&reader->accruals, event, visit, context);
+        } else if (tag == SL_TAG_ACCRUED) {
+            sl_accruals_add(&reader->accruals, &event);
         } else if (tag == SL_TAG_COUNTED) {
             *slot = (sl_origin_slot){slot->origin, event.objects, event.bytes};
-            continue;
-        }
-        event.origin = slot->origin;
-        if (is_selection(tag))
-            sl_need(sl_vector_push(tag == SL_TAG_BUFFERS ? &reader->buffers : &reader->selected,
-                                   &event));
-        else if (visit)
+        } else if (is_selection(tag)) {
+            event.allocated_bytes = event.bytes;
+            sl_append(tag == SL_TAG_BUFFERS ? &reader->buffers : &reader->selected, &event);
+        } else {
             visit(context, &event);
+        }
     }
 }
 
@@ -119,20 +140,28 @@ void sl_event_reader_read(sl_event_reader *reader, sl_tag tag, sl_fields record,
         ((sl_origin_slot *)sl_vector_at(&reader->slots, id - 1))->origin = reader->origins++;
     } else if (tag == SL_TAG_COUNTERS) {
         sl_fields block = read_counter_block(&record);
-        sl_need(sl_vector_push(&reader->counter_blocks, &block));
+        sl_append(&reader->counter_blocks, &block);
+    } else if (tag == SL_TAG_PERIOD) {
+        reader->period = sl_event_period(&record);
+    } else if (tag == SL_TAG_CHECKPOINT) {
+        reader->checkpoint_ns = sl_fields_number(&record);
     } else if (tag == SL_TAG_RESUME) {
         reader->counter_blocks.count = 0;
     } else if (tag == SL_TAG_SURVEY || tag == SL_TAG_SPELL) {
         reader->selected.count = 0;
     } else if (tag == SL_TAG_COLLECTION) {
         reader->collections++;
-        if (visit)
-            visit(context,
-                  &(sl_event){.kind = SL_EVENT_COLLECTION, .collection = reader->collections});
+        sl_accruals_clear(&reader->accruals);
+        visit(context, &(sl_event){.kind = SL_EVENT_COLLECTION, .collection = reader->collections});
     }
 }
 
-static void compare_counter(const sl_event_reader *reader, const sl_origin_slot *slot,
+static void keep(void *events, const sl_event *event)
+{
+    sl_append(events, event);
+}
+
+static void compare_counter(sl_event_reader *reader, const sl_origin_slot *slot,
                             const uint8_t *counter, sl_vector *events)
 {
     size_t word = sizeof(uint64_t);
@@ -147,11 +176,12 @@ static void compare_counter(const sl_event_reader *reader, const sl_origin_slot 
                       .collection = reader->collections + 1,
                       .origin = slot->origin,
                       .objects = objects,
-                      .bytes = bytes > 0 ? bytes : 0};
-    sl_need(sl_vector_push(events, &event));
+                      .bytes = bytes > 0 ? bytes : 0,
+                      .time.from_ns = reader->checkpoint_ns};
+    sl_accruals_divide(&reader->accruals, event, keep, events);
 }
 
-void sl_event_reader_find_unlogged(const sl_event_reader *reader, sl_vector *events)
+void sl_event_reader_find_unlogged(sl_event_reader *reader, sl_vector *events)
 {
     size_t index = 0;
     for (size_t i = 0; i < reader->counter_blocks.count; i++) {
@@ -160,34 +190,4 @@ void sl_event_reader_find_unlogged(const sl_event_reader *reader, sl_vector *eve
         for (; counter < block->end && index < reader->slots.count; counter += SL_COUNTER_SIZE)
             compare_counter(reader, sl_vector_at(&reader->slots, index++), counter, events);
     }
-}
-
-typedef struct {
-    const sl_recording *recording;
-    sl_event_visitor *visit;
-    void *context;
-} weighing;
-
-static void visit_weighed(void *context, const sl_event *event)
-{
-    const weighing *own = context;
-    sl_event weighed =
-        event->kind == SL_EVENT_COLLECTION ? *event : sl_event_weighed(own->recording, *event);
-    own->visit(own->context, &weighed);
-}
-
-void sl_recording_replay(const sl_recording *recording, sl_event_visitor *visit, void *context)
-{
-    if (recording->good_size < SL_HEADER_SIZE)
-        return;
-    const uint8_t *bytes = recording->bytes.items;
-    sl_fields file = {bytes + SL_HEADER_SIZE, bytes + recording->good_size, false};
-    sl_fields record;
-    sl_event_reader reader = sl_event_reader_new();
-    for (sl_tag tag = SL_TAG_NONE; (tag = sl_fields_record(&file, &record));)
-        sl_event_reader_read(&reader, tag, record, visit_weighed,
-                             &(weighing){recording, visit, context});
-    sl_event_reader_free(&reader);
-    for (size_t i = 0; i < recording->unlogged.count; i++)
-        visit(context, sl_vector_at(&recording->unlogged, i));
 }

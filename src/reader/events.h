@@ -17,6 +17,9 @@ typedef struct {
     sl_vector counter_blocks; /* sl_fields */
     sl_vector selected;       /* sl_event, since the last survey or spell */
     sl_vector buffers;        /* sl_event */
+    sl_table accruals;
+    sl_range period;
+    uint64_t checkpoint_ns;
     size_t origins;
     size_t collections;
 } sl_event_reader;
@@ -24,14 +27,17 @@ typedef struct {
 sl_event_reader sl_event_reader_new(void);
 void sl_event_reader_free(sl_event_reader *reader);
 
+/* Reads the time of a `period` record. */
+sl_range sl_event_period(sl_fields *record);
+
 /* Whether the record is whole, and names only origins that the reader knows. */
 bool sl_event_reader_accepts(const sl_event_reader *reader, sl_tag tag, sl_fields record);
 
-/* For a record that it accepts. `visit` may be NULL. */
+/* Visits the events of a record that the reader accepts. */
 void sl_event_reader_read(sl_event_reader *reader, sl_tag tag, sl_fields record,
                           sl_event_visitor *visit, void *context);
 
-/* Adds an sl_event for each counter that is ahead of the records. */
-void sl_event_reader_find_unlogged(const sl_event_reader *reader, sl_vector *events);
+/* Adds the events (sl_event) of the counters that are ahead of the records. */
+void sl_event_reader_find_unlogged(sl_event_reader *reader, sl_vector *events);
 
 #endif

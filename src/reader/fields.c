@@ -8,8 +8,8 @@
 uint64_t sl_fields_number(sl_fields *fields)
 {
     uint64_t value = 0;
-    fields->is_spoiled |= !sl_varint_get(&fields->at, fields->end, &value);
-    return fields->is_spoiled ? 0 : value;
+    fields->is_invalid |= !sl_varint_get(&fields->at, fields->end, &value);
+    return fields->is_invalid ? 0 : value;
 }
 
 int64_t sl_fields_signed(sl_fields *fields)
@@ -20,16 +20,16 @@ int64_t sl_fields_signed(sl_fields *fields)
 uint32_t sl_fields_within(sl_fields *fields, uint64_t least, uint64_t most)
 {
     uint64_t value = sl_fields_number(fields);
-    fields->is_spoiled |= value < least || value > most || value > UINT32_MAX;
-    return fields->is_spoiled ? 0 : (uint32_t)value;
+    fields->is_invalid |= value < least || value > most || value > UINT32_MAX;
+    return fields->is_invalid ? 0 : (uint32_t)value;
 }
 
 static sl_fields take_sized(sl_fields *fields)
 {
     uint64_t size = sl_fields_number(fields);
-    fields->is_spoiled |= size > (uint64_t)(fields->end - fields->at);
+    fields->is_invalid |= size > (uint64_t)(fields->end - fields->at);
     const uint8_t *start = fields->at;
-    fields->at += fields->is_spoiled ? 0 : size;
+    fields->at += fields->is_invalid ? 0 : size;
     return (sl_fields){start, fields->at, false};
 }
 
@@ -39,7 +39,7 @@ sl_tag sl_fields_record(sl_fields *file, sl_fields *record)
         return SL_TAG_NONE;
     sl_fields rest = {file->at + 1, file->end, false};
     *record = take_sized(&rest);
-    if (rest.is_spoiled)
+    if (rest.is_invalid)
         return SL_TAG_NONE;
     sl_tag tag = *file->at;
     file->at = rest.at;

@@ -1,5 +1,5 @@
 /* Splits untrusted bytes into records, and a record into fields. A field that is missing or out
- * of range spoils the record and reads as 0, so a parser checks once, at the end. */
+ * of range makes the record invalid and reads as 0, so a parser checks once, at the end. */
 #ifndef SL_READER_FIELDS_H
 #define SL_READER_FIELDS_H
 
@@ -11,7 +11,7 @@
 typedef struct {
     const uint8_t *at;
     const uint8_t *end;
-    bool is_spoiled;
+    bool is_invalid;
 } sl_fields;
 
 /* Takes the next record off `file`. Returns SL_TAG_NONE, and leaves `file` as it was, at a zero
@@ -21,10 +21,10 @@ sl_tag sl_fields_record(sl_fields *file, sl_fields *record);
 uint64_t sl_fields_number(sl_fields *fields);
 int64_t sl_fields_signed(sl_fields *fields);
 
-/* A number from `least` to `most`, which is at most UINT32_MAX. */
+/* Reads a number from `least` to `most`, which is at most UINT32_MAX. */
 uint32_t sl_fields_within(sl_fields *fields, uint64_t least, uint64_t most);
 
-/* Returns UTF-8, which the caller frees. */
+/* Reads text, and returns it as UTF-8, which the caller frees. */
 char *sl_fields_text(sl_fields *fields);
 
 #endif

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "reader/fields.h"
-#include "util/alloc.h"
+#include "util/containers.h"
 
 enum {
     /* A heap of 10 GB. A few bytes of a file can ask for a whole page. */
@@ -43,7 +43,7 @@ static void read_look(sl_film *film, sl_fields *record)
     sl_look look = {.class_name = sl_fields_within(record, 0, last_name)};
     look.type = sl_fields_within(record, 0, last_name);
     look.flags = sl_fields_within(record, 0, UINT32_MAX);
-    sl_need(sl_vector_push(&film->looks, &look));
+    sl_append(&film->looks, &look);
 }
 
 static uint32_t read_slot(const sl_film *film, sl_fields *record)
@@ -54,7 +54,7 @@ static uint32_t read_slot(const sl_film *film, sl_fields *record)
 
 static void read_runs(const sl_film *film, sl_fields *record, uint32_t *slots, uint32_t slot_count)
 {
-    for (uint32_t at = 0; at < slot_count && !record->is_spoiled;) {
+    for (uint32_t at = 0; at < slot_count && !record->is_invalid;) {
         uint32_t start = sl_fields_within(record, 1 << SL_RUN_KIND_BITS,
                                           ((slot_count - at + 1) << SL_RUN_KIND_BITS) - 1);
         sl_run_kind kind = start & ((1 << SL_RUN_KIND_BITS) - 1);
@@ -73,14 +73,14 @@ static void read_page(sl_film *film, sl_fields *record)
     uint32_t id = sl_fields_within(record, 1, film->pages.count + 1);
     sl_film_page given = {.slot_size = sl_fields_within(record, 1, UINT16_MAX)};
     given.slot_count = sl_fields_within(record, 1, SL_PAGE_SLOTS_MAX);
-    if (record->is_spoiled)
+    if (record->is_invalid)
         return;
     if (id > film->pages.count)
-        sl_need(sl_vector_push(&film->pages, &given));
+        sl_append(&film->pages, &given);
     sl_film_page *page = sl_vector_at(&film->pages, id - 1);
-    record->is_spoiled = page->slot_size != given.slot_size ||
+    record->is_invalid = page->slot_size != given.slot_size ||
                          page->slot_count != given.slot_count || film->slots_held > SLOTS_HELD_MAX;
-    if (record->is_spoiled)
+    if (record->is_invalid)
         return;
     if (!page->slots) {
         page->slots = sl_zeroed(page->slot_count, sizeof *page->slots);
@@ -98,7 +98,7 @@ bool sl_film_advance(sl_film *film)
     sl_fields rest = {bytes + film->position, bytes + film->recording->good_size, false};
     sl_fields record = {0};
     sl_tag tag = SL_TAG_NONE;
-    while (!record.is_spoiled && (tag = sl_fields_record(&rest, &record)) &&
+    while (!record.is_invalid && (tag = sl_fields_record(&rest, &record)) &&
            tag != SL_TAG_HEAP_FRAME) {
         if (tag == SL_TAG_LOOK)
             read_look(film, &record);
@@ -112,6 +112,6 @@ bool sl_film_advance(sl_film *film)
         film->phase = sl_fields_within(&record, SL_PHASE_START, SL_PHASE_SWEEP_END);
         drop_pages_before(film, ++film->frame);
     }
-    film->is_damaged = record.is_spoiled;
+    film->is_damaged = record.is_invalid;
     return tag == SL_TAG_HEAP_FRAME && !film->is_damaged;
 }

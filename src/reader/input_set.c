@@ -8,7 +8,7 @@
 
 #include "files/file_name.h"
 #include "reader/fields.h"
-#include "util/alloc.h"
+#include "util/containers.h"
 
 static sl_identity peek(const char *path)
 {
@@ -42,11 +42,10 @@ sl_input_set sl_input_set_new(char *const *paths, size_t count)
         if (file.identity.piece) {
             sl_identity process = file.identity;
             process.piece = 0;
-            known_process *known =
-                sl_table_entry(&processes, sl_need_id(sl_table_intern(&processes, &process)));
+            known_process *known = sl_entry(&processes, &process);
             file.group = known->group = known->group ? known->group : file.group;
         }
-        sl_need(sl_vector_push(&inputs.files, &file));
+        sl_append(&inputs.files, &file);
     }
     sl_table_free(&processes);
     sl_vector_sort(&inputs.files, compare_files);
@@ -168,5 +167,5 @@ void sl_input_set_find_pieces(const char *path, sl_vector *paths)
     char name[PATH_MAX];
     sl_identity wanted = peek(path);
     while (wanted.piece-- > 1 && sl_input_set_find_piece(name, path, wanted))
-        sl_need(sl_vector_push(paths, &(char *){sl_need(strdup(name))}));
+        sl_append(paths, &(char *){sl_need(strdup(name))});
 }

@@ -18,7 +18,7 @@ typedef struct {
     size_t next;
 } sl_input_set;
 
-/* The paths must outlive it. */
+/* Orders the files by process and piece. The paths must outlive the set. */
 sl_input_set sl_input_set_new(char *const *paths, size_t count);
 void sl_input_set_free(sl_input_set *inputs);
 
@@ -27,7 +27,8 @@ static inline bool sl_input_set_has_more(const sl_input_set *inputs)
     return inputs->next < inputs->files.count;
 }
 
-/* As `sl_recording_open`. `*path` becomes that of the last file that was read. */
+/* Opens the next recording. Returns NULL, or why it can't be read, which the caller frees. `*path`
+ * becomes that of the last file that was read. */
 char *sl_input_set_open_next(sl_input_set *inputs, sl_recording *recording, const char **path);
 
 /* Looks for one piece beside the recording at `path`. Returns false if it is not there. */

@@ -1,7 +1,7 @@
 #include "reader/nursery.h"
 
 #include "reader/rotation.h"
-#include "util/alloc.h"
+#include "util/containers.h"
 
 void sl_nursery_read_spell(sl_recording *recording, sl_fields *record)
 {
@@ -11,12 +11,12 @@ void sl_nursery_read_spell(sl_recording *recording, sl_fields *record)
     spell.end_ns = sl_fields_number(record);
     spell.objects = sl_fields_number(record);
     spell.bytes = sl_fields_number(record);
-    record->is_spoiled |= !spell.path || spell.end_ns < spell.start_ns;
-    if (record->is_spoiled)
+    record->is_invalid |= !spell.path || spell.end_ns < spell.start_ns;
+    if (record->is_invalid)
         return;
     const sl_spell *last = spells->count ? sl_vector_at(spells, spells->count - 1) : NULL;
     spells->count -= last && last->start_ns == spell.start_ns;
-    sl_need(sl_vector_push(spells, &spell));
+    sl_append(spells, &spell);
     if (spell.end_ns > recording->wall_ns)
         recording->wall_ns = spell.end_ns;
 }

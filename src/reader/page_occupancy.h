@@ -5,8 +5,8 @@
 #include "reader/fields.h"
 #include "reader/recording.h"
 
-/* Neither changes anything if it spoils the record. */
-void sl_surveys_read_pages(sl_recording *recording, sl_fields *record);
-void sl_surveys_read_memory(sl_recording *recording, sl_fields *record);
+/* Each reads one kind of record, and changes nothing if that is invalid. */
+void sl_occupancy_read_pages(sl_recording *recording, sl_fields *record);
+void sl_occupancy_read_memory(sl_recording *recording, sl_fields *record);
 
 #endif

@@ -1,5 +1,6 @@
 /* One .slot file, read and checked. All input is untrusted: whatever opens is consistent, with
- * every id in range and all text valid UTF-8. The recording owns all that it points to. */
+ * every id in range and all text valid UTF-8. The recording owns all that it points to. parser.c
+ * opens it, and replay.c replays it. */
 #ifndef SL_READER_RECORDING_H
 #define SL_READER_RECORDING_H
 
@@ -15,6 +16,19 @@ typedef enum {
     SL_ENDING_DAMAGED,
     SL_ENDING_ROTATED, /* it goes on in the next piece */
 } sl_ending;
+
+/* A stretch of time, from its first nanosecond up to but without `to_ns`. */
+typedef struct {
+    uint64_t from_ns;
+    uint64_t to_ns;
+} sl_range;
+
+#define SL_ALL_TIME ((sl_range){0, UINT64_MAX})
+
+static inline bool sl_range_has(sl_range range, uint64_t time_ns)
+{
+    return time_ns >= range.from_ns && time_ns < range.to_ns;
+}
 
 typedef struct {
     char *key;
@@ -185,8 +199,17 @@ typedef struct {
     uint32_t age;      /* collections survived, when freed or resized */
     double objects;
     double bytes;
-    double gained_bytes; /* since the last size that was reported */
+    double gained_bytes;    /* since the last size that was reported */
+    double allocated_bytes; /* its births' or gains' bytes, less what is later lost by shrinking */
+    sl_range
+        time; /* as the file has it, with 0 for an end that is not known; see `sl_event_time` */
 } sl_event;
+
+/* shrinkage.c: where each origin's bytes fell. */
+typedef struct {
+    sl_vector origins;
+    sl_vector dips;
+} sl_shrinkage;
 
 /* In `strings`, `files`, `frames`, `stacks` and `names` an id is the index, and 0 stands for none.
  */
@@ -198,7 +221,7 @@ typedef struct {
     uint32_t interval;
     sl_ending ending;
     sl_piece piece;
-    uint64_t wall_ns; /* of the end, or else of the last collection or sample */
+    uint64_t wall_ns; /* of the end, or else of the last record that has a time */
     uint64_t busy_ns;
 
     sl_vector properties;   /* sl_note */
@@ -222,32 +245,54 @@ typedef struct {
 
     sl_vector bytes;
     size_t good_size;   /* where the last good record ends */
-    sl_vector unlogged; /* sl_event: what only the counters hold */
+    sl_vector unlogged; /* sl_event, not weighed: what only the counters hold */
+    sl_shrinkage shrinkage;
 } sl_recording;
 
-/* Returns NULL, or why the file can't be read, which the caller frees. Either way the recording
- * must be freed. */
+/* Opens a file. Returns NULL, or why it can't be read, which the caller frees. Either way the
+ * recording must be freed. */
 char *sl_recording_open(sl_recording *recording, const char *path);
 
 /* Reads only which process a regular file is of, and gives a pid of 0 for any other file. */
 void sl_recording_peek(sl_recording *recording, const char *path);
+
+/* Reads only which process the first bytes of a file are of. */
 void sl_recording_peek_bytes(sl_recording *recording, const void *bytes, size_t size);
 
-/* Returns 0 or an errno. */
+/* Adds a file's bytes to a vector. Returns 0 or an errno. */
 int sl_recording_read_file(const char *path, sl_vector *bytes, bool *is_being_written);
 
-/* Opens bytes in memory, which it takes over. */
+/* Opens bytes in memory, which it takes over. Returns NULL, or why they can't be read. */
 char *sl_recording_parse(sl_recording *recording, sl_vector bytes, bool is_being_written);
+
+/* Returns an empty recording of these bytes, which it takes over. */
+sl_recording sl_recording_new(sl_vector bytes);
 
 void sl_recording_free(sl_recording *recording);
 
-/* Returns `fallback` if the recording has no such property. */
+/* Returns the note with this key, or NULL. */
+sl_note *sl_note_find(const sl_vector *notes, const char *key);
+
+/* Returns the text of a property, or `fallback` if the recording has none. */
 const char *sl_recording_property(const sl_recording *recording, const char *key,
                                   const char *fallback);
 
 typedef void sl_event_visitor(void *context, const sl_event *event);
 
+/* Visits the events in the order of the file. Births come in one event for each period that
+ * checkpoints tell apart. */
 void sl_recording_replay(const sl_recording *recording, sl_event_visitor *visit, void *context);
+
+/* When a collection ran. Number 0 is the recording's start, and one past the last is its end. */
+static inline uint64_t sl_collection_ns(const sl_recording *recording, size_t number)
+{
+    if (number == 0 || number > recording->collections.count)
+        return number ? recording->wall_ns : 0;
+    return ((const sl_collection *)recording->collections.items)[number - 1].wall_ns;
+}
+
+/* Returns the time within which an event's objects were allocated, or gained their bytes. */
+sl_range sl_event_time(const sl_recording *recording, const sl_event *event);
 
 /* Which process it is of, and which of that one's pieces it begins with. */
 typedef struct {

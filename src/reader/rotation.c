@@ -2,19 +2,19 @@
 
 #include <string.h>
 
-#include "util/alloc.h"
+#include "util/containers.h"
 
 void sl_rotation_read_start(sl_recording *recording, sl_fields *record)
 {
     sl_piece *piece = &recording->piece;
-    record->is_spoiled |= piece->number || recording->names.count > 1 || recording->cycles.count;
+    record->is_invalid |= piece->number || recording->names.count > 1 || recording->cycles.count;
     uint32_t number = sl_fields_within(record, 1, UINT32_MAX);
     uint64_t start_ns = sl_fields_number(record);
     uint64_t start_busy_ns = sl_fields_number(record);
     uint32_t last_name = sl_fields_within(record, 0, UINT32_MAX);
     uint64_t cycles = sl_fields_number(record);
-    record->is_spoiled |= number == 1 && (last_name || cycles);
-    if (record->is_spoiled)
+    record->is_invalid |= number == 1 && (last_name || cycles);
+    if (record->is_invalid)
         return;
     /* The last cycle before it is repeated, for the gauges. */
     *piece = (sl_piece){number,    number,       start_ns, start_busy_ns, cycles ? cycles - 1 : 0,
@@ -37,15 +37,15 @@ sl_name_id sl_name_find(const sl_recording *recording, uint64_t id)
 sl_name_id sl_name_resolve(sl_recording *recording, sl_fields *record, uint64_t id, bool may_be_new)
 {
     sl_piece *piece = &recording->piece;
-    record->is_spoiled |= id > (uint64_t)piece->last_name + may_be_new || id > UINT32_MAX;
-    if (record->is_spoiled || id == 0)
+    record->is_invalid |= id > (uint64_t)piece->last_name + may_be_new || id > UINT32_MAX;
+    if (record->is_invalid || id == 0)
         return 0;
     sl_name_id name = (sl_name_id)id;
     piece->last_name = name > piece->last_name ? name : piece->last_name;
     if (has_gaps(recording))
-        name = sl_need_id(sl_table_intern(&piece->names, &name));
+        name = sl_intern(&piece->names, &name);
     if (name == recording->names.count)
-        sl_need(sl_vector_push(&recording->names, &(char *){sl_need(strdup("(unknown)"))}));
+        sl_append(&recording->names, &(char *){sl_need(strdup("(unknown)"))});
     return name;
 }
 

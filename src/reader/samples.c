@@ -3,21 +3,7 @@
 #include <stdlib.h>
 
 #include "reader/rotation.h"
-#include "util/alloc.h"
-
-sl_time_record sl_samples_new(void)
-{
-    return (sl_time_record){.threads = SL_TABLE_OF(sl_thread, sl_name_id),
-                            .samples = SL_VECTOR_OF(sl_sample),
-                            .compilations = SL_VECTOR_OF(sl_compilation)};
-}
-
-void sl_samples_free(sl_time_record *time)
-{
-    sl_table_free(&time->threads);
-    sl_vector_free(&time->samples);
-    sl_vector_free(&time->compilations);
-}
+#include "util/containers.h"
 
 void sl_samples_read_mode(sl_recording *recording, sl_fields *record)
 {
@@ -29,8 +15,8 @@ void sl_samples_read_mode(sl_recording *recording, sl_fields *record)
 static uint32_t read_thread(sl_recording *recording, sl_fields *record)
 {
     sl_name_id name = sl_name_read(recording, record, false);
-    record->is_spoiled |= !name;
-    return record->is_spoiled ? 0 : sl_need_id(sl_table_intern(&recording->time.threads, &name));
+    record->is_invalid |= !name;
+    return record->is_invalid ? 0 : sl_intern(&recording->time.threads, &name);
 }
 
 void sl_samples_read_thread(sl_recording *recording, sl_fields *record)
@@ -38,7 +24,7 @@ void sl_samples_read_thread(sl_recording *recording, sl_fields *record)
     uint32_t id = read_thread(recording, record);
     uint64_t start_ns = sl_fields_number(record);
     uint64_t native_id = sl_fields_number(record);
-    if (record->is_spoiled)
+    if (record->is_invalid)
         return;
     sl_thread *thread = sl_table_entry(&recording->time.threads, id);
     thread->start_ns = start_ns;
@@ -49,7 +35,7 @@ void sl_samples_read_thread_end(sl_recording *recording, sl_fields *record)
 {
     uint32_t id = read_thread(recording, record);
     uint64_t end_ns = sl_fields_number(record);
-    if (record->is_spoiled)
+    if (record->is_invalid)
         return;
     sl_thread *thread = sl_table_entry(&recording->time.threads, id);
     thread->end_ns = end_ns;
@@ -68,7 +54,7 @@ static void read_row(sl_recording *recording, sl_fields *record, sl_sample *samp
         sample->thread = read_thread(recording, record);
     sample->count = flags & SL_SAMPLE_HAS_COUNT ? sl_fields_within(record, 0, UINT32_MAX) : 1;
     uint64_t stack = sample->stack + (uint64_t)sl_fields_signed(record);
-    record->is_spoiled |= !sample->thread || stack >= recording->stacks.count;
+    record->is_invalid |= !sample->thread || stack >= recording->stacks.count;
     sample->stack = (sl_stack_id)stack;
     sample->time_ns += (uint64_t)sl_fields_signed(record) * SL_SAMPLE_UNIT_NS;
     sample->weight_ns = sl_fields_number(record) * SL_SAMPLE_UNIT_NS;
@@ -80,12 +66,12 @@ void sl_samples_read_rows(sl_recording *recording, sl_fields *record)
     size_t count_before = samples->count;
     sl_sample sample = {0};
     uint64_t latest_ns = recording->wall_ns;
-    while (record->at < record->end && !record->is_spoiled) {
+    while (record->at < record->end && !record->is_invalid) {
         read_row(recording, record, &sample);
-        sl_need(sl_vector_push(samples, &sample));
+        sl_append(samples, &sample);
         latest_ns = sample.time_ns > latest_ns ? sample.time_ns : latest_ns;
     }
-    if (record->is_spoiled)
+    if (record->is_invalid)
         samples->count = count_before;
     else
         recording->wall_ns = latest_ns;
@@ -97,8 +83,8 @@ void sl_samples_read_compilation(sl_recording *recording, sl_fields *record)
     compilation.stack = sl_fields_within(record, 0, recording->stacks.count - 1);
     compilation.methods = (double)sl_fields_number(record);
     compilation.duration_ns = (double)sl_fields_number(record);
-    if (!record->is_spoiled)
-        sl_need(sl_vector_push(&recording->time.compilations, &compilation));
+    if (!record->is_invalid)
+        sl_append(&recording->time.compilations, &compilation);
 }
 
 /* In a piece that was rotated, the next one supersedes them all. */
@@ -120,7 +106,7 @@ static void drop_superseded(sl_time_record *time, bool goes_on)
 static void mark_state(sl_recording *recording, sl_thread_state state, const char *name)
 {
     sl_frame_id frame = (sl_frame_id)recording->frames.count;
-    sl_need(sl_vector_push(&recording->frames, &(sl_source_frame){"", name, 0, 0}));
+    sl_append(&recording->frames, &(sl_source_frame){"", name, 0, 0});
     sl_stack_id *marked = sl_zeroed(recording->stacks.count, sizeof *marked);
     for (size_t i = 0; i < recording->time.samples.count; i++) {
         sl_sample *sample = sl_vector_at(&recording->time.samples, i);
@@ -128,9 +114,9 @@ static void mark_state(sl_recording *recording, sl_thread_state state, const cha
             continue;
         if (!marked[sample->stack]) {
             marked[sample->stack] = (sl_stack_id)recording->stacks.count;
-            sl_need(sl_vector_push(&recording->stacks,
-                                   &(sl_stack_node){sample->stack, frame,
-                                                    sl_stack_at(recording, sample->stack)->label}));
+            sl_append(&recording->stacks,
+                      &(sl_stack_node){sample->stack, frame,
+                                       sl_stack_at(recording, sample->stack)->label});
         }
         sample->stack = marked[sample->stack];
     }

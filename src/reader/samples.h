@@ -5,16 +5,13 @@
 #include "reader/fields.h"
 #include "reader/recording.h"
 
-sl_time_record sl_samples_new(void);
-void sl_samples_free(sl_time_record *time);
-
 void sl_samples_read_mode(sl_recording *recording, sl_fields *record);
 void sl_samples_read_thread(sl_recording *recording, sl_fields *record);
 void sl_samples_read_thread_end(sl_recording *recording, sl_fields *record);
 void sl_samples_read_rows(sl_recording *recording, sl_fields *record);
 void sl_samples_read_compilation(sl_recording *recording, sl_fields *record);
 
-/* After the last record. It adds frames and stacks. */
+/* Ends the threads, and gives states their frames and stacks. Call it after the last record. */
 void sl_samples_finish(sl_recording *recording);
 
 #endif

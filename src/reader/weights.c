@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "util/alloc.h"
+#include "util/containers.h"
 
 enum {
     /* With fewer, a scale is mostly noise. */
@@ -18,8 +18,8 @@ void sl_weights_read_watch(sl_recording *recording, sl_fields *record)
     watch.is_watched = sl_fields_number(record);
     watch.objects = (double)sl_fields_number(record);
     watch.counted = (double)sl_fields_number(record);
-    if (!record->is_spoiled)
-        sl_need(sl_vector_push(&recording->watches, &watch));
+    if (!record->is_invalid)
+        sl_append(&recording->watches, &watch);
 }
 
 typedef struct {
@@ -45,6 +45,7 @@ sl_event sl_event_weighed(const sl_recording *recording, sl_event event)
     event.objects *= weight;
     event.bytes *= weight;
     event.gained_bytes *= weight;
+    event.allocated_bytes *= weight;
     return event;
 }
 
@@ -102,5 +103,4 @@ void sl_weights_compute(sl_recording *recording)
     weigh_each(recording, &recording->survey.stragglers);
     weigh_each(recording, &recording->nursery.pinned);
     weigh_each(recording, &recording->nursery.buffers);
-    weigh_each(recording, &recording->unlogged);
 }

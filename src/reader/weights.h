@@ -7,10 +7,11 @@
 
 void sl_weights_read_watch(sl_recording *recording, sl_fields *record);
 
-/* Once all records have been read: sets each origin's weight, and weighs the events that are kept.
+/* Sets each origin's weight, and weighs the selected events. Call it after the last record.
  */
 void sl_weights_compute(sl_recording *recording);
 
+/* Multiplies an event's amounts by its origin's weight. */
 sl_event sl_event_weighed(const sl_recording *recording, sl_event event);
 
 #endif

@@ -7,6 +7,7 @@
 #include "base/compiler.h"
 #include "base/hash.h"
 #include "base/os.h"
+#include "recorder/periods.h"
 #include "recorder/recorder.h"
 #include "recorder/tally.h"
 
@@ -25,7 +26,9 @@ static sl_lane *create(sl_recorder *recorder)
                       .recorder = recorder,
                       .random = sl_os_random(),
                       .drained = {chunk, 0},
+                      .timed = {chunk, 0},
                       .measured = {chunk, 0},
+                      .remeasured = {chunk, 0},
                       .traced = {chunk, 0},
                       .next = recorder->lanes};
     recorder->lanes = lane;
@@ -55,7 +58,8 @@ void sl_lane_close(sl_lane *lane)
 
 static bool can_append(const sl_lane *lane, sl_origin_id origin)
 {
-    return lane && origin - 1 < lane->last_origin && !sl_recorder_has_failed(lane->recorder) &&
+    return lane && origin - 1 < atomic_load_explicit(&lane->last_origin, memory_order_relaxed) &&
+           !sl_recorder_has_failed(lane->recorder) &&
            atomic_load_explicit(&lane->tail->count, memory_order_relaxed) < SL_CHUNK_CAPACITY;
 }
 
@@ -74,19 +78,21 @@ SL_SLOW_PATH static sl_status prepare_to_append(sl_lane *lane, sl_origin_id orig
     sl_recorder *recorder = lane ? lane->recorder : NULL;
     if (!recorder || !sl_recorder_enter(recorder))
         return sl_recorder_refusal(recorder);
-    lane->last_origin = lane->tail ? sl_table_last_id(&recorder->origins.table) : 0;
-    if (origin - 1 >= lane->last_origin) {
+    sl_origin_id last_origin = lane->tail ? sl_table_last_id(&recorder->origins.table) : 0;
+    lane->last_origin = last_origin;
+    if (origin - 1 >= last_origin) {
         sl_recorder_refuse(recorder, "sl_lane_allocate");
         return SL_MISUSE;
     }
+    sl_periods_note_birth(recorder);
     if (lane->tail->count == SL_CHUNK_CAPACITY)
         extend(lane);
     return sl_recorder_leave(recorder);
 }
 
 /* The fields come singly. An entry put together on the stack stalls the processor when copied. */
-static inline sl_status append(sl_lane *lane, sl_origin_id origin, uintptr_t object, uint64_t bytes,
-                               uint32_t buffer_bytes)
+__attribute__((always_inline)) static inline sl_status
+append(sl_lane *lane, sl_origin_id origin, uintptr_t object, uint64_t bytes, uint32_t buffer_bytes)
 {
     if (SL_UNLIKELY(!can_append(lane, origin))) {
         sl_status status = prepare_to_append(lane, origin);
@@ -99,7 +105,8 @@ static inline sl_status append(sl_lane *lane, sl_origin_id origin, uintptr_t obj
     sl_counter_add(&counter->objects, 1);
     sl_counter_add(&counter->birth_bytes, bytes);
     tail->entries[count] =
-        (sl_tracked){object, bytes, origin & SL_ORIGIN_MASK, .born = buffer_bytes & SL_BORN_MASK};
+        (sl_tracked){object, .bytes_and_period = bytes, .origin = origin & SL_ORIGIN_MASK,
+                     .born = buffer_bytes & SL_BORN_MASK};
     atomic_store_explicit(&tail->count, count + 1, memory_order_release);
     return SL_OK;
 }
@@ -138,6 +145,23 @@ sl_status sl_lane_doubt_class(sl_lane *lane)
     return sl_recorder_leave(recorder);
 }
 
+/* `sign` is 1 to count the entry against its origin, and -1 to take it back. */
+static void recount(sl_recorder *recorder, const sl_tracked *entry, int64_t sign)
+{
+    int64_t bytes = sign * (int64_t)entry->bytes;
+    sl_counter *counter = sl_sink_counter(&recorder->sink, entry->origin - 1);
+    sl_counter_add(&counter->objects, (uint64_t)sign);
+    sl_counter_add(&counter->birth_bytes, (uint64_t)bytes);
+    if (!entry->period)
+        return;
+    sl_tally_set_period(recorder, entry->period, false, 0);
+    sl_tally *tally = sl_tally_of(recorder, entry->origin);
+    if (tally) {
+        tally->accrued_objects += sign;
+        tally->accrued_bytes += bytes;
+    }
+}
+
 static void move_to_class(sl_lane *lane, sl_tracked *entry, sl_name_id class_name)
 {
     sl_origin_key key = sl_origin_at(lane->recorder, entry->origin)->key;
@@ -146,13 +170,9 @@ static void move_to_class(sl_lane *lane, sl_tracked *entry, sl_name_id class_nam
                                   : sl_lane_intern(lane, &key.origin);
     if (!moved)
         return;
-    sl_counter_add(&sl_sink_counter(&lane->recorder->sink, entry->origin - 1)->objects,
-                   -UINT64_C(1));
-    sl_counter_add(&sl_sink_counter(&lane->recorder->sink, entry->origin - 1)->birth_bytes,
-                   -entry->bytes);
-    sl_counter_add(&sl_sink_counter(&lane->recorder->sink, moved - 1)->objects, 1);
-    sl_counter_add(&sl_sink_counter(&lane->recorder->sink, moved - 1)->birth_bytes, entry->bytes);
+    recount(lane->recorder, entry, -1);
     entry->origin = moved & SL_ORIGIN_MASK;
+    recount(lane->recorder, entry, 1);
 }
 
 static void resolve_doubts(sl_lane *lane, sl_classifier *classify)
@@ -166,6 +186,7 @@ static void resolve_doubts(sl_lane *lane, sl_classifier *classify)
                 move_to_class(lane, &entries[i], class_name);
         }
     }
+    sl_tally_flush(lane->recorder, 0);
     lane->has_doubts = false;
 }
 
@@ -204,8 +225,8 @@ uint64_t sl_lane_draw_gap(sl_lane *lane)
     return sl_lane_draw_gap_at_odds(lane, lane ? lane->recorder->interval : 0);
 }
 
-/* `limit` is where to stop at the latest, or NULL. */
-static uint32_t advance(sl_lane_cursor *cursor, const sl_lane_cursor *limit, sl_tracked **entries)
+uint32_t sl_lane_cursor_advance_to(sl_lane_cursor *cursor, const sl_lane_cursor *limit,
+                                   sl_tracked **entries)
 {
     bool is_at_limit = limit && cursor->chunk == limit->chunk;
     if (!is_at_limit && cursor->index == SL_CHUNK_CAPACITY && cursor->chunk->next)
@@ -220,17 +241,18 @@ static uint32_t advance(sl_lane_cursor *cursor, const sl_lane_cursor *limit, sl_
 
 uint32_t sl_lane_cursor_advance(sl_lane_cursor *cursor, sl_tracked **entries)
 {
-    return advance(cursor, NULL, entries);
+    return sl_lane_cursor_advance_to(cursor, NULL, entries);
 }
 
 uint32_t sl_lane_drain(sl_lane *lane, sl_tracked **entries)
 {
     sl_chunk *before = lane->drained.chunk;
     bool is_traced = lane->recorder->survivors.are_traced;
-    uint32_t count = advance(&lane->drained, is_traced ? &lane->traced : NULL, entries);
+    uint32_t count =
+        sl_lane_cursor_advance_to(&lane->drained, is_traced ? &lane->traced : NULL, entries);
     if (lane->drained.chunk != before)
         sl_chunk_give_back(&lane->recorder->pool, before);
-    lane->measured = lane->drained;
+    lane->timed = lane->measured = lane->remeasured = lane->drained;
     return count;
 }
 

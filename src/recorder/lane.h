@@ -9,6 +9,10 @@
 /* Returns the next run of published entries and moves past it, or 0 at the end. */
 uint32_t sl_lane_cursor_advance(sl_lane_cursor *cursor, sl_tracked **entries);
 
+/* Returns the next run of entries before `limit` and moves past it, or 0 there. */
+uint32_t sl_lane_cursor_advance_to(sl_lane_cursor *cursor, const sl_lane_cursor *limit,
+                                   sl_tracked **entries);
+
 /* Takes the next run of entries off the lane, or returns 0 at its end. They are gone after the next
  * call. Where objects are traced, it stops at the first that was not. */
 uint32_t sl_lane_drain(sl_lane *lane, sl_tracked **entries);

@@ -3,7 +3,9 @@
 #include <errno.h>
 
 #include "recorder/lane.h"
+#include "recorder/large_objects.h"
 #include "recorder/origins.h"
+#include "recorder/periods.h"
 #include "recorder/recorder.h"
 #include "recorder/rotation.h"
 #include "recorder/shared_buffers.h"
@@ -14,16 +16,36 @@ static uint32_t this_collection(const sl_recorder *recorder)
     return recorder->survivors.collections & SL_BORN_MASK;
 }
 
-static void keep(sl_recorder *recorder, sl_tracked_list *list, const sl_tracked *entry)
+static void note_place(sl_recorder *recorder, const sl_tracked_list *list, sl_tracked *entry)
 {
-    sl_recorder_check(recorder, sl_tracked_list_push(list, &recorder->pool, entry) ? 0 : ENOMEM);
+    sl_large_objects_offer(&recorder->large_objects, entry,
+                           list == &recorder->survivors.old ? SL_OLD : SL_YOUNG);
 }
 
-static void count_death(sl_tally *tally, const sl_tracked *entry, uint64_t final_bytes)
+static void keep(sl_recorder *recorder, sl_tracked_list *list, const sl_tracked *entry)
 {
+    sl_tracked *kept = sl_tracked_list_push(list, &recorder->pool, entry);
+    if (kept)
+        note_place(recorder, list, kept);
+    else
+        sl_recorder_check(recorder, ENOMEM);
+}
+
+static inline void count_death(sl_tally *tally, const sl_tracked *entry, uint64_t final_bytes)
+{
+    if (!tally)
+        return;
     tally->dead_objects += !entry->is_buffer;
     tally->dead_bytes += final_bytes;
     tally->gained_bytes += (int64_t)(final_bytes - entry->bytes);
+}
+
+/* Returns the sums for an entry that has died, or NULL. `age` is that of the open sums. */
+static inline sl_tally *tally_of_dead(sl_recorder *recorder, const sl_tracked *entry,
+                                      uint64_t final_bytes, uint32_t age)
+{
+    return final_bytes == entry->bytes ? sl_tally_of(recorder, entry->origin)
+                                       : sl_tally_of_gain(recorder, entry, age);
 }
 
 SL_SLOW_PATH static sl_fate find_shared_fate(sl_recorder *recorder, const sl_tracked *entry,
@@ -38,8 +60,8 @@ SL_SLOW_PATH static sl_fate find_shared_fate(sl_recorder *recorder, const sl_tra
     return fate;
 }
 
-static sl_fate find_fate(sl_recorder *recorder, const sl_tracked *entry, uint64_t *bytes,
-                         sl_judge *judge)
+static inline sl_fate find_fate(sl_recorder *recorder, const sl_tracked *entry, uint64_t *bytes,
+                                sl_judge *judge)
 {
     if (SL_UNLIKELY(entry->is_holder || entry->is_buffer))
         return find_shared_fate(recorder, entry, bytes, judge);
@@ -53,10 +75,18 @@ static void sweep_newborn(sl_recorder *recorder, sl_tracked *entry, sl_judge *ju
     sl_tally *tally = sl_tally_newborn(recorder, entry);
     if (!tally)
         return;
-    uint64_t bytes = entry->bytes;
+    const uint64_t last_bytes = entry->bytes;
+    uint64_t bytes = last_bytes;
     sl_fate fate = find_fate(recorder, entry, &bytes, judge);
+    if (fate == SL_FATE_DEAD && bytes == last_bytes) {
+        tally->dead_objects += !entry->is_buffer;
+        tally->dead_bytes += bytes;
+        return;
+    }
+    if (!entry->period)
+        sl_periods_stamp(&recorder->periods, entry);
     if (fate == SL_FATE_DEAD) {
-        count_death(tally, entry, bytes);
+        count_death(sl_tally_of_gain(recorder, entry, 0), entry, bytes);
     } else {
         entry->born = this_collection(recorder) & SL_BORN_MASK;
         bool is_old = fate == SL_FATE_OLD && survivors->are_traced;
@@ -83,15 +113,15 @@ static void sweep_lanes(sl_recorder *recorder, sl_judge *judge)
 }
 
 /* A survivor that died smaller than it was may have left its buffer to a holder. */
-SL_SLOW_PATH static void sweep_lost_buffer(sl_recorder *recorder, sl_tally *tally,
-                                           sl_tracked *owner, uint64_t owner_bytes, sl_judge *judge)
+SL_SLOW_PATH static void sweep_lost_buffer(sl_recorder *recorder, uint32_t age, sl_tracked *owner,
+                                           uint64_t owner_bytes, sl_judge *judge)
 {
     sl_tracked buffer;
     if (!sl_buffers_find_lost(recorder, owner, owner_bytes, &buffer))
         return;
     uint64_t bytes = buffer.bytes;
     if (find_fate(recorder, &buffer, &bytes, judge) == SL_FATE_DEAD)
-        count_death(tally, &buffer, bytes);
+        count_death(tally_of_dead(recorder, &buffer, bytes, age), &buffer, bytes);
     else
         keep(recorder, &recorder->survivors.young, &buffer);
 }
@@ -112,13 +142,13 @@ static void sweep_list(sl_recorder *recorder, sl_tracked_list *list, size_t coun
             if (entry_age != age)
                 sl_tally_flush(recorder, age);
             age = entry_age;
-            sl_tally *tally = sl_tally_of(recorder, entry.origin);
-            if (tally && SL_UNLIKELY(bytes < entry.bytes))
-                sweep_lost_buffer(recorder, tally, &entry, bytes, judge);
-            if (tally)
-                count_death(tally, &entry, bytes);
+            if (SL_UNLIKELY(bytes < entry.bytes))
+                sweep_lost_buffer(recorder, age, &entry, bytes, judge);
+            count_death(tally_of_dead(recorder, &entry, bytes, age), &entry, bytes);
         } else if ((fate == SL_FATE_OLD && entry.is_measured) == is_old_list) {
-            *sl_tracked_list_at(list, kept++) = entry;
+            sl_tracked *place = sl_tracked_list_at(list, kept++);
+            *place = entry;
+            note_place(recorder, list, place);
         } else {
             keep(recorder, other, &entry);
         }
@@ -139,14 +169,19 @@ sl_status sl_recorder_collect(sl_recorder *recorder, unsigned flags, sl_judge *j
     sl_survivors *survivors = &recorder->survivors;
     size_t young_count = survivors->young.count;
     survivors->collections++;
-    if (flags & SL_COLLECT_FULL)
+    sl_periods_advance(recorder);
+    if (flags & SL_COLLECT_FULL) {
+        sl_large_objects_forget(&recorder->large_objects, SL_OLD);
         sweep_list(recorder, &survivors->old, survivors->old.count, &survivors->young, judge);
+    }
+    sl_large_objects_forget(&recorder->large_objects, SL_YOUNG);
     sweep_list(recorder, &survivors->young, young_count, &survivors->old, judge);
     sweep_lanes(recorder, judge);
 
     sl_recorder_stamp(recorder);
     sl_record_number(&recorder->record, flags);
     sl_recorder_emit(recorder, SL_TAG_COLLECTION);
+    sl_periods_note_collection(recorder);
     sl_origins_purge(&recorder->origins);
     recorder->is_in_callback = false;
     return sl_recorder_leave(recorder);
@@ -160,6 +195,7 @@ static sl_fate spare(uintptr_t object, uint64_t *bytes)
 
 void sl_liveness_adopt_newborns(sl_recorder *recorder)
 {
+    sl_large_objects_forget(&recorder->large_objects, SL_NEWBORN);
     sweep_lanes(recorder, spare);
 }
 

@@ -1,8 +1,11 @@
-/* Keeps the sizes of live objects up to date, so that a killed process shows what it held. */
+/* Keeps the sizes of live objects up to date, so that a killed process shows what it held, and a
+ * range of time what grew in it. */
 #include <errno.h>
 
 #include "base/os.h"
 #include "recorder/lane.h"
+#include "recorder/large_objects.h"
+#include "recorder/periods.h"
 #include "recorder/recorder.h"
 #include "recorder/shared_buffers.h"
 #include "recorder/tally.h"
@@ -11,76 +14,173 @@ enum {
     OBJECTS_PER_CLOCK_READING = 128,
 };
 
-static uint64_t present_size(const sl_recorder *recorder, const sl_tracked *entry,
-                             sl_measurer *measure)
+/* One call's pass over some entries. */
+typedef struct {
+    sl_recorder *recorder;
+    sl_measurer *measure;
+    uint64_t budget_ns;
+    uint64_t start_ns;
+    uint32_t age; /* of the open tally */
+} sizing;
+
+static sizing begin(sl_recorder *recorder, sl_measurer *measure, uint64_t budget_ns)
 {
-    if (SL_UNLIKELY(entry->is_holder || entry->is_buffer))
-        return entry->is_buffer ? recorder->survivors.measure_buffer(entry->object) : entry->bytes;
-    uint64_t bytes = measure(entry->object);
-    return bytes ? bytes : entry->bytes;
+    recorder->is_in_callback = true;
+    sl_periods_advance(recorder);
+    return (sizing){recorder, measure, budget_ns, sl_os_monotonic_ns(), 0};
 }
 
-/* Returns the bytes gained. */
-static int64_t resize(sl_tracked *entry, uint64_t bytes)
+static bool has_time(const sizing *pass)
 {
-    int64_t gained = (int64_t)(bytes - entry->bytes);
-    entry->bytes = bytes;
-    return gained;
+    return sl_os_monotonic_ns() - pass->start_ns < pass->budget_ns;
 }
 
-/* A newborn's gain goes to its mapped counter, so this can run often and write no record. */
+static sl_status finish_and_leave(const sizing *pass)
+{
+    sl_tally_flush(pass->recorder, pass->age);
+    sl_periods_note_sizing(pass->recorder);
+    pass->recorder->is_in_callback = false;
+    return sl_recorder_leave(pass->recorder);
+}
+
+static uint64_t present_size(const sizing *pass, const sl_tracked *entry)
+{
+    if (SL_UNLIKELY(entry->is_buffer))
+        return pass->recorder->survivors.measure_buffer(entry->object);
+    uint64_t bytes = SL_UNLIKELY(entry->is_holder) ? 0 : pass->measure(entry->object);
+    return bytes && bytes <= SL_BYTES_MASK ? bytes : entry->bytes;
+}
+
+static void resize(const sizing *pass, sl_tracked *entry, uint64_t bytes, sl_generation generation)
+{
+    bool is_listed = entry->bytes >= SL_LARGE_OBJECT_BYTES;
+    entry->bytes = bytes & SL_BYTES_MASK;
+    if (!is_listed)
+        sl_large_objects_offer(&pass->recorder->large_objects, entry, generation);
+}
+
+/* ---- Newborns ---- */
+
+/* Before its checkpoint, a newborn's gain is timed with its birth. */
+static void grow_newborn(const sizing *pass, sl_tracked *entry, uint64_t bytes)
+{
+    sl_recorder *recorder = pass->recorder;
+    uint64_t gained = bytes - entry->bytes;
+    sl_counter_add(&sl_sink_counter(&recorder->sink, entry->origin - 1)->gained_bytes, gained);
+    sl_tally *tally = entry->period ? sl_tally_of_gain(recorder, entry, 0) : NULL;
+    if (tally)
+        tally->accrued_bytes += (int64_t)gained;
+    resize(pass, entry, bytes, SL_NEWBORN);
+}
+
+/* One that has shrunk may have left its buffer to a holder, which is looked for only once it has
+ * survived. One that may be reclassified keeps the period that its count must be moved in. */
+static inline void measure_newborn(const sizing *pass, sl_tracked *entry, bool is_first)
+{
+    uint64_t bytes = present_size(pass, entry);
+    if (is_first ? bytes != entry->bytes : bytes > entry->bytes)
+        grow_newborn(pass, entry, bytes);
+    entry->was_ever_sized = true;
+    if (entry->period && !entry->has_doubtful_class)
+        sl_periods_stamp(&pass->recorder->periods, entry);
+}
+
+static inline void measure_run(const sizing *pass, sl_tracked *entries, uint32_t count,
+                               bool is_first)
+{
+    for (uint32_t i = 0; i < count; i++) {
+        sl_tracked_prefetch(entries, i, count);
+        measure_newborn(pass, &entries[i], is_first);
+    }
+}
+
 sl_status sl_recorder_measure_newborns(sl_recorder *recorder, sl_measurer *measure)
 {
     if (!SL_ENTER_IF(recorder, measure && !recorder->is_in_callback))
         return sl_recorder_refusal(recorder);
-    recorder->is_in_callback = true;
+    sizing pass = begin(recorder, measure, UINT64_MAX);
     for (sl_lane *lane = recorder->lanes; lane; lane = lane->next) {
         sl_tracked *entries = NULL;
-        for (uint32_t count = 0; (count = sl_lane_cursor_advance(&lane->measured, &entries));) {
-            for (uint32_t i = 0; i < count; i++) {
-                sl_tracked_prefetch(entries, i, count);
-                sl_counter *counter = sl_sink_counter(&recorder->sink, entries[i].origin - 1);
-                int64_t gained = resize(&entries[i], present_size(recorder, &entries[i], measure));
-                if (gained)
-                    sl_counter_add(&counter->gained_bytes, (uint64_t)gained);
-            }
-        }
+        for (uint32_t count = 0; (count = sl_lane_cursor_advance(&lane->measured, &entries));)
+            measure_run(&pass, entries, count, true);
     }
-    recorder->is_in_callback = false;
-    return sl_recorder_leave(recorder);
+    return finish_and_leave(&pass);
 }
 
-/* `*age` is that of the open tally. */
-static void measure_survivor(sl_recorder *recorder, sl_tracked *entry, sl_measurer *measure,
-                             uint32_t *age)
+/* ---- Survivors ---- */
+
+static void measure_survivor(sizing *pass, sl_tracked *entry, sl_generation generation)
 {
-    entry->is_measured = true;
-    uint64_t bytes = present_size(recorder, entry, measure);
+    sl_recorder *recorder = pass->recorder;
+    uint64_t bytes = present_size(pass, entry);
     sl_tracked buffer;
     if (SL_UNLIKELY(bytes < entry->bytes) &&
         sl_buffers_find_lost(recorder, entry, bytes, &buffer) &&
         !sl_tracked_list_push(&recorder->survivors.young, &recorder->pool, &buffer))
         sl_recorder_check(recorder, ENOMEM);
-    int64_t gained = resize(entry, bytes);
-    if (!gained)
-        return;
-    uint32_t entry_age = (recorder->survivors.collections + 1 - entry->born) & SL_BORN_MASK;
-    if (entry_age != *age)
-        sl_tally_flush(recorder, *age);
-    *age = entry_age;
-    sl_tally *tally = sl_tally_of(recorder, entry->origin);
-    if (tally)
-        tally->gained_bytes += gained;
+    if (bytes != entry->bytes) {
+        uint32_t age = (recorder->survivors.collections + 1 - entry->born) & SL_BORN_MASK;
+        if (age != pass->age)
+            sl_tally_flush(recorder, pass->age);
+        pass->age = age;
+        sl_tally *tally = sl_tally_of_gain(recorder, entry, age);
+        if (tally)
+            tally->gained_bytes += (int64_t)(bytes - entry->bytes);
+        resize(pass, entry, bytes, generation);
+    }
+    entry->is_measured = entry->was_ever_sized = true;
+    sl_periods_stamp(&recorder->periods, entry);
 }
 
-static sl_tracked *next_in_turn(sl_survivors *survivors)
+static void measure_next_in_turn(sizing *pass, sl_survivors *survivors)
 {
     if (survivors->next_to_measure >= survivors->old.count + survivors->young.count)
         survivors->next_to_measure = 0;
     size_t index = survivors->next_to_measure++;
-    return index < survivors->old.count
-               ? sl_tracked_list_at(&survivors->old, index)
-               : sl_tracked_list_at(&survivors->young, index - survivors->old.count);
+    if (index < survivors->old.count)
+        measure_survivor(pass, sl_tracked_list_at(&survivors->old, index), SL_OLD);
+    else
+        measure_survivor(pass, sl_tracked_list_at(&survivors->young, index - survivors->old.count),
+                         SL_YOUNG);
+}
+
+/* ---- Sizing again ---- */
+
+/* Sizes the large newborns, or survivors, that have not been in this period. The others have used
+ * up the budget, so these have one of their own. */
+static void measure_large(sizing *pass, bool are_newborn)
+{
+    const sl_large_objects *large = &pass->recorder->large_objects;
+    pass->start_ns = sl_os_monotonic_ns();
+    for (const sl_large_object *at = large->items; at < large->items + large->count; at++) {
+        if ((at->generation == SL_NEWBORN) != are_newborn ||
+            at->entry->period == pass->recorder->periods.open || !has_time(pass))
+            continue;
+        if (are_newborn)
+            measure_newborn(pass, at->entry, false);
+        else
+            measure_survivor(pass, at->entry, at->generation);
+    }
+}
+
+sl_status sl_recorder_remeasure_newborns(sl_recorder *recorder, sl_measurer *measure,
+                                         uint64_t budget_ns)
+{
+    if (!SL_ENTER_IF(recorder, measure && !recorder->is_in_callback))
+        return sl_recorder_refusal(recorder);
+    sizing pass = begin(recorder, measure, budget_ns);
+    for (sl_lane *lane = recorder->lanes; lane; lane = lane->next) {
+        sl_tracked *entries = NULL;
+        uint32_t count = 0;
+        do {
+            count = sl_lane_cursor_advance_to(&lane->remeasured, &lane->measured, &entries);
+            measure_run(&pass, entries, count, false);
+        } while (count > 0 && has_time(&pass));
+        if (count == 0)
+            lane->remeasured = lane->drained;
+    }
+    measure_large(&pass, true);
+    return finish_and_leave(&pass);
 }
 
 sl_status sl_recorder_measure_survivors(sl_recorder *recorder, sl_measurer *measure,
@@ -88,21 +188,18 @@ sl_status sl_recorder_measure_survivors(sl_recorder *recorder, sl_measurer *meas
 {
     if (!SL_ENTER_IF(recorder, measure && !recorder->is_in_callback))
         return sl_recorder_refusal(recorder);
-    recorder->is_in_callback = true;
+    sizing pass = begin(recorder, measure, budget_ns);
     sl_survivors *survivors = &recorder->survivors;
-    uint32_t age = 0;
-    uint64_t start_ns = sl_os_monotonic_ns();
     for (size_t i = 0; i < survivors->old.count + survivors->young.count; i++) {
-        if (i % OBJECTS_PER_CLOCK_READING == 0 && sl_os_monotonic_ns() - start_ns >= budget_ns)
+        if (i % OBJECTS_PER_CLOCK_READING == 0 && !has_time(&pass))
             break;
-        measure_survivor(recorder, next_in_turn(survivors), measure, &age);
+        measure_next_in_turn(&pass, survivors);
     }
     for (size_t i = 0; i < survivors->young.count; i++) {
         sl_tracked *entry = sl_tracked_list_at(&survivors->young, i);
         if (!entry->is_measured)
-            measure_survivor(recorder, entry, measure, &age);
+            measure_survivor(&pass, entry, SL_YOUNG);
     }
-    sl_tally_flush(recorder, age);
-    recorder->is_in_callback = false;
-    return sl_recorder_leave(recorder);
+    measure_large(&pass, false);
+    return finish_and_leave(&pass);
 }

@@ -58,9 +58,14 @@ static sl_tracked split(sl_recorder *recorder, sl_tracked *first_owner, uintptr_
                         uint64_t kept_bytes)
 {
     uint64_t bytes = first_owner->bytes > kept_bytes ? first_owner->bytes - kept_bytes : 0;
-    first_owner->bytes -= bytes;
+    first_owner->bytes = (first_owner->bytes - bytes) & SL_BYTES_MASK;
     sl_origin_at(recorder, first_owner->origin)->live++;
-    return (sl_tracked){holder, bytes, first_owner->origin, .is_buffer = true,
+    return (sl_tracked){holder,
+                        .bytes = bytes & SL_BYTES_MASK,
+                        .period = first_owner->period,
+                        .origin = first_owner->origin,
+                        .was_ever_sized = first_owner->was_ever_sized,
+                        .is_buffer = true,
                         .born = first_owner->born};
 }
 

@@ -53,12 +53,14 @@ struct sl_lane {
     sl_chunk *tail;
     sl_recorder *recorder;
     uint64_t random;
-    sl_origin_id last_origin; /* that is known to exist; 0 in a closed lane */
+    _Atomic sl_origin_id last_origin; /* that is known to exist; 0 forces the slow path */
     bool has_doubts;
 
     /* Under the recorder's lock. */
     sl_lane_cursor drained;
+    sl_lane_cursor timed;
     sl_lane_cursor measured;
+    sl_lane_cursor remeasured;
     sl_lane_cursor traced; /* the end of what the last trace saw */
     sl_origin_id overflow_origin;
     sl_lane *next;
@@ -77,9 +79,46 @@ typedef struct {
 } sl_survivors;
 
 enum {
+    SL_LARGE_OBJECTS_MAX = 1024,
+    SL_PERIODS_KEPT = 2048,
     SL_PAUSES_BUFFERED = 256,
     SL_PROCESS_GAUGES = SL_OS_USAGE_COUNT + 1,
 };
+
+/* Where an entry is: in a lane, or in one of the survivors' lists. */
+typedef enum {
+    SL_NEWBORN,
+    SL_YOUNG,
+    SL_OLD,
+} sl_generation;
+
+typedef struct {
+    sl_tracked *entry;
+    sl_generation generation;
+} sl_large_object;
+
+/* large_objects.h: the entries that are sized most often. */
+typedef struct {
+    size_t count;
+    sl_large_object items[SL_LARGE_OBJECTS_MAX];
+} sl_large_objects;
+
+typedef struct {
+    uint64_t from_ns;
+    uint64_t to_ns;
+} sl_period;
+
+/* periods.c: the latest periods. Times count from the start of the recording. */
+typedef struct {
+    uint16_t open;
+    bool is_open_used; /* an entry has its number */
+    bool is_idle;      /* the program has not run since before the last checkpoint */
+    bool awaits_birth;
+    uint64_t last_end_ns; /* of the last checkpoint or collection */
+    uint64_t last_ran_ns;
+    uint64_t cpu_ns;
+    sl_period ring[SL_PERIODS_KEPT];
+} sl_periods;
 
 typedef struct {
     uint64_t start_ns;
@@ -178,6 +217,10 @@ struct sl_recorder {
     sl_snapshot_writer *snapshot; /* NULL unless one is being taken */
     sl_chunk_pool pool;
     sl_vector tallies;
+    uint32_t tally_period;    /* as `sl_tally_period_key` gives it, or 0 */
+    sl_period written_period; /* the latest `period` record, while it applies */
+    sl_periods periods;
+    sl_large_objects large_objects;
 
     sl_rotation_state rotation;
     sl_table metadata;

@@ -3,6 +3,7 @@
 #include <errno.h>
 
 #include "base/varint.h"
+#include "recorder/periods.h"
 #include "recorder/recorder.h"
 
 enum {
@@ -27,6 +28,8 @@ static bool belongs_in(const sl_tally *tally, sl_tag tag)
 {
     if (tag == SL_TAG_BUFFERS)
         return tally->buffers > 0;
+    if (tag == SL_TAG_ACCRUED)
+        return tally->accrued_objects != 0 || tally->accrued_bytes != 0;
     if (!has_gains(tag))
         return tally->born_objects > 0 || tally->born_bytes > 0;
     bool has_deaths = tally->dead_objects > 0 || tally->dead_bytes > 0;
@@ -39,6 +42,7 @@ static bool belongs_in(const sl_tally *tally, sl_tag tag)
  *  PINNED           | origin | objects | bytes |                   ...
  *  STRAGGLERS       | origin | objects | bytes |                   ...
  *  BUFFERS          | origin | buffers | bytes |                   ...
+ *  ACCRUED          | origin | objects (signed) | bytes (signed) | ...
  *  CARRIED    | age | origin | objects | bytes |                   ...
  *  FREED      | age | origin | objects | bytes | gained (signed) | ...
  *  RESIZED    | age | origin | gained (signed) |                   ...
@@ -46,6 +50,11 @@ static bool belongs_in(const sl_tally *tally, sl_tag tag)
 static void encode_row(sl_record *record, sl_tag tag, const sl_tally *tally, sl_origin_id previous)
 {
     sl_record_signed(record, (int64_t)tally->origin - previous);
+    if (tag == SL_TAG_ACCRUED) {
+        sl_record_signed(record, tally->accrued_objects);
+        sl_record_signed(record, tally->accrued_bytes);
+        return;
+    }
     if (!has_gains(tag)) {
         bool of_buffers = tag == SL_TAG_BUFFERS;
         sl_record_number(record, of_buffers ? tally->buffers : tally->born_objects);
@@ -80,8 +89,25 @@ static void emit_rows(sl_recorder *recorder, sl_tag tag, uint32_t age)
         sl_recorder_emit(recorder, tag);
 }
 
+/*  | wall time at its start | duration | */
+static void emit_period(sl_recorder *recorder)
+{
+    uint32_t key = recorder->tally_period;
+    sl_period time = sl_periods_time(&recorder->periods, (uint16_t)(key >> 1), key & 1);
+    sl_period *written = &recorder->written_period;
+    if (time.from_ns != written->from_ns || time.to_ns != written->to_ns)
+        sl_recorder_emit_numbers(recorder, SL_TAG_PERIOD,
+                                 (uint64_t[]){time.from_ns, time.to_ns - time.from_ns}, 2);
+    *written = time;
+    recorder->tally_period = 0;
+}
+
 void sl_tally_flush(sl_recorder *recorder, uint32_t age)
 {
+    if (recorder->tally_period) {
+        emit_period(recorder);
+        emit_rows(recorder, SL_TAG_ACCRUED, age);
+    }
     emit_rows(recorder, SL_TAG_ALLOCATED, age);
     emit_rows(recorder, SL_TAG_BUFFERS, age);
     emit_rows(recorder, SL_TAG_FREED, age);
@@ -93,6 +119,14 @@ void sl_tally_flush(sl_recorder *recorder, uint32_t age)
         origin->tally = 0;
     }
     recorder->tallies.count = 0;
+}
+
+void sl_tally_set_period(sl_recorder *recorder, uint16_t number, bool is_growth, uint32_t age)
+{
+    uint32_t key = sl_tally_period_key(number, is_growth);
+    if (recorder->tally_period && recorder->tally_period != key)
+        sl_tally_flush(recorder, age);
+    recorder->tally_period = key;
 }
 
 void sl_tally_forget(sl_recorder *recorder)

@@ -12,6 +12,8 @@ typedef struct {
     uint64_t dead_objects;
     uint64_t dead_bytes;
     int64_t gained_bytes;
+    int64_t accrued_objects; /* these two time what is logged later, and add to no total */
+    int64_t accrued_bytes;
     uint64_t buffers;
     uint64_t buffer_bytes;
 } sl_tally;
@@ -28,12 +30,32 @@ void sl_tally_flush_as(sl_recorder *recorder, sl_tag tag, uint32_t age);
 /* Clears the sums without writing them. */
 void sl_tally_forget(sl_recorder *recorder);
 
+/* Says when the gains and the accrued amounts that follow came about, as `sl_periods_time` takes
+ * it. Sums of another period are first written, with `age`. */
+SL_SLOW_PATH void sl_tally_set_period(sl_recorder *recorder, uint16_t number, bool is_growth,
+                                      uint32_t age);
+
+static inline uint32_t sl_tally_period_key(uint16_t number, bool is_growth)
+{
+    return (uint32_t)number << 1 | is_growth;
+}
+
 /* Returns an origin's sums. When memory runs out it fails the recorder and returns NULL. */
 static inline sl_tally *sl_tally_of(sl_recorder *recorder, sl_origin_id origin)
 {
     uint32_t place = sl_origin_at(recorder, origin)->tally;
     return place ? (sl_tally *)recorder->tallies.items + (place - 1)
                  : sl_tally_open(recorder, origin);
+}
+
+/* Returns the sums for what an entry with a period has gained: at its birth if this is its first
+ * size, or else since its last. `age` is that of the open sums. */
+static inline sl_tally *sl_tally_of_gain(sl_recorder *recorder, const sl_tracked *entry,
+                                         uint32_t age)
+{
+    if (recorder->tally_period != sl_tally_period_key(entry->period, entry->was_ever_sized))
+        sl_tally_set_period(recorder, entry->period, entry->was_ever_sized, age);
+    return sl_tally_of(recorder, entry->origin);
 }
 
 /* Adds an entry to its origin's births, and returns the sums or NULL. */

@@ -40,19 +40,21 @@ void sl_chunk_pool_free(sl_chunk_pool *pool)
         sl_os_pages_free(sl_chunk_take(pool), sizeof(sl_chunk));
 }
 
-bool sl_tracked_list_push(sl_tracked_list *list, sl_chunk_pool *pool, const sl_tracked *entry)
+sl_tracked *sl_tracked_list_push(sl_tracked_list *list, sl_chunk_pool *pool,
+                                 const sl_tracked *entry)
 {
     if (list->count == list->chunks.count * SL_CHUNK_CAPACITY) {
         sl_chunk *chunk = sl_chunk_take(pool);
         if (!chunk)
-            return false;
+            return NULL;
         if (!sl_vector_push(&list->chunks, &chunk)) {
             sl_chunk_give_back(pool, chunk);
-            return false;
+            return NULL;
         }
     }
-    *sl_tracked_list_at(list, list->count++) = *entry;
-    return true;
+    sl_tracked *copy = sl_tracked_list_at(list, list->count++);
+    *copy = *entry;
+    return copy;
 }
 
 void sl_tracked_list_shorten(sl_tracked_list *list, sl_chunk_pool *pool, size_t count)

@@ -13,19 +13,29 @@
 
 typedef struct {
     uintptr_t object;
-    uint64_t bytes; /* as last reported */
-    uint32_t origin : 30;
+    union {
+        struct {
+            uint64_t bytes : 48; /* as last reported */
+            uint16_t period;     /* see periods.h; 0 until its first checkpoint or collection */
+        };
+        uint64_t bytes_and_period; /* so that a birth sets both with one store */
+    };
+    uint32_t origin : 29;
+    uint32_t was_ever_sized : 1;
     uint32_t is_holder : 1; /* its buffer is another origin's, so its size is never asked */
     uint32_t is_buffer : 1; /* it stands for the buffer that `object` holds, and counts no object */
     /* The number of the first collection that it met. Until then, the size of the buffer that its
      * thread had to take for it, or 0. */
     uint32_t born : 30;
-    uint32_t is_measured : 1;
+    uint32_t is_measured : 1; /* since it first survived */
     uint32_t has_doubtful_class : 1;
 } sl_tracked;
 
+/* No address space is bigger. */
+#define SL_BYTES_MASK ((UINT64_C(1) << 48) - 1)
+
 enum {
-    SL_ORIGIN_MASK = (1 << 30) - 1,
+    SL_ORIGIN_MASK = (1 << 29) - 1,
     SL_BORN_MASK = SL_COLLECTION_NUMBER_MASK,
     /* One short of a power of two, so that a chunk with its header fills whole pages. */
     SL_CHUNK_CAPACITY = 4095,
@@ -64,7 +74,9 @@ typedef struct {
 
 #define SL_TRACKED_LIST_EMPTY ((sl_tracked_list){.chunks = SL_VECTOR_OF(sl_chunk *)})
 
-bool sl_tracked_list_push(sl_tracked_list *list, sl_chunk_pool *pool, const sl_tracked *entry);
+/* Returns the copy, which stays in its place as the list grows, or NULL when memory runs out. */
+sl_tracked *sl_tracked_list_push(sl_tracked_list *list, sl_chunk_pool *pool,
+                                 const sl_tracked *entry);
 void sl_tracked_list_shorten(sl_tracked_list *list, sl_chunk_pool *pool, size_t count);
 void sl_tracked_list_free(sl_tracked_list *list, sl_chunk_pool *pool);
 

@@ -93,3 +93,13 @@ void sl_free_texts(sl_vector *texts)
         free(*(char **)sl_vector_at(texts, i));
     sl_vector_free(texts);
 }
+
+void sl_draft_open(sl_draft *draft)
+{
+    draft->out = sl_need(open_memstream(&draft->text, &draft->size));
+}
+
+char *sl_draft_close(sl_draft *draft)
+{
+    return sl_need(!ferror(draft->out) && fclose(draft->out) == 0 ? draft->text : NULL);
+}

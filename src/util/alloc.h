@@ -4,6 +4,8 @@
 
 #include <stddef.h>
 #include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
 
 #include "base/compiler.h"
 #include "base/vector.h"
@@ -26,5 +28,17 @@ char *sl_format(const char *format, ...) SL_PRINTF(1, 2) __attribute__((returns_
 
 /* Frees a vector of strings, and the strings. */
 void sl_free_texts(sl_vector *texts);
+
+/* Text that is written to memory through `out`. It must not move while it is open. */
+typedef struct {
+    FILE *out;
+    char *text;
+    size_t size;
+} sl_draft;
+
+void sl_draft_open(sl_draft *draft);
+
+/* Returns the text, which the caller frees. */
+char *sl_draft_close(sl_draft *draft);
 
 #endif

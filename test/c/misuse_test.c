@@ -59,7 +59,9 @@ static void assert_all_refused(sl_recorder *recorder, sl_lane *lane, sl_status e
         sl_lane_move_buffers(lane, NULL, 0),
         sl_recorder_collect(recorder, 0, toy_judge),
         sl_recorder_trace(recorder, true, trace),
+        sl_recorder_checkpoint(recorder),
         sl_recorder_measure_newborns(recorder, stay),
+        sl_recorder_remeasure_newborns(recorder, stay, 1),
         sl_recorder_measure_survivors(recorder, stay, 1),
         sl_recorder_visit(recorder, true, stay),
         sl_cycle_explain(recorder, "reason", "setting"),
@@ -142,6 +144,7 @@ static void miscount(const toy *runtime)
     assert_misuse(sl_recorder_collect(runtime->recorder, 0, NULL));
     assert_misuse(sl_recorder_trace(runtime->recorder, true, NULL));
     assert_misuse(sl_recorder_measure_newborns(runtime->recorder, NULL));
+    assert_misuse(sl_recorder_remeasure_newborns(runtime->recorder, NULL, 1));
     assert_misuse(sl_recorder_measure_survivors(runtime->recorder, NULL, 1));
     assert_misuse(sl_recorder_visit(runtime->recorder, true, NULL));
 }

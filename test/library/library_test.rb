@@ -42,7 +42,7 @@ class LibraryTest < SlotlightTest
   def test_the_libraries_export_what_the_headers_declare_and_no_foreign_name
     declared = HEADERS.flat_map { File.read(_1).scan(/^(?!typedef)\w[\w ]*[ *](sl_\w+)\(/) }.flatten
 
-    assert_equal ["SLOTLIGHT_1", *declared].sort, symbols("--dynamic", "libslotlight.so").sort
+    assert_equal ["SLOTLIGHT_1", "SLOTLIGHT_2", *declared].sort, symbols("--dynamic", "libslotlight.so").sort
     assert_empty symbols("--extern-only", "libslotlight.a").grep_v(/\A(sl_|slotlight_|_\.stapsdt)/)
   end
 

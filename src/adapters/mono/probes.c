@@ -2,7 +2,7 @@
 
 #include <errno.h>
 
-#include "adapters/common/probe_poller.h"
+#include "adapters/common/poller.h"
 #include "adapters/mono/allocations.h"
 #include "adapters/mono/names.h"
 #include "base/characters.h"
@@ -67,7 +67,7 @@ static void look_for_tracers(void)
 /* Mono is about to free the handles. */
 static void note_shutdown(SL_UNUSED MonoProfiler *profiler)
 {
-    sl_probe_poller_stop();
+    sl_poller_stop(SL_POLL_TRACERS);
 }
 
 /* ---- Collections and the JIT ---- */
@@ -170,5 +170,5 @@ void sl_mono_probes_start(void)
     mono_profiler_set_thread_stopping_callback(handle, note_stop);
     mono_profiler_set_runtime_shutdown_end_callback(handle, note_shutdown);
     look_for_tracers();
-    sl_probe_poller_start(look_for_tracers);
+    sl_poller_start(SL_POLL_TRACERS, look_for_tracers);
 }

@@ -1,5 +1,6 @@
 #include "adapters/mono/recording.h"
 
+#include "adapters/common/poller.h"
 #include "adapters/mono/allocations.h"
 #include "adapters/mono/collections.h"
 #include "adapters/mono/degraded_mode.h"
@@ -16,6 +17,11 @@ enum {
     CLOSING_TRIES = 3,
 };
 
+static void write_checkpoint(void)
+{
+    sl_recorder_checkpoint(sl_mono.recorder);
+}
+
 void sl_mono_recording_start(void)
 {
     const sl_settings *settings = &sl_mono.settings;
@@ -24,8 +30,10 @@ void sl_mono_recording_start(void)
     sl_mono_stacks_start();
     sl_mono_sampler_start();
     sl_mono_collections_start();
-    if (settings->alloc != SL_ALLOC_OFF)
+    if (settings->alloc != SL_ALLOC_OFF) {
         sl_mono_allocations_start();
+        sl_poller_start(SL_POLL_CHECKPOINTS, write_checkpoint);
+    }
     if (settings->time != SL_TIME_OFF)
         sl_mono_jit_start();
     if (settings->snapshot_strings)

@@ -9,6 +9,7 @@
 #include "adapters/ruby/gc/collections.h"
 #include "adapters/ruby/gc/page_occupancy.h"
 #include "adapters/ruby/objects/allocations.h"
+#include "adapters/ruby/objects/checkpoints.h"
 #include "adapters/ruby/objects/light.h"
 #include "adapters/ruby/objects/missed_events.h"
 #include "adapters/ruby/objects/object_sizer.h"
@@ -48,6 +49,7 @@ static const feature features[] = {
     {.open = sl_missed_open},
     {.open = sl_sizer_open},
     {.open = sl_allocations_open, .close = sl_allocations_close},
+    {.attach = sl_checkpoints_attach, .open = sl_checkpoints_open, .close = sl_checkpoints_close},
     {.attach = sl_light_attach,
      .open = sl_light_open,
      .close = sl_light_close,

@@ -7,7 +7,8 @@
 
 enum {
     EAGER_OBJECTS = 16,
-    ROUND_PERIOD_NS = 100000000,
+    /* A little under the time between two checkpoints, so that each one's request is due. */
+    ROUND_PERIOD_NS = 90000000,
     /* Sizing old survivors again gets a hundredth of the time, in pauses no longer than this. */
     ROUND_TIME_SHARE = 100,
     ROUND_MAX_NS = 5000000,
@@ -85,16 +86,20 @@ bool sl_sizer_measure_what_is_due(void)
     sl_measurer *measure = choose_measurer(!sl_session.has_ractors);
     uint64_t now_ns = sl_os_monotonic_ns();
     uint64_t budget_ns = (now_ns - last_round_ns) / ROUND_TIME_SHARE;
+    budget_ns = budget_ns < ROUND_MAX_NS ? budget_ns : ROUND_MAX_NS;
     bool is_overdue = now_ns - last_round_ns >= ROUND_PERIOD_NS;
     bool sizes_survivors = has_new_survivors || is_overdue;
     if (has_big_newborns || sizes_survivors)
         sl_shared_buffers_catch_up(sizes_survivors);
     sl_session.is_busy = true;
+    if (is_overdue) {
+        budget_ns /= 2;
+        sl_recorder_remeasure_newborns(sl_session.recorder, measure, budget_ns);
+    }
     if (has_big_newborns || is_overdue)
         sl_recorder_measure_newborns(sl_session.recorder, measure);
     if (sizes_survivors) {
-        sl_recorder_measure_survivors(sl_session.recorder, measure,
-                                      budget_ns < ROUND_MAX_NS ? budget_ns : ROUND_MAX_NS);
+        sl_recorder_measure_survivors(sl_session.recorder, measure, budget_ns);
         last_round_ns = now_ns;
     }
     sl_session.is_busy = false;

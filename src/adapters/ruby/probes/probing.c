@@ -1,6 +1,6 @@
 #include "adapters/ruby/probes/probing.h"
 
-#include "adapters/common/probe_poller.h"
+#include "adapters/common/poller.h"
 #include "adapters/ruby/core/hooks.h"
 #include "adapters/ruby/core/jobs.h"
 #include "adapters/ruby/probes/events.h"
@@ -51,7 +51,7 @@ static void catch_up(void)
         return;
     follow(sl_probes_traced(ALL_PROBES));
     if (can_request_job)
-        sl_probe_poller_start(look_for_tracers);
+        sl_poller_start(SL_POLL_TRACERS, look_for_tracers);
 }
 
 /* A job starts the child's poller, so that one that is about to exec gets none. */
@@ -84,7 +84,7 @@ void sl_probing_keep(void)
 void sl_probing_stop(void)
 {
     is_on = false;
-    sl_probe_poller_stop();
+    sl_poller_stop(SL_POLL_TRACERS);
     follow(0);
 }
 

@@ -1,8 +1,10 @@
-#include "adapters/common/probe_poller.h"
+#include "adapters/common/poller.h"
 
 #include <stdbool.h>
+#include <string.h>
 #include <unistd.h>
 
+#include "base/block.h"
 #include "base/message.h"
 #include "base/os.h"
 
@@ -11,7 +13,7 @@ enum {
 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static void (*job)(void);
+static void (*jobs[SL_POLL_JOBS])(void);
 static bool has_thread;
 
 static void take_lock(void)
@@ -27,6 +29,7 @@ static void release_lock(void)
 static void forget_thread(void)
 {
     has_thread = false;
+    memset(jobs, 0, sizeof jobs);
     release_lock();
 }
 
@@ -36,38 +39,45 @@ static void watch_forks(void)
 }
 
 /* It ends by itself, so that no exit has to wait for it. */
-static void *run(void *unused)
+static void *run_jobs(void *unused)
 {
     pthread_detach(pthread_self());
-    pthread_setname_np(pthread_self(), "slotlight-probe");
+    pthread_setname_np(pthread_self(), "slotlight-poll");
+    sl_block_avoid_malloc(true);
     for (bool goes_on = true; goes_on;) {
         usleep(PERIOD_US);
         take_lock();
-        goes_on = has_thread = job;
-        if (job)
-            job();
+        has_thread = false;
+        for (sl_poll_job job = 0; job < SL_POLL_JOBS; job++) {
+            has_thread = has_thread || jobs[job];
+            if (jobs[job])
+                jobs[job]();
+        }
+        goes_on = has_thread;
         release_lock();
     }
     return unused;
 }
 
-void sl_probe_poller_start(void (*look)(void))
+void sl_poller_start(sl_poll_job job, void (*run)(void))
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
+    static bool has_complained;
     pthread_once(&once, watch_forks);
     pthread_t thread;
     take_lock();
-    job = look;
-    has_thread = has_thread || sl_os_start_thread(&thread, run) == 0;
-    if (!has_thread)
+    jobs[job] = run;
+    has_thread = has_thread || sl_os_start_thread(&thread, run_jobs) == 0;
+    if (!has_thread && !has_complained)
         sl_say("the process can't start one more thread, so a tracer that attaches later gets no "
-               "events");
+               "events, and objects are timed only by collections");
+    has_complained |= !has_thread;
     release_lock();
 }
 
-void sl_probe_poller_stop(void)
+void sl_poller_stop(sl_poll_job job)
 {
     take_lock();
-    job = NULL;
+    jobs[job] = NULL;
     release_lock();
 }

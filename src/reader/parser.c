@@ -1,0 +1,199 @@
+/* Opens a recording: checks its header, reads it up to its last good record, and tells how it
+ * ended. */
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/os.h"
+#include "base/varint.h"
+#include "reader/definitions.h"
+#include "reader/events.h"
+#include "reader/nursery.h"
+#include "reader/rotation.h"
+#include "reader/samples.h"
+#include "reader/shrinkage.h"
+#include "reader/weights.h"
+#include "util/containers.h"
+
+enum {
+    READ_SIZE = 1 << 20,
+    /* With the records of the process and the piece. */
+    PEEK_SIZE = 128,
+};
+
+static bool starts_like_a_recording(const sl_vector *bytes)
+{
+    size_t size = bytes->count < SL_MAGIC_SIZE ? bytes->count : SL_MAGIC_SIZE;
+    return size == 0 || memcmp(bytes->items, SL_FORMAT_MAGIC, size) == 0;
+}
+
+static char *check_header(const sl_vector *bytes)
+{
+    const uint8_t *header = bytes->items;
+    if (bytes->count == 0)
+        return sl_format("the file is empty");
+    if (!starts_like_a_recording(bytes)) {
+        if (bytes->count > 2 && memcmp(header, "\x1f\x8b", 2) == 0)
+            return sl_format("the file is compressed; unpack it with gunzip first");
+        if (memmem(header, bytes->count < SL_MAGIC_SIZE ? bytes->count : SL_MAGIC_SIZE, "SLOT", 4))
+            return sl_format(
+                "the recording was changed by being copied as text; copy it as binary");
+        return sl_format("not a Slotlight recording");
+    }
+    if (bytes->count < SL_RUN_OFFSET)
+        return NULL;
+    uint64_t version = sl_fixed_get(header + SL_VERSION_OFFSET, sizeof(uint32_t));
+    if (version <= SL_FORMAT_VERSION)
+        return version ? NULL : sl_format("not a Slotlight recording");
+    return sl_format("recorded in format version %u by a newer Slotlight, and this one reads up to "
+                     "version %d; upgrade it",
+                     (unsigned)version, SL_FORMAT_VERSION);
+}
+
+static bool are_all_zero(const uint8_t *at, const uint8_t *end)
+{
+    while (at < end && *at == 0)
+        at++;
+    return at == end;
+}
+
+/* A writer leaves reserved zeroes after its last record, and at most one unfinished record. */
+static sl_ending ending_at(const sl_fields *rest)
+{
+    if (rest->at == rest->end || *rest->at != SL_TAG_NONE)
+        return SL_ENDING_CUT;
+    sl_fields unfinished = {rest->at + 1, rest->end, false};
+    uint64_t size = sl_fields_number(&unfinished);
+    if (unfinished.is_invalid || size > (uint64_t)(rest->end - unfinished.at))
+        return SL_ENDING_CUT;
+    return are_all_zero(unfinished.at + size, rest->end) ? SL_ENDING_ABRUPT : SL_ENDING_DAMAGED;
+}
+
+static void take_stragglers(sl_recording *recording, sl_event_reader *events)
+{
+    sl_vector_free(&recording->survey.stragglers);
+    recording->survey.stragglers = events->selected;
+    events->selected = SL_VECTOR_OF(sl_event);
+}
+
+static void read_records(sl_recording *recording, sl_event_reader *events)
+{
+    const uint8_t *bytes = recording->bytes.items;
+    sl_fields rest = {bytes + SL_HEADER_SIZE, bytes + recording->bytes.count, false};
+    recording->good_size = SL_HEADER_SIZE;
+    for (sl_tag tag = SL_TAG_NONE; tag != SL_TAG_END;) {
+        sl_fields record;
+        tag = sl_fields_record(&rest, &record);
+        if (tag == SL_TAG_NONE) {
+            recording->ending = ending_at(&rest);
+            return;
+        }
+        sl_fields definition = record;
+        definition.is_invalid = !sl_event_reader_accepts(events, tag, record);
+        sl_definitions_read(recording, tag, &definition);
+        if (definition.is_invalid) {
+            recording->ending = SL_ENDING_DAMAGED;
+            return;
+        }
+        if (tag == SL_TAG_SURVEY)
+            take_stragglers(recording, events);
+        if (tag == SL_TAG_SPELL)
+            sl_nursery_offer_pinned(&recording->nursery, &events->selected);
+        sl_event_reader_read(events, tag, record, sl_shrinkage_note, &recording->shrinkage);
+        recording->good_size = (size_t)(rest.at - bytes);
+    }
+    /* Such as two recordings joined by cat, of which only the first would be counted. */
+    if (!are_all_zero(rest.at, rest.end))
+        recording->ending = SL_ENDING_DAMAGED;
+}
+
+char *sl_recording_parse(sl_recording *recording, sl_vector bytes, bool is_being_written)
+{
+    *recording = sl_recording_new(bytes);
+    recording->shrinkage = sl_shrinkage_new();
+    char *error = check_header(&bytes);
+    if (error || bytes.count < SL_HEADER_SIZE)
+        return error;
+    recording->run = sl_fixed_get(sl_vector_at(&bytes, SL_RUN_OFFSET), sizeof recording->run);
+
+    sl_event_reader events = sl_event_reader_new();
+    read_records(recording, &events);
+    recording->nursery.buffers = events.buffers;
+    events.buffers = SL_VECTOR_OF(sl_event);
+    sl_samples_finish(recording);
+    sl_rotation_shift_times(recording);
+    sl_ending ending = recording->ending;
+    if (is_being_written && ending != SL_ENDING_COMPLETE && ending != SL_ENDING_EARLY &&
+        ending != SL_ENDING_ROTATED)
+        recording->ending = SL_ENDING_RUNNING;
+    /* After a cut the counters hold objects whose origins may be among the lost records. After a
+     * rotation, the next piece has them. */
+    if (recording->ending != SL_ENDING_CUT && recording->ending != SL_ENDING_DAMAGED &&
+        ending != SL_ENDING_ROTATED)
+        sl_event_reader_find_unlogged(&events, &recording->unlogged);
+    sl_event_reader_free(&events);
+    SL_FOR_EACH(const sl_event, event, &recording->unlogged)
+    sl_shrinkage_note(&recording->shrinkage, event);
+    sl_shrinkage_finish(&recording->shrinkage);
+    sl_weights_compute(recording);
+    return NULL;
+}
+
+/* Not mapped, because a writer trims its file. A foreign file is not read beyond its start. */
+static int read_all(int fd, sl_vector *bytes)
+{
+    for (ssize_t size = 1; size != 0 && starts_like_a_recording(bytes);) {
+        size = read(fd, sl_need(sl_vector_extend(bytes, READ_SIZE)), READ_SIZE);
+        bytes->count -= READ_SIZE - (size > 0 ? (size_t)size : 0);
+        if (size < 0 && errno != EINTR)
+            return errno;
+        sl_memory_cap_note_input(size > 0 ? (uint64_t)size : 0);
+    }
+    return 0;
+}
+
+int sl_recording_read_file(const char *path, sl_vector *bytes, bool *is_being_written)
+{
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return errno;
+    *is_being_written = sl_os_file_is_locked(fd);
+    int error = read_all(fd, bytes);
+    close(fd);
+    return error;
+}
+
+char *sl_recording_open(sl_recording *recording, const char *path)
+{
+    sl_vector bytes = SL_VECTOR_OF(uint8_t);
+    bool is_being_written = false;
+    int error = sl_recording_read_file(path, &bytes, &is_being_written);
+    if (!error)
+        return sl_recording_parse(recording, bytes, is_being_written);
+    *recording = (sl_recording){.bytes = bytes};
+    return sl_format("%s", strerror(error));
+}
+
+void sl_recording_peek_bytes(sl_recording *recording, const void *bytes, size_t size)
+{
+    sl_vector start = SL_VECTOR_OF(uint8_t);
+    size = size < PEEK_SIZE ? size : PEEK_SIZE;
+    if (size)
+        memcpy(sl_need(sl_vector_extend(&start, size)), bytes, size);
+    free(sl_recording_parse(recording, start, false));
+}
+
+void sl_recording_peek(sl_recording *recording, const char *path)
+{
+    uint8_t start[PEEK_SIZE];
+    struct stat status;
+    bool is_regular = stat(path, &status) == 0 && S_ISREG(status.st_mode);
+    int fd = is_regular ? open(path, O_RDONLY | O_CLOEXEC) : -1;
+    ssize_t size = fd < 0 ? 0 : read(fd, start, sizeof start);
+    if (fd >= 0)
+        close(fd);
+    sl_recording_peek_bytes(recording, start, size > 0 ? (size_t)size : 0);
+}
