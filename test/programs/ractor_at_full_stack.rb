@@ -5,7 +5,7 @@ class AfterFullStackItem; end
 
 def fits?(depth)
   nested_arrays = "\x04\x08#{"[\x06" * depth}0"
-  Fiber.new { Marshal.load(nested_arrays) }.resume
+  Fiber.new { Marshal.load(nested_arrays) }.resume # rubocop:disable Security/MarshalLoad
 rescue SystemStackError
   false
 end

@@ -455,11 +455,11 @@ void sl_hooks_subscribe(sl_subscriber *subscriber, rb_event_flag_t events)
     with_ractors_stopped(subscribe, &(subscription){subscriber, events, meets_ractor});
 }
 
-static VALUE unsubscribe(void *subscriber)
+static VALUE unsubscribe(void *context)
 {
-    sl_subscriber **link = link_to(subscriber);
-    (*link)->events = 0;
-    *link = (*link)->next;
+    sl_subscriber *subscriber = context;
+    subscriber->events = 0;
+    *link_to(subscriber) = subscriber->next;
     is_suspended = is_suspended && subscribers;
     follow_needs();
     return Qnil;
