@@ -14,7 +14,8 @@ TOO_DEEP = (1..100_000).bsearch { |depth| !fits?(depth) }
 # That leaves 10 kB, of which Ruby needs some to stop for the other Ractor.
 NEARLY_ALL = TOO_DEEP - (TOO_DEEP * 10_240 / RubyVM::DEFAULT_PARAMS[:fiber_machine_stack_size])
 
-def strain_the_stack
+# Yields while another Ractor collects, and returns that Ractor, which then waits for a message.
+def beside_collections
   collector = Ractor.new do
     rounds = Thread.new { loop { GC.start(full_mark: false) } }
     port = Ractor.receive
@@ -23,8 +24,13 @@ def strain_the_stack
     Ractor.receive
   end
   deadline = Time.now + 2
-  fits?(NEARLY_ALL) or abort "it overflowed" until Time.now > deadline
+  yield until Time.now > deadline
   Ractor::Port.new.tap { |port| collector.send(port) }.receive
+  collector
+end
+
+def strain_the_stack
+  collector = beside_collections { fits?(NEARLY_ALL) or abort "it overflowed" }
   3.times { abort "it did not overflow" if fits?(2 * TOO_DEEP) }
   abort "the GC was left disabled" if GC.enable
   GC.start
