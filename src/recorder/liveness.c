@@ -145,7 +145,8 @@ static void sweep_list(sl_recorder *recorder, sl_tracked_list *list, size_t coun
             if (SL_UNLIKELY(bytes < entry.bytes))
                 sweep_lost_buffer(recorder, age, &entry, bytes, judge);
             count_death(tally_of_dead(recorder, &entry, bytes, age), &entry, bytes);
-        } else if ((fate == SL_FATE_OLD && entry.is_measured) == is_old_list) {
+        } else if ((fate == SL_FATE_OLD && !sl_awaits_size(&recorder->survivors, &entry)) ==
+                   is_old_list) {
             sl_tracked *place = sl_tracked_list_at(list, kept++);
             *place = entry;
             note_place(recorder, list, place);

@@ -197,7 +197,7 @@ sl_status sl_recorder_measure_survivors(sl_recorder *recorder, sl_measurer *meas
     }
     for (size_t i = 0; i < survivors->young.count; i++) {
         sl_tracked *entry = sl_tracked_list_at(&survivors->young, i);
-        if (!entry->is_measured)
+        if (sl_awaits_size(survivors, entry))
             measure_survivor(&pass, entry, SL_YOUNG);
     }
     measure_large(&pass, false);

@@ -246,6 +246,12 @@ static inline uint64_t sl_recorder_since_start(const sl_recorder *recorder, uint
     return time_ns > recorder->start_ns ? time_ns - recorder->start_ns : 0;
 }
 
+/* Whether a survivor has yet to be sized. Objects that are traced never change size. */
+static inline bool sl_awaits_size(const sl_survivors *survivors, const sl_tracked *entry)
+{
+    return !entry->is_measured && !survivors->are_traced;
+}
+
 static inline sl_origin_entry *sl_origin_at(const sl_recorder *recorder, sl_origin_id origin)
 {
     return (sl_origin_entry *)recorder->origins.table.entries.items + (origin - 1);

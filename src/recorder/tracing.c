@@ -1,5 +1,6 @@
 /* Follows tracked objects while the program's threads are frozen, perhaps with a lock of ours or of
- * malloc's. Only `sl_recorder_collect` changes what this reads, apart from what lanes publish. */
+ * malloc's. Only `sl_recorder_collect` changes what this reads, apart from what lanes publish. It
+ * writes only an entry's object, since a checkpoint may be reading the rest. */
 #include "recorder/lane.h"
 #include "recorder/recorder.h"
 
@@ -9,7 +10,6 @@ static void trace_run(sl_tracked *entries, uint32_t count, sl_tracer *trace)
         sl_tracked_prefetch(entries, i, count);
         if (entries[i].object)
             entries[i].object = trace(entries[i].object, entries[i].bytes);
-        entries[i].is_measured = true;
     }
 }
 
