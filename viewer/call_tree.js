@@ -1,13 +1,12 @@
 // The recording's stacks with each method's lines merged, and what each of them weighs.
-import { CODE, cells, frames, nodes } from "viewer/data.js";
-import { attribution } from "viewer/ranking.js";
+import { CODE, cells, frames, stacks } from "viewer/data.js";
 
-/** @typedef {import("viewer/boxes.js").Methods & {ofNode: Int32Array}} Methods */
+/** @typedef {import("viewer/boxes.js").Methods & {ofStack: Int32Array}} Methods */
 
 /** @param {number} capacity */
 function methodsOf(capacity) {
   const column = () => new Int32Array(capacity);
-  const methods = { count: 1, caller: column(), name: column(), frame: column(), ofNode: column() };
+  const methods = { count: 1, caller: column(), name: column(), frame: column(), ofStack: column() };
   // A Map takes five times as long over a million entries.
   const slots = new Int32Array(2 ** Math.ceil(Math.log2(capacity * 2)));
   const enter = (/** @type {number} */ caller, /** @type {number} */ name, /** @type {number} */ frame) => {
@@ -24,20 +23,27 @@ function methodsOf(capacity) {
 }
 
 /**
- * @param {boolean} isFolded Leaves only the user's own code. A stack that has none is under its gem's name.
+ * @param {boolean} isFolded Leaves only the user's own code, and so ends each stack where `--app` charges it.
+ * A stack that has none is its usual site's method, under its gem's name.
  * @returns {Methods}
  */
 export function mergeMethods(isFolded) {
-  const { methods, enter } = methodsOf(nodes.frame.length + 1);
-  const shown = new Int32Array(nodes.frame.length);
-  const charged = attribution(false);
-  for (let node = 1; node < shown.length; node++) {
-    const frame = nodes.frame[node];
-    const caller = shown[nodes.callers[node]];
+  const { methods, enter } = methodsOf((isFolded ? 3 : 1) * stacks.frame.length + 1);
+  const shown = new Int32Array(stacks.frame.length);
+  for (let stack = 1; stack < shown.length; stack++) {
+    const frame = stacks.frame[stack];
+    const caller = shown[stacks.callers[stack]];
     const isShown = !isFolded || frames.kind[frame] === CODE.app || frames.isMarker[frame];
-    shown[node] = isShown ? enter(caller, frames.method[frame], frame) : caller;
-    const library = nodes.frame[charged[node]];
-    methods.ofNode[node] = shown[node] || enter(0, frames.gem[library], library);
+    shown[stack] = isShown ? enter(caller, frames.method[frame], frame) : caller;
+    const charged = isFolded ? stack - stacks.toApp[stack] : stack;
+    const site = stacks.frame[charged];
+    if (!isFolded || frames.kind[site] === CODE.app) methods.ofStack[stack] = shown[charged];
+    else
+      methods.ofStack[stack] = enter(
+        frames.isMarker[site] ? 0 : enter(0, frames.gem[site], site),
+        frames.method[site],
+        site,
+      );
   }
   return methods;
 }
@@ -49,6 +55,6 @@ export function mergeMethods(isFolded) {
  */
 export function weighMethods(methods, byCell) {
   const own = new Float64Array(methods.count);
-  byCell.forEach((value, cell) => (own[methods.ofNode[cells.node[cell]]] += value));
+  byCell.forEach((value, cell) => (own[methods.ofStack[cells.stack[cell]]] += value));
   return own.map((value) => Math.max(value, 0));
 }

@@ -1,4 +1,4 @@
-// What the page was written with. src/html/ledger.h explains cells and sheets.
+// What the page was written with. src/analysis/cost_table.h explains cells, periods and rows.
 import { unpack, unpackGrid } from "viewer/packing.js";
 
 /**
@@ -7,11 +7,12 @@ import { unpack, unpackGrid } from "viewer/packing.js";
  * @property {string} runtime
  * @property {string} program
  * @property {number} interval
- * @property {number} time_mode
  * @property {number} offset_ns From the start of its run.
  * @property {number} start_unix_ns
  * @property {number} duration_ns
+ * @property {number} longest_spread_ns The longest time over which some of its objects are spread evenly.
  * @property {boolean} complete
+ * @property {boolean} running
  * @property {boolean} replaced By exec.
  *
  * @typedef {object} Finding
@@ -21,31 +22,59 @@ import { unpack, unpackGrid } from "viewer/packing.js";
  * @property {string} [setting]
  * @property {string} [held_by]
  *
+ * @typedef {object} PageFacts
+ * @property {string[]} warnings
+ * @property {string} filter What the command's filters kept, or "" for all.
+ * @property {boolean} has_class_filter
+ * @property {string} time_mode
+ * @property {number} period_ns
+ * @property {number} level_ns When levels are taken, if the command had a range.
+ * @property {Partial<Process>[]} processes
+ * @property {import("viewer/measures.js").MeasureFacts[]} measures
+ * @property {Record<string, Record<"title" | "of" | "unit" | "app", string>>} finding_kinds
+ *
  * @typedef {object} Facts
  * @property {Process[]} processes
  * @property {Finding[]} findings
  * @property {string[]} warnings
+ * @property {{from_ns: number, to_ns?: number}} [range]
  * @property {Record<"count" | "total_ns" | "own_ns" | "p50_ns" | "p99_ns" | "max_ns" | "share_of_run", number>} pauses
- * @property {Record<string, number>} joined By sheet: 2 to this many periods are one.
+ * @property {PageFacts} page
  * @property {string[]} texts
  */
 
 /** @type {Facts} */
 export const facts = JSON.parse(new TextDecoder().decode(await unpack("facts")));
-export const { texts, processes } = facts;
-export const [frames, nodes, cells, tracks] = await Promise.all(["frames", "nodes", "cells", "tracks"].map(unpackGrid));
-
-const SHEETS = ["allocated", "live", "peak", "growth", "degraded", "pinned", "stragglers", "flow", "gc", "time"];
-export const sheets = Object.fromEntries(
-  await Promise.all(SHEETS.map(async (name) => /** @type {const} */ ([name, await unpackGrid(name)]))),
+export const { texts, page } = facts;
+export const processes = facts.processes.map((process, at) => ({ ...process, ...page.processes[at] }));
+export const [frames, stacks, cells, tracks] = await Promise.all(
+  ["frames", "stacks", "cells", "tracks"].map(unpackGrid),
 );
 
-export const PERIODS = 256;
+/** Each measure's rows, by its id. */
+export const costs = Object.fromEntries(
+  await Promise.all(page.measures.map(async ({ id }) => /** @type {const} */ ([id, await unpackGrid(id)]))),
+);
+
 export const CODE = { app: 0, gem: 1, stdlib: 2, builtin: 3 };
 export const CODE_NAMES = ["your code", "gem", "stdlib", "built in"];
 
-/** The length of the timeline, in nanoseconds. */
-export const duration = processes.reduce((most, own) => Math.max(most, own.offset_ns + own.duration_ns), 1);
+/** @param {Process} process */
+export const endOf = (process) => process.offset_ns + process.duration_ns;
+
+const first = processes.reduce((least, process) => Math.min(least, process.offset_ns), Infinity);
+const last = processes.reduce((most, process) => Math.max(most, endOf(process)), 0);
+const from = Math.max(first, facts.range?.from_ns ?? 0);
+
+/** The time that the page covers, in nanoseconds since the run began. */
+export const extent = { from, to: Math.max(Math.min(last, facts.range?.to_ns ?? last), from + 1) };
+export const duration = extent.to - extent.from;
+
+/**
+ * How far along the timeline a time is, from 0 to 1.
+ * @param {number} at
+ */
+export const placeOf = (at) => Math.max(0, Math.min((at - extent.from) / duration, 1));
 
 /**
  * A frame's site or file, from its gem, its library or the project's folder.

@@ -5,7 +5,7 @@ import { figure, group, h, live, nothing, segments } from "viewer/dom.js";
 import { showPage, themeButton } from "viewer/frame.js";
 import { state, whenChanged } from "viewer/state.js";
 import { numberColumn, table, textColumn } from "viewer/table.js";
-import { count, counted } from "viewer/words.js";
+import { capitalized, count, counted } from "viewer/words.js";
 
 /** @typedef {import("viewer/diff_data.js").Row} Row */
 
@@ -27,7 +27,7 @@ function totals() {
     () => ({ options: UNITS.map((unit) => [unit.id, unit.title]), chosen: chosenUnit().id }),
     (unit) => ({ unit }),
   );
-  const subject = h("h2", {}, facts.class ? `${facts.title}, of class ${facts.class}` : facts.title);
+  const subject = h("h2", {}, facts.filter ? `${facts.title}, only of ${facts.filter}` : facts.title);
   const total = live("row total", () => [subject, ...spellChange(changeOfRow(facts.total))]);
   const theme = live("row", () => [themeButton()]);
   return group("card", group("row spread", total, group("row", units, theme)));
@@ -59,7 +59,7 @@ function content() {
     { title: "Change", value: rank, style: "number", show: (row) => [figure(row[field], signed)] },
     numberColumn("Before", (row) => row.before[field], format),
     numberColumn("After", (row) => row.after[field], format),
-    textColumn(facts.by[0].toUpperCase() + facts.by.slice(1), (row) => row.short_name ?? row.name, "name"),
+    textColumn(capitalized(facts.by), (row) => row.short_name ?? row.name, "name"),
     ...(facts.by === "site" ? [textColumn("Method", (/** @type {Row} */ row) => row.method, "name minor")] : []),
     textColumn("Note", (row) => remark(changeOfRow(row)), "note"),
   ];

@@ -1,7 +1,7 @@
 // What a diff's page was written with: the JSON of `slotlight diff`, and the boxes of src/compare/diff_page.c.
 import { unpack, unpackGrid } from "viewer/packing.js";
 import { state } from "viewer/state.js";
-import { bytes, count, time } from "viewer/words.js";
+import { unitsOf } from "viewer/words.js";
 
 /**
  * @typedef {Record<string, any>} Row
@@ -12,7 +12,8 @@ import { bytes, count, time } from "viewer/words.js";
  * @property {string} view
  * @property {string} title
  * @property {string} by
- * @property {string} class
+ * @property {string} filter What the filters kept, or "" for all.
+ * @property {import("viewer/words.js").Quantity[]} quantities
  * @property {string} sort
  * @property {boolean} estimated
  * @property {string[]} warnings
@@ -29,14 +30,7 @@ import { bytes, count, time } from "viewer/words.js";
 export const facts = JSON.parse(new TextDecoder().decode(await unpack("facts")));
 export const boxes = await unpackGrid("boxes");
 
-export const UNITS = [
-  { id: "size", field: "bytes", title: "Bytes", format: bytes },
-  { id: "count", field: "objects", title: "Objects", format: count },
-  { id: "size", field: "pause_ns", title: "Pause", format: time },
-  { id: "count", field: "collections", title: "Collections", format: count },
-  { id: "size", field: "self_ns", title: "Self time", format: time },
-  { id: "count", field: "total_ns", title: "Total time", format: time },
-].filter(({ field }) => field in facts.total);
+export const UNITS = unitsOf(facts.quantities);
 
 export const chosenUnit = () =>
   UNITS.find(({ id, field }) => (state.unit ? id === state.unit : field === facts.sort)) ?? UNITS[0];

@@ -1,5 +1,5 @@
 // The tab of the heap map, as a film.
-import { duration, processes } from "viewer/data.js";
+import { placeOf, processes } from "viewer/data.js";
 import { figure, fill, group, h, nothing, onResize, segments, swatch } from "viewer/dom.js";
 import { Screen, paletteOf } from "viewer/film_screen.js";
 import { ofOneProcess, processPicker, rangeControls, soleProcess } from "viewer/filters.js";
@@ -83,7 +83,7 @@ class Player {
     const palette = paletteOf(reel, chosenScheme());
     this.screen.show(reel, palette);
     const { collection, phase, isFull, time: at } = reel.stills[this.frame];
-    this.playhead.style.left = `${100 * Math.min((offset + at) / duration, 1)}%`;
+    this.playhead.style.left = `${100 * placeOf(offset + at)}%`;
     const place = `${isFull ? "major" : "minor"}, at ${time(offset + at)} (${this.frame + 1} of ${reel.stills.length})`;
     fill(this.status, h("strong", {}, `GC ${collection}, ${PHASES[phase]}`), " ", h("span", {}, place));
     const sums = new Float64Array(palette.keys.length + 1);

@@ -1,15 +1,20 @@
 // The controls that several views share: what is measured, and which part of it is shown.
-import { cells, duration, processes, texts } from "viewer/data.js";
+import { cells, extent, processes, texts } from "viewer/data.js";
 import { figure, group, h, live, nothing, refill, segments } from "viewer/dom.js";
-import { MEASURES, chosenMeasure, chosenUnit } from "viewer/measures.js";
+import { MEASURES, chosenMeasure, chosenUnit, meaningOf } from "viewer/measures.js";
 import { chosenSelection, isProcessChosen } from "viewer/selection.js";
 import { change, chosenRange, state } from "viewer/state.js";
-import { count, time } from "viewer/words.js";
+import { capitalized, count, time } from "viewer/words.js";
 
 /** @typedef {import("viewer/dom.js").Part} Part */
 
-/** More would make a list that is slow and of no use. A table by thread links to each. */
-const THREADS_LISTED = 500;
+/** More would make a list that is slow and of no use. A table by thread or label links to each. */
+const NAMES_LISTED = 500;
+
+/** Checkpoints are about 100 ms apart, and a busy machine delays them. */
+const NOTABLE_SPREAD = 3e8;
+
+export const hasLabels = cells.label.some((label) => label && texts[label] !== "(no label)");
 
 /**
  * @param {string} label
@@ -78,9 +83,10 @@ export function ofOneProcess(having, explain, create) {
   return { element, update };
 }
 
-function threadPicker() {
-  const names = [...new Set(cells.thread)].filter(Boolean).slice(0, THREADS_LISTED);
-  return picker("Thread", "thread", [["", "All threads"], ...names.map((id) => [texts[id], texts[id]])]);
+/** @param {"thread" | "label"} key */
+function namePicker(key) {
+  const names = [...new Set(cells[key])].filter(Boolean).slice(0, NAMES_LISTED);
+  return picker(capitalized(key), key, [["", `All ${key}s`], ...names.map((id) => [texts[id], texts[id]])]);
 }
 
 /**
@@ -110,16 +116,16 @@ function rangeProblem() {
   const [from, to] = [Number(state.from), Number(state.to || Infinity)];
   if (Number.isNaN(from + to)) return "A time must be a number of seconds, so this is the whole run.";
   if (from >= to) return "From must be before To, so this is the whole run.";
-  if (to <= 0) return "The run starts at 0 s, after this range.";
-  return from * 1e9 >= duration && `The run ends at ${time(duration)}, before this range.`;
+  if (to * 1e9 <= extent.from) return `The run starts at ${time(extent.from)}, after this range.`;
+  return from * 1e9 >= extent.to && `The run ends at ${time(extent.to)}, before this range.`;
 }
 
 export function rangeControls() {
   const clear = () => change({ from: "", to: "" });
   return group(
     "row range",
-    limit("From", "from", 0),
-    limit("to", "to", duration),
+    limit("From", "from", extent.from),
+    limit("to", "to", extent.to),
     h("span", {}, "s"),
     live("row", () => [
       state.from || state.to
@@ -130,16 +136,24 @@ export function rangeControls() {
   );
 }
 
-export function filters() {
+/**
+ * A filter shows only where it narrows something.
+ * @param {() => import("viewer/measures.js").Measure} [measure] The view's one, if it has only one.
+ */
+export function filters(measure) {
+  const clearClass = () => change({ class: "" });
   const classChip = live("row", () => [
     state.class &&
-      h(
-        "button",
-        { class: "chip", title: "Show all classes", click: () => change({ class: "" }) },
-        `Only ${state.class} ×`,
-      ),
+      measure?.().keys.includes("class") !== false &&
+      h("button", { class: "chip", title: "Show all classes", click: clearClass }, `Only ${state.class} ×`),
   ]);
-  return group("row spread", rangeControls(), group("row", classChip, processPicker(), threadPicker()));
+  const range = rangeControls();
+  const update = () => {
+    range.element.style.visibility = measure?.().timing === "whole run" ? "hidden" : "";
+    range.update();
+  };
+  const pickers = group("row", classChip, processPicker(), namePicker("thread"), namePicker("label"));
+  return group("row spread", { element: range.element, update }, pickers);
 }
 
 export function measurePicker() {
@@ -162,25 +176,47 @@ export function measurePicker() {
   );
 }
 
-/** Says what the figures are, and what they add up to. */
-export function caption() {
+/**
+ * Says how the range that was used differs from the one that was chosen.
+ * @param {import("viewer/selection.js").Selection} selection
+ */
+function describeRange({ measure, range }) {
+  const chosen = chosenRange();
+  if (!chosen || !range) return [chosen && " This is of the whole run; a range does not narrow it."];
+  const [from, to] = [Math.max(range.from, extent.from), Math.min(range.to, extent.to)];
+  const isMoved = Math.abs(range.from - chosen.from) >= 1 || Math.abs(to - Math.min(chosen.to, extent.to)) >= 1;
+  const spread = processes.reduce(
+    (most, own, at) => (isProcessChosen(at) ? Math.max(most, own.longest_spread_ns) : most),
+    0,
+  );
+  return [
+    isMoved && from < to && ` This is from ${from / 1e9} s to ${Number((to / 1e9).toFixed(3))} s.`,
+    measure.timing === "flow" &&
+      measure.keys.includes("class") &&
+      spread > NOTABLE_SPREAD &&
+      ` Some objects are timed only to within ${time(spread)}, and spread evenly over that.`,
+  ];
+}
+
+/**
+ * Says what the figures are, and what they add up to.
+ * @param {() => {size: number, count: number} | null} [found] The total of the rows that a search finds.
+ */
+export function caption(found) {
   return live("caption", () => {
-    const { measure, total, span, isEstimate, errors } = chosenSelection();
+    const selection = chosenSelection();
+    const { measure, isEstimate, errors } = selection;
+    const total = found?.() ?? selection.total;
     const [size, things] = measure.units;
-    const range = chosenRange();
     if (measure.flag) return [];
     return [
-      `${(range && measure.meaningInRange) || measure.meaning}: `,
+      `${meaningOf(measure)}: `,
       h("strong", {}, figure(total.size, size.format)),
       " in ",
       h("strong", {}, figure(total.count, count)),
-      ` ${things.title.toLowerCase()}.`,
-      span &&
-        measure.subject === "objects" &&
-        ` Objects are counted at GCs, so this is from ${time(span.from)} to ${time(span.to)}.`,
-      range && !measure.meaningInRange && " This is of the whole run; a range does not narrow it.",
-      isEstimate &&
-        ` These are estimates from a sample${errors ? "" : "; slotlight report has their errors for the whole run"}.`,
+      ` ${things.title.toLowerCase()}${found?.() ? ", in the rows that match" : ""}.`,
+      ...describeRange(selection),
+      isEstimate && ` These are estimates from a sample${errors ? "" : "; slotlight report has their errors"}.`,
     ];
   });
 }
@@ -190,7 +226,7 @@ export function lack(isEmpty) {
   return live("lack", () => {
     const { title, flag } = chosenMeasure();
     if (flag) return [nothing(`This recording has nothing for ${title}.`, flag)];
-    const isNarrowed = chosenRange() || state.thread || state.class || state.process || state.q;
+    const isNarrowed = chosenRange() || state.thread || state.class || state.label || state.process || state.q;
     return [isEmpty() && nothing(isNarrowed ? "Nothing is left within these filters." : "There was none.")];
   });
 }

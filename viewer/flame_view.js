@@ -6,7 +6,7 @@ import { CODE, CODE_NAMES, frames, shortName, texts } from "viewer/data.js";
 import { figure, group, h, live, refill, searchBox, swatch, toggle } from "viewer/dom.js";
 import { caption, filters, lack, measurePicker } from "viewer/filters.js";
 import { Flame } from "viewer/flame.js";
-import { chosenUnit } from "viewer/measures.js";
+import { chosenMeasure, chosenUnit } from "viewer/measures.js";
 import { SELECTING, chosenSelection } from "viewer/selection.js";
 import { link, state, whenChanged } from "viewer/state.js";
 import { timeline } from "viewer/timeline.js";
@@ -90,7 +90,7 @@ export function flameView() {
   };
   return group(
     "view",
-    group("card", filters(), timeline({ isBrief: true })),
+    group("card", filters(chosenMeasure), timeline({ isBrief: true })),
     group(
       "card",
       group(

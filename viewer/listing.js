@@ -1,11 +1,11 @@
 // What the tables show of one site: its source, what it made and how it was reached.
-import { cells, frames, nodes, shortName, texts } from "viewer/data.js";
+import { cells, frames, stacks, shortName, texts } from "viewer/data.js";
 import { figure, h, live } from "viewer/dom.js";
 import { chosenUnit } from "viewer/measures.js";
 import { isPacked, unpackGrid } from "viewer/packing.js";
 import { charging, rank } from "viewer/ranking.js";
 import { link, state } from "viewer/state.js";
-import { counted } from "viewer/words.js";
+import { capitalized, counted } from "viewer/words.js";
 
 /**
  * @typedef {import("viewer/ranking.js").Row} Row
@@ -53,28 +53,29 @@ function source(site, sites) {
  */
 function parts(site, selection) {
   const frameOf = charging(selection, "site", state.app !== "");
-  const only = (/** @type {number} */ cell) => frames.site[frameOf(cells.node[cell])] === site.id;
+  const only = (/** @type {number} */ cell) => frames.site[frameOf(cells.stack[cell])] === site.id;
   const { id, format } = chosenUnit();
-  const rows = rank(selection, selection.measure.subject === "objects" ? "class" : "path", { only });
+  const hasClasses = selection.measure.keys.includes("class");
+  const rows = rank(selection, hasClasses ? "class" : "path", { only });
   const item = (/** @type {Row} */ row) => h("li", {}, h("span", {}, row.name), figure(row[id], format));
-  const titles = { objects: "Classes", gc: "Reasons", time: "States" };
+  const title = hasClasses ? "Classes" : `${capitalized(selection.measure.path_title)}s`;
   const biggest = rows.sort((one, other) => other[id] - one[id]).slice(0, PARTS_SHOWN);
-  return [h("h4", {}, titles[selection.measure.subject]), h("ul", {}, ...biggest.map(item))];
+  return [h("h4", {}, title), h("ul", {}, ...biggest.map(item))];
 }
 
 /** @param {Row} site */
 function biggestStack(site) {
-  const stack = [];
-  for (let node = cells.node[site.cell]; node; node = nodes.callers[node]) stack.push(nodes.frame[node]);
+  const path = [];
+  for (let stack = cells.stack[site.cell]; stack; stack = stacks.callers[stack]) path.push(stacks.frame[stack]);
   const item = (/** @type {number} */ frame) => {
     const [method, place] = [texts[frames.method[frame]], shortName(frame, "site")];
     return h("li", {}, h("span", {}, method), place !== method && h("small", {}, place));
   };
   return [
     h("h4", {}, "Its biggest stack"),
-    h("ol", {}, ...stack.slice(0, FRAMES_SHOWN).map(item)),
-    stack.length > FRAMES_SHOWN &&
-      h("p", { class: "hint" }, `And ${counted(stack.length - FRAMES_SHOWN, "more frame")}.`),
+    h("ol", {}, ...path.slice(0, FRAMES_SHOWN).map(item)),
+    path.length > FRAMES_SHOWN &&
+      h("p", { class: "hint" }, `And ${counted(path.length - FRAMES_SHOWN, "more frame")}.`),
   ];
 }
 

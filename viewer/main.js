@@ -1,5 +1,5 @@
 // The report's page: its heading and its tabs.
-import { duration, facts, processes } from "viewer/data.js";
+import { duration, facts, page, processes } from "viewer/data.js";
 import { fill, group, h, live } from "viewer/dom.js";
 import { filmView } from "viewer/film_view.js";
 import { flameView } from "viewer/flame_view.js";
@@ -30,6 +30,7 @@ function heading() {
     processes.length > 1 ? counted(processes.length, "process") : `pid ${first.pid}`,
     time(duration),
     new Date(first.start_unix_ns / 1e6).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" }),
+    ...(page.filter ? [`only ${page.filter}`] : []),
   ];
   const logo = h("span", { class: "logo" }, "Slotlight");
   return h(
@@ -73,5 +74,5 @@ export function start() {
     view.part.update();
   };
   const header = h("header", {}, heading(), navigation.element);
-  showPage({ title: first.program, header, warnings: facts.warnings, main, draw, press });
+  showPage({ title: first.program, header, warnings: [...facts.warnings, ...page.warnings], main, draw, press });
 }

@@ -1,5 +1,5 @@
 // The lines of one method. A built-in one has none, so it gets the lines that call it.
-import { CODE, cells, frames, nodes, texts } from "viewer/data.js";
+import { CODE, cells, frames, stacks, texts } from "viewer/data.js";
 import { charging, rank } from "viewer/ranking.js";
 
 /**
@@ -15,13 +15,13 @@ export function linesOfMethod(whole, name, toApp) {
   const isOfBuiltin = frames.kind[frame] === CODE.builtin;
   const frameOf = charging({ ...whole, isOfBuiltin }, "site", toApp);
   const sites = new Set();
-  const isWithin = new Uint8Array(nodes.frame.length);
-  for (let node = 1; node < isWithin.length; node++) {
-    const isOwn = frames.method[nodes.frame[node]] === method;
-    if (isOwn) sites.add(frames.site[frameOf(node)]);
-    isWithin[node] = Number(isOwn) || isWithin[nodes.callers[node]];
+  const isWithin = new Uint8Array(stacks.frame.length);
+  for (let stack = 1; stack < isWithin.length; stack++) {
+    const isOwn = frames.method[stacks.frame[stack]] === method;
+    if (isOwn) sites.add(frames.site[frameOf(stack)]);
+    isWithin[stack] = Number(isOwn) || isWithin[stacks.callers[stack]];
   }
-  const narrow = (/** @type {Float64Array} */ all) => all.map((value, cell) => value * isWithin[cells.node[cell]]);
+  const narrow = (/** @type {Float64Array} */ all) => all.map((value, cell) => value * isWithin[cells.stack[cell]]);
   const selection = { ...whole, isOfBuiltin, size: narrow(whole.size), count: narrow(whole.count) };
   return { selection, rows: rank(selection, "site", { toApp, withCallees: true }).filter((row) => sites.has(row.id)) };
 }

@@ -1,12 +1,12 @@
 // The first tab: findings, totals, the timeline and the biggest rows.
-import { facts, frames, processes, shortSite, texts } from "viewer/data.js";
+import { facts, frames, page, processes, shortSite, texts } from "viewer/data.js";
 import { bar, figure, group, h, live, nothing } from "viewer/dom.js";
 import { filters } from "viewer/filters.js";
 import { linkToHolder } from "viewer/holders_view.js";
-import { measureOf } from "viewer/measures.js";
+import { meaningOf, measureOf } from "viewer/measures.js";
 import { rank } from "viewer/ranking.js";
 import { select } from "viewer/selection.js";
-import { chosenRange, freshLink, link } from "viewer/state.js";
+import { freshLink, link } from "viewer/state.js";
 import { timeline } from "viewer/timeline.js";
 import { TRACK, highest, pointsOf } from "viewer/tracks.js";
 import { bytes, count, counted, percent, time } from "viewer/words.js";
@@ -15,22 +15,9 @@ import { bytes, count, counted, percent, time } from "viewer/words.js";
 
 const ROWS_SHOWN = 5;
 
-/** @type {Record<string, {title: string, evidence: Partial<import("viewer/state.js").State>}>} */
-const FINDINGS = {
-  degraded: { title: "Degraded GC", evidence: { of: "degraded" } },
-  pinned: { title: "Pinned", evidence: { of: "pinned" } },
-  growth: { title: "Leak", evidence: { of: "growth" } },
-  gc: { title: "GC pauses", evidence: { of: "gc" } },
-  peak: { title: "Peak", evidence: { of: "peak" } },
-  live: { title: "Stays alive", evidence: { of: "live" } },
-  bytes: { title: "Most bytes", evidence: { of: "allocated" } },
-  own_code: { title: "Your code", evidence: { of: "allocated", app: "1" } },
-  objects: { title: "Most objects", evidence: { of: "allocated", unit: "count" } },
-};
-
 /** @param {import("viewer/data.js").Finding} finding */
 function findingCard({ kind, text, name, setting, held_by: holder }) {
-  const { title, evidence } = FINDINGS[kind];
+  const { title, ...evidence } = page.finding_kinds[kind];
   return h(
     "li",
     { class: "card" },
@@ -74,8 +61,8 @@ function vitals() {
 /** @param {string} id */
 function biggest(id) {
   const measure = measureOf(id);
-  const [{ format }, things] = measure.units;
-  const key = measure.subject === "time" ? "method" : "site";
+  const [{ format }] = measure.units;
+  const key = measure.default_key;
   return live("card biggest", () => {
     const title = h(
       "h2",
@@ -102,7 +89,7 @@ function biggest(id) {
       );
       return h("li", {}, bar(row.size / size), name, figure(row.size, format));
     };
-    const about = ` ${selection.isEstimate ? "estimated, " : ""}in ${counted(number, things.title.toLowerCase().slice(0, -1))}`;
+    const about = ` ${selection.isEstimate ? "estimated, " : ""}in ${counted(number, measure.noun)}`;
     return [
       h(
         "div",
@@ -110,7 +97,7 @@ function biggest(id) {
         title,
         h("span", {}, h("strong", {}, figure(size, format)), h("small", {}, about)),
       ),
-      h("p", { class: "hint" }, (chosenRange() && measure.meaningInRange) || measure.meaning),
+      h("p", { class: "hint" }, meaningOf(measure)),
       h("ol", { "aria-label": measure.title }, ...rank(selection, key).slice(0, ROWS_SHOWN).map(line)),
     ];
   });

@@ -2,6 +2,9 @@
 
 /** @typedef {Record<string, Float64Array>} Grid Its columns, by name. */
 
+/** What a column's numbers are counted in. */
+const STEPS = [1000, 1, 1 / 256];
+
 /** A cursor over varints. */
 export class Numbers {
   /** @param {Uint8Array} bytes */
@@ -47,11 +50,12 @@ export async function unpackGrid(name) {
   /** @type {Grid} */
   const grid = {};
   for (const heading of pieceOf(name)?.dataset.columns?.split(" ") ?? []) {
+    const step = STEPS[numbers.next()];
     const column = new Float64Array(rows);
     const isSteps = heading.startsWith("+");
     for (let row = 0, before = 0; row < rows; row++) {
       const zigzag = numbers.next();
-      column[row] = before + (zigzag % 2 ? -(zigzag + 1) / 2 : zigzag / 2);
+      column[row] = before + (zigzag % 2 ? -(zigzag + 1) / 2 : zigzag / 2) * step;
       if (isSteps) before = column[row];
     }
     grid[heading.replace("+", "")] = column;

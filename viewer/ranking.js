@@ -1,5 +1,5 @@
-// Groups a selection into rows, by the rules of `slotlight report --by`.
-import { CODE, cells, frames, nodes, shortName, texts } from "viewer/data.js";
+// Groups a selection into rows, as `slotlight report --by` does.
+import { CODE, cells, frames, stacks, shortName, texts } from "viewer/data.js";
 
 /**
  * @typedef {import("viewer/selection.js").Selection} Selection
@@ -19,66 +19,44 @@ import { CODE, cells, frames, nodes, shortName, texts } from "viewer/data.js";
 
 export const CODE_KEYS = ["site", "method", "file", "gem"];
 
-/** @type {Int32Array[]} */
-const attributions = [];
-
 /**
- * For each node, the one whose frame is charged: the newest that is not built in, or else the newest of the user's own.
- * @param {boolean} toApp
- */
-export function attribution(toApp) {
-  const rank = (/** @type {number} */ node) => {
-    const kind = frames.kind[nodes.frame[node]];
-    return node === 0 || kind === CODE.builtin ? 0 : 1 + Number(toApp && kind === CODE.app);
-  };
-  if (attributions[Number(toApp)]) return attributions[Number(toApp)];
-  const charged = new Int32Array(nodes.frame.length);
-  for (let node = 1; node < charged.length; node++) {
-    const below = charged[nodes.callers[node]];
-    charged[node] = rank(node) >= rank(below) ? node : below;
-  }
-  return (attributions[Number(toApp)] = charged);
-}
-
-/**
- * Returns what gives a node's charged frame. Time keeps the built-in ones.
+ * Returns what gives a stack's charged frame. The command has worked out how far back that is.
  * @param {Selection} selection
  * @param {string} key
  * @param {boolean} toApp
  */
 export function charging(selection, key, toApp) {
-  const charged = attribution(toApp);
-  const keepsBuiltins = selection.measure.subject === "time" && !toApp && !selection.isOfBuiltin;
-  const needsFile = key === "file" || key === "gem";
-  return (/** @type {number} */ node) =>
-    nodes.frame[keepsBuiltins && (!needsFile || frames.isMarker[nodes.frame[node]]) ? node : charged[node]];
+  const keepsBuiltins = selection.measure.has_totals && !selection.isOfBuiltin;
+  const own = key === "file" || key === "gem" ? stacks.toFile : null;
+  const steps = toApp ? stacks.toApp : keepsBuiltins ? own : stacks.toSite;
+  return (/** @type {number} */ stack) => stacks.frame[stack - (steps?.[stack] ?? 0)];
 }
 
 /**
- * Calls `add` with each node that is the outermost of its name, and the size of all under it.
+ * Calls `add` with each stack that is the outermost of its name, and the size of all under it.
  * @param {Selection} selection
- * @param {(node: number) => number} nameOf
- * @param {(node: number) => boolean} isBorder What is under such a node is kept from its callers.
- * @param {(node: number, size: number) => void} add
+ * @param {(stack: number) => number} nameOf
+ * @param {(stack: number) => boolean} isBorder What is under such a stack is kept from its callers.
+ * @param {(stack: number, size: number) => void} add
  */
 function sumCallees(selection, nameOf, isBorder, add) {
-  const sums = new Float64Array(nodes.frame.length);
+  const sums = new Float64Array(stacks.frame.length);
   const [firstChild, sibling] = [new Int32Array(sums.length), new Int32Array(sums.length)];
-  selection.size.forEach((size, cell) => (sums[cells.node[cell]] += size));
-  for (let node = sums.length - 1; node > 0; node--) {
-    if (sums[node] === 0 && !firstChild[node]) continue;
-    const caller = isBorder(node) ? 0 : nodes.callers[node];
-    sums[caller] += sums[node];
-    sibling[node] = firstChild[caller];
-    firstChild[caller] = node;
+  selection.size.forEach((size, cell) => (sums[cells.stack[cell]] += size));
+  for (let stack = sums.length - 1; stack > 0; stack--) {
+    if (sums[stack] === 0 && !firstChild[stack]) continue;
+    const caller = isBorder(stack) ? 0 : stacks.callers[stack];
+    sums[caller] += sums[stack];
+    sibling[stack] = firstChild[caller];
+    firstChild[caller] = stack;
   }
   const open = new Int32Array(texts.length);
   for (const todo = [firstChild[0]]; todo.length > 0; ) {
-    const node = todo.pop() ?? 0;
-    if (node < 0) open[nameOf(-node)]--;
-    if (node <= 0) continue;
-    if (open[nameOf(node)]++ === 0) add(node, sums[node]);
-    todo.push(sibling[node], -node, firstChild[node]);
+    const stack = todo.pop() ?? 0;
+    if (stack < 0) open[nameOf(-stack)]--;
+    if (stack <= 0) continue;
+    if (open[nameOf(stack)]++ === 0) add(stack, sums[stack]);
+    todo.push(sibling[stack], -stack, firstChild[stack]);
   }
 }
 
@@ -102,7 +80,7 @@ export function rank(selection, key, { toApp = false, withCallees = false, only 
   const { size, count, errors } = selection;
   for (let cell = 1; cell < size.length; cell++) {
     if ((size[cell] === 0 && count[cell] === 0) || !only(cell)) continue;
-    const frame = isCode ? frameOf(cells.node[cell]) : 0;
+    const frame = isCode ? frameOf(cells.stack[cell]) : 0;
     const row = rowOf(isCode ? frames[key][frame] : cells[key][cell], frame);
     if (!row.cell || size[cell] > size[row.cell]) Object.assign(row, { cell, frame });
     row.size += size[cell];
@@ -111,10 +89,10 @@ export function rank(selection, key, { toApp = false, withCallees = false, only 
     row.countVariance += errors ? errors.count[cell] ** 2 : 0;
   }
   if (isCode && withCallees) {
-    const nameOf = (/** @type {number} */ node) => frames[key][frameOf(node)];
-    const isOwn = (/** @type {number} */ node) => node > 0 && frames.kind[frameOf(node)] === CODE.app;
-    const isBorder = (/** @type {number} */ node) => toApp && isOwn(node) && !isOwn(nodes.callers[node]);
-    sumCallees(selection, nameOf, isBorder, (node, sum) => (rowOf(nameOf(node), frameOf(node)).inclusive += sum));
+    const nameOf = (/** @type {number} */ stack) => frames[key][frameOf(stack)];
+    const isOwn = (/** @type {number} */ stack) => stack > 0 && frames.kind[frameOf(stack)] === CODE.app;
+    const isBorder = (/** @type {number} */ stack) => toApp && isOwn(stack) && !isOwn(stacks.callers[stack]);
+    sumCallees(selection, nameOf, isBorder, (stack, sum) => (rowOf(nameOf(stack), frameOf(stack)).inclusive += sum));
   }
   for (const row of rows.values()) row.shortName = isCode ? shortName(row.frame, key) : row.name;
   return [...rows.values()].sort((one, other) => other.size - one.size || other.count - one.count);

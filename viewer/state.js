@@ -7,6 +7,7 @@ const DEFAULTS = {
   process: "",
   thread: "",
   class: "",
+  label: "",
   from: "",
   to: "",
   app: "",

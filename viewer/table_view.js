@@ -1,8 +1,8 @@
 // The tab of tables.
 import { codeColor } from "viewer/colors.js";
-import { CODE_NAMES, cells, frames, texts } from "viewer/data.js";
+import { CODE_NAMES, frames, texts } from "viewer/data.js";
 import { bar, figure, group, h, live, searchBox, segments, swatch, toggle } from "viewer/dom.js";
-import { caption, filters, lack, measurePicker } from "viewer/filters.js";
+import { caption, filters, hasLabels, lack, measurePicker } from "viewer/filters.js";
 import { sitePanel } from "viewer/listing.js";
 import { chosenMeasure, chosenUnit } from "viewer/measures.js";
 import { linesOfMethod } from "viewer/method_lines.js";
@@ -11,22 +11,19 @@ import { SELECTING, chosenSelection } from "viewer/selection.js";
 import { link, state, whenChanged } from "viewer/state.js";
 import { numberColumn, table, textColumn } from "viewer/table.js";
 import { timeline } from "viewer/timeline.js";
-import { percent } from "viewer/words.js";
+import { capitalized, percent } from "viewer/words.js";
 
 /**
  * @typedef {import("viewer/ranking.js").Row} Row
  * @typedef {import("viewer/table.js").Column<Row>} Column
  */
 
-const PATH_TITLES = { objects: "Path", gc: "Reason", time: "State" };
-
-const hasLabels = cells.label.some((label) => label && texts[label] !== "(no label)");
+const KEYS = [...CODE_KEYS, "class", "thread", ...(hasLabels ? ["label"] : [])];
 
 function offerKeys() {
-  const { subject } = chosenMeasure();
-  const keys = [...CODE_KEYS, ...(subject === "objects" ? ["class"] : []), "thread", ...(hasLabels ? ["label"] : [])];
-  const options = [...keys.map((key) => [key, key[0].toUpperCase() + key.slice(1)]), ["path", PATH_TITLES[subject]]];
-  const usual = subject === "time" ? "method" : "site";
+  const { keys, default_key: usual, path_title: path } = chosenMeasure();
+  const options = KEYS.filter((key) => keys.includes(key)).map((key) => [key, capitalized(key)]);
+  if (path) options.push(["path", capitalized(path)]);
   return { options, chosen: options.some(([key]) => key === state.by) ? state.by : usual };
 }
 
@@ -51,6 +48,16 @@ const chosenRows = whenChanged([...SELECTING, "by", "app", "q"], () => {
   return searchedMethod()?.rows ?? allRows().filter(isFound);
 });
 
+/** With a search, the total is of the rows that it finds, as with `--match`. */
+const foundTotal = whenChanged([...SELECTING, "by", "app", "q"], () =>
+  state.q.trim()
+    ? chosenRows().reduce((sum, row) => ({ size: sum.size + row.size, count: sum.count + row.count }), {
+        size: 0,
+        count: 0,
+      })
+    : null,
+);
+
 /**
  * Each row leads to what it is made of.
  * @param {string} key
@@ -58,12 +65,12 @@ const chosenRows = whenChanged([...SELECTING, "by", "app", "q"], () => {
  */
 function linkFrom(key, row) {
   if (key === "site") return link({ row: state.row === row.name ? "" : row.name });
-  if (key === "class" || key === "thread") return link({ [key]: row.name, by: "", q: "" });
+  if (key === "class" || key === "thread" || key === "label") return link({ [key]: row.name, by: "", q: "" });
   return key === "method" || key === "file" ? link({ by: "site", q: row.name, row: "" }) : null;
 }
 
 /**
- * @param {import("viewer/measures.js").Unit} unit
+ * @param {import("viewer/words.js").Unit} unit
  * @param {string} title
  * @returns {Column}
  */
@@ -79,7 +86,9 @@ function amountColumn({ id, format }, title) {
 
 /** @returns {Column[]} */
 function columns() {
-  const { measure, total } = chosenSelection();
+  const { measure } = chosenSelection();
+  // A method's share of the time is of all of it, in `slotlight report` too.
+  const total = (!measure.has_totals && foundTotal()) || chosenSelection().total;
   const { options, chosen: key } = offerKeys();
   const { id } = chosenUnit();
   const isCode = CODE_KEYS.includes(key);
@@ -138,7 +147,7 @@ export function tableView() {
   });
   return group(
     "view",
-    group("card", filters(), timeline({ isBrief: true })),
+    group("card", filters(chosenMeasure), timeline({ isBrief: true })),
     group(
       "card",
       group("row spread", measurePicker(), group("row", toggle("Only my code", "app"), searchBox())),
@@ -147,7 +156,7 @@ export function tableView() {
         h("span", { class: "hint" }, "By"),
         segments("Group by", offerKeys, (by) => ({ by, sort: "", row: "" })),
       ),
-      caption(),
+      caption(foundTotal),
       callers,
       lack(() => chosenRows().length === 0),
       group(

@@ -1,5 +1,5 @@
 // Each process's lanes over one axis. Dragging over them chooses the range.
-import { duration, processes } from "viewer/data.js";
+import { duration, extent, page, placeOf, processes } from "viewer/data.js";
 import { group, h, live, nothing, svg, swatch } from "viewer/dom.js";
 import { chosenMeasure } from "viewer/measures.js";
 import { isProcessChosen } from "viewer/selection.js";
@@ -40,10 +40,11 @@ function axis() {
   );
   const power = 10 ** Math.floor(Math.log10(rough / units[at]));
   const step = power * ([1, 2, 5].find((factor) => factor * power * units[at] >= rough * 0.7) ?? 10);
-  const ticks = Array.from({ length: Math.ceil((duration * 0.9) / (step * units[at])) }, (_, tick) => tick * step);
+  const [first, end] = [extent.from, extent.from + duration * 0.9].map((ns) => Math.ceil(ns / (step * units[at])));
+  const ticks = Array.from({ length: end - first }, (_, tick) => (first + tick) * step);
   const name = ["µs", "ms", "s", "min", "h"][at];
   const mark = (/** @type {number} */ tick) =>
-    h("span", { style: `left: ${(100 * tick * units[at]) / duration}%` }, `${Number(tick.toPrecision(6))} ${name}`);
+    h("span", { style: `left: ${100 * placeOf(tick * units[at])}%` }, `${Number(tick.toPrecision(6))} ${name}`);
   return h("div", { class: "axis" }, ...ticks.map(mark));
 }
 
@@ -101,12 +102,12 @@ export function timeline({ isBrief, shows = isProcessChosen, playhead }) {
   const overlay = h("div", { class: "overlay" }, brush, playhead);
   const shade = (/** @type {{from: number, to: number} | null} */ range) => {
     brush.hidden = !range;
-    const share = (/** @type {number} */ at) => 100 * Math.max(0, Math.min(at / duration, 1));
-    if (range) Object.assign(brush.style, { left: `${share(range.from)}%`, right: `${100 - share(range.to)}%` });
+    if (range)
+      Object.assign(brush.style, { left: `${100 * placeOf(range.from)}%`, right: `${100 - 100 * placeOf(range.to)}%` });
   };
   const timeAt = (/** @type {number} */ clientX) => {
     const { left, width } = overlay.getBoundingClientRect();
-    return Math.max(0, Math.min(1, (clientX - left) / width)) * duration;
+    return extent.from + Math.max(0, Math.min(1, (clientX - left) / width)) * duration;
   };
 
   /** @type {number | null} */
@@ -126,7 +127,7 @@ export function timeline({ isBrief, shows = isProcessChosen, playhead }) {
       .elementsFromPoint(event.clientX, event.clientY)
       .flatMap((under) => lanesOf.get(under) ?? [])[0];
     const at = timeAt(event.clientX);
-    overlay.style.setProperty("--pointer", `${(100 * at) / duration}%`);
+    overlay.style.setProperty("--pointer", `${100 * placeOf(at)}%`);
     if (pressedAt !== null) shade(range);
     if (range) showTooltip(event, `${time(range.from)} to ${time(range.to)}`);
     else if (lane) showTooltip(event, `${lane.title}, at ${time(at)}`, ...lane.describe(at));
@@ -136,9 +137,9 @@ export function timeline({ isBrief, shows = isProcessChosen, playhead }) {
     const range = dragged(event);
     const wasPressed = pressedAt !== null;
     pressedAt = null;
-    const seconds = (/** @type {number} */ ns) =>
-      `${Number((ns / 1e9).toFixed(Math.max(0, 12 - Math.floor(Math.log10(duration)))))}`;
-    if (range) change({ from: seconds(range.from), to: range.to < duration ? seconds(range.to) : "", frame: "" });
+    const seconds = (/** @type {number} */ ns) => `${(Math.round(ns / page.period_ns) * page.period_ns) / 1e9}`;
+    const to = range && range.to < extent.to ? seconds(Math.max(range.to, range.from + page.period_ns)) : "";
+    if (range) change({ from: seconds(range.from), to, frame: "" });
     else if (wasPressed && chosenRange()) change({ from: "", to: "" });
   };
   overlay.onpointercancel = () => {
@@ -148,16 +149,17 @@ export function timeline({ isBrief, shows = isProcessChosen, playhead }) {
   overlay.onpointerleave = hideTooltip;
 
   const redraw = whenChanged(isBrief ? ["process", "thread", "of"] : ["process", "thread"], lanes.update);
+  const isIgnored = () => isBrief && !playhead && chosenMeasure().timing === "whole run";
   const plots = h("div", { class: "plots" }, lanes.element, overlay);
   return group(
     isBrief ? "timeline brief" : "timeline",
-    { element: plots, update: () => (redraw(), shade(chosenRange())) },
+    { element: plots, update: () => (redraw(), shade(isIgnored() ? null : chosenRange())) },
     ...(isBrief ? [] : [legend()]),
   );
 }
 
 function legend() {
-  const hasTime = processes.some((process) => process.time_mode);
+  const hasTime = page.time_mode !== "off";
   const hasObjects = processes.some((process) => process.interval);
   const needs = (/** @type {string} */ lanes, /** @type {string} */ flag) =>
     h("span", {}, `${lanes} need `, h("code", {}, flag));

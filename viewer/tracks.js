@@ -1,6 +1,6 @@
 // The lanes of the timeline, each as shapes in a box that is `WIDTH` by `HEIGHT`.
 import { BLUE, GREEN, GREY, ORANGE, PINK, RED, SKY } from "viewer/colors.js";
-import { PERIODS, cells, duration, facts, processes, sheets, texts, tracks } from "viewer/data.js";
+import { cells, costs, duration, extent, page, placeOf, processes, texts, tracks } from "viewer/data.js";
 import { svg } from "viewer/dom.js";
 import { bytes, percent, time } from "viewer/words.js";
 
@@ -18,7 +18,7 @@ export const WIDTH = 1000;
 export const HEIGHT = 100;
 
 /** As in src/html/tracks.c. */
-export const TRACK = { live: 0, allocated: 1, resident: 2, minor: 3, major: 4, counted: 5 };
+export const TRACK = { live: 0, allocated: 1, resident: 2, minor: 3, major: 4 };
 
 /** @type {Record<string, string>} */
 export const STATE_COLORS = { running: GREEN, GC: RED, Slotlight: PINK, "GVL wait": SKY, blocked: `${GREY}40` };
@@ -43,7 +43,7 @@ export const pointsOf = (process, track) => points[process][track];
 export const highest = (curve) => curve.reduce((most, point) => Math.max(most, point.value), 0);
 
 /** @param {number} at */
-const x = (at) => ((at / duration) * WIDTH).toFixed(2);
+const x = (at) => (placeOf(at) * WIDTH).toFixed(2);
 
 /**
  * @param {number} value
@@ -86,9 +86,10 @@ export const residentLane = (process) => areaLane("Resident", pointsOf(process, 
 /** @param {number} process */
 export function rateLane(process) {
   const all = pointsOf(process, TRACK.allocated);
-  let before = { time: processes[process].offset_ns, value: 0 };
+  const start = processes[process].offset_ns;
+  let before = start < extent.from && all.length > 0 ? all[0] : { time: start, value: 0 };
   // Over a shorter time, a rate says more about when the GC ran than about the program.
-  const shortest = processes[process].duration_ns / 100;
+  const shortest = Math.min(processes[process].duration_ns, duration) / 100;
   const steps = all.flatMap((point) => {
     if (point.time - before.time < (point === all.at(-1) ? 1 : shortest)) return [];
     const value = ((point.value - before.value) / Math.max(point.time - before.time, shortest)) * 1e9;
@@ -124,21 +125,24 @@ export function pauseLane(process) {
   return [{ title: "GC pauses", scale: time(top), shapes, describe }];
 }
 
+const FIRST_PERIOD = Math.floor(extent.from / page.period_ns);
+
 /**
- * For each thread and state, its nanoseconds by period.
+ * For each thread and state, its nanoseconds in each period of the timeline.
  * @param {number} process
  */
 function sumStates(process) {
   /** @type {Map<string, {busy: number, states: Map<string, number[]>}>} */
   const threads = new Map();
-  const { cell, period, microseconds } = sheets.time;
+  const { cell, period, size } = costs.time;
   cell.forEach((own, row) => {
     if (cells.process[own] !== process) return;
     const [name, state] = [texts[cells.thread[own]], texts[cells.path[own]]];
     const thread = threads.get(name) ?? { busy: 0, states: new Map() };
     const periods = thread.states.get(state) ?? [];
-    periods[period[row]] = (periods[period[row]] ?? 0) + microseconds[row] * 1000;
-    thread.busy += state === "blocked" ? 0 : microseconds[row];
+    const at = period[row] - 1 - FIRST_PERIOD;
+    periods[at] = (periods[at] ?? 0) + size[row];
+    thread.busy += state === "blocked" ? 0 : size[row];
     threads.set(name, thread);
     thread.states.set(state, periods);
   });
@@ -150,10 +154,8 @@ function sumStates(process) {
  * @returns {Lane[]} The busiest first.
  */
 export function threadLanes(process) {
-  const { offset_ns: offset, duration_ns: length } = processes[process];
-  const step = 1 << facts.joined.time;
-  const span = (length * step) / PERIODS;
-  const endOf = (/** @type {number} */ period) => offset + (length * (period + 1)) / PERIODS;
+  const span = page.period_ns;
+  const endOf = (/** @type {number} */ period) => (FIRST_PERIOD + period + 1) * span;
   const threads = [...sumStates(process)].sort(([, one], [, other]) => other.busy - one.busy);
   return threads.map(([title, { states }]) => {
     const present = Object.keys(STATE_COLORS).filter((state) => states.has(state));
@@ -164,14 +166,14 @@ export function threadLanes(process) {
         span,
         present.reduce((sum, state) => sum + spent(state, period), 0),
       );
-    const drawn = new Float64Array(PERIODS).fill(HEIGHT);
+    const drawn = new Float64Array(Math.ceil(duration / span) + 2).fill(HEIGHT);
     const column = (/** @type {number} */ ns, /** @type {number} */ period) => {
       const [left, floor] = [x(endOf(period) - span), drawn[period].toFixed(1)];
       drawn[period] -= (ns / whole(period)) * HEIGHT;
       return `M${left},${floor} H${x(endOf(period))} V${drawn[period].toFixed(1)} H${left}z`;
     };
     const describe = (/** @type {number} */ at) => {
-      const period = Math.floor(((at - offset) / length) * PERIODS) | (step - 1);
+      const period = Math.floor(at / span) - FIRST_PERIOD;
       return present
         .filter((state) => spent(state, period))
         .map((state) => `${percent(spent(state, period), whole(period))} ${state}`);

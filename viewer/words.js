@@ -30,6 +30,25 @@ export function time(ns) {
 }
 
 /**
+ * @typedef {{title: string, unit: "count" | "bytes" | "nanoseconds", field: string}} Quantity
+ * @typedef {Quantity & {id: "size" | "count", format: (value: number) => string}} Unit
+ */
+
+/**
+ * @param {Quantity[]} quantities A measure's size, and then its count.
+ * @returns {Unit[]}
+ */
+export const unitsOf = (quantities) =>
+  quantities.map((own, at) => ({
+    ...own,
+    id: at ? "count" : "size",
+    format: { count, bytes, nanoseconds: time }[own.unit],
+  }));
+
+/** @param {string} word */
+export const capitalized = (word) => word.slice(0, 1).toUpperCase() + word.slice(1);
+
+/**
  * @param {number} part
  * @param {number} whole
  */

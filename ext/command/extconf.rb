@@ -5,7 +5,7 @@ require_relative "../../lib/slotlight/version"
 
 support = Slotlight::BuildSupport
 support.write_makefile("command") do
-  optional = { JSON_C: %w[json-c json_object_new_object json-c/json.h], PNG: %w[png png_image_write_to_stdio png.h],
+  optional = { PNG: %w[png png_image_write_to_stdio png.h],
                ZLIB: %w[z gzdopen zlib.h], CURL: %w[curl curl_easy_init curl/curl.h],
                CURSES: %w[ncursesw initscr curses.h] }
   found = optional.select { |_, (library, function, header)| have_library(library.to_s, function.to_s, header.to_s) }

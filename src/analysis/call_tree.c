@@ -1,123 +1,136 @@
 #include "analysis/call_tree.h"
 
-#include <stdlib.h>
-
-#include "util/alloc.h"
-
-/* In the tree, a method under one parent. Among neighbours, the parent is 0. */
 typedef struct {
-    sl_stack_label key;
     uint32_t id;
+    uint32_t callers;
     size_t last_row;
+    bool is_listed;
     sl_call call;
 } node;
 
+/* A list of neighbours is a tree of one level. */
 typedef struct {
-    sl_table tree;
-    sl_table callers;
-    sl_table callees;
+    sl_stack_table stacks;
+    sl_vector nodes; /* node, by stack */
+} call_trie;
+
+typedef struct {
+    call_trie calls;
+    call_trie callers;
+    call_trie callees;
     sl_call focus;
+    const regex_t *match;
     size_t row; /* the one being added, from 1 */
     double row_ns;
 } builder;
 
 /* A stack counts once for a node, however often it recurses through it. */
-static node *charge(const builder *building, sl_table *nodes, uint32_t parent, uint32_t method)
+static node *charge(const builder *building, call_trie *to, uint32_t callers, uint32_t method)
 {
-    uint32_t id = sl_need_id(sl_table_intern(nodes, &(sl_stack_label){parent, method}));
-    node *found = sl_table_entry(nodes, id);
-    found->id = id;
-    found->call.method = method;
+    uint32_t id =
+        sl_stack_table_push(&to->stacks, callers, sl_stack_table_marker(&to->stacks, method));
+    node *found = sl_reach(&to->nodes, id);
+    if (!found->id) {
+        const char *name = sl_text_at(to->stacks.texts, method);
+        *found = (node){id, callers, .call.method = method,
+                        .is_listed =
+                            !building->match || regexec(building->match, name, 0, NULL, 0) == 0};
+    }
     found->call.total_ns += found->last_row == building->row ? 0 : building->row_ns;
     found->last_row = building->row;
     return found;
 }
 
-/* `methods` has the newest first. */
+/* `methods` has the root first. */
 static void add_path(builder *building, const uint32_t *methods, size_t count)
 {
-    uint32_t parent = 0;
+    uint32_t callers = 0;
     for (size_t depth = 0; depth < count; depth++) {
-        node *found = charge(building, &building->tree, parent, methods[count - 1 - depth]);
+        node *found = charge(building, &building->calls, callers, methods[depth]);
         found->call.depth = (uint32_t)depth;
         found->call.self_ns += depth + 1 == count ? building->row_ns : 0;
-        parent = found->id;
+        callers = found->id;
     }
 }
 
-/* Returns how many of the methods there are up to the outermost call of the focus. */
+/* Returns the depth of the outermost call of the focus, or `count` if there is none. */
 static size_t add_neighbours(builder *building, const uint32_t *methods, size_t count)
 {
-    size_t outermost = 0;
-    for (size_t i = 0; i < count; i++) {
-        if (methods[i] != building->focus.method)
+    size_t outermost = count;
+    for (size_t depth = count; depth-- > 0;) {
+        if (methods[depth] != building->focus.method)
             continue;
-        outermost = i + 1;
-        if (i + 1 < count)
-            charge(building, &building->callers, 0, methods[i + 1]);
-        if (i > 0)
-            charge(building, &building->callees, 0, methods[i - 1]);
+        outermost = depth;
+        if (depth > 0)
+            charge(building, &building->callers, 0, methods[depth - 1]);
+        if (depth + 1 < count)
+            charge(building, &building->callees, 0, methods[depth + 1]);
         else
             building->focus.self_ns += building->row_ns;
     }
-    building->focus.total_ns += outermost ? building->row_ns : 0;
+    building->focus.total_ns += outermost < count ? building->row_ns : 0;
     return outermost;
 }
 
-static int compare_siblings(const void *left_node, const void *right_node)
+/* By callers, and among those the smallest first. */
+static int compare_nodes(const void *left_node, const void *right_node)
 {
     const node *left = left_node;
     const node *right = right_node;
-    if (left->key.callers != right->key.callers)
-        return left->key.callers < right->key.callers ? -1 : 1;
-    if (left->call.total_ns != right->call.total_ns)
-        return left->call.total_ns > right->call.total_ns ? -1 : 1;
-    return left->id < right->id ? -1 : 1;
+    int order = sl_descending(right->callers, left->callers);
+    order = order ? order : sl_descending(right->call.total_ns, left->call.total_ns);
+    return order ? order : sl_descending(left->id, right->id);
 }
 
-/* Frees the table. No recursion, since a stack can be as deep as the program likes. */
-static sl_vector list_depth_first(sl_table *table)
+/* Frees the tree. No recursion, since a stack can be as deep as the program likes. */
+static sl_vector list_depth_first(call_trie *from)
 {
-    size_t count = table->count;
-    sl_vector_sort(&table->entries, compare_siblings);
-    const node *nodes = table->entries.items;
-    size_t *next_child = sl_zeroed(count + 1, sizeof *next_child); /* by id; a place from 1 */
-    uint32_t *parents = sl_zeroed(count + 1, sizeof *parents);
-    for (size_t place = count; place > 0; place--) {
-        next_child[nodes[place - 1].key.callers] = place;
-        parents[nodes[place - 1].id] = nodes[place - 1].key.callers;
-    }
+    node *nodes = sl_reach(&from->nodes, 0);
+    size_t count = from->nodes.count;
+    for (size_t id = count - 1; id > 0; id--)
+        nodes[nodes[id].callers].is_listed |= nodes[id].is_listed;
+    qsort(nodes + 1, count - 1, sizeof *nodes, compare_nodes);
+    size_t *first_callee = sl_zeroed(count, sizeof *first_callee); /* by id */
+    for (size_t place = count - 1; place > 0; place--)
+        first_callee[nodes[place].callers] = place;
     sl_vector calls = SL_VECTOR_OF(sl_call);
-    for (uint32_t at = 0; calls.count < count;) {
-        size_t place = next_child[at];
-        if (place == 0 || place > count || nodes[place - 1].key.callers != at) {
-            at = parents[at];
-            continue;
+    sl_vector waiting = SL_VECTOR_OF(size_t);
+    for (sl_append(&waiting, &(size_t){0}); waiting.count > 0;) {
+        const node *next = &nodes[*(size_t *)sl_vector_at(&waiting, --waiting.count)];
+        if (next->id)
+            sl_append(&calls, &next->call);
+        for (size_t at = first_callee[next->id]; at && at < count && nodes[at].callers == next->id;
+             at++) {
+            if (nodes[at].is_listed)
+                sl_append(&waiting, &at);
         }
-        next_child[at]++;
-        sl_need(sl_vector_push(&calls, &nodes[place - 1].call));
-        at = nodes[place - 1].id;
     }
-    free(parents);
-    free(next_child);
-    sl_table_free(table);
+    free(first_callee);
+    sl_vector_free(&waiting);
+    sl_vector_free(&from->nodes);
+    sl_stack_table_free(&from->stacks);
     return calls;
 }
 
-sl_call_tree sl_call_tree_new(sl_ranking *stacks, const char *focus)
+sl_call_tree sl_call_tree_new(const sl_ranking *stacks, const char *focus, const regex_t *match)
 {
-    const sl_table empty = SL_TABLE_OF(node, sl_stack_label);
+    const sl_stack_table *methods = &stacks->namer.methods.table;
+    const call_trie empty = {sl_stack_table_new(methods->texts), SL_VECTOR_OF(node)};
     builder building = {empty, empty, empty,
-                        .focus.method = focus ? sl_labels_intern(&stacks->labels, focus) : 0};
-    for (building.row = 1; building.row <= stacks->rows.count; building.row++) {
-        const sl_row *row = sl_ranking_row(stacks, building.row - 1);
-        building.row_ns = row->figures.time.self_ns;
-        sl_vector methods = sl_labels_methods(&stacks->labels, row->key.label);
-        add_path(&building, methods.items,
-                 focus ? add_neighbours(&building, methods.items, methods.count) : methods.count);
-        sl_vector_free(&methods);
+                        .focus.method = focus ? sl_intern_text(methods->texts, focus) : 0,
+                        .match = match};
+    sl_vector path = SL_VECTOR_OF(uint32_t);
+    SL_FOR_EACH (const sl_row, row, &stacks->rows) {
+        building.row++;
+        building.row_ns = row->figures.amount.size;
+        sl_stack_table_trace(methods, row->key.name, &path);
+        SL_FOR_EACH (uint32_t, call, &path)
+            *call = sl_stack_table_top(methods, *call)->method;
+        size_t root = focus ? add_neighbours(&building, path.items, path.count) : 0;
+        add_path(&building, (uint32_t *)path.items + root, path.count - root);
     }
-    return (sl_call_tree){list_depth_first(&building.tree), building.focus,
+    sl_vector_free(&path);
+    return (sl_call_tree){list_depth_first(&building.calls), building.focus,
                           list_depth_first(&building.callers), list_depth_first(&building.callees)};
 }
 

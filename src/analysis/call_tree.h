@@ -5,7 +5,7 @@
 #include "analysis/ranking.h"
 
 typedef struct {
-    uint32_t method; /* a label of the ranking */
+    uint32_t method; /* a text of the ranking */
     uint32_t depth;  /* in the tree */
     double self_ns;
     double total_ns;
@@ -21,8 +21,9 @@ typedef struct {
     sl_vector callees; /* sl_call */
 } sl_call_tree;
 
-/* With a `focus`, which is a method's name, the tree's root is its outermost calls. */
-sl_call_tree sl_call_tree_new(sl_ranking *stacks, const char *focus);
+/* With a `focus`, which is a method's name, the tree's root is its outermost calls. With a `match`,
+ * only the methods that match are listed, with the calls that lead to them; no figure changes. */
+sl_call_tree sl_call_tree_new(const sl_ranking *stacks, const char *focus, const regex_t *match);
 void sl_call_tree_free(sl_call_tree *tree);
 
 #endif

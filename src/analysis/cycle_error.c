@@ -1,9 +1,8 @@
 #include "analysis/cycle_error.h"
 
 #include <math.h>
-#include <stdlib.h>
 
-#include "util/alloc.h"
+#include "analysis/object_costs.h"
 
 typedef struct {
     int64_t number; /* a watch's index, or below 0 a collection before the first piece */
@@ -23,19 +22,13 @@ typedef struct {
 
 typedef struct {
     const sl_recording *recording;
-    const uint32_t *rows;
-    size_t after, last; /* the collections that the measure is of */
-    bool is_allocated;
-    size_t *watch_of; /* by the collection that an object met first */
+    const uint32_t *cells; /* by origin */
+    const uint32_t *rows;  /* by cell */
+    size_t *watch_of;      /* by the collection that an object met first */
     sl_table cycles;
     sl_table parts;
     double scale; /* by which the estimates were brought to the true total */
-} survey;
-
-bool sl_cycle_error_covers(const sl_recording *recording, sl_measure measure)
-{
-    return recording->watches.count > 0 && measure <= SL_MEASURE_GROWTH;
-}
+} estimator;
 
 /* A watch ends a little after its collection, so its last objects meet the next one. */
 static size_t *map_watches(const sl_recording *recording)
@@ -51,40 +44,43 @@ static size_t *map_watches(const sl_recording *recording)
     return watch_of;
 }
 
-static uint32_t find_cycle(survey *work, const sl_event *event)
+/* The chance that the cycle of an origin's objects was watched. */
+static double chance_of(const estimator *work, size_t origin)
 {
-    int64_t met = (int64_t)event->collection - event->age;
-    met += event->kind == SL_EVENT_RESIZED || event->kind == SL_EVENT_CARRIED;
+    return work->recording->interval / sl_weight_of(work->recording, origin)->odds;
+}
+
+static uint32_t find_cycle(estimator *work, const sl_cost *cost)
+{
+    int64_t met = cost->first_collection;
     int64_t number = met > 0 ? (int64_t)work->watch_of[met] : met - 1;
-    return sl_need_id(sl_table_intern(&work->cycles, &number));
+    return sl_intern(&work->cycles, &number);
 }
 
-static void add_part(survey *work, part_key key, sl_amount amount)
+static void add_to_cycle(void *context, const sl_event *event)
 {
-    part *own = sl_table_entry(&work->parts, sl_need_id(sl_table_intern(&work->parts, &key)));
-    sl_amount_add(&own->amount, amount);
-}
-
-static void follow(void *context, const sl_event *event)
-{
-    survey *work = context;
-    if (event->kind == SL_EVENT_COLLECTION)
-        return;
-    double watched = work->recording->interval / sl_weight_of(work->recording, event->origin)->odds;
+    estimator *work = context;
+    double watched = event->kind == SL_EVENT_COLLECTION ? 1 : chance_of(work, event->origin);
     if (watched >= 1)
         return;
     work->scale =
         sl_weight_of(work->recording, event->origin)->weight * watched / work->recording->interval;
-    uint32_t id = find_cycle(work, event);
-    cycle *own = sl_table_entry(&work->cycles, id);
-    own->objects += sl_event_allocation(event).objects;
+    sl_cost cost = sl_allocation_cost(work->recording, event);
+    cycle *own = sl_table_entry(&work->cycles, find_cycle(work, &cost));
+    own->objects += cost.amount.count;
     own->unwatched = fmax(own->unwatched, 1 - watched);
-    uint32_t row = work->rows[event->origin];
-    if (!row || event->collection > work->last || (work->after && event->collection <= work->after))
+}
+
+static void add_to_parts(void *context, const sl_cost *cost, sl_amount amount)
+{
+    estimator *work = context;
+    size_t origin = sl_origin_index(work->recording, cost);
+    uint32_t row = work->rows[work->cells[origin]];
+    if (!row || cost->part || chance_of(work, origin) >= 1)
         return;
-    sl_amount amount = work->is_allocated ? sl_event_allocation(event) : sl_event_change(event);
-    add_part(work, (part_key){row, id}, amount);
-    add_part(work, (part_key){0, id}, amount);
+    uint32_t id = find_cycle(work, cost);
+    sl_amount_add(&((part *)sl_entry(&work->parts, &(part_key){row, id}))->amount, amount);
+    sl_amount_add(&((part *)sl_entry(&work->parts, &(part_key){0, id}))->amount, amount);
 }
 
 /* A row's residual in a cycle is its figure there, less its usual share of the cycle's objects.
@@ -117,7 +113,7 @@ static double size_of(const cycle *own)
     return own->objects * (1 - own->unwatched);
 }
 
-static void compare_sizes(all_cycles *all, const survey *work)
+static void compare_sizes(all_cycles *all, const estimator *work)
 {
     double count = 0;
     double sum = 0;
@@ -180,7 +176,7 @@ static void add_to_shares(spread *row, const cycle *when, double figure, const a
 }
 
 /* By row. The caller frees them. */
-static double *find_variances(const survey *work, size_t rows, bool of_bytes)
+static double *find_variances(const estimator *work, size_t rows, sl_quantity quantity)
 {
     all_cycles all = sum_cycles(&work->cycles);
     compare_sizes(&all, work);
@@ -189,7 +185,7 @@ static double *find_variances(const survey *work, size_t rows, bool of_bytes)
         for (uint32_t id = 1; id <= work->parts.count; id++) {
             const part *own = sl_table_entry(&work->parts, id);
             const cycle *when = sl_table_entry(&work->cycles, own->key.cycle);
-            double figure = of_bytes ? own->amount.bytes : own->amount.objects;
+            double figure = sl_amount_of(own->amount, quantity);
             spread *row = &spreads[own->key.row];
             if (pass == 0) {
                 add_to_shares(row, when, figure, &all);
@@ -207,40 +203,36 @@ static double *find_variances(const survey *work, size_t rows, bool of_bytes)
     return variances;
 }
 
-static void add_variances(const survey *work, sl_ranking *ranking)
+static void add_variances(const estimator *work, sl_ranking *ranking)
 {
     size_t rows = (size_t)sl_table_last_id(&ranking->open_rows) + 1;
-    double *of_objects = find_variances(work, rows, false);
-    double *of_bytes = find_variances(work, rows, true);
-    sl_amount_add(&ranking->covariance, (sl_amount){of_objects[0], of_bytes[0]});
+    double *sizes = find_variances(work, rows, SL_SIZE);
+    double *counts = find_variances(work, rows, SL_COUNT);
+    sl_amount_add(&ranking->covariance, (sl_amount){sizes[0], counts[0]});
     for (uint32_t id = 1; id < rows; id++) {
         sl_row *row = sl_table_entry(&ranking->open_rows, id);
-        sl_amount_add(&row->figures.variance, (sl_amount){of_objects[id], of_bytes[id]});
-        sl_amount_add(&ranking->covariance, (sl_amount){-of_objects[id], -of_bytes[id]});
+        sl_amount_add(&row->figures.variance, (sl_amount){sizes[id], counts[id]});
+        sl_amount_add(&ranking->covariance, (sl_amount){-sizes[id], -counts[id]});
     }
-    free(of_objects);
-    free(of_bytes);
+    free(sizes);
+    free(counts);
 }
 
-void sl_cycle_error_add(sl_ranking *ranking, const sl_recording *recording, const sl_census *census,
+void sl_cycle_error_add(sl_ranking *ranking, const sl_aggregation *aggregation,
                         const uint32_t *rows)
 {
-    sl_measure measure = ranking->query.measure;
-    if (!sl_cycle_error_covers(recording, measure))
+    const sl_recording *recording = aggregation->reader.recording;
+    if (recording->watches.count == 0 || !ranking->query.measure->knows_cycles ||
+        !aggregation->cells)
         return;
-    size_t collections = recording->collections.count;
-    survey work = {
-        .recording = recording,
-        .rows = rows,
-        .after = measure == SL_MEASURE_GROWTH ? collections - census->growth_collections : 0,
-        .last = measure == SL_MEASURE_PEAK ? census->peak_collection
-                                           : collections + (measure == SL_MEASURE_ALLOCATED),
-        .is_allocated = measure == SL_MEASURE_ALLOCATED,
-        .watch_of = map_watches(recording),
-        .cycles = SL_TABLE_OF(cycle, int64_t),
-        .parts = SL_TABLE_OF(part, part_key),
-    };
-    sl_recording_replay(recording, follow, &work);
+    estimator work = {recording,
+                      aggregation->cells,
+                      rows,
+                      map_watches(recording),
+                      SL_TABLE_OF(cycle, int64_t),
+                      .parts = SL_TABLE_OF(part, part_key)};
+    sl_recording_replay(recording, add_to_cycle, &work);
+    sl_aggregation_read(aggregation, ranking->query.measure, add_to_parts, &work);
     add_variances(&work, ranking);
     free(work.watch_of);
     sl_table_free(&work.cycles);

@@ -1,18 +1,16 @@
-/* The error that comes of watching only some GC cycles.
+/* The error that comes of watching only some GC cycles, as light mode does.
  *
  * Objects of one cycle come and go together, so a burst is one draw and not thousands. Estimates
  * are scaled to the true total, so what counts is how much a row's share differs from cycle to
- * cycle. */
+ * cycle. That does not add up by cell, and so is worked out for each ranking. */
 #ifndef SL_ANALYSIS_CYCLE_ERROR_H
 #define SL_ANALYSIS_CYCLE_ERROR_H
 
+#include "analysis/aggregate.h"
 #include "analysis/ranking.h"
 
-/* Adds to the variances of the open rows. `rows` has each origin's row id, or 0 if it has none. */
-void sl_cycle_error_add(sl_ranking *ranking, const sl_recording *recording, const sl_census *census,
+/* Adds to the variances of a ranking's open rows. `rows` is what `sl_ranking_add` returned. */
+void sl_cycle_error_add(sl_ranking *ranking, const sl_aggregation *aggregation,
                         const uint32_t *rows);
-
-/* Whether that covers the measure, so that only the sampling within a cycle is left. */
-bool sl_cycle_error_covers(const sl_recording *recording, sl_measure measure);
 
 #endif

@@ -1,11 +1,9 @@
 #include "analysis/growth.h"
 
 #include <math.h>
-#include <stdlib.h>
 
-#include "analysis/attribution.h"
-#include "base/table.h"
-#include "util/alloc.h"
+#include "analysis/object_costs.h"
+#include "util/containers.h"
 
 /* Collections, numbered from 1. 0 is the start of the recording. */
 typedef struct {
@@ -39,15 +37,15 @@ typedef struct {
     double closing_bytes;
     double old_objects_gain;
     double bytes_at_high;
+    size_t last_counted; /* the collection up to which its changes are growth, or 0 for none */
 } site;
 
 typedef struct {
     const sl_recording *recording;
-    sl_usage *usages;
+    const sl_cost_reader *reader;
     timeline times;
     sl_table sites;
     uint32_t *site_ids; /* by origin */
-    sl_amount *closing; /* by origin: the change in the closing collections */
     sl_vector touched;
 } watch;
 
@@ -93,13 +91,24 @@ static timeline lay_out(const sl_recording *recording)
     return times;
 }
 
+static bool is_built_in(const sl_recording *recording, sl_frame_id frame)
+{
+    return sl_file_at(recording, sl_frame_at(recording, frame)->file)->kind == SL_CODE_BUILTIN;
+}
+
 static void find_sites(watch *watching)
 {
     const sl_recording *recording = watching->recording;
-    sl_stack_id *charged = sl_attribution_new(recording, false);
+    sl_frame_id *charged = sl_zeroed(recording->stacks.count, sizeof *charged);
+    for (sl_stack_id stack = 1; stack < recording->stacks.count; stack++) {
+        const sl_stack_node *node = sl_stack_at(recording, stack);
+        bool defers =
+            is_built_in(recording, node->frame) && !is_built_in(recording, charged[node->callers]);
+        charged[stack] = defers ? charged[node->callers] : node->frame;
+    }
     for (size_t index = 0; index < recording->origins.count; index++) {
         const sl_origin *origin = sl_vector_at(&recording->origins, index);
-        site_key key = {sl_stack_at(recording, charged[origin->stack])->frame, origin->class_name};
+        site_key key = {charged[origin->stack], origin->class_name};
         watching->site_ids[index] = sl_need_id(sl_table_intern(&watching->sites, &key));
     }
     free(charged);
@@ -116,16 +125,16 @@ static void note_fall(const watch *watching, site *where, size_t collection)
     const timeline *times = &watching->times;
     bool is_watched = collection > times->baseline / 2 || collection >= times->last_own_full;
     if (is_watched && collection <= times->last_own)
-        where->deepest_fall = fmax(where->deepest_fall, where->most.bytes - where->live.bytes);
-    where->most.bytes = is_watched ? fmax(where->most.bytes, where->live.bytes) : where->live.bytes;
+        where->deepest_fall = fmax(where->deepest_fall, where->most.size - where->live.size);
+    where->most.size = is_watched ? fmax(where->most.size, where->live.size) : where->live.size;
 }
 
 /* Shared buffers outlive the objects that made them, so their site can grow in bytes alone. Those
  * must rise by a clear step, or the changing entries of a full cache would set highs. */
 static bool is_at_new_high(const site *where)
 {
-    return where->live.objects > where->most.objects ||
-           where->live.bytes > where->bytes_at_high * (1 + 1.0 / 8);
+    return where->live.count > where->most.count ||
+           where->live.size > where->bytes_at_high * (1 + 1.0 / 8);
 }
 
 static void note_highs(watch *watching, size_t collection)
@@ -136,8 +145,8 @@ static void note_highs(watch *watching, size_t collection)
         note_fall(watching, touched, collection);
         if (!is_at_new_high(touched))
             continue;
-        touched->most.objects = fmax(touched->most.objects, touched->live.objects);
-        touched->bytes_at_high = fmax(touched->bytes_at_high, touched->live.bytes);
+        touched->most.count = fmax(touched->most.count, touched->live.count);
+        touched->bytes_at_high = fmax(touched->bytes_at_high, touched->live.size);
         touched->highs++;
         if (collection <= watching->times.last_own) {
             touched->previous_own_high = touched->last_own_high;
@@ -147,20 +156,14 @@ static void note_highs(watch *watching, size_t collection)
     watching->touched.count = 0;
 }
 
-static void add_to_second_half(watch *watching, site *where, const sl_event *event)
+static void add_to_second_half(watch *watching, site *where, const sl_event *event,
+                               sl_amount change)
 {
-    sl_usage *usage = &watching->usages[event->origin];
-    sl_amount change = sl_event_change(event);
-    size_t since_baseline = event->collection - watching->times.baseline;
-    sl_amount_add(&usage->amounts[SL_MEASURE_GROWTH], change);
-    where->gained_bytes += change.bytes;
-    if (event->collection > watching->times.last_own) {
-        sl_amount_add(&watching->closing[event->origin], change);
-        where->closing_bytes += change.bytes;
-    }
-    /* An object that is born and dies in the second half is neither a gain nor a loss. */
-    usage->growth_samples += event->age >= since_baseline ? event->objects : change.objects;
-    if (event->kind == SL_EVENT_RESIZED && event->age > since_baseline)
+    where->gained_bytes += change.size;
+    if (event->collection > watching->times.last_own)
+        where->closing_bytes += change.size;
+    if (event->kind == SL_EVENT_RESIZED &&
+        event->age > event->collection - watching->times.baseline)
         where->old_objects_gain += event->gained_bytes;
 }
 
@@ -176,13 +179,14 @@ static void follow(void *context, const sl_event *event)
     if (!where->is_touched)
         sl_need(sl_vector_push(&watching->touched, &where));
     where->is_touched = true;
-    sl_amount_add(&where->live, sl_event_change(event));
+    sl_amount change = sl_live_cost(watching->recording, event).amount;
+    sl_amount_add(&where->live, change);
     if (event->kind == SL_EVENT_RESIZED)
-        where->most.bytes = fmax(where->most.bytes, where->live.bytes);
+        where->most.size = fmax(where->most.size, where->live.size);
     if (event->collection > times->previous_own_full && event->collection <= times->last_own_full)
-        where->bytes_between_fulls += sl_event_change(event).bytes;
+        where->bytes_between_fulls += change.size;
     if (event->collection > times->baseline && event->collection <= times->last)
-        add_to_second_half(watching, where, event);
+        add_to_second_half(watching, where, event, change);
 }
 
 /* A closing collection proves little: its gain may be the end of something that stopped long ago.
@@ -229,39 +233,71 @@ static bool was_unwound(const watch *watching, const site *where)
     return where->bytes_between_fulls / full_span >= pace / 4;
 }
 
-static void judge(const watch *watching, size_t origin)
+static void judge(const watch *watching, site *where)
 {
-    const site *where = site_of(watching, origin);
-    sl_usage *usage = &watching->usages[origin];
-    sl_amount *growth = &usage->amounts[SL_MEASURE_GROWTH];
     bool is_unwound = was_unwound(watching, where);
     double gain = where->gained_bytes - (is_unwound ? where->closing_bytes : 0);
     /* Buffers and old garbage rise and fall. A gain counts only well above such swings. */
-    if (!grows_steadily(watching, where) || gain <= 2 * where->deepest_fall) {
-        *growth = (sl_amount){0, 0};
-    } else if (is_unwound) {
-        sl_amount closing = watching->closing[origin];
-        sl_amount_add(growth, (sl_amount){-closing.objects, -closing.bytes});
-        usage->growth_samples = growth->objects;
-    }
+    if (grows_steadily(watching, where) && gain > 2 * where->deepest_fall)
+        where->last_counted = is_unwound ? watching->times.last_own : watching->times.last;
 }
 
-void sl_growth_find(const sl_recording *recording, sl_census *census)
+/* An estimate of a change rests on the gains and on the losses of older objects. One that is born
+ * and dies after the baseline is neither. */
+static void take_change(void *context, const sl_event *event)
 {
+    const watch *watching = context;
+    const timeline *times = &watching->times;
+    if (event->kind == SL_EVENT_COLLECTION || event->collection <= times->baseline)
+        return;
+    size_t last = watching->site_ids ? site_of(watching, event->origin)->last_counted : times->last;
+    if (event->collection > last)
+        return;
+    sl_cost cost = sl_live_cost(watching->recording, event);
+    if (last == times->last && event->age >= event->collection - times->baseline)
+        cost.basis = event->objects;
+    watching->reader->take(watching->reader, &cost);
+}
+
+static void read_change_in_range(const sl_cost_reader *reader)
+{
+    watch watching = {reader->recording, .reader = reader};
+    SL_FOR_EACH (const sl_collection, collection, &reader->recording->collections) {
+        watching.times.baseline += collection->wall_ns < reader->range->from_ns;
+        watching.times.last += collection->wall_ns < reader->range->to_ns;
+    }
+    sl_recording_replay(reader->recording, take_change, &watching);
+}
+
+static void read_steady_growth(const sl_cost_reader *reader)
+{
+    const sl_recording *recording = reader->recording;
     watch watching = {.recording = recording,
-                      .usages = census->usages,
+                      .reader = reader,
                       .times = lay_out(recording),
                       .sites = SL_TABLE_OF(site, site_key),
                       .site_ids = sl_zeroed(recording->origins.count, sizeof(uint32_t)),
-                      .closing = sl_zeroed(recording->origins.count, sizeof(sl_amount)),
                       .touched = SL_VECTOR_OF(site *)};
-    census->growth_collections = watching.times.last - watching.times.baseline;
     find_sites(&watching);
     sl_recording_replay(recording, follow, &watching);
-    for (size_t origin = 0; origin < recording->origins.count; origin++)
-        judge(&watching, origin);
+    SL_FOR_EACH (site, where, &watching.sites.entries)
+        judge(&watching, where);
+    sl_recording_replay(recording, take_change, &watching);
     sl_vector_free(&watching.touched);
-    free(watching.closing);
     free(watching.site_ids);
     sl_table_free(&watching.sites);
+}
+
+void sl_read_growth(const sl_cost_reader *reader)
+{
+    if (reader->range)
+        read_change_in_range(reader);
+    else if (!reader->is_replaced)
+        read_steady_growth(reader);
+}
+
+size_t sl_growth_collections(const sl_recording *recording)
+{
+    timeline times = lay_out(recording);
+    return times.last - times.baseline;
 }

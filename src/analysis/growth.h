@@ -7,12 +7,16 @@
 #ifndef SL_ANALYSIS_GROWTH_H
 #define SL_ANALYSIS_GROWTH_H
 
-#include "analysis/census.h"
+#include "analysis/cost.h"
 
 enum {
     SL_GROWTH_HIGHS = 3,
 };
 
-void sl_growth_find(const sl_recording *recording, sl_census *census);
+/* Reads the steady growth, or with a range all the changes in it to what is alive. */
+void sl_read_growth(const sl_cost_reader *reader);
+
+/* How many collections the steady growth is watched over. */
+size_t sl_growth_collections(const sl_recording *recording);
 
 #endif

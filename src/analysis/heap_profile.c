@@ -3,7 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "analysis/census.h"
+#include "analysis/object_costs.h"
 #include "util/alloc.h"
 
 sl_heap_profile sl_heap_profile_new(void)
@@ -68,8 +68,8 @@ static void add_to_owned(void *context, const sl_event *event)
     double slot_size = (double)strtoul(sl_name_at(owned->recording, origin->path), NULL, 10);
     if (slot_size == 0)
         return;
-    sl_amount change = sl_event_change(event);
-    owned->changes[event->collection] += change.bytes - change.objects * slot_size;
+    sl_amount change = sl_live_cost(owned->recording, event).amount;
+    owned->changes[event->collection] += change.size - change.count * slot_size;
     if (event->kind == SL_EVENT_FREED)
         owned->of_the_dead[event->collection] += event->bytes - event->objects * slot_size;
 }
@@ -86,14 +86,14 @@ static sl_memory_split split(const sl_memory_note *note, double owned)
          [SL_PART_MALLOC_FREE] = note->malloc_free_bytes < 0 ? NAN : note->malloc_free_bytes,
          [SL_PART_REST] = INFINITY}};
     double left = note->resident_bytes;
-    for (sl_memory_part part = 0; part < SL_PARTS; part++) {
+    for (sl_memory_part part = 0; part < SL_MEMORY_PARTS; part++) {
         if (!isnan(result.parts[part]))
             left -= result.parts[part] = fmin(fmax(result.parts[part], 0), left);
     }
     return result;
 }
 
-static sl_vector split_all(const sl_recording *recording)
+static sl_vector split_all(const sl_recording *recording, sl_range range)
 {
     size_t count = recording->collections.count + 2;
     owned_bytes owned = {recording, sl_zeroed(count, sizeof(double)),
@@ -106,14 +106,15 @@ static sl_vector split_all(const sl_recording *recording)
         const sl_memory_note *note = sl_vector_at(&recording->memory_notes, i);
         double bytes = owned.changes[note->collection] + owned.of_the_dead[note->collection];
         sl_memory_split parts = split(note, recording->interval ? bytes : NAN);
-        sl_need(sl_vector_push(&splits, &parts));
+        if (sl_range_has(range, note->wall_ns))
+            sl_need(sl_vector_push(&splits, &parts));
     }
     free(owned.changes);
     free(owned.of_the_dead);
     return splits;
 }
 
-void sl_heap_profile_add(sl_heap_profile *heap, const sl_recording *recording)
+void sl_heap_profile_add(sl_heap_profile *heap, const sl_recording *recording, sl_range range)
 {
     const sl_page_survey *survey = &recording->survey;
     for (size_t i = 0; i < survey->sizes.count; i++) {
@@ -122,7 +123,7 @@ void sl_heap_profile_add(sl_heap_profile *heap, const sl_recording *recording)
         add_pages(&heap->total, size);
     }
     sl_heap_history history = {recording->pid, survey->sizes.count > 0, survey->wall_ns,
-                               survey->collection, split_all(recording)};
+                               survey->collection, split_all(recording, range)};
     sl_need(sl_vector_push(&heap->histories, &history));
 }
 
@@ -157,7 +158,7 @@ sl_memory_split sl_heap_history_change(const sl_heap_history *history)
     sl_memory_split change = first[history->splits.count - 1];
     change.wall_ns -= first->wall_ns;
     change.resident_bytes -= first->resident_bytes;
-    for (sl_memory_part part = 0; part < SL_PARTS; part++)
+    for (sl_memory_part part = 0; part < SL_MEMORY_PARTS; part++)
         change.parts[part] -= first->parts[part];
     return change;
 }

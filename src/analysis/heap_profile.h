@@ -22,14 +22,14 @@ typedef enum {
     SL_PART_OWNED,
     SL_PART_MALLOC_FREE,
     SL_PART_REST,
-    SL_PARTS,
+    SL_MEMORY_PARTS,
 } sl_memory_part;
 
 /* The parts add up to `resident_bytes`. One that is unknown is NAN, and is within the rest. */
 typedef struct {
     uint64_t wall_ns;
     double resident_bytes;
-    double parts[SL_PARTS];
+    double parts[SL_MEMORY_PARTS];
 } sl_memory_split;
 
 typedef struct {
@@ -47,7 +47,9 @@ typedef struct {
 } sl_heap_profile;
 
 sl_heap_profile sl_heap_profile_new(void);
-void sl_heap_profile_add(sl_heap_profile *heap, const sl_recording *recording);
+
+/* The range, on the recording's clock, narrows only the history of resident memory. */
+void sl_heap_profile_add(sl_heap_profile *heap, const sl_recording *recording, sl_range range);
 void sl_heap_profile_finish(sl_heap_profile *heap);
 void sl_heap_profile_free(sl_heap_profile *heap);
 

@@ -1,10 +1,6 @@
 #include "analysis/keys.h"
 
-#include <stdlib.h>
-#include <string.h>
-
-#include "analysis/attribution.h"
-#include "util/alloc.h"
+#include "util/paths.h"
 
 const char *const sl_key_names[SL_KEY_COUNT] = {"class",  "site",  "method", "file", "gem",
                                                 "thread", "stack", "label",  "path", "class"};
@@ -15,185 +11,121 @@ bool sl_key_is_code(sl_key key)
            key == SL_KEY_OWNER;
 }
 
-const char *sl_label_of(const sl_recording *recording, sl_stack_id stack)
+static char *name_gem(sl_code_kind kind, const char *package)
 {
-    sl_name_id label = sl_stack_at(recording, stack)->label;
-    return label ? sl_name_at(recording, label) : "(no label)";
+    if (kind == SL_CODE_PACKAGE)
+        return sl_format("%s", package);
+    if (kind == SL_CODE_STDLIB)
+        return sl_format("%s (stdlib)", package);
+    return sl_format("%s", kind == SL_CODE_APP ? "(app)" : "(built in)");
 }
 
-sl_labels sl_labels_new(void)
+char *sl_frame_name(const sl_stack_table *stacks, const sl_code_frame *frame, sl_key key)
 {
-    return (sl_labels){sl_string_set_new(), SL_TABLE_OF(sl_stack_label, sl_stack_label)};
-}
-
-void sl_labels_free(sl_labels *labels)
-{
-    sl_string_set_free(&labels->texts);
-    sl_table_free(&labels->stacks);
-}
-
-uint32_t sl_labels_intern(sl_labels *labels, const char *text)
-{
-    return sl_need_id(sl_string_set_intern(&labels->texts, text, strlen(text)));
-}
-
-static void append(sl_vector *name, const char *text, size_t size)
-{
-    memcpy(sl_need(sl_vector_extend(name, size)), text, size);
-}
-
-/* A semicolon in a method's name would read as two frames. */
-static void append_method(sl_vector *name, const char *method)
-{
-    static const char escaped[] = "\\x3B";
-    for (size_t size = 0; *method; method += size) {
-        size = *method == ';' ? 1 : strcspn(method, ";");
-        if (*method == ';')
-            append(name, escaped, strlen(escaped));
-        else
-            append(name, method, size);
-    }
-}
-
-sl_vector sl_labels_methods(const sl_labels *labels, uint32_t label)
-{
-    sl_vector methods = SL_VECTOR_OF(uint32_t);
-    while (label) {
-        const sl_stack_label *node = sl_table_entry(&labels->stacks, label);
-        sl_need(sl_vector_push(&methods, &node->method));
-        label = node->callers;
-    }
-    return methods;
-}
-
-char *sl_labels_spell(const sl_labels *labels, sl_key key, uint32_t label)
-{
-    if (key != SL_KEY_STACK)
-        return sl_need(strdup(sl_string_set_at(&labels->texts, label)));
-    sl_vector methods = sl_labels_methods(labels, label);
-    sl_vector name = SL_VECTOR_OF(char);
-    while (methods.count--) {
-        uint32_t method = *(uint32_t *)sl_vector_at(&methods, methods.count);
-        append_method(&name, sl_string_set_at(&labels->texts, method));
-        append(&name, methods.count ? ";" : "", 1);
-    }
-    sl_vector_free(&methods);
-    return name.items;
-}
-
-static char *name_gem(const sl_source_file *file)
-{
-    if (file->kind == SL_CODE_PACKAGE)
-        return sl_format("%s", file->package);
-    if (file->kind == SL_CODE_STDLIB)
-        return sl_format("%s (stdlib)", file->package);
-    return sl_format("%s", file->kind == SL_CODE_APP ? "(app)" : "(built in)");
-}
-
-char *sl_frame_name(const sl_recording *recording, sl_key key, sl_frame_id id)
-{
-    const sl_source_frame *frame = sl_frame_at(recording, id);
-    const sl_source_file *file = sl_file_at(recording, frame->file);
+    const char *method = sl_text_at(stacks->texts, frame->method);
+    const char *file = sl_text_at(stacks->texts, frame->file);
     if (key == SL_KEY_METHOD || sl_frame_is_marker(frame) || (key == SL_KEY_SITE && !frame->file))
-        return sl_format("%s%s", frame->owner, frame->method);
-    if (key == SL_KEY_OWNER && *frame->owner) /* less its "#" or "." */
-        return sl_format("%.*s", (int)strlen(frame->owner) - 1, frame->owner);
+        return sl_format("%s", method);
+    if (key == SL_KEY_OWNER && frame->owner_size)
+        return sl_format("%.*s", (int)frame->owner_size - 1, method);
     if (key == SL_KEY_OWNER)
         return sl_format("(no class)");
     if (key == SL_KEY_SITE && frame->line == SL_NO_LINE)
-        return sl_format("%s:%s%s", file->path, frame->owner, frame->method);
+        return sl_format("%s:%s", file, method);
     if (key == SL_KEY_SITE)
-        return sl_format("%s:%d", file->path, (int)frame->line);
-    return key == SL_KEY_FILE && frame->file ? sl_format("%s", file->path) : name_gem(file);
+        return sl_format("%s:%d", file, (int)frame->line);
+    if (key == SL_KEY_FILE && frame->file)
+        return sl_format("%s", file);
+    return name_gem(frame->kind, sl_text_at(stacks->texts, frame->package));
 }
 
-static uint32_t label_frame(const sl_labeller *labeller, sl_key key, sl_frame_id id)
+uint32_t sl_charged_stack(const sl_stack_table *stacks, uint32_t stack, sl_grouping grouping)
 {
-    char *text = sl_frame_name(labeller->recording, key, id);
-    uint32_t label = sl_labels_intern(labeller->labels, text);
-    free(text);
-    return label;
+    if (grouping.to_app)
+        return sl_stack_table_stack(stacks, stack)->app;
+    bool needs_file = grouping.key == SL_KEY_FILE || grouping.key == SL_KEY_GEM;
+    bool is_own = grouping.keeps_builtins &&
+                  (!needs_file || sl_frame_is_marker(sl_stack_table_top(stacks, stack)));
+    return is_own || grouping.key == SL_KEY_STACK ? stack
+                                                  : sl_stack_table_stack(stacks, stack)->site;
 }
 
-static void label_all_stacks(sl_labeller *labeller)
+sl_namer sl_namer_new(const sl_stack_table *stacks, sl_grouping grouping)
 {
-    const sl_recording *recording = labeller->recording;
-    uint32_t *methods = sl_zeroed(recording->frames.count, sizeof *methods);
-    for (sl_stack_id stack = 0; stack < recording->stacks.count; stack++) {
-        const sl_stack_node *node = sl_stack_at(recording, stack);
-        if (!methods[node->frame])
-            methods[node->frame] = label_frame(labeller, SL_KEY_METHOD, node->frame);
-        sl_stack_label label = {node->callers ? labeller->known[node->callers] : 0,
-                                methods[node->frame]};
-        labeller->known[stack] = sl_need_id(sl_table_intern(&labeller->labels->stacks, &label));
+    return (sl_namer){grouping, sl_stack_copy_new(stacks, SL_DETAIL_METHOD),
+                      SL_VECTOR_OF(uint32_t)};
+}
+
+void sl_namer_free(sl_namer *namer)
+{
+    sl_stack_copy_free(&namer->methods);
+    sl_vector_free(&namer->frame_names);
+}
+
+static sl_row_name name_code(sl_namer *namer, uint32_t stack)
+{
+    const sl_stack_table *stacks = namer->methods.source;
+    uint32_t charged = sl_charged_stack(stacks, stack, namer->grouping);
+    if (namer->grouping.key == SL_KEY_STACK)
+        return (sl_row_name){sl_stack_copy_add(&namer->methods, charged), 0};
+    uint32_t frame = sl_stack_table_stack(stacks, charged)->key.frame;
+    uint32_t *known = sl_reach(&namer->frame_names, frame);
+    if (!*known)
+        *known = sl_intern_owned_text(
+            stacks->texts,
+            sl_frame_name(stacks, sl_stack_table_frame(stacks, frame), namer->grouping.key));
+    return (sl_row_name){*known, frame};
+}
+
+sl_row_name sl_namer_name(sl_namer *namer, const sl_cell *cell)
+{
+    switch (namer->grouping.key) {
+    case SL_KEY_CLASS:
+        return (sl_row_name){cell->class_name, 0};
+    case SL_KEY_THREAD:
+        return (sl_row_name){cell->thread_name, 0};
+    case SL_KEY_LABEL:
+        return (sl_row_name){cell->label, 0};
+    case SL_KEY_PATH:
+        return (sl_row_name){cell->path, 0};
+    default:
+        return name_code(namer, cell->stack);
     }
-    free(methods);
 }
 
-sl_labeller sl_labeller_new(sl_labels *labels, const sl_recording *recording, sl_key key,
-                            bool to_app)
+/* A semicolon in a method's name would read as two frames. */
+static char *spell_stack(const sl_stack_table *methods, uint32_t stack)
 {
-    size_t count = sl_key_is_code(key) ? recording->frames.count : recording->names.count;
-    sl_labeller labeller = {
-        .labels = labels,
-        .recording = recording,
-        .key = key,
-        .charged = sl_attribution_new(recording, to_app),
-        .to_app = to_app,
-        .known = sl_zeroed(key == SL_KEY_STACK ? recording->stacks.count : count, sizeof(uint32_t)),
-    };
-    if (key == SL_KEY_STACK)
-        label_all_stacks(&labeller);
-    return labeller;
-}
-
-void sl_labeller_keep_builtins(sl_labeller *labeller)
-{
-    const sl_recording *recording = labeller->recording;
-    bool needs_file = labeller->key == SL_KEY_FILE || labeller->key == SL_KEY_GEM;
-    for (sl_stack_id stack = 1; !labeller->to_app && stack < recording->stacks.count; stack++) {
-        if (!needs_file ||
-            sl_frame_is_marker(sl_frame_at(recording, sl_stack_at(recording, stack)->frame)))
-            labeller->charged[stack] = stack;
+    sl_draft name;
+    sl_draft_open(&name);
+    sl_vector path = SL_VECTOR_OF(uint32_t);
+    sl_stack_table_trace(methods, stack, &path);
+    SL_FOR_EACH (const uint32_t, call, &path) {
+        const char *at = sl_text_at(methods->texts, sl_stack_table_top(methods, *call)->method);
+        for (size_t size = 0; at[size = strcspn(at, ";")]; at += size + 1)
+            fprintf(name.out, "%.*s\\x3B", (int)size, at);
+        fputs(at, name.out);
+        fputs(*call == stack ? "" : ";", name.out);
     }
+    sl_vector_free(&path);
+    return sl_draft_close(&name);
 }
 
-void sl_labeller_free(sl_labeller *labeller)
+char *sl_namer_spell(const sl_namer *namer, sl_row_name name)
 {
-    free(labeller->charged);
-    free(labeller->known);
+    const sl_stack_table *methods = &namer->methods.table;
+    return namer->grouping.key == SL_KEY_STACK
+               ? spell_stack(methods, name.id)
+               : sl_format("%s", sl_text_at(methods->texts, name.id));
 }
 
-static sl_frame_id charged_frame(const sl_labeller *labeller, const sl_origin *origin)
+char *sl_namer_spell_short(const sl_namer *namer, sl_row_name name)
 {
-    return sl_stack_at(labeller->recording, labeller->charged[origin->stack])->frame;
-}
-
-const sl_source_frame *sl_labeller_frame(const sl_labeller *labeller, const sl_origin *origin)
-{
-    return sl_frame_at(labeller->recording, charged_frame(labeller, origin));
-}
-
-uint32_t sl_labeller_label(sl_labeller *labeller, const sl_origin *origin)
-{
-    sl_key key = labeller->key;
-    uint32_t *known = labeller->known;
-    if (key == SL_KEY_STACK)
-        return known[labeller->to_app ? labeller->charged[origin->stack] : origin->stack];
-    if (sl_key_is_code(key)) {
-        sl_frame_id frame = charged_frame(labeller, origin);
-        if (!known[frame])
-            known[frame] = label_frame(labeller, key, frame);
-        return known[frame];
-    }
-    sl_name_id name = key == SL_KEY_CLASS ? origin->class_name : origin->thread;
-    if (key == SL_KEY_PATH)
-        name = origin->path;
-    if (key == SL_KEY_LABEL)
-        name = sl_stack_at(labeller->recording, origin->stack)->label;
-    if (!known[name])
-        known[name] = sl_labels_intern(
-            labeller->labels, key == SL_KEY_LABEL ? sl_label_of(labeller->recording, origin->stack)
-                                                  : sl_name_at(labeller->recording, name));
-    return known[name];
+    char *text = sl_namer_spell(namer, name);
+    if (namer->grouping.key != SL_KEY_SITE && namer->grouping.key != SL_KEY_FILE)
+        return text;
+    size_t root_size = sl_stack_table_frame(namer->methods.source, name.frame)->root_size;
+    const char *rest =
+        root_size > 0 && root_size < strlen(text) ? text + root_size : sl_shorten_path(text);
+    return memmove(text, rest, strlen(rest) + 1);
 }

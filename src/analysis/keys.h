@@ -1,10 +1,23 @@
-/* The keys that rows are grouped by, and the name that an origin has under each. Names are
- * interned across recordings, which is how several files merge. */
+/* Cells, the keys that they are grouped by, and the name that a cell has under each key. */
 #ifndef SL_ANALYSIS_KEYS_H
 #define SL_ANALYSIS_KEYS_H
 
-#include "base/string_set.h"
-#include "reader/recording.h"
+#include "analysis/stack_table.h"
+
+/* All that costs are told apart by. Names are ids of the stack table's texts, and are 0 where they
+ * do not apply. */
+typedef struct {
+    uint32_t process; /* an index into the profile's */
+    uint32_t stack;
+    uint32_t class_name;
+    uint32_t thread_name;
+    uint32_t thread; /* an id of the profile's threads, which tells those of one name apart */
+    uint32_t path;
+    uint32_t label;
+    uint32_t part; /* of the measure, from 1 */
+} sl_cell;
+
+#define SL_NO_LABEL "(no label)"
 
 typedef enum {
     SL_KEY_CLASS,
@@ -22,61 +35,44 @@ typedef enum {
 
 extern const char *const sl_key_names[SL_KEY_COUNT];
 
-/* The label of a stack, or "(no label)". */
-const char *sl_label_of(const sl_recording *recording, sl_stack_id stack);
-
-/* Whether its rows are places in the code, and so have a kind of code. */
+/* Whether a key's rows are places in the code, and so have a kind of code. */
 bool sl_key_is_code(sl_key key);
 
-typedef struct {
-    uint32_t callers; /* or 0 */
-    uint32_t method;
-} sl_stack_label;
-
-/* A stack's name is a node in a trie of methods, so that only the rows shown are spelled out. */
-typedef struct {
-    sl_string_set texts;
-    sl_table stacks; /* sl_stack_label */
-} sl_labels;
-
-sl_labels sl_labels_new(void);
-void sl_labels_free(sl_labels *labels);
-
-uint32_t sl_labels_intern(sl_labels *labels, const char *text);
-
-/* The labels of a stack's methods, newest first. The caller frees the vector. */
-sl_vector sl_labels_methods(const sl_labels *labels, uint32_t label);
-
-/* The caller frees the name. */
-char *sl_labels_spell(const sl_labels *labels, sl_key key, uint32_t label);
-
 /* A frame's name under a key that is code. The caller frees it. */
-char *sl_frame_name(const sl_recording *recording, sl_key key, sl_frame_id frame);
+char *sl_frame_name(const sl_stack_table *stacks, const sl_code_frame *frame, sl_key key);
 
-/* Rows such as (overflow) have no file, and keep their name under every key. */
-static inline bool sl_frame_is_marker(const sl_source_frame *frame)
-{
-    return !frame->file && !*frame->owner;
-}
-
-/* Labels the origins of one recording, and remembers what it has worked out. */
+/* How cells are put into rows. */
 typedef struct {
-    sl_labels *labels;
-    const sl_recording *recording;
     sl_key key;
-    sl_stack_id *charged;
-    bool to_app;
-    uint32_t *known; /* by name, frame or stack id, whichever the key reads */
-} sl_labeller;
+    bool to_app;         /* the nearest frame of the user's code is charged */
+    bool keeps_builtins; /* or else built-in frames are charged to their callers */
+} sl_grouping;
 
-sl_labeller sl_labeller_new(sl_labels *labels, const sl_recording *recording, sl_key key,
-                            bool to_app);
-void sl_labeller_free(sl_labeller *labeller);
+/* The part of a stack that ends in the frame that is charged. */
+uint32_t sl_charged_stack(const sl_stack_table *stacks, uint32_t stack, sl_grouping grouping);
 
-/* Has built-in frames charged to themselves, unless the key is of files or `to_app` is set. */
-void sl_labeller_keep_builtins(sl_labeller *labeller);
+typedef struct {
+    uint32_t id;    /* of a text, or under SL_KEY_STACK of a stack in the namer's `methods` */
+    uint32_t frame; /* that is charged, under a key that is code */
+} sl_row_name;
 
-uint32_t sl_labeller_label(sl_labeller *labeller, const sl_origin *origin);
-const sl_source_frame *sl_labeller_frame(const sl_labeller *labeller, const sl_origin *origin);
+/* Names cells under one grouping, and remembers what it has worked out. */
+typedef struct {
+    sl_grouping grouping;
+    sl_stack_copy methods; /* its source is the table of the cells' stacks */
+    sl_vector frame_names; /* uint32_t, by frame */
+} sl_namer;
+
+sl_namer sl_namer_new(const sl_stack_table *stacks, sl_grouping grouping);
+void sl_namer_free(sl_namer *namer);
+
+sl_row_name sl_namer_name(sl_namer *namer, const sl_cell *cell);
+
+/* A name in full. The caller frees it. */
+char *sl_namer_spell(const sl_namer *namer, sl_row_name name);
+
+/* A name with its file's path cut to what follows its library, or the present directory. The caller
+ * frees it. */
+char *sl_namer_spell_short(const sl_namer *namer, sl_row_name name);
 
 #endif

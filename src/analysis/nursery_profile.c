@@ -1,15 +1,18 @@
 #include "analysis/nursery_profile.h"
 
-#include "util/alloc.h"
-
-void sl_nursery_profile_add(sl_nursery_profile *nursery, const sl_recording *recording,
-                            size_t process)
+void sl_nursery_profile_add(sl_nursery_profile *nursery, const sl_aggregation *aggregation)
 {
-    for (size_t i = 0; i < recording->nursery.spells.count; i++) {
-        const sl_spell *spell = sl_vector_at(&recording->nursery.spells, i);
-        nursery->degraded_ns += sl_spell_ns(spell);
-        sl_need(
-            sl_vector_push(&nursery->spells, &(sl_process_spell){process, recording->pid, *spell}));
+    const sl_recording *recording = aggregation->reader.recording;
+    sl_range range = aggregation->range;
+    SL_FOR_EACH (const sl_spell, spell, &recording->nursery.spells) {
+        if (spell->start_ns >= range.to_ns || spell->end_ns < range.from_ns)
+            continue;
+        nursery->degraded_ns += (double)(sl_lesser_of(spell->end_ns, range.to_ns) -
+                                         sl_greater_of(spell->start_ns, range.from_ns));
+        sl_process_spell own = {recording->pid, *spell};
+        own.spell.start_ns += aggregation->offset_ns;
+        own.spell.end_ns += aggregation->offset_ns;
+        sl_append(&nursery->spells, &own);
     }
 }
 
@@ -17,19 +20,11 @@ static int compare_starts(const void *left, const void *right)
 {
     const sl_process_spell *one = left;
     const sl_process_spell *other = right;
-    if (one->spell.start_ns != other->spell.start_ns)
-        return one->spell.start_ns < other->spell.start_ns ? -1 : 1;
-    return (one->pid > other->pid) - (one->pid < other->pid);
+    int order = sl_descending((double)other->spell.start_ns, (double)one->spell.start_ns);
+    return order ? order : sl_descending(other->pid, one->pid);
 }
 
-void sl_nursery_profile_finish(sl_nursery_profile *nursery, const uint64_t *offsets_ns,
-                               size_t processes)
+void sl_nursery_profile_finish(sl_nursery_profile *nursery)
 {
-    for (size_t i = 0; i < nursery->spells.count; i++) {
-        sl_process_spell *own = sl_vector_at(&nursery->spells, i);
-        own->spell.start_ns += offsets_ns[own->process];
-        own->spell.end_ns += offsets_ns[own->process];
-    }
     sl_vector_sort(&nursery->spells, compare_starts);
-    nursery->needs_pids = processes > 1;
 }

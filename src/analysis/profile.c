@@ -1,37 +1,59 @@
 #include "analysis/profile.h"
 
-#include <stdlib.h>
-#include <string.h>
+#include <math.h>
 
-#include "analysis/charging.h"
-#include "analysis/warnings.h"
-#include "util/alloc.h"
-#include "util/unicode.h"
+#include "analysis/cycle_error.h"
+#include "base/message.h"
+#include "reader/input_set.h"
 
-sl_profile sl_profile_new(void)
+sl_profile sl_profile_new(const sl_filter *filter)
 {
-    return (sl_profile){.rankings = SL_VECTOR_OF(sl_ranking),
-                        .processes = SL_VECTOR_OF(sl_process),
-                        .warnings = SL_VECTOR_OF(char *),
+    return (sl_profile){.filter = filter ? *filter : (sl_filter){0},
+                        .rankings = SL_VECTOR_OF(sl_ranking),
+                        .observers = SL_VECTOR_OF(sl_observer),
                         .expected = SL_VECTOR_OF(sl_identity),
+                        .span = {UINT64_MAX, 0},
+                        .symbols = sl_symbols_new(),
+                        .processes = SL_VECTOR_OF(sl_process),
+                        .thread_times = SL_VECTOR_OF(sl_figures),
                         .gc = sl_gc_profile_new(),
                         .nursery = {.spells = SL_VECTOR_OF(sl_process_spell)},
-                        .time = sl_time_profile_new(),
-                        .heap = sl_heap_profile_new()};
+                        .heap = sl_heap_profile_new(),
+                        .warnings = SL_VECTOR_OF(char *)};
 }
 
-void sl_profile_expect(sl_profile *profile, const sl_input_set *shelf)
+void sl_profile_free(sl_profile *profile)
 {
-    for (size_t i = 0; i < shelf->files.count; i++)
-        sl_need(sl_vector_push(&profile->expected,
-                               &((sl_input_file *)sl_vector_at(&shelf->files, i))->identity));
+    SL_FOR_EACH (sl_ranking, ranking, &profile->rankings)
+        sl_ranking_free(ranking);
+    SL_FOR_EACH (sl_process, process, &profile->processes)
+        sl_process_free(process);
+    sl_vector_free(&profile->rankings);
+    sl_vector_free(&profile->observers);
+    sl_vector_free(&profile->expected);
+    sl_symbols_free(profile->symbols);
+    sl_vector_free(&profile->processes);
+    sl_vector_free(&profile->thread_times);
+    sl_gc_profile_free(&profile->gc);
+    sl_vector_free(&profile->nursery.spells);
+    sl_heap_profile_free(&profile->heap);
+    sl_free_texts(&profile->warnings);
 }
+
+size_t sl_profile_ask(sl_profile *profile, sl_query query)
+{
+    sl_ranking ranking = sl_ranking_new(query, &profile->symbols->stacks);
+    sl_append(&profile->rankings, &ranking);
+    profile->measures |= sl_measure_bit(query.measure);
+    return profile->rankings.count - 1;
+}
+
+/* ---- A process among the others ---- */
 
 static bool is_replaced(const sl_profile *profile, const sl_recording *recording)
 {
     sl_identity own = sl_recording_identity(recording);
-    for (size_t i = 0; i < profile->expected.count; i++) {
-        const sl_identity *other = sl_vector_at(&profile->expected, i);
+    SL_FOR_EACH (const sl_identity, other, &profile->expected) {
         bool is_after_exec =
             recording->ending == SL_ENDING_ABRUPT && other->start_unix_ns > own.start_unix_ns;
         bool is_later_piece = other->start_unix_ns == own.start_unix_ns &&
@@ -42,182 +64,244 @@ static bool is_replaced(const sl_profile *profile, const sl_recording *recording
     return false;
 }
 
-/* The peaks of two runs of one process's pieces would not add up. */
-static void forget_the_living(sl_census *census, const sl_recording *recording)
-{
-    for (size_t i = 0; i < recording->origins.count; i++) {
-        sl_amount *amounts = census->usages[i].amounts;
-        amounts[SL_MEASURE_LIVE] = amounts[SL_MEASURE_GROWTH] = (sl_amount){0, 0};
-        if (recording->ending == SL_ENDING_ROTATED)
-            amounts[SL_MEASURE_PEAK] = (sl_amount){0, 0};
-    }
-}
-
-static void count_watches(sl_process *process, const sl_recording *recording)
-{
-    for (size_t i = 0; i < recording->watches.count; i++) {
-        const sl_watch *watch = sl_vector_at(&recording->watches, i);
-        process->cycles_by_chance += watch->odds > 1;
-        process->watched_by_chance += watch->odds > 1 && watch->is_watched;
-    }
-}
-
-static bool is_new_run(const sl_profile *profile, uint64_t run)
-{
-    for (size_t i = 0; i < profile->processes.count; i++) {
-        if (sl_profile_process(profile, i)->run == run)
-            return false;
-    }
-    return true;
-}
-
-void sl_profile_ask(sl_profile *profile, sl_query query)
-{
-    sl_ranking ranking = sl_ranking_new(query);
-    sl_need(sl_vector_push(&profile->rankings, &ranking));
-}
-
-static sl_process describe(const sl_recording *recording, const sl_census *census, const char *file)
-{
-    const sl_collection *collections = recording->collections.items;
-    size_t count = recording->collections.count;
-    size_t peak = census->peak_collection;
-    return (sl_process){
-        .file = sl_unicode_from(file, strlen(file), ""),
-        .runtime = sl_need(strdup(sl_recording_property(recording, "runtime", "unknown"))),
-        .program = sl_need(strdup(sl_recording_property(recording, "program", ""))),
-        .stacks = sl_need(strdup(sl_recording_property(recording, "stacks", ""))),
-        .run = recording->run,
-        .pid = recording->pid,
-        .parent_pid = recording->parent_pid,
-        .start_unix_ns = recording->start_unix_ns,
-        .interval = recording->interval,
-        .time_mode = recording->time.mode,
-        .ending = recording->ending,
-        .first_piece = recording->piece.number,
-        .last_piece = recording->piece.last_number,
-        .good_size = recording->good_size,
-        .wall_ns = recording->wall_ns,
-        .collections = count,
-        .is_last_collection_full = count && collections[count - 1].is_full,
-        .peak_collection = peak,
-        .peak_wall_ns = peak ? collections[peak - 1].wall_ns : 0,
-        .has_survey = recording->survey.sizes.count > 0,
-        .growth_collections = census->growth_collections,
-        .warnings = SL_VECTOR_OF(char *),
-    };
-}
-
-static void add_warning(sl_process *process, char *text)
-{
-    sl_need(sl_vector_push(&process->warnings, &text));
-}
-
 static sl_process *find_twin(const sl_profile *profile, const sl_recording *recording)
 {
-    for (size_t i = 0; recording->pid && i < profile->processes.count; i++) {
-        sl_process *process = sl_vector_at(&profile->processes, i);
-        if (process->pid == recording->pid && process->run == recording->run &&
+    SL_FOR_EACH (sl_process, process, &profile->processes) {
+        if (recording->pid && process->pid == recording->pid && process->run == recording->run &&
             process->start_unix_ns == recording->start_unix_ns)
             return process;
     }
     return NULL;
 }
 
+static bool has_label(const sl_recording *recording, const char *pairs)
+{
+    SL_FOR_EACH (const sl_stack_node, stack, &recording->stacks) {
+        if (sl_label_has_pairs(stack->label ? sl_name_at(recording, stack->label) : SL_NO_LABEL,
+                               pairs))
+            return true;
+    }
+    return false;
+}
+
+static sl_process *add_process(sl_profile *profile, const sl_recording *recording, const char *file)
+{
+    bool is_new_run = true;
+    SL_FOR_EACH (const sl_process, earlier, &profile->processes)
+        is_new_run &= earlier->run != recording->run;
+    profile->runs += is_new_run;
+    sl_process process = sl_process_describe(recording, file);
+    process.is_replaced = is_replaced(profile, recording);
+    process.offset_ns = sl_run_offset_ns(&profile->expected, recording);
+    uint64_t end_ns = sl_process_end_ns(&process);
+    process.has_exited = end_ns < profile->level_ns && process.ending != SL_ENDING_RUNNING;
+    profile->span = (sl_range){sl_lesser_of(profile->span.from_ns, process.offset_ns),
+                               sl_greater_of(profile->span.to_ns, end_ns)};
+    profile->longest_odds = fmax(profile->longest_odds, recording->interval);
+    SL_FOR_EACH (const sl_origin_weight, weight, &recording->weights)
+        profile->longest_odds = fmax(profile->longest_odds, weight->odds);
+    profile->has_time_mode[recording->time.mode] = true;
+    if (recording->time.mode != SL_TIME_OFF)
+        profile->hz = recording->time.hz;
+    profile->has_label |= profile->filter.label && has_label(recording, profile->filter.label);
+    return sl_append(&profile->processes, &process);
+}
+
+sl_range sl_profile_covered(const sl_profile *profile)
+{
+    sl_range range = profile->filter.has_range ? profile->filter.range : SL_ALL_TIME;
+    uint64_t to_ns = sl_lesser_of(profile->span.to_ns, range.to_ns);
+    return (sl_range){sl_lesser_of(sl_greater_of(profile->span.from_ns, range.from_ns), to_ns),
+                      to_ns};
+}
+
+/* Periods only ever get longer, so an observer can merge each table with those before it. */
+static uint64_t choose_period(sl_profile *profile)
+{
+    if (!profile->periods_max)
+        return SL_ONE_PERIOD;
+    sl_range time = sl_profile_covered(profile);
+    while (!profile->period_ns ||
+           (time.to_ns - time.from_ns) / profile->period_ns >= profile->periods_max ||
+           time.to_ns / profile->period_ns >= INT32_MAX)
+        profile->period_ns = sl_next_period_ns(profile->period_ns);
+    return profile->period_ns;
+}
+
+/* ---- Costs ---- */
+
+static void add_totals(sl_profile *profile, const sl_cost_table *costs, const sl_measure *measure)
+{
+    SL_FOR_EACH (const sl_cost_row, row, sl_cost_table_rows(costs, measure)) {
+        const sl_cell *cell = sl_cost_table_cell(costs, row->key.cell);
+        sl_figures figures = sl_figures_of(cell, &row->sum);
+        sl_figures_add(&profile->totals[sl_measure_index(measure)], &figures);
+        if (measure == &sl_measures[SL_MEASURE_TIME])
+            sl_figures_add(sl_reach(&profile->thread_times, cell->thread), &figures);
+    }
+}
+
+static void add_costs(sl_profile *profile, const sl_process *process, sl_aggregation *aggregation)
+{
+    SL_FOR_EACH_MEASURE (measure) {
+        bool counts = sl_profile_counts(profile, process, measure);
+        /* With periods, a level that is gone by the end can still be asked of an earlier time. */
+        if (profile->measures & sl_measure_bit(measure) && (counts || profile->periods_max))
+            sl_aggregation_add(aggregation, measure);
+        if (counts)
+            add_totals(profile, &aggregation->table, measure);
+    }
+    SL_FOR_EACH (sl_ranking, ranking, &profile->rankings) {
+        if (!sl_profile_counts(profile, process, ranking->query.measure))
+            continue;
+        uint32_t *rows = sl_ranking_add(ranking, &aggregation->table);
+        sl_cycle_error_add(ranking, aggregation, rows);
+        free(rows);
+    }
+}
+
 bool sl_profile_add(sl_profile *profile, const sl_recording *recording, const char *file)
 {
     sl_process *twin = find_twin(profile, recording);
-    if (twin) {
-        add_warning(twin,
-                    sl_format("its recording was given twice; only %s is counted", twin->file));
-        return false;
-    }
-    sl_census census = sl_census_take(recording);
-    sl_process process = describe(recording, &census, file);
-    process.is_replaced = is_replaced(profile, recording);
-    if (process.is_replaced)
-        forget_the_living(&census, recording);
-    count_watches(&process, recording);
-    profile->runs += is_new_run(profile, recording->run);
-    for (size_t i = 0; i < recording->warnings.count; i++) {
-        const sl_note *warning = sl_vector_at(&recording->warnings, i);
-        if (*warning->text)
-            add_warning(&process, sl_need(strdup(warning->text)));
-    }
-    sl_need(sl_vector_push(&profile->processes, &process));
-    profile->is_estimated |= recording->interval > 1;
-    for (size_t i = 0; i < profile->rankings.count; i++)
-        sl_ranking_add(sl_vector_at(&profile->rankings, i), recording, &census);
-    sl_gc_profile_add(&profile->gc, recording);
-    sl_nursery_profile_add(&profile->nursery, recording, profile->processes.count - 1);
-    sl_time_profile_add(&profile->time, recording);
+    if (twin)
+        sl_append_text(&twin->warnings,
+                       sl_format("its recording was given twice; only %s is counted", twin->file));
+    if (twin || !sl_filter_keeps_process(&profile->filter, recording->pid))
+        return true;
+    sl_process *process = add_process(profile, recording, file);
+    sl_aggregation aggregation = {
+        .reader = {recording, .peak_collection = process->peak_collection, process->is_replaced},
+        .symbols = profile->symbols,
+        .filter = &profile->filter,
+        .process = (uint32_t)profile->processes.count - 1,
+        .offset_ns = process->offset_ns,
+        .table = sl_cost_table_new(choose_period(profile))};
+    sl_aggregation_begin(&aggregation);
+    add_costs(profile, process, &aggregation);
+    process->longest_spread_ns = aggregation.longest_spread_ns;
+    process->longest_cut_ns = aggregation.longest_cut_ns;
+    process->timeline =
+        sl_timeline_read(&aggregation, profile->timeline_parts | SL_TIMELINE_COLLECTIONS);
+    sl_reach(&profile->thread_times, profile->symbols->threads.count);
+    sl_gc_profile_add(&profile->gc, &aggregation, &process->timeline);
+    sl_nursery_profile_add(&profile->nursery, &aggregation);
     if (profile->wants_heap)
-        sl_heap_profile_add(&profile->heap, recording);
-    if (profile->onlooker.see)
-        profile->onlooker.see(profile->onlooker.context, recording, &census);
-    sl_census_free(&census);
-    return true;
+        sl_heap_profile_add(&profile->heap, recording, aggregation.range);
+    bool is_fine = true;
+    SL_FOR_EACH (const sl_observer, observer, &profile->observers)
+        is_fine = is_fine && observer->see(observer->context, &aggregation);
+    if (!(profile->timeline_parts & SL_TIMELINE_COLLECTIONS))
+        sl_timeline_free_collections(&process->timeline);
+    sl_aggregation_free(&aggregation);
+    return is_fine;
 }
 
-uint64_t sl_profile_offset_ns(const sl_profile *profile, const sl_process *process)
+/* ---- Files ---- */
+
+/* A range that goes past the run's end stops there, so levels are taken where processes are left.
+ */
+static bool fit_range(sl_profile *profile, sl_input_set *inputs)
 {
-    uint64_t first_ns = process->start_unix_ns;
-    for (size_t i = 0; i < profile->processes.count; i++) {
-        const sl_process *other = sl_profile_process(profile, i);
-        if (other->run == process->run && other->start_unix_ns < first_ns)
-            first_ns = other->start_unix_ns;
-    }
-    return process->start_unix_ns - first_ns;
+    sl_range *range = &profile->filter.range;
+    uint64_t end_ns = sl_input_set_end_ns(inputs, &profile->expected, range->to_ns);
+    profile->level_ns = sl_lesser_of(range->to_ns, end_ns);
+    if (range->to_ns >= end_ns)
+        range->to_ns = UINT64_MAX;
+    /* If nothing could be looked at, the reading will say why. */
+    if (range->from_ns <= end_ns || end_ns == 0)
+        return true;
+    sl_say("--from %s is after the end of the run, which is at %s",
+           sl_format_duration((double)range->from_ns).text,
+           sl_format_duration((double)end_ns).text);
+    return false;
 }
 
-static void finish_nursery(sl_profile *profile)
+static bool add_next(sl_profile *profile, sl_input_set *inputs)
 {
-    if (profile->nursery.spells.count == 0)
-        return;
-    uint64_t *offsets_ns = sl_zeroed(profile->processes.count, sizeof *offsets_ns);
-    for (size_t i = 0; i < profile->processes.count; i++)
-        offsets_ns[i] = sl_profile_offset_ns(profile, sl_profile_process(profile, i));
-    sl_nursery_profile_finish(&profile->nursery, offsets_ns, profile->processes.count);
-    free(offsets_ns);
+    sl_recording recording;
+    const char *path = NULL;
+    char *error = sl_input_set_open_next(inputs, &recording, &path);
+    if (error)
+        sl_say("%s: %s", path, error);
+    bool is_added = !error && sl_profile_add(profile, &recording, path);
+    sl_recording_free(&recording);
+    free(error);
+    return is_added;
+}
+
+bool sl_profile_read(sl_profile *profile, char *const *paths, size_t count, bool is_lenient)
+{
+    sl_input_set inputs = sl_input_set_new(paths, count);
+    SL_FOR_EACH (const sl_input_file, file, &inputs.files)
+        sl_append(&profile->expected, &file->identity);
+    bool are_read = !profile->filter.has_range || fit_range(profile, &inputs);
+    while (sl_input_set_has_more(&inputs) && (are_read || is_lenient))
+        are_read &= add_next(profile, &inputs);
+    sl_input_set_free(&inputs);
+    if (!are_read || profile->processes.count > 0 || profile->filter.pid_count == 0)
+        return are_read;
+    sl_say("--pid %u is in none of these recordings", (unsigned)profile->filter.pids[0]);
+    return false;
 }
 
 void sl_profile_finish(sl_profile *profile)
 {
-    for (size_t i = 0; i < profile->rankings.count; i++)
-        sl_ranking_finish(sl_vector_at(&profile->rankings, i));
+    SL_FOR_EACH (sl_ranking, ranking, &profile->rankings)
+        sl_ranking_finish(ranking);
     sl_gc_profile_finish(&profile->gc);
-    finish_nursery(profile);
+    sl_nursery_profile_finish(&profile->nursery);
     sl_heap_profile_finish(&profile->heap);
-    sl_warnings_gather(profile);
 }
 
-void sl_profile_free(sl_profile *profile)
-{
-    for (size_t i = 0; i < profile->rankings.count; i++)
-        sl_ranking_free(sl_vector_at(&profile->rankings, i));
-    for (size_t i = 0; i < profile->processes.count; i++) {
-        sl_process *process = sl_vector_at(&profile->processes, i);
-        free(process->file);
-        free(process->runtime);
-        free(process->program);
-        free(process->stacks);
-        sl_free_texts(&process->warnings);
-    }
-    sl_gc_profile_free(&profile->gc);
-    sl_vector_free(&profile->nursery.spells);
-    sl_time_profile_free(&profile->time);
-    sl_heap_profile_free(&profile->heap);
-    sl_vector_free(&profile->expected);
-    sl_vector_free(&profile->rankings);
-    sl_vector_free(&profile->processes);
-    sl_free_texts(&profile->warnings);
-}
+/* ---- Questions ---- */
 
-bool sl_profile_has_objects(const sl_profile *profile)
+bool sl_profile_has(const sl_profile *profile, const sl_measure *measure)
 {
-    for (size_t i = 0; i < profile->processes.count; i++) {
-        if (sl_profile_process(profile, i)->interval > 0)
+    SL_FOR_EACH (const sl_process, process, &profile->processes) {
+        if (sl_process_has(process, measure))
             return true;
     }
     return false;
+}
+
+bool sl_profile_samples_objects(const sl_profile *profile)
+{
+    SL_FOR_EACH (const sl_process, process, &profile->processes) {
+        if (process->interval > 1)
+            return true;
+    }
+    return false;
+}
+
+bool sl_profile_times_objects(const sl_profile *profile)
+{
+    SL_FOR_EACH (const sl_process, process, &profile->processes) {
+        if (process->interval > 0 && process->time_mode != SL_TIME_OFF)
+            return true;
+    }
+    return false;
+}
+
+bool sl_profile_has_errors(const sl_profile *profile, const sl_measure *measure)
+{
+    return measure->subject->mode == SL_MODE_ALLOC && sl_profile_samples_objects(profile);
+}
+
+bool sl_profile_is_estimated(const sl_profile *profile, const sl_measure *measure)
+{
+    return measure->subject->has_totals || sl_profile_has_errors(profile, measure);
+}
+
+bool sl_profile_counts(const sl_profile *profile, const sl_process *process,
+                       const sl_measure *measure)
+{
+    return measure->timing != SL_TIMING_LEVEL ||
+           !(profile->filter.has_range ? process->has_exited : process->is_replaced);
+}
+
+const char *sl_profile_time_mode(const sl_profile *profile)
+{
+    if (profile->has_time_mode[SL_TIME_CPU])
+        return profile->has_time_mode[SL_TIME_WALL] ? "cpu and wall" : "cpu";
+    return profile->has_time_mode[SL_TIME_WALL] ? "wall" : "off";
 }

@@ -1,14 +1,13 @@
 #include "analysis/warnings.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
-#include <string.h>
 
 #include "analysis/growth.h"
-#include "util/alloc.h"
 
 enum {
     PIDS_NAMED = 3,
+    /* Checkpoints are about 100 ms apart, and a busy machine delays them. */
+    NOTABLE_CUT_NS = 300000000,
 };
 
 typedef struct {
@@ -17,19 +16,25 @@ typedef struct {
 } audience;
 
 typedef struct {
+    const sl_profile *profile;
+    const sl_measure *lead;
+    unsigned shown;
     sl_string_set texts;
     sl_vector audiences; /* for the texts from id 1 */
 } gathering;
 
 static void warn(gathering *all, const sl_process *process, const char *text)
 {
-    uint32_t id = sl_need_id(sl_string_set_intern(&all->texts, text, strlen(text)));
-    if (id > all->audiences.count)
-        sl_need(sl_vector_extend(&all->audiences, 1));
-    audience *concerned = sl_vector_at(&all->audiences, id - 1);
+    audience *concerned = sl_reach(&all->audiences, sl_intern_text(&all->texts, text) - 1);
     if (concerned->count < PIDS_NAMED)
         concerned->pids[concerned->count] = process->pid;
     concerned->count++;
+}
+
+static void warn_and_free(gathering *all, const sl_process *process, char *text)
+{
+    warn(all, process, text);
+    free(text);
 }
 
 static char *describe_ending(const sl_process *process)
@@ -57,86 +62,87 @@ static const char *describe_liveness(const sl_process *process)
                : "live is as of its last GC, a minor one that leaves old garbage";
 }
 
-static bool asks_only_for_growth(const sl_profile *profile)
+static bool leads_with(const gathering *all, sl_mode mode)
 {
-    return profile->rankings.count == 1 &&
-           sl_profile_ranking(profile, 0)->query.measure == SL_MEASURE_GROWTH;
+    return all->lead->subject->mode == mode;
 }
 
-static bool leads_with(const sl_profile *profile, sl_subject subject)
+static bool shows(const gathering *all, sl_measure_id measure)
 {
-    return profile->rankings.count > 0 && sl_profile_ranking(profile, 0)->query.subject == subject;
+    return all->shown & sl_measure_bit(&sl_measures[measure]);
 }
 
-static bool asks_for_time(const sl_profile *profile)
+static void warn_of_lacks(gathering *all, const sl_process *process)
 {
-    for (size_t i = 0; i < profile->rankings.count; i++) {
-        if (sl_profile_ranking(profile, i)->query.subject == SL_OF_TIME)
-            return true;
-    }
-    return false;
-}
-
-static void warn_of_lacks(gathering *all, const sl_profile *profile, const sl_process *process)
-{
-    bool shows_its_time = process->time_mode != SL_TIME_OFF && asks_for_time(profile);
-    if (process->interval == 0 && leads_with(profile, SL_OF_OBJECTS) && !shows_its_time)
+    const sl_profile *profile = all->profile;
+    bool shows_its_time = process->time_mode != SL_TIME_OFF && shows(all, SL_MEASURE_TIME);
+    if (process->interval == 0 && leads_with(all, SL_MODE_ALLOC) && !shows_its_time)
         warn(all, process, "no allocations were recorded (--alloc off)");
-    if (process->time_mode == SL_TIME_OFF &&
-        (leads_with(profile, SL_OF_TIME) || leads_with(profile, SL_OF_COMPILATIONS)))
+    if (process->time_mode == SL_TIME_OFF && leads_with(all, SL_MODE_TIME))
         warn(all, process, "no time was recorded; run it with --time cpu or --time wall");
-    if (shows_its_time && process->time_mode == SL_TIME_WALL && profile->time.has_mode[SL_TIME_CPU])
+    if (shows_its_time && process->time_mode == SL_TIME_WALL && profile->has_time_mode[SL_TIME_CPU])
         warn(all, process, "its wall time is added to other processes' CPU time");
     if (process->cycles_by_chance && process->watched_by_chance < SL_WATCHES_TO_TRUST &&
-        leads_with(profile, SL_OF_OBJECTS))
+        leads_with(all, SL_MODE_ALLOC))
         warn(all, process,
              "too few of its GC cycles were watched, so its estimates are rough; give it longer, "
              "or use --alloc sampled");
     if (profile->wants_heap && !process->has_survey)
         warn(all, process, "it had no major GC, so its pages were not surveyed");
-    if (asks_only_for_growth(profile) && process->growth_collections < SL_GROWTH_HIGHS)
+    if (all->lead == &sl_measures[SL_MEASURE_GROWTH] && !profile->filter.has_range &&
+        process->growth_collections < SL_GROWTH_HIGHS)
         warn(all, process, "too few collections to tell steady growth from loading");
 }
 
-static void warn_of_pieces(gathering *all, const sl_profile *profile, const sl_process *process)
+static void warn_of_range(gathering *all, const sl_process *process)
+{
+    if (process->longest_cut_ns > NOTABLE_CUT_NS && leads_with(all, SL_MODE_ALLOC))
+        warn_and_free(all, process,
+                      sl_format("at the range's ends, allocations are timed only to within %s, and "
+                                "are spread evenly over that",
+                                sl_format_duration((double)process->longest_cut_ns).text));
+    if (process->has_exited && shows(all, SL_MEASURE_LIVE) && !process->is_replaced)
+        warn(all, process, "ended before the range did, so nothing of it is alive");
+}
+
+static void warn_of_pieces(gathering *all, const sl_process *process)
 {
     bool has_gap = process->is_replaced && process->ending == SL_ENDING_ROTATED;
-    if (profile->is_part_of_whole && !has_gap)
+    if (all->profile->is_part_of_whole && !has_gap)
         return;
     unsigned first = process->first_piece;
     unsigned last = process->last_piece;
     char *which =
         first == last ? sl_format("piece %u", first) : sl_format("pieces %u to %u", first, last);
-    char *text =
+    warn_and_free(
+        all, process,
         has_gap
             ? sl_format("there is a gap after %s; live, peak and growth are of what follows it",
                         which)
-            : sl_format("this is only %s of its recording, with all that was alive then", which);
-    warn(all, process, text);
-    free(text);
+            : sl_format("this is only %s of its recording, with all that was alive then", which));
     free(which);
 }
 
-static void warn_of_process(gathering *all, const sl_profile *profile, const sl_process *process)
+static void warn_of_process(gathering *all, const sl_process *process)
 {
-    for (size_t i = 0; i < process->warnings.count; i++)
-        warn(all, process, *(char **)sl_vector_at(&process->warnings, i));
+    SL_FOR_EACH (char *, text, &process->warnings)
+        warn(all, process, *text);
     if (process->first_piece > 1 || process->ending == SL_ENDING_ROTATED)
-        warn_of_pieces(all, profile, process);
+        warn_of_pieces(all, process);
     if (process->is_replaced && process->ending == SL_ENDING_ABRUPT) {
         warn(all, process, "replaced by exec; what it allocated before that is not live");
     } else if (process->ending != SL_ENDING_COMPLETE && process->ending != SL_ENDING_ROTATED) {
         char *ending = describe_ending(process);
         bool is_of_time = process->time_mode != SL_TIME_OFF &&
-                          (process->interval == 0 || leads_with(profile, SL_OF_TIME));
-        char *text =
+                          (process->interval == 0 || all->lead->subject->has_totals);
+        warn_and_free(
+            all, process,
             sl_format("incomplete (%s); %s", ending,
-                      is_of_time ? "its last samples are missing" : describe_liveness(process));
-        warn(all, process, text);
-        free(text);
+                      is_of_time ? "its last samples are missing" : describe_liveness(process)));
         free(ending);
     }
-    warn_of_lacks(all, profile, process);
+    warn_of_lacks(all, process);
+    warn_of_range(all, process);
 }
 
 static char *address(const audience *concerned, const char *text)
@@ -153,16 +159,37 @@ static char *address(const audience *concerned, const char *text)
                      concerned->count - 2, text);
 }
 
-void sl_warnings_gather(sl_profile *profile)
+static void warn_of_filter(sl_profile *profile, const sl_measure *lead)
 {
-    gathering all = {sl_string_set_new(), SL_VECTOR_OF(audience)};
-    for (size_t i = 0; i < profile->processes.count; i++)
-        warn_of_process(&all, profile, sl_profile_process(profile, i));
-    for (uint32_t id = 1; id <= all.audiences.count; id++) {
-        char *text =
-            address(sl_vector_at(&all.audiences, id - 1), sl_string_set_at(&all.texts, id));
-        sl_need(sl_vector_push(&profile->warnings, &text));
+    const sl_filter *filter = &profile->filter;
+    if (filter->has_range && lead->timing == SL_TIMING_WHOLE_RUN)
+        sl_append_text(&profile->warnings,
+                       sl_format("\"%s\" is of the whole run; --from and --to don't narrow it",
+                                 lead->heading));
+    for (size_t i = 0; i < filter->pid_count; i++) {
+        bool is_found = false;
+        SL_FOR_EACH (const sl_process, process, &profile->processes)
+            is_found |= process->pid == filter->pids[i];
+        if (!is_found)
+            sl_append_text(
+                &profile->warnings,
+                sl_format("pid %" PRIu32 " is in none of these recordings", filter->pids[i]));
     }
+    if (filter->label && !profile->has_label)
+        sl_append_text(&profile->warnings,
+                       sl_format("nothing has the label %s; --by label lists those that there are",
+                                 filter->label));
+}
+
+void sl_profile_warn(sl_profile *profile, const sl_measure *lead, unsigned shown)
+{
+    gathering all = {profile, lead, shown, sl_string_set_new(), SL_VECTOR_OF(audience)};
+    warn_of_filter(profile, lead);
+    SL_FOR_EACH (const sl_process, process, &profile->processes)
+        warn_of_process(&all, process);
+    for (uint32_t id = 1; id <= all.audiences.count; id++)
+        sl_append_text(&profile->warnings, address(sl_vector_at(&all.audiences, id - 1),
+                                                   sl_string_set_at(&all.texts, id)));
     sl_string_set_free(&all.texts);
     sl_vector_free(&all.audiences);
 }

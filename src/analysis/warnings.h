@@ -1,10 +1,11 @@
-/* Says in words what a profile's figures leave out. Every report prints these. */
+/* Says what a profile's recordings lack, once for all the processes that lack the same. */
 #ifndef SL_ANALYSIS_WARNINGS_H
 #define SL_ANALYSIS_WARNINGS_H
 
 #include "analysis/profile.h"
 
-/* Fills `profile->warnings`. Processes with the same warning share one. */
-void sl_warnings_gather(sl_profile *profile);
+/* Sets the profile's warnings, for an output that leads with one measure and has those in `shown`.
+ */
+void sl_profile_warn(sl_profile *profile, const sl_measure *lead, unsigned shown);
 
 #endif

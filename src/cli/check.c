@@ -6,6 +6,7 @@
 #include "base/message.h"
 #include "cli/choices.h"
 #include "cli/command.h"
+#include "cli/filter_options.h"
 #include "cli/recordings.h"
 #include "compare/budget_check.h"
 #include "util/alloc.h"
@@ -18,19 +19,17 @@ enum {
 typedef struct {
     sl_budget_check check;
     sl_vector paths; /* char * */
+    sl_filter_options filters;
     uint32_t top;
     bool wants_json;
     bool wants_help;
 } request;
 
 static const struct option known_options[] = {
-    {"budget", required_argument, NULL, 'b'},
-    {"app", no_argument, NULL, 'a'},
-    {"top", required_argument, NULL, 't'},
-    {"allow-incomplete", no_argument, NULL, 'i'},
-    {"json", no_argument, NULL, 'j'},
-    {"help", no_argument, NULL, 'h'},
-    {NULL, 0, NULL, 0},
+    {"budget", required_argument, NULL, 'b'}, {"app", no_argument, NULL, 'a'},
+    {"top", required_argument, NULL, 't'},    {"allow-incomplete", no_argument, NULL, 'i'},
+    {"json", no_argument, NULL, 'j'},         SL_FILTER_OPTIONS,
+    {"help", no_argument, NULL, 'h'},         {NULL, 0, NULL, 0},
 };
 
 static void print_help(FILE *out)
@@ -49,12 +48,13 @@ static void print_help(FILE *out)
           "  gc total   <= 800 ms                         # also gc count and gc longest\n"
           "  gc p99     <= 15 ms\n"
           "\n"
-          "  --budget FILE        the limits\n"
-          "  --app                list the nearest lines of your own code, not gems or the stdlib\n"
-          "  --top N              sites to list for a failure (10), or 0 for all\n"
-          "  --allow-incomplete   judge a recording that was cut short or has gaps\n"
-          "  --json               one JSON object\n",
+          "  --budget FILE      the limits\n"
+          "  --app              list the nearest lines of your own code, not gems or the stdlib\n"
+          "  --top N            sites to list for a failure (10), or 0 for all\n"
+          "  --allow-incomplete  judge a recording that was cut short or has gaps\n"
+          "  --json             one JSON object\n",
           out);
+    sl_print_filter_help(out, "sites");
 }
 
 static bool apply_option(request *wanted, int option)
@@ -69,7 +69,9 @@ static bool apply_option(request *wanted, int option)
     }
     if (option == 'b')
         wanted->check.budget_name = optarg;
-    return option == 't' ? sl_choose_top(&wanted->top, optarg) : option != '?';
+    if (option == 't')
+        return sl_choose_top(&wanted->top, optarg);
+    return option != '?' && sl_filter_options_apply(&wanted->filters, option, optarg);
 }
 
 static bool parse(request *wanted, int argc, char **argv)
@@ -78,10 +80,8 @@ static bool parse(request *wanted, int argc, char **argv)
         if (!apply_option(wanted, option))
             return false;
     }
-    for (int i = optind; i < argc; i++) {
-        if (!sl_recordings_add(&wanted->paths, argv[i]))
-            return false;
-    }
+    if (!sl_recordings_add_all(&wanted->paths, argv + optind, argc - optind))
+        return false;
     if (wanted->wants_help || (wanted->paths.count > 0 && wanted->check.budget_name))
         return true;
     sl_say("name recordings and a budget, as in: slotlight check app.slot --budget budget.txt");
@@ -107,7 +107,7 @@ static int judge(request *wanted, const sl_budget *budget)
     sl_budget_check *check = &wanted->check;
     bool is_fine = sl_budget_check_run(check, budget, wanted->paths.items, wanted->paths.count);
     if (is_fine && wanted->wants_json)
-        is_fine = sl_budget_check_print_json(check, wanted->top, stdout);
+        sl_budget_check_print_json(check, wanted->top, stdout);
     else if (is_fine)
         sl_budget_check_print(check, wanted->top, stdout);
     int status = check->failures ? EXIT_OVER_BUDGET : 0;
@@ -134,8 +134,10 @@ static int answer(request *wanted)
 
 static int run(int argc, char **argv)
 {
-    request wanted = {.paths = SL_VECTOR_OF(char *), .top = DEFAULT_TOP};
+    request wanted = {
+        .check.filter = &wanted.filters.filter, .paths = SL_VECTOR_OF(char *), .top = DEFAULT_TOP};
     int status = parse(&wanted, argc, argv) ? answer(&wanted) : SL_EXIT_BAD_USAGE;
+    sl_filter_options_free(&wanted.filters);
     sl_free_texts(&wanted.paths);
     return status;
 }

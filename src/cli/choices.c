@@ -5,12 +5,13 @@
 
 #include "base/message.h"
 #include "config/settings.h"
+#include "report/views.h"
 #include "util/unicode.h"
 
 bool sl_choose_view(const sl_view **chosen, const char *name)
 {
     char known[256] = "";
-    for (const sl_view *const *view = sl_views; *view; view++) {
+    for (const sl_view *const *view = sl_views(); *view; view++) {
         *chosen = *view;
         if (strcmp((*view)->name, name) == 0)
             return true;
@@ -21,10 +22,47 @@ bool sl_choose_view(const sl_view **chosen, const char *name)
     return false;
 }
 
-bool sl_choose_order(bool *by_objects, const char *name)
+char *sl_list_measures(void)
 {
-    *by_objects = strcmp(name, "objects") == 0 || strcmp(name, "total") == 0;
-    if (*by_objects || strcmp(name, "bytes") == 0 || strcmp(name, "self") == 0)
+    sl_draft list;
+    sl_draft_open(&list);
+    const char *waiting = NULL;
+    SL_FOR_EACH_MEASURE (measure) {
+        if (!sl_measure_is_exported(measure))
+            continue;
+        if (waiting)
+            fprintf(list.out, "%s%s", ftell(list.out) ? ", " : "", waiting);
+        waiting = measure->view;
+    }
+    fprintf(list.out, " or %s", waiting);
+    return sl_draft_close(&list);
+}
+
+bool sl_choose_measure(const sl_measure **chosen, const char *name)
+{
+    SL_FOR_EACH_MEASURE (measure) {
+        *chosen = measure;
+        if (sl_measure_is_exported(measure) && strcmp(measure->view, name) == 0)
+            return true;
+    }
+    char *known = sl_list_measures();
+    sl_say("--view must be %s, not \"%s\"", known, name);
+    free(known);
+    return false;
+}
+
+void sl_print_measure_choices(void)
+{
+    SL_FOR_EACH_MEASURE (measure) {
+        if (sl_measure_is_exported(measure))
+            puts(measure->view);
+    }
+}
+
+bool sl_choose_order(sl_quantity *order, const char *name)
+{
+    *order = strcmp(name, "objects") == 0 || strcmp(name, "total") == 0 ? SL_COUNT : SL_SIZE;
+    if (*order == SL_COUNT || strcmp(name, "bytes") == 0 || strcmp(name, "self") == 0)
         return true;
     sl_say("--sort must be bytes, objects, self or total, not \"%s\"", name);
     return false;
@@ -65,7 +103,7 @@ void sl_print_names(const char *const *names, size_t count)
 void sl_print_ranking_choices(const char *option)
 {
     if (strcmp(option, "by") == 0)
-        sl_print_names(sl_key_names, SL_KEY_COUNT);
+        sl_print_names(sl_key_names, SL_KEY_OWNER);
     else if (strcmp(option, "sort") == 0)
         puts("bytes\nobjects\nself\ntotal");
 }

@@ -5,6 +5,7 @@
 #include "base/message.h"
 #include "cli/choices.h"
 #include "cli/command.h"
+#include "cli/filter_options.h"
 #include "cli/recordings.h"
 #include "cli/saving.h"
 #include "compare/diff_output.h"
@@ -28,21 +29,19 @@ typedef struct {
     bool wants_json;
     bool wants_help;
     const char *output;
-    char *class_name;
+    sl_filter_options filters;
 } request;
-
-static const char *const views[] = {"allocations", "live", "peak", "growth", "gc", "time"};
 
 static const struct option known_options[] = {
     {"view", required_argument, NULL, 'v'},
     {"by", required_argument, NULL, 'b'},
-    {"class", required_argument, NULL, 'c'},
     {"app", no_argument, NULL, 'a'},
     {"sort", required_argument, NULL, 's'},
     {"top", required_argument, NULL, 't'},
     {"json", no_argument, NULL, 'j'},
     {"output", required_argument, NULL, 'o'},
     {"vs", no_argument, NULL, 'V'},
+    SL_FILTER_OPTIONS,
     {"help", no_argument, NULL, 'h'},
     {NULL, 0, NULL, 0},
 };
@@ -58,34 +57,27 @@ static void print_help(FILE *out)
           "  slotlight diff main.slot branch.slot                    which lines allocate more\n"
           "  slotlight diff main.slot branch.slot --view live --by class   what stays alive\n"
           "  slotlight diff monday/ tuesday/ -o diff.html            a differential flame graph\n"
-          "\n"
-          "  --view VIEW        allocations (the default), live, peak, growth, gc or time\n"
-          "  --by KEY           class, site (the default), method (that of time), file, gem,\n"
+          "\n",
+          out);
+    char *views = sl_list_measures();
+    fprintf(out, "  --view VIEW        %s; the first is the default\n", views);
+    free(views);
+    fputs("  --by KEY           class, site (the default), method (that of time), file, gem,\n"
           "                     thread, stack or label\n"
-          "  --class NAME       only objects of this class\n"
           "  --app              charge the nearest line of your own code, not gems or the stdlib\n"
           "  --sort ORDER       bytes (the default) or objects; for time, self or total\n"
           "  --top N            rows to show, or 0 for all\n"
           "  --json             one JSON object, with all rows unless --top is given\n"
           "  -o, --output OUT   write one HTML page instead; - is standard output\n",
           out);
+    sl_print_filter_help(out, "rows");
 }
 
 static void print_choices(const char *option)
 {
     if (strcmp(option, "view") == 0)
-        sl_print_names(views, SL_COUNT_OF(views));
+        sl_print_measure_choices();
     sl_print_ranking_choices(option);
-}
-
-static bool choose_view(request *wanted, const char *name)
-{
-    for (size_t i = 0; i < SL_COUNT_OF(views); i++) {
-        if (strcmp(views[i], name) == 0)
-            return sl_choose_view(&wanted->diff.view, name);
-    }
-    sl_say("--view must be allocations, live, peak, growth, gc or time, not \"%s\"", name);
-    return false;
 }
 
 static bool apply_option(request *wanted, int option)
@@ -105,36 +97,31 @@ static bool apply_option(request *wanted, int option)
         wanted->has_vs = true;
         return true;
     case 'v':
-        return choose_view(wanted, optarg);
+        return sl_choose_measure(&query->measure, optarg);
     case 'b':
         return sl_choose_key(&query->key, optarg);
     case 's':
-        return sl_choose_order(&query->sorts_by_objects, optarg);
+        return sl_choose_order(&query->order, optarg);
     case 't':
         return sl_choose_top(&wanted->top, optarg);
-    case 'c':
-        query->only_class = sl_choose_class(&wanted->class_name, optarg);
-        return true;
     case 'o':
         wanted->output = optarg;
         return true;
     default:
-        return option != '?';
+        return option != '?' && sl_filter_options_apply(&wanted->filters, option, optarg);
     }
 }
 
 static const char *find_problem(const request *wanted)
 {
     size_t count = wanted->arguments.count;
-    sl_subject subject = wanted->diff.view->subject;
     if (!wanted->has_vs && count > 2)
         return "put --vs between the sides, as in: slotlight diff old/*.slot --vs new/*.slot";
     if (wanted->later == 0 || wanted->later >= count)
         return "name two sides, as in: slotlight diff before.slot after.slot";
-    if (subject != SL_OF_OBJECTS && wanted->diff.query.only_class)
-        return "--class picks objects, and this view has none";
-    if (subject != SL_OF_OBJECTS && wanted->diff.query.key == SL_KEY_PATH)
-        return "only objects have an allocation path; try --by method";
+    if (wanted->diff.query.key == SL_KEY_PATH &&
+        !sl_measure_has_key(wanted->diff.query.measure, SL_KEY_PATH))
+        return "this view has no allocation path; try --by method";
     if (wanted->wants_json && wanted->output)
         return "-o writes a page, and --json prints; give one of them";
     return NULL;
@@ -145,7 +132,7 @@ static bool settle(request *wanted)
     if (!wanted->has_vs)
         wanted->later = 1;
     if (!wanted->has_key)
-        wanted->diff.query.key = wanted->diff.view->default_key;
+        wanted->diff.query.key = wanted->diff.query.measure->subject->default_key;
     uint32_t page_top = wanted->diff.query.key == SL_KEY_STACK ? PAGE_STACKS_TOP : 0;
     if (!wanted->has_top && !wanted->wants_json)
         wanted->top = wanted->output ? page_top : TEXT_TOP;
@@ -153,7 +140,7 @@ static bool settle(request *wanted)
     const char *problem = find_problem(wanted);
     if (problem)
         sl_say("%s", problem);
-    bool is_fine = !problem;
+    bool is_fine = !problem && sl_filter_suits(wanted->diff.filter, wanted->diff.query.measure);
     for (size_t i = 0; is_fine && i < wanted->arguments.count; i++)
         is_fine = sl_recordings_add(&wanted->diff.paths[i < wanted->later ? SL_BEFORE : SL_AFTER],
                                     *(char **)sl_vector_at(&wanted->arguments, i));
@@ -191,26 +178,29 @@ static bool answer(const request *wanted)
     }
     sl_diff diff;
     bool is_fine = sl_diff_make(&diff, &wanted->diff);
-    if (is_fine && wanted->output)
+    if (is_fine && wanted->output) {
         is_fine = save_page(wanted, &diff);
-    else if (is_fine && wanted->wants_json)
-        is_fine = sl_diff_print_json(&diff, wanted->top, stdout);
-    else if (is_fine)
+    } else if (is_fine && wanted->wants_json) {
+        sl_json_writer json = sl_diff_begin_json(&diff, wanted->top, stdout);
+        sl_json_end(&json);
+    } else if (is_fine) {
         sl_diff_print(&diff, wanted->top, stdout);
+    }
     sl_diff_free(&diff);
     return is_fine;
 }
 
 static int run(int argc, char **argv)
 {
-    request wanted = {.diff.paths = {SL_VECTOR_OF(char *), SL_VECTOR_OF(char *)},
+    request wanted = {.diff = {.query.measure = &sl_measures[SL_MEASURE_ALLOCATED],
+                               .filter = &wanted.filters.filter,
+                               .paths = {SL_VECTOR_OF(char *), SL_VECTOR_OF(char *)}},
                       .arguments = SL_VECTOR_OF(char *)};
-    bool is_fine =
-        choose_view(&wanted, "allocations") && parse(&wanted, argc, argv) && answer(&wanted);
+    bool is_fine = parse(&wanted, argc, argv) && answer(&wanted);
     for (size_t side = 0; side < SL_SIDES; side++)
         sl_free_texts(&wanted.diff.paths[side]);
     sl_vector_free(&wanted.arguments);
-    free(wanted.class_name);
+    sl_filter_options_free(&wanted.filters);
     return is_fine ? 0 : SL_EXIT_BAD_USAGE;
 }
 

@@ -3,21 +3,32 @@
 #include <unistd.h>
 
 #include "base/message.h"
+#include "cli/choices.h"
 #include "cli/command.h"
+#include "cli/filter_options.h"
+#include "cli/recordings.h"
 #include "cli/saving.h"
 #include "config/settings.h"
-#include "export/export.h"
+#include "export/formats.h"
 
 typedef struct {
     sl_export_options options;
     const char *output;
+    sl_filter_options filters;
+    sl_vector paths; /* char * */
+    bool wants_help;
 } request;
 
 static const struct option known_options[] = {
-    {"format", required_argument, NULL, 'f'}, {"view", required_argument, NULL, 'v'},
-    {"sort", required_argument, NULL, 's'},   {"at", required_argument, NULL, 'n'},
-    {"rusage", no_argument, NULL, 'r'},       {"output", required_argument, NULL, 'o'},
-    {"help", no_argument, NULL, 'h'},         {NULL, 0, NULL, 0},
+    {"format", required_argument, NULL, 'f'},
+    {"view", required_argument, NULL, 'v'},
+    {"sort", required_argument, NULL, 's'},
+    {"at", required_argument, NULL, 'n'},
+    {"rusage", no_argument, NULL, 'r'},
+    {"output", required_argument, NULL, 'o'},
+    SL_FILTER_OPTIONS,
+    {"help", no_argument, NULL, 'h'},
+    {NULL, 0, NULL, 0},
 };
 
 static void print_help(FILE *out)
@@ -25,7 +36,7 @@ static void print_help(FILE *out)
     fputs("Usage: slotlight export FILE... --format FORMAT [--view VIEW] [-o OUT]\n"
           "\n"
           "Writes recordings in another tool's format, to OUT or else to standard output.\n"
-          "Several files are merged.\n"
+          "Several files, or a folder's, are merged.\n"
           "\n"
           "  slotlight export app.slot --format pprof -o app.pb.gz\n"
           "  slotlight export app.slot --format collapsed --view live | flamegraph.pl >live.svg\n"
@@ -36,8 +47,10 @@ static void print_help(FILE *out)
           out);
     for (const sl_export_format *const *format = sl_export_formats; *format; format++)
         fprintf(out, "      %-13s %s\n", (*format)->name, (*format)->purpose);
+    char *views = sl_list_measures();
+    fprintf(out, "  --view VIEW        %s\n", views);
+    free(views);
     fputs(
-        "  --view VIEW        allocations, live, peak, growth, gc or time\n"
         "                     (default: time if it was recorded, or else allocations)\n"
         "  --sort MEASURE     bytes (the default) or objects; for gc and time, nanoseconds or a "
         "count\n"
@@ -45,14 +58,15 @@ static void print_help(FILE *out)
         "  --rusage           in gc-tsv, add the columns of getrusage\n"
         "  -o, --output OUT\n",
         out);
+    sl_print_filter_help(out, "stacks");
 }
 
 static void print_choices(const char *option)
 {
     for (size_t i = 0; sl_export_formats[i] && strcmp(option, "format") == 0; i++)
         puts(sl_export_formats[i]->name);
-    for (size_t i = 0; i < SL_EXPORT_VIEWS && strcmp(option, "view") == 0; i++)
-        puts(sl_export_views[i].name);
+    if (strcmp(option, "view") == 0)
+        sl_print_measure_choices();
     if (strcmp(option, "sort") == 0)
         puts("bytes\nobjects");
 }
@@ -68,25 +82,13 @@ static bool choose_format(sl_export_options *options, const char *name)
     return false;
 }
 
-static bool choose_view(sl_export_options *options, const char *name)
+static bool choose_quantity(sl_export_options *options, const char *name)
 {
-    options->has_view = true;
-    for (sl_export_view view = 0; view < SL_EXPORT_VIEWS; view++) {
-        options->column.view = view;
-        if (strcmp(sl_export_views[view].name, name) == 0)
-            return true;
-    }
-    sl_say("--view must be allocations, live, peak, growth, gc or time, not \"%s\"", name);
-    return false;
-}
-
-static bool choose_measure(sl_export_options *options, const char *name)
-{
-    options->column.is_count = strcmp(name, "objects") == 0;
-    options->has_measure = options->column.is_count || strcmp(name, "bytes") == 0;
-    if (!options->has_measure)
+    options->column.quantity = strcmp(name, "objects") == 0 ? SL_COUNT : SL_SIZE;
+    options->has_quantity = options->column.quantity == SL_COUNT || strcmp(name, "bytes") == 0;
+    if (!options->has_quantity)
         sl_say("--sort must be bytes or objects, not \"%s\"", name);
-    return options->has_measure;
+    return options->has_quantity;
 }
 
 static bool choose_snapshot(sl_export_options *options, const char *text)
@@ -101,21 +103,22 @@ static bool choose_snapshot(sl_export_options *options, const char *text)
 
 static bool apply_option(request *wanted, int option)
 {
+    wanted->wants_help |= option == 'h';
     wanted->options.wants_rusage |= option == 'r';
     switch (option) {
     case 'f':
         return choose_format(&wanted->options, optarg);
     case 'v':
-        return choose_view(&wanted->options, optarg);
+        return sl_choose_measure(&wanted->options.column.measure, optarg);
     case 's':
-        return choose_measure(&wanted->options, optarg);
+        return choose_quantity(&wanted->options, optarg);
     case 'n':
         return choose_snapshot(&wanted->options, optarg);
     case 'o':
         wanted->output = strcmp(optarg, "-") == 0 ? NULL : optarg;
         return true;
     default:
-        return option != '?';
+        return option != '?' && sl_filter_options_apply(&wanted->filters, option, optarg);
     }
 }
 
@@ -128,30 +131,35 @@ static bool save(const sl_export *export, const char *path)
     return out && sl_save_close(out, path);
 }
 
-static const char *find_problem(const request *wanted, char **paths)
+static const char *find_problem(const request *wanted)
 {
     const sl_export_options *options = &wanted->options;
-    if (!*paths || !options->format)
+    if (wanted->paths.count == 0 || !options->format)
         return "name recordings and a format, as in: slotlight export app.slot --format pprof -o "
                "app.pb.gz";
     if (options->format->is_binary && !wanted->output && isatty(STDOUT_FILENO))
         return "this format is not text; name a file with -o";
     if (options->snapshot && !options->format->has_graph)
         return "--at goes with --format heapsnapshot";
-    if (options->has_measure && options->format->columns == SL_COLUMNS_NONE)
+    if (options->has_quantity && options->format->columns == SL_COLUMNS_NONE)
         return "--sort picks what stacks weigh, and this format has no choice of that";
     return NULL;
 }
 
-static bool answer(const request *wanted, char **paths)
+static bool answer(const request *wanted)
 {
-    const char *problem = find_problem(wanted, paths);
+    if (wanted->wants_help) {
+        print_help(stdout);
+        return true;
+    }
+    const char *problem = find_problem(wanted);
     if (problem) {
         sl_say("%s", problem);
         return false;
     }
     sl_export export;
-    bool is_fine = sl_export_read(&export, wanted->options, paths);
+    bool is_fine =
+        sl_export_read(&export, wanted->options, wanted->paths.items, wanted->paths.count);
     for (size_t i = 0; is_fine && i < export.notes.count; i++)
         sl_say("warning: %s", sl_export_note(&export, i));
     is_fine = is_fine && save(&export, wanted->output);
@@ -161,16 +169,17 @@ static bool answer(const request *wanted, char **paths)
 
 static int run(int argc, char **argv)
 {
-    request wanted = {0};
-    for (int option = 0; (option = sl_next_option(argc, argv, ":o:h", known_options)) != -1;) {
-        if (option == 'h') {
-            print_help(stdout);
-            return 0;
-        }
-        if (!apply_option(&wanted, option))
-            return SL_EXIT_BAD_USAGE;
-    }
-    return answer(&wanted, argv + optind) ? 0 : SL_EXIT_BAD_USAGE;
+    request wanted = {.paths = SL_VECTOR_OF(char *)};
+    bool is_fine = true;
+    for (int option = 0;
+         is_fine && (option = sl_next_option(argc, argv, ":o:h", known_options)) != -1;)
+        is_fine = apply_option(&wanted, option);
+    wanted.options.filter = wanted.filters.filter;
+    is_fine = is_fine && sl_recordings_add_all(&wanted.paths, argv + optind, argc - optind) &&
+              answer(&wanted);
+    sl_filter_options_free(&wanted.filters);
+    sl_free_texts(&wanted.paths);
+    return is_fine ? 0 : SL_EXIT_BAD_USAGE;
 }
 
 const sl_command sl_export_command = {.name = "export",

@@ -128,7 +128,7 @@ static bool answer(const request *wanted)
     sl_graph_report report;
     bool is_fine = sl_graph_report_make(&report, wanted->query);
     if (is_fine && wanted->wants_json)
-        is_fine = sl_graph_report_print_json(&report, stdout);
+        sl_graph_report_print_json(&report, stdout);
     else if (is_fine)
         sl_graph_report_print(&report, stdout);
     sl_graph_report_free(&report);

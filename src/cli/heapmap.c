@@ -5,6 +5,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "analysis/warnings.h"
 #include "base/message.h"
 #include "cli/choices.h"
 #include "cli/command.h"
@@ -110,11 +111,11 @@ static bool save_all(const request *wanted, const sl_recording *recording, sl_he
 static void print_result(const request *wanted, const sl_recording *recording,
                          const sl_heap_picture *picture)
 {
-    sl_report report = {.view = sl_views[0], .profile = sl_profile_new()};
-    sl_profile_add(&report.profile, recording, wanted->file);
-    sl_profile_finish(&report.profile);
-    sl_table_print_heading(&report, stdout);
-    sl_report_free(&report);
+    sl_profile profile = sl_profile_new(NULL);
+    sl_profile_add(&profile, recording, wanted->file);
+    sl_profile_warn(&profile, &sl_measures[SL_MEASURE_GC], 0);
+    sl_table_print_heading(&profile, &sl_measures[SL_MEASURE_GC], stdout);
+    sl_profile_free(&profile);
     if (picture->is_damaged)
         puts("warning: the heap map is damaged, and ends early");
     printf("\nFrames written: %zu, of %u by %u pixels, in rows of %u\nSlots:", picture->frames,

@@ -3,6 +3,7 @@
 #include "cli/command.h"
 #include "config/settings.h"
 #include "export/export.h"
+#include "export/pprof.h"
 #include "push/pusher.h"
 
 enum {

@@ -33,3 +33,12 @@ bool sl_recordings_add(sl_vector *paths, const char *path)
     free(entries);
     return count != 0;
 }
+
+bool sl_recordings_add_all(sl_vector *paths, char *const *given, int count)
+{
+    for (int i = 0; i < count; i++) {
+        if (!sl_recordings_add(paths, given[i]))
+            return false;
+    }
+    return true;
+}

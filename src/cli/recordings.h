@@ -10,4 +10,7 @@
  * files in it. Returns false after one line on stderr if a folder has none. */
 bool sl_recordings_add(sl_vector *paths, const char *path);
 
+/* Adds each of some paths as `sl_recordings_add` does. */
+bool sl_recordings_add_all(sl_vector *paths, char *const *given, int count);
+
 #endif

@@ -160,7 +160,8 @@ static void summarize(const sl_settings *settings, const sl_vector *files)
 {
     sl_query query = {.key = sl_summary_view.default_key};
     uint32_t top = settings->has_top ? settings->top : sl_summary_view.default_top;
-    sl_report report = sl_report_new(&sl_summary_view, query, top);
+    sl_report report;
+    sl_report_init(&report, &sl_summary_view, query, NULL, top);
     sl_report_add_own_files(&report, files, true);
     sl_report_finish(&report);
     if (report.profile.processes.count > 0) {

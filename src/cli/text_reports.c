@@ -16,8 +16,8 @@
 #include "reader/moved_files.h"
 #include "report/summary.h"
 #include "report/threads_view.h"
-#include "report/words.h"
 #include "util/alloc.h"
+#include "util/units.h"
 
 typedef struct {
     sl_report_head head;
@@ -66,8 +66,8 @@ static void print_ending(const sl_text_reports *reports, int pid, const sl_profi
 static bool analyse(const sl_text_reports *reports, const request *wanted, const sl_view *view,
                     sl_report *report)
 {
-    *report = sl_report_new(view, (sl_query){.key = view->default_key},
-                            reports->has_top ? reports->top : sl_threads_view.default_top);
+    sl_report_init(report, view, (sl_query){.key = view->default_key}, NULL,
+                   reports->has_top ? reports->top : sl_threads_view.default_top);
     bool are_read = sl_report_add_own_files(report, &wanted->recordings, false);
     sl_report_finish(report);
     return are_read;
@@ -82,8 +82,8 @@ static bool print_report(const sl_text_reports *reports, const request *wanted, 
     sl_report threads;
     bool is_fine = analyse(reports, wanted, &sl_threads_view, &threads);
     const sl_profile *profile = &threads.profile;
-    bool has_time = !sl_time_profile_is_empty(&profile->time);
-    if (is_fine && (!has_time || profile->time.has_allocation_hooks)) {
+    bool has_time = sl_profile_has_time(profile);
+    if (is_fine && (!has_time || sl_profile_times_objects(profile))) {
         sl_report summary;
         is_fine = analyse(reports, wanted, &sl_summary_view, &summary);
         sl_summary_view.print(&summary, out);

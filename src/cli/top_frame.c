@@ -4,10 +4,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "report/words.h"
 #include "util/alloc.h"
 #include "util/terminal.h"
 #include "util/unicode.h"
+#include "util/units.h"
 
 enum {
     ERROR_WIDTH = 7,
@@ -86,15 +86,14 @@ static size_t print_heading(const sl_top_meter *meter, sl_top_layout layout, FIL
 
 static void print_row(const sl_top_meter *meter, const sl_top_row *row, size_t room, FILE *out)
 {
-    sl_figures rate = {.amount.objects = row->values[SL_TOP_OBJECT_RATE],
-                       .variance.objects = row->rate_variance};
+    double error = sl_error_of((sl_amount){0, row->rate_variance}).count;
     for (sl_top_column column = 0; column < SL_TOP_COLUMNS; column++) {
         double value = row->values[column];
         sl_short_text word =
             columns[column].is_bytes ? sl_format_bytes(value) : sl_format_count(value);
         fprintf(out, " %*s", columns[column].width - 1, word.text);
         if (column == SL_TOP_OBJECT_RATE && meter->is_estimated)
-            fprintf(out, " %*s", ERROR_WIDTH - 1, sl_word_error(&rate, true).text);
+            fprintf(out, " %*s", ERROR_WIDTH - 1, sl_format_error(error, value).text);
     }
     fputs("  ", out);
     sl_terminal_put_end(out, sl_string_set_at(&meter->names, row->name), room);

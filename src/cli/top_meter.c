@@ -5,10 +5,11 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "analysis/warnings.h"
 #include "base/os.h"
 #include "reader/input_set.h"
-#include "report/words.h"
 #include "util/alloc.h"
+#include "util/units.h"
 
 enum {
     OF_ALLOCATED,
@@ -40,13 +41,6 @@ typedef struct {
     bool has_gap;
 } source;
 
-static void *reach(sl_vector *vector, uint32_t index)
-{
-    if (index >= vector->count)
-        sl_need(sl_vector_extend(vector, index + 1 - vector->count));
-    return sl_vector_at(vector, index);
-}
-
 static counts no_counts(void)
 {
     return (counts){.amounts = SL_VECTOR_OF(sl_amount)};
@@ -62,8 +56,8 @@ static void add_counts(counts *sum, const counts *more, double factor)
 {
     for (uint32_t name = 0; name < more->amounts.count; name++) {
         const sl_amount *amount = sl_vector_at(&more->amounts, name);
-        sl_amount_add(reach(&sum->amounts, name),
-                      (sl_amount){factor * amount->objects, factor * amount->bytes});
+        sl_amount_add(sl_reach(&sum->amounts, name),
+                      (sl_amount){factor * amount->size, factor * amount->count});
     }
     sum->collections += factor * more->collections;
     sum->full_collections += factor * more->full_collections;
@@ -80,23 +74,25 @@ static void warn(sl_top_meter *meter, char *text)
 static sl_profile analyse(const sl_top_meter *meter, const sl_recording *recording,
                           const char *path)
 {
-    static const sl_measure measures[] = {SL_MEASURE_ALLOCATED, SL_MEASURE_LIVE, SL_MEASURE_GROWTH};
-    sl_profile profile = sl_profile_new();
+    static const sl_measure_id measures[] = {SL_MEASURE_ALLOCATED, SL_MEASURE_LIVE,
+                                             SL_MEASURE_GROWTH};
+    sl_profile profile = sl_profile_new(NULL);
     for (size_t i = 0; i < SL_COUNT_OF(measures); i++)
-        sl_profile_ask(
-            &profile,
-            (sl_query){.measure = measures[i], .key = meter->key, .to_app = meter->to_app});
+        sl_profile_ask(&profile, (sl_query){.measure = &sl_measures[measures[i]],
+                                            .key = meter->key,
+                                            .to_app = meter->to_app});
     sl_profile_add(&profile, recording, path);
     sl_profile_finish(&profile);
+    sl_profile_warn(&profile, &sl_measures[SL_MEASURE_ALLOCATED], profile.measures);
     return profile;
 }
 
 static sl_top_row *row_of(sl_top_meter *meter, const sl_ranking *ranking, const sl_row *row)
 {
-    char *text = sl_short_name(ranking, row);
+    char *text = sl_ranking_short_name(ranking, row);
     uint32_t name = sl_need_id(sl_string_set_intern(&meter->names, text, strlen(text)));
     free(text);
-    sl_top_row *found = reach(&meter->rows, name);
+    sl_top_row *found = sl_reach(&meter->rows, name);
     found->name = name;
     return found;
 }
@@ -107,7 +103,7 @@ static void count_latest(sl_top_meter *meter, source *from, const sl_profile *pr
     clear(&from->latest);
     for (size_t i = 0; i < ranking->rows.count; i++) {
         const sl_row *row = sl_ranking_row(ranking, i);
-        sl_amount_add(reach(&from->latest.amounts, row_of(meter, ranking, row)->name),
+        sl_amount_add(sl_reach(&from->latest.amounts, row_of(meter, ranking, row)->name),
                       row->figures.amount);
     }
     from->latest.collections = profile->gc.collections;
@@ -144,9 +140,9 @@ static void add_rates(sl_top_meter *meter, const counts *change, double seconds)
 {
     for (uint32_t name = 0; name < change->amounts.count; name++) {
         const sl_amount *amount = sl_vector_at(&change->amounts, name);
-        sl_top_row *row = reach(&meter->rows, name);
-        row->values[SL_TOP_OBJECT_RATE] += fmax(amount->objects, 0) / seconds;
-        row->values[SL_TOP_BYTE_RATE] += fmax(amount->bytes, 0) / seconds;
+        sl_top_row *row = sl_reach(&meter->rows, name);
+        row->values[SL_TOP_OBJECT_RATE] += fmax(amount->count, 0) / seconds;
+        row->values[SL_TOP_BYTE_RATE] += fmax(amount->size, 0) / seconds;
     }
     meter->collection_rate += change->collections / seconds;
     meter->paused_share += change->pause_ns / 1e9 / seconds;
@@ -155,9 +151,9 @@ static void add_rates(sl_top_meter *meter, const counts *change, double seconds)
 static void add_totals(sl_top_meter *meter, const counts *some)
 {
     for (uint32_t name = 0; name < some->amounts.count; name++) {
-        sl_top_row *row = reach(&meter->rows, name);
+        sl_top_row *row = sl_reach(&meter->rows, name);
         row->name = name;
-        row->values[SL_TOP_OBJECTS] += ((sl_amount *)sl_vector_at(&some->amounts, name))->objects;
+        row->values[SL_TOP_OBJECTS] += ((sl_amount *)sl_vector_at(&some->amounts, name))->count;
     }
     meter->collections += some->collections;
     meter->full_collections += some->full_collections;
@@ -170,12 +166,12 @@ static void add_ranking(sl_top_meter *meter, const sl_profile *profile, size_t k
         const sl_figures *figures = &sl_ranking_row(ranking, i)->figures;
         sl_top_row *row = row_of(meter, ranking, sl_ranking_row(ranking, i));
         if (kind == OF_ALLOCATED) {
-            row->rate_variance += figures->variance.objects / (seconds * seconds);
+            row->rate_variance += figures->variance.count / (seconds * seconds);
         } else if (kind == OF_LIVE) {
-            row->values[SL_TOP_LIVE_OBJECTS] += figures->amount.objects;
-            row->values[SL_TOP_LIVE_BYTES] += figures->amount.bytes;
+            row->values[SL_TOP_LIVE_OBJECTS] += figures->amount.count;
+            row->values[SL_TOP_LIVE_BYTES] += figures->amount.size;
         } else {
-            row->values[SL_TOP_GROWTH] += figures->amount.bytes;
+            row->values[SL_TOP_GROWTH] += figures->amount.size;
         }
     }
 }
@@ -188,7 +184,7 @@ static void add_process(sl_top_meter *meter, const sl_recording *recording,
     if (meter->processes++ == 0)
         meter->title = sl_format("%u, %s, %s", process->pid, process->runtime, process->program);
     meter->running += recording->ending == SL_ENDING_RUNNING;
-    meter->is_estimated |= profile->is_estimated;
+    meter->is_estimated |= sl_profile_samples_objects(profile);
     if (notes->count > 0)
         meter->resident_bytes +=
             ((const sl_memory_note *)sl_vector_at(notes, notes->count - 1))->resident_bytes;

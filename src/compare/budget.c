@@ -27,23 +27,41 @@ static const struct {
     sl_unit unit;
     double scale;
 } units[] = {
-    {"k", SL_UNIT_COUNT, 1e3},      {"M", SL_UNIT_COUNT, 1e6},      {"B", SL_UNIT_BYTES, 1},
-    {"bytes", SL_UNIT_BYTES, 1},    {"kB", SL_UNIT_BYTES, 1e3},     {"MB", SL_UNIT_BYTES, 1e6},
-    {"GB", SL_UNIT_BYTES, 1e9},     {"KiB", SL_UNIT_BYTES, 0x1p10}, {"MiB", SL_UNIT_BYTES, 0x1p20},
-    {"GiB", SL_UNIT_BYTES, 0x1p30}, {"ns", SL_UNIT_NS, 1},          {"us", SL_UNIT_NS, 1e3},
-    {"\u00b5s", SL_UNIT_NS, 1e3},   {"\u03bcs", SL_UNIT_NS, 1e3},   {"ms", SL_UNIT_NS, 1e6},
-    {"s", SL_UNIT_NS, 1e9},         {"min", SL_UNIT_NS, 60e9},
+    {"k", SL_UNIT_COUNT, 1e3},
+    {"M", SL_UNIT_COUNT, 1e6},
+    {"B", SL_UNIT_BYTES, 1},
+    {"bytes", SL_UNIT_BYTES, 1},
+    {"kB", SL_UNIT_BYTES, 1e3},
+    {"MB", SL_UNIT_BYTES, 1e6},
+    {"GB", SL_UNIT_BYTES, 1e9},
+    {"KiB", SL_UNIT_BYTES, 0x1p10},
+    {"MiB", SL_UNIT_BYTES, 0x1p20},
+    {"GiB", SL_UNIT_BYTES, 0x1p30},
+    {"ns", SL_UNIT_NANOSECONDS, 1},
+    {"us", SL_UNIT_NANOSECONDS, 1e3},
+    {"\u00b5s", SL_UNIT_NANOSECONDS, 1e3},
+    {"\u03bcs", SL_UNIT_NANOSECONDS, 1e3},
+    {"ms", SL_UNIT_NANOSECONDS, 1e6},
+    {"s", SL_UNIT_NANOSECONDS, 1e9},
+    {"min", SL_UNIT_NANOSECONDS, 60e9},
 };
 
 static const char *const examples[] = {[SL_UNIT_COUNT] = "1,500, 20k or 3M",
                                        [SL_UNIT_BYTES] = "4,096 B, 500 kB, 1.5 MB or 2 GiB",
-                                       [SL_UNIT_NS] = "500 us, 20 ms or 1.5 s"};
+                                       [SL_UNIT_NANOSECONDS] = "500 us, 20 ms or 1.5 s"};
 
-sl_unit sl_figure_unit(sl_figure figure)
+const sl_measure *sl_figure_measure(sl_figure figure)
 {
-    if (figure == SL_FIGURE_BYTES || figure == SL_FIGURE_LIVE_BYTES)
-        return SL_UNIT_BYTES;
-    return figure > SL_FIGURE_GC_COUNT ? SL_UNIT_NS : SL_UNIT_COUNT;
+    if (figure >= SL_FIGURE_GC_COUNT)
+        return &sl_measures[SL_MEASURE_GC];
+    return &sl_measures[figure >= SL_FIGURE_LIVE_OBJECTS ? SL_MEASURE_LIVE : SL_MEASURE_ALLOCATED];
+}
+
+sl_quantity sl_figure_quantity(sl_figure figure)
+{
+    bool is_count = figure == SL_FIGURE_OBJECTS || figure == SL_FIGURE_LIVE_OBJECTS ||
+                    figure == SL_FIGURE_GC_COUNT;
+    return is_count ? SL_COUNT : SL_SIZE;
 }
 
 /* ---- Lines and words ---- */
@@ -165,7 +183,7 @@ static double take_scale(const char **at, sl_unit unit, decimal number)
         if (units[i].unit == unit && take(at, units[i].name))
             return units[i].scale;
     }
-    bool needs_unit = number.divisor > 1 || (unit == SL_UNIT_NS && number.digits > 0);
+    bool needs_unit = number.divisor > 1 || (unit == SL_UNIT_NANOSECONDS && number.digits > 0);
     const char *next = *at;
     return is_parted && !needs_unit && (!*next || take(&next, "in")) ? 1 : 0;
 }
@@ -305,7 +323,8 @@ static char *take_scopes(const char **at, sl_limit *limit)
                             *at);
         if (limit->names[scope])
             return sl_format("a limit has one %s; give each a line", sl_scope_names[scope]);
-        if (scope == SL_SCOPE_CLASS && sl_figure_is_of_gc(limit->figure))
+        if (scope == SL_SCOPE_CLASS &&
+            !sl_measure_has_key(sl_figure_measure(limit->figure), SL_KEY_CLASS))
             return sl_format("a GC has no class; limit it in a method or a label");
         char *error = take_name(at, scope, &limit->names[scope]);
         if (error)

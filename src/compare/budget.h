@@ -4,9 +4,7 @@
 #ifndef SL_COMPARE_BUDGET_H
 #define SL_COMPARE_BUDGET_H
 
-#include <stdbool.h>
-
-#include "base/vector.h"
+#include "analysis/measure.h"
 
 enum {
     SL_BUDGET_BYTES_MAX = 1000000,
@@ -25,12 +23,6 @@ typedef enum {
     SL_FIGURE_GC_PERCENTILE,
     SL_FIGURE_COUNT,
 } sl_figure;
-
-typedef enum {
-    SL_UNIT_COUNT,
-    SL_UNIT_BYTES,
-    SL_UNIT_NS,
-} sl_unit;
 
 typedef enum {
     SL_SCOPE_CLASS,
@@ -62,16 +54,13 @@ typedef struct {
 sl_budget sl_budget_parse(const char *bytes, size_t size);
 void sl_budget_free(sl_budget *budget);
 
-sl_unit sl_figure_unit(sl_figure figure);
+/* The measure that a figure is of, and which of its quantities. */
+const sl_measure *sl_figure_measure(sl_figure figure);
+sl_quantity sl_figure_quantity(sl_figure figure);
 
-static inline bool sl_figure_is_of_gc(sl_figure figure)
+static inline sl_unit sl_figure_unit(sl_figure figure)
 {
-    return figure >= SL_FIGURE_GC_COUNT;
-}
-
-static inline bool sl_figure_is_live(sl_figure figure)
-{
-    return figure == SL_FIGURE_LIVE_OBJECTS || figure == SL_FIGURE_LIVE_BYTES;
+    return sl_figure_measure(figure)->subject->quantities[sl_figure_quantity(figure)].unit;
 }
 
 #endif

@@ -1,15 +1,9 @@
 #include "compare/budget_check.h"
 
 #include <math.h>
-#include <stdlib.h>
-#include <string.h>
 
-#include "analysis/charging.h"
+#include "analysis/warnings.h"
 #include "base/message.h"
-#include "compare/odds.h"
-#include "report/gc_view.h"
-#include "report/nursery_views.h"
-#include "util/alloc.h"
 
 /* If none was sampled, there are fewer than this many samples' worth, 19 times out of 20. */
 #define UNSEEN_SAMPLES 3.0
@@ -21,60 +15,39 @@ typedef struct {
     char *gap_in_objects;
     char *gap_in_collections;
     char *gap_in_stacks;
-    double odds;
 } reading;
 
 /* ---- Measuring ---- */
-
-static void add_objects(sl_verdict *verdict, const sl_recording *recording, sl_census census,
-                        const bool *is_in)
-{
-    const sl_usage *all = census.usages;
-    census.usages = sl_zeroed(recording->origins.count, sizeof *all);
-    for (size_t i = 0; i < recording->origins.count; i++) {
-        if (is_in[((const sl_origin *)sl_vector_at(&recording->origins, i))->stack])
-            census.usages[i] = all[i];
-    }
-    sl_ranking_add(&verdict->sites, recording, &census);
-    free(census.usages);
-}
-
-/* Returns the time in those of a cycle's pauses that are over the limit. */
-static double add_pauses(sl_verdict *verdict, const sl_recording *recording, size_t index)
-{
-    const sl_cycle *cycle = sl_vector_at(&recording->cycles, index);
-    bool is_last = index + 1 == recording->cycles.count;
-    size_t end = is_last ? recording->pauses.count : cycle[1].first_pause;
-    double over_ns = 0;
-    for (size_t i = cycle->first_pause; i < end; i++) {
-        double ns = (double)((sl_gc_pause *)sl_vector_at(&recording->pauses, i))->duration_ns;
-        sl_need(sl_vector_push(&verdict->pauses, &ns));
-        over_ns += ns > verdict->limit->most ? ns : 0;
-    }
-    return over_ns;
-}
 
 static bool is_of_one_pause(const sl_limit *limit)
 {
     return limit->figure == SL_FIGURE_GC_LONGEST || limit->figure == SL_FIGURE_GC_PERCENTILE;
 }
 
-static void add_collections(sl_verdict *verdict, const sl_recording *recording,
-                            const sl_census *census, const bool *is_in)
+static bool is_of_objects(const sl_limit *limit)
 {
-    sl_recording part = *recording;
-    part.cycles = SL_VECTOR_OF(sl_cycle);
-    for (size_t i = 0; i < recording->cycles.count; i++) {
-        sl_cycle cycle = *(sl_cycle *)sl_vector_at(&recording->cycles, i);
-        if (cycle.is_closing || !is_in[cycle.stack])
+    return sl_figure_measure(limit->figure)->subject->mode == SL_MODE_ALLOC;
+}
+
+static void add_pauses(sl_verdict *verdict, const sl_timeline *timeline)
+{
+    sl_cost_table over = sl_cost_table_new(SL_ONE_PERIOD);
+    SL_FOR_EACH (const sl_timed_collection, collection, &timeline->collections) {
+        if (!sl_cell_filter_keeps(&verdict->long_pauses.scope, &collection->cell))
             continue;
-        if (is_of_one_pause(verdict->limit))
-            cycle.pause_ns = add_pauses(verdict, recording, i);
-        if (!is_of_one_pause(verdict->limit) || cycle.pause_ns > 0)
-            sl_need(sl_vector_push(&part.cycles, &cycle));
+        double over_ns = 0;
+        SL_FOR_EACH (const sl_gc_pause, pause, &collection->pauses) {
+            double ns = (double)pause->duration_ns;
+            sl_append(&verdict->pauses, &ns);
+            over_ns += ns > verdict->limit->most ? ns : 0;
+        }
+        if (over_ns > 0)
+            sl_cost_table_add(&over, verdict->long_pauses.query.measure,
+                              (sl_cost_key){sl_intern(&over.cells, &collection->cell), 0},
+                              (sl_cost_sum){{over_ns, 1}, .part_value = collection->cell.part});
     }
-    sl_ranking_add(&verdict->sites, &part, census);
-    sl_vector_free(&part.cycles);
+    free(sl_ranking_add(&verdict->long_pauses, &over));
+    sl_cost_table_free(&over);
 }
 
 static void note(char **gap, const sl_recording *recording, const char *text)
@@ -98,74 +71,57 @@ static void note_gaps(reading *read, const sl_recording *recording)
     }
 }
 
-static void see(void *context, const sl_recording *recording, const sl_census *census)
+static bool add_recording(void *context, sl_aggregation *aggregation)
 {
     reading *read = context;
     sl_budget_check *check = read->check;
-    note_gaps(read, recording);
-    read->odds = fmax(read->odds, sl_longest_odds(recording));
-    sl_vocabulary_add(&check->known, recording);
-    for (size_t i = 0; i < check->verdicts.count; i++) {
-        sl_verdict *verdict = sl_vector_at(&check->verdicts, i);
-        bool *is_in = sl_scope_stacks(verdict->limit, recording);
-        if (sl_figure_is_of_gc(verdict->limit->figure))
-            add_collections(verdict, recording, census, is_in);
-        else
-            add_objects(verdict, recording, *census, is_in);
-        free(is_in);
+    note_gaps(read, aggregation->reader.recording);
+    sl_vocabulary_add(&check->known, aggregation->reader.recording);
+    SL_FOR_EACH (sl_verdict, verdict, &check->verdicts) {
+        if (is_of_one_pause(verdict->limit))
+            add_pauses(verdict,
+                       &sl_profile_process(&check->profile, aggregation->process)->timeline);
     }
+    return true;
 }
 
 /* ---- Judging ---- */
 
-static int compare_pauses(const void *left, const void *right)
-{
-    double difference = *(const double *)left - *(const double *)right;
-    return (difference > 0) - (difference < 0);
-}
-
-static double measure_collections(sl_verdict *verdict)
-{
-    if (verdict->limit->figure == SL_FIGURE_GC_COUNT)
-        return verdict->sites.total.collections;
-    if (verdict->limit->figure == SL_FIGURE_GC_TOTAL)
-        return verdict->sites.total.pause_ns;
-    sl_vector_sort(&verdict->pauses, compare_pauses);
-    return sl_gc_profile_percentile(&(sl_gc_profile){.durations = verdict->pauses},
-                                    verdict->limit->percentile / 100);
-}
-
-static void measure(sl_verdict *verdict, double odds)
+static void measure(sl_verdict *verdict, const sl_profile *profile, const sl_ranking *sites)
 {
     enum {
         SMALLEST_OBJECT = 16
     };
-    sl_ranking_finish(&verdict->sites);
-    const sl_figures *total = &verdict->sites.total;
-    if (sl_figure_is_of_gc(verdict->limit->figure)) {
-        verdict->value = measure_collections(verdict);
-    } else {
-        bool is_count = sl_figure_unit(verdict->limit->figure) == SL_UNIT_COUNT;
-        sl_amount error = sl_figures_error(total);
-        verdict->value = round(is_count ? total->amount.objects : total->amount.bytes);
-        verdict->error = is_count ? error.objects : error.bytes;
-        if (verdict->value == 0 && odds > 1)
-            verdict->error = UNSEEN_SAMPLES * odds * (is_count ? 1 : SMALLEST_OBJECT);
+    const sl_limit *limit = verdict->limit;
+    sl_quantity quantity = sl_figure_quantity(limit->figure);
+    verdict->sites = sites;
+    verdict->value = round(sl_amount_of(sites->total.amount, quantity));
+    verdict->error = sl_amount_of(sl_error_of(sites->total.variance), quantity);
+    if (verdict->value == 0 && sl_profile_has_errors(profile, sites->query.measure))
+        verdict->error =
+            UNSEEN_SAMPLES * profile->longest_odds * (quantity == SL_COUNT ? 1 : SMALLEST_OBJECT);
+    if (is_of_one_pause(limit)) {
+        sl_durations_sort(&verdict->pauses);
+        verdict->value = sl_durations_percentile(&verdict->pauses, limit->percentile / 100);
+        sl_ranking_finish(&verdict->long_pauses);
+        verdict->sites = &verdict->long_pauses;
     }
-    verdict->is_over = verdict->value > verdict->limit->most;
-    verdict->is_close = fabs(verdict->value - verdict->limit->most) < verdict->error;
+    verdict->is_over = verdict->value > limit->most;
+    verdict->is_close = fabs(verdict->value - limit->most) < verdict->error;
 }
 
 static const char *find_gap(const reading *read, const sl_limit *limit)
 {
-    const char *label = limit->names[SL_SCOPE_LABEL];
+    const sl_filter *filter = &read->check->profile.filter;
+    const char *label = limit->names[SL_SCOPE_LABEL] ? limit->names[SL_SCOPE_LABEL] : filter->label;
     if (read->gap_in_stacks &&
-        (label || limit->names[SL_SCOPE_METHOD] || limit->names[SL_SCOPE_CLASS]))
+        (label || limit->names[SL_SCOPE_METHOD] || limit->names[SL_SCOPE_CLASS] ||
+         filter->class_name || filter->thread || filter->match))
         return read->gap_in_stacks;
     if (label && *label != '(' &&
         sl_vocabulary_has(&read->check->known, SL_SCOPE_LABEL, "(other labels)"))
         return "there were too many labels to tell them all apart";
-    return sl_figure_is_of_gc(limit->figure) ? read->gap_in_collections : read->gap_in_objects;
+    return is_of_objects(limit) ? read->gap_in_objects : read->gap_in_collections;
 }
 
 static bool has_names(const sl_budget_check *check, sl_verdict *verdict)
@@ -191,7 +147,7 @@ static bool has_names(const sl_budget_check *check, sl_verdict *verdict)
 /* What is to be said of its file, or NULL. The last piece knows all that is alive. */
 static const char *find_lack(const sl_process *process, const sl_limit *limit)
 {
-    bool is_live = sl_figure_is_live(limit->figure);
+    bool is_live = sl_figure_measure(limit->figure)->timing == SL_TIMING_LEVEL;
     if (process->is_replaced && (is_live || process->ending == SL_ENDING_ABRUPT))
         return NULL;
     if (process->ending == SL_ENDING_ROTATED || (process->first_piece > 1 && !is_live))
@@ -205,15 +161,15 @@ static const char *find_lack(const sl_process *process, const sl_limit *limit)
 static bool can_answer(const reading *read, const sl_limit *limit)
 {
     const sl_budget_check *check = read->check;
-    if (read->lack_of_objects && !sl_figure_is_of_gc(limit->figure)) {
+    if (read->lack_of_objects && is_of_objects(limit)) {
         sl_say("%s, line %zu can't be answered: %s", check->budget_name, limit->line,
                read->lack_of_objects);
         return false;
     }
     const char *gap = find_gap(read, limit);
     const char *file = "";
-    for (size_t i = 0; !gap && i < check->report.profile.processes.count; i++) {
-        const sl_process *process = sl_profile_process(&check->report.profile, i);
+    for (size_t i = 0; !gap && i < check->profile.processes.count; i++) {
+        const sl_process *process = sl_profile_process(&check->profile, i);
         gap = find_lack(process, limit);
         file = process->file;
     }
@@ -224,10 +180,31 @@ static bool can_answer(const reading *read, const sl_limit *limit)
     return false;
 }
 
+/* A filter with a misspelt name would keep nothing, and every limit would pass. */
+static bool has_filter_names(const sl_budget_check *check)
+{
+    const sl_filter *filter = &check->profile.filter;
+    SL_FOR_EACH (const sl_verdict, verdict, &check->verdicts) {
+        if (!sl_filter_suits(filter, sl_figure_measure(verdict->limit->figure)))
+            return false;
+    }
+    bool has_figures = false;
+    for (size_t i = 0; i < SL_MEASURES; i++)
+        has_figures |= check->profile.totals[i].amount.count != 0;
+    if (has_figures || !(filter->class_name || filter->thread || filter->label || filter->match))
+        return true;
+    char *kept = sl_filter_describe(filter);
+    sl_say("the recordings have nothing of %s, so no limit can be answered", kept);
+    free(kept);
+    return false;
+}
+
 static bool judge(const reading *read)
 {
     sl_budget_check *check = read->check;
     sl_verdict *verdicts = check->verdicts.items;
+    if (!has_filter_names(check))
+        return false;
     for (size_t i = 0; i < check->verdicts.count; i++) {
         if (!can_answer(read, verdicts[i].limit))
             return false;
@@ -235,52 +212,45 @@ static bool judge(const reading *read)
     bool are_known = true;
     for (size_t i = 0; i < check->verdicts.count; i++) {
         are_known &= has_names(check, &verdicts[i]);
-        measure(&verdicts[i], read->odds);
+        measure(&verdicts[i], &check->profile, sl_profile_ranking(&check->profile, i));
         check->failures += verdicts[i].is_over;
     }
     return are_known;
 }
 
-static sl_verdict open_verdict(const sl_limit *limit, bool to_app)
+static void ask(sl_budget_check *check, const sl_limit *limit)
 {
-    sl_query query = {
-        .subject = sl_figure_is_of_gc(limit->figure) ? SL_OF_COLLECTIONS : SL_OF_OBJECTS,
-        .measure = sl_figure_is_live(limit->figure) ? SL_MEASURE_LIVE : SL_MEASURE_ALLOCATED,
-        .key = SL_KEY_SITE,
-        .to_app = to_app,
-        .sorts_by_objects = sl_figure_unit(limit->figure) == SL_UNIT_COUNT,
-        .only_class = limit->names[SL_SCOPE_CLASS],
-    };
-    return (sl_verdict){
-        .limit = limit, .sites = sl_ranking_new(query), .pauses = SL_VECTOR_OF(double)};
-}
-
-static bool asks_for_objects(const sl_budget *budget)
-{
-    for (size_t i = 0; i < budget->limits.count; i++) {
-        if (!sl_figure_is_of_gc(((const sl_limit *)sl_vector_at(&budget->limits, i))->figure))
-            return true;
-    }
-    return false;
+    sl_query query = {sl_figure_measure(limit->figure), SL_KEY_SITE, check->to_app,
+                      .order = sl_figure_quantity(limit->figure),
+                      .scope = {.class_name = limit->names[SL_SCOPE_CLASS],
+                                .label = limit->names[SL_SCOPE_LABEL],
+                                .method = limit->names[SL_SCOPE_METHOD]}};
+    sl_profile_ask(&check->profile, sl_query_with_match(query, &check->profile.filter));
+    sl_append(&check->verdicts,
+              &(sl_verdict){.limit = limit,
+                            .pauses = SL_VECTOR_OF(double),
+                            .long_pauses = sl_ranking_new(query, &check->profile.symbols->stacks)});
+    if (is_of_objects(limit))
+        check->lead = &sl_measures[SL_MEASURE_ALLOCATED];
 }
 
 bool sl_budget_check_run(sl_budget_check *check, const sl_budget *budget, char *const *paths,
                          size_t count)
 {
-    /* The view decides which warnings there are. */
-    const sl_view *view = asks_for_objects(budget) ? &sl_paths_view : &sl_gc_view;
-    check->report = sl_report_new(view, (sl_query){.key = SL_KEY_THREAD}, 1);
+    sl_profile *profile = &check->profile;
+    *profile = sl_profile_new(check->filter);
+    check->lead = &sl_measures[SL_MEASURE_GC];
     check->known = sl_vocabulary_new();
     check->verdicts = SL_VECTOR_OF(sl_verdict);
-    for (size_t i = 0; i < budget->limits.count; i++) {
-        sl_verdict verdict = open_verdict(sl_vector_at(&budget->limits, i), check->to_app);
-        sl_need(sl_vector_push(&check->verdicts, &verdict));
-    }
+    SL_FOR_EACH (const sl_limit, limit, &budget->limits)
+        ask(check, limit);
+    /* Nothing may be alive of a class, and then what was allocated says whether it is known. */
+    profile->measures |= sl_measure_bit(check->lead);
     reading read = {.check = check};
-    check->report.profile.onlooker = (sl_onlooker){see, &read};
-    bool is_read = sl_report_add_files(&check->report, paths, count, false);
-    check->report.profile.onlooker = (sl_onlooker){0};
-    sl_report_finish(&check->report);
+    sl_append(&profile->observers, &(sl_observer){add_recording, &read});
+    bool is_read = sl_profile_read(profile, paths, count, false);
+    sl_profile_finish(profile);
+    sl_profile_warn(profile, check->lead, profile->measures);
     bool is_answered = is_read && judge(&read);
     free(read.lack_of_objects);
     free(read.gap_in_objects);
@@ -291,12 +261,11 @@ bool sl_budget_check_run(sl_budget_check *check, const sl_budget *budget, char *
 
 void sl_budget_check_free(sl_budget_check *check)
 {
-    for (size_t i = 0; i < check->verdicts.count; i++) {
-        sl_verdict *verdict = sl_vector_at(&check->verdicts, i);
-        sl_ranking_free(&verdict->sites);
+    SL_FOR_EACH (sl_verdict, verdict, &check->verdicts) {
+        sl_ranking_free(&verdict->long_pauses);
         sl_vector_free(&verdict->pauses);
     }
     sl_vector_free(&check->verdicts);
     sl_vocabulary_free(&check->known);
-    sl_report_free(&check->report);
+    sl_profile_free(&check->profile);
 }

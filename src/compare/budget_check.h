@@ -2,13 +2,17 @@
 #ifndef SL_COMPARE_BUDGET_CHECK_H
 #define SL_COMPARE_BUDGET_CHECK_H
 
-#include "compare/scope.h"
-#include "report/report.h"
+#include "analysis/profile.h"
+#include "compare/vocabulary.h"
 
 typedef struct {
     const sl_limit *limit;
-    sl_ranking sites; /* for the longest pause or a percentile, those of the pauses over it */
-    sl_vector pauses; /* double */
+    const sl_ranking *sites; /* behind its figure; set once all is read */
+
+    /* For the longest pause or a percentile. */
+    sl_vector pauses;       /* double */
+    sl_ranking long_pauses; /* the sites of those that are over the limit */
+
     double value;
     double error; /* half of the 95% interval, or 0 */
     bool is_absent;
@@ -20,14 +24,16 @@ typedef struct {
     const char *budget_name;
     bool to_app;
     bool allows_incomplete;
+    const sl_filter *filter;
 
-    sl_report report; /* for its processes and warnings */
+    sl_profile profile;     /* it has a ranking for each limit */
+    const sl_measure *lead; /* that the warnings are for */
     sl_vocabulary known;
     sl_vector verdicts; /* sl_verdict */
     size_t failures;
 } sl_budget_check;
 
-/* Set the first three members. Returns false, after a line on stderr for each, if a file can't be
+/* Set the first four members. Returns false, after a line on stderr for each, if a file can't be
  * read or a limit can't be answered. Free it either way, and before the budget. */
 bool sl_budget_check_run(sl_budget_check *check, const sl_budget *budget, char *const *paths,
                          size_t count);
@@ -35,6 +41,6 @@ void sl_budget_check_free(sl_budget_check *check);
 
 /* `top` is the sites to show of a failure, or 0 for all. */
 void sl_budget_check_print(const sl_budget_check *check, uint32_t top, FILE *out);
-bool sl_budget_check_print_json(const sl_budget_check *check, uint32_t top, FILE *out);
+void sl_budget_check_print_json(const sl_budget_check *check, uint32_t top, FILE *out);
 
 #endif

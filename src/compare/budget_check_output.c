@@ -1,16 +1,16 @@
-/* An check as text and as JSON. */
+/* A budget check as text and as JSON. */
 #include "compare/budget_check.h"
 
-#include "report/json_output.h"
+#include "report/json.h"
 #include "report/table.h"
-#include "report/words.h"
 #include "util/terminal.h"
+#include "util/units.h"
 
 /* Bytes are in full as well, since a figure that is just over would round to its limit. */
 static void print_amount(const sl_verdict *verdict, double amount, FILE *out)
 {
     sl_unit unit = sl_figure_unit(verdict->limit->figure);
-    if (unit == SL_UNIT_NS)
+    if (unit == SL_UNIT_NANOSECONDS)
         fprintf(out, "%.3f ms", amount / 1e6);
     else
         fprintf(out, "%s%s", sl_format_count(amount).text, unit == SL_UNIT_BYTES ? " B" : "");
@@ -35,21 +35,16 @@ static void print_verdict(const sl_verdict *verdict, FILE *out)
 
 void sl_budget_check_print(const sl_budget_check *check, uint32_t top, FILE *out)
 {
-    sl_report shown = check->report;
-    shown.top = top;
-    sl_table_print_heading(&shown, out);
-    if (shown.profile.is_estimated && shown.view->subject == SL_OF_OBJECTS)
+    sl_table_print_heading(&check->profile, check->lead, out);
+    if (sl_profile_has_errors(&check->profile, check->lead))
         fputs("A limit is held against the estimate itself.\n", out);
     fputc('\n', out);
     for (size_t i = 0; i < check->verdicts.count; i++) {
         const sl_verdict *verdict = sl_vector_at(&check->verdicts, i);
-        const sl_ranking *sites = &verdict->sites;
         print_verdict(verdict, out);
         if (!verdict->is_over)
             continue;
-        sl_table_print_columns(&shown, sites, out);
-        sl_table_print_rows(&shown, sites, sl_terminal_width(out), out);
-        sl_table_print_hidden(sites->rows.count - sl_report_rows_shown(&shown, sites), out);
+        sl_table_print(&check->profile, verdict->sites, top, out);
         if (i + 1 < check->verdicts.count)
             fputc('\n', out);
     }
@@ -60,73 +55,46 @@ void sl_budget_check_print(const sl_budget_check *check, uint32_t top, FILE *out
         fprintf(out, "\nWithin budget: %s\n", limits.text);
 }
 
-#if SL_HAVE_JSON_C
-
-#include "report/json.h"
-#include "report/json_fields.h"
-
-static void put_site(json_object *object, const sl_ranking *sites, const sl_row *row)
-{
-    put_owned_text(object, "name", sl_ranking_name(sites, row));
-    put_text(object, "method", sl_ranking_text(sites, row->method));
-    if (sites->query.subject == SL_OF_COLLECTIONS) {
-        put_count(object, "collections", row->figures.collections);
-        put_count(object, "pause_ns", row->figures.pause_ns);
-        return;
-    }
-    put_count(object, "objects", row->figures.amount.objects);
-    put_count(object, "bytes", row->figures.amount.bytes);
-    sl_amount error = sl_figures_error(&row->figures);
-    if (error.objects > 0) {
-        put_count(object, "objects_error", error.objects);
-        put_count(object, "bytes_error", error.bytes);
-    }
-}
-
-static void put_verdict(json_object *object, const sl_verdict *verdict, uint32_t top)
+static void put_verdict(sl_json_writer *json, const sl_profile *profile, const sl_verdict *verdict,
+                        uint32_t top)
 {
     const sl_limit *limit = verdict->limit;
-    put_count(object, "line", (double)limit->line);
-    put_text(object, "text", limit->text);
-    put_text(object, "figure", sl_figure_names[limit->figure]);
+    sl_json_open(json, NULL, '{');
+    sl_json_amount(json, "line", (double)limit->line);
+    sl_json_text(json, "text", limit->text);
+    sl_json_text(json, "figure", sl_figure_names[limit->figure]);
     for (sl_scope scope = 0; scope < SL_SCOPE_COUNT; scope++) {
         if (limit->names[scope])
-            put_text(object, sl_scope_names[scope], limit->names[scope]);
+            sl_json_text(json, sl_scope_names[scope], limit->names[scope]);
     }
-    put_count(object, "limit", limit->most);
-    put_count(object, "value", verdict->value);
-    put_count(object, "error", verdict->error);
-    put(object, "ok", json_object_new_boolean(!verdict->is_over));
-    put(object, "within_error", json_object_new_boolean(verdict->is_close));
-    put(object, "absent", json_object_new_boolean(verdict->is_absent));
-    json_object *sites = put(object, "sites", json_object_new_array());
-    for (size_t i = 0; verdict->is_over && i < verdict->sites.rows.count && (!top || i < top); i++)
-        put_site(append(sites, json_object_new_object()), &verdict->sites,
-                 sl_ranking_row(&verdict->sites, i));
+    sl_json_amount(json, "limit", limit->most);
+    sl_json_amount(json, "value", verdict->value);
+    sl_json_amount(json, "error", verdict->error);
+    sl_json_bool(json, "ok", !verdict->is_over);
+    sl_json_bool(json, "within_error", verdict->is_close);
+    sl_json_bool(json, "absent", verdict->is_absent);
+    sl_json_open(json, "sites", '[');
+    for (size_t i = 0; verdict->is_over && i < sl_rows_shown(verdict->sites->rows.count, top);
+         i++) {
+        sl_json_open(json, NULL, '{');
+        sl_json_put_row(json, profile, verdict->sites, sl_ranking_row(verdict->sites, i));
+        sl_json_close(json, '}');
+    }
+    sl_json_close(json, ']');
+    sl_json_close(json, '}');
 }
 
-bool sl_budget_check_print_json(const sl_budget_check *check, uint32_t top, FILE *out)
+void sl_budget_check_print_json(const sl_budget_check *check, uint32_t top, FILE *out)
 {
-    json_object *root = sl_json_begin("check");
-    json_object *report = sl_json_of_report(&check->report);
-    put(root, "ok", json_object_new_boolean(check->failures == 0));
-    put(root, "estimated", json_object_new_boolean(check->report.profile.is_estimated));
-    put(root, "warnings", json_object_get(json_object_object_get(report, "warnings")));
-    put(root, "processes", json_object_get(json_object_object_get(report, "processes")));
-    json_object_put(report);
-    json_object *limits = put(root, "limits", json_object_new_array());
-    for (size_t i = 0; i < check->verdicts.count; i++)
-        put_verdict(append(limits, json_object_new_object()), sl_vector_at(&check->verdicts, i),
-                    top);
-    return sl_json_end(root, out);
+    sl_json_writer json = sl_json_begin_report(out, "check");
+    sl_json_bool(&json, "ok", check->failures == 0);
+    sl_json_bool(&json, "estimated", sl_profile_samples_objects(&check->profile));
+    sl_json_put_range(&json, &check->profile.filter);
+    sl_json_texts(&json, "warnings", &check->profile.warnings);
+    sl_json_put_processes(&json, &check->profile);
+    sl_json_open(&json, "limits", '[');
+    SL_FOR_EACH (const sl_verdict, verdict, &check->verdicts)
+        put_verdict(&json, &check->profile, verdict, top);
+    sl_json_close(&json, ']');
+    sl_json_end(&json);
 }
-
-#else
-
-bool sl_budget_check_print_json(const sl_budget_check *check, uint32_t top, FILE *out)
-{
-    (void)check, (void)top;
-    return sl_json_end(NULL, out);
-}
-
-#endif

@@ -5,10 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "analysis/attribution.h"
-#include "analysis/time_profile.h"
 #include "base/hash.h"
-#include "util/alloc.h"
 
 typedef struct {
     uint32_t key;
@@ -20,6 +17,11 @@ typedef struct {
     uint32_t meaning;
 } named;
 
+typedef struct {
+    uint32_t place; /* or 0 if it has no file */
+    uint64_t deed;
+} frame_note;
+
 sl_code_index sl_code_index_new(sl_string_set *texts)
 {
     return (sl_code_index){.texts = texts,
@@ -27,6 +29,9 @@ sl_code_index sl_code_index_new(sl_string_set *texts)
                            .lines = SL_TABLE_OF(sl_code_line, sl_line_key),
                            .places = SL_TABLE_OF(sl_place, sl_place_key),
                            .names = SL_TABLE_OF(named, name_key),
+                           .hosts = SL_VECTOR_OF(sl_line_key),
+                           .frames = SL_VECTOR_OF(frame_note),
+                           .weights = SL_VECTOR_OF(sl_amount),
                            .sorted = SL_VECTOR_OF(sl_place),
                            .bodies = SL_VECTOR_OF(sl_body),
                            .renames = SL_TABLE_OF(sl_rename, uint32_t)};
@@ -39,13 +44,11 @@ void sl_code_index_free(sl_code_index *index)
     sl_table_free(&index->places);
     sl_table_free(&index->names);
     sl_table_free(&index->renames);
+    sl_vector_free(&index->hosts);
+    sl_vector_free(&index->frames);
+    sl_vector_free(&index->weights);
     sl_vector_free(&index->sorted);
     sl_vector_free(&index->bodies);
-}
-
-static uint32_t intern(sl_string_set *texts, const char *text)
-{
-    return sl_need_id(sl_string_set_intern(texts, text, strlen(text)));
 }
 
 /* Rails compiles a template to a method such as _app_views_show_html_erb__1234567890_4480, and
@@ -86,7 +89,7 @@ uint32_t sl_code_stable_name(sl_string_set *texts, const char *name)
 {
     char *stable = sl_need(strndup(name, size_without_template_number(name)));
     drop_closure_numbers(stable);
-    uint32_t id = intern(texts, stable);
+    uint32_t id = sl_intern_text(texts, stable);
     free(stable);
     return id;
 }
@@ -100,14 +103,15 @@ uint32_t sl_code_index_method(sl_code_index *index, const char *name)
 
 static void remember(sl_code_index *index, sl_key key, const char *name, uint32_t meaning)
 {
-    name_key wanted = {key, intern(index->texts, name)};
+    name_key wanted = {key, sl_intern_text(index->texts, name)};
     uint32_t id = sl_need_id(sl_table_intern(&index->names, &wanted));
     ((named *)sl_table_entry(&index->names, id))->meaning = meaning;
 }
 
 uint32_t sl_code_index_find(sl_code_index *index, sl_key key, const char *name)
 {
-    uint32_t id = sl_table_find(&index->names, &(name_key){key, intern(index->texts, name)});
+    uint32_t id =
+        sl_table_find(&index->names, &(name_key){key, sl_intern_text(index->texts, name)});
     return id ? ((named *)sl_table_entry(&index->names, id))->meaning : 0;
 }
 
@@ -142,11 +146,13 @@ static sl_line_key add_file(sl_code_index *index, const sl_source_file *file)
     char *path = NULL;
     sl_line_key host = {.number = find_host(file, &path)};
     bool is_packaged = file->kind == SL_CODE_PACKAGE;
-    sl_file_key key = {intern(index->texts, is_packaged ? within_gem(path, file->package) : path),
-                       is_packaged ? intern(index->texts, file->package) : 0};
+    sl_file_key key = {
+        sl_intern_text(index->texts, is_packaged ? within_gem(path, file->package) : path),
+        is_packaged ? sl_intern_text(index->texts, file->package) : 0};
     host.file = sl_need_id(sl_table_intern(&index->files, &key));
     const char *slash = strrchr(path, '/');
-    sl_code_file_at(index, host.file)->base_name = intern(index->texts, slash ? slash + 1 : path);
+    sl_code_file_at(index, host.file)->base_name =
+        sl_intern_text(index->texts, slash ? slash + 1 : path);
     remember(index, SL_KEY_FILE, file->path, host.file);
     free(path);
     return host;
@@ -159,101 +165,117 @@ static uint64_t deed_of(const sl_code_index *index, uint32_t text)
     return UINT64_C(1) << (hash >> 58) | UINT64_C(1) << (hash >> 52 & 63);
 }
 
-typedef struct {
-    uint32_t place; /* or 0 if it has no file */
-    uint64_t deed;
-} frame_note;
-
-static frame_note add_frame(sl_code_index *index, const sl_recording *recording, sl_frame_id id,
-                            sl_line_key host)
+static sl_line_key host_of(sl_code_index *index, const sl_stack_table *stacks,
+                           const sl_code_frame *frame)
 {
-    const sl_source_frame *frame = sl_frame_at(recording, id);
-    char *name = sl_frame_name(recording, SL_KEY_METHOD, id);
+    sl_line_key *host = sl_reach(&index->hosts, frame->file);
+    const char *path = sl_text_at(stacks->texts, frame->file);
+    if (!host->file)
+        *host = add_file(index,
+                         &(sl_source_file){path, path + frame->root_size,
+                                           sl_text_at(stacks->texts, frame->package), frame->kind});
+    return *host;
+}
+
+static frame_note add_frame(sl_code_index *index, const sl_stack_table *stacks,
+                            const sl_code_frame *frame)
+{
+    const char *name = sl_text_at(stacks->texts, frame->method);
     uint32_t method = sl_code_stable_name(index->texts, name);
-    if (sl_file_at(recording, frame->file)->kind == SL_CODE_BUILTIN)
+    if (frame->kind == SL_CODE_BUILTIN)
         remember(index, SL_KEY_METHOD, name, true);
-    free(name);
     frame_note note = {0, deed_of(index, method)};
     if (!frame->file)
         return note;
+    sl_line_key host = host_of(index, stacks, frame);
     sl_line_key at = {host.file, frame->line, frame->line == SL_NO_LINE ? method : 0};
     if (host.number)
         at = (sl_line_key){host.file, host.number, (uint32_t)frame->line};
-    sl_place_key key = {sl_need_id(sl_table_intern(&index->lines, &at)), method};
-    note.place = sl_need_id(sl_table_intern(&index->places, &key));
+    sl_place_key key = {sl_intern(&index->lines, &at), method};
+    note.place = sl_intern(&index->places, &key);
     ((sl_place *)sl_table_entry(&index->places, note.place))->at = at;
-    name = sl_frame_name(recording, SL_KEY_SITE, id);
-    remember(index, SL_KEY_SITE, name, key.line);
-    free(name);
+    char *site = sl_frame_name(stacks, frame, SL_KEY_SITE);
+    remember(index, SL_KEY_SITE, site, key.line);
+    free(site);
     return note;
 }
 
-static sl_place *place_of(const sl_code_index *index, const sl_recording *recording,
-                          const frame_note *frames, sl_stack_id stack)
+static const frame_note *note_of(const sl_code_index *index, const sl_stack_table *stacks,
+                                 uint32_t stack)
 {
-    uint32_t place = frames[sl_stack_at(recording, stack)->frame].place;
+    return sl_vector_at(&index->frames, sl_stack_table_stack(stacks, stack)->key.frame - 1);
+}
+
+static sl_place *place_of(const sl_code_index *index, const sl_stack_table *stacks, uint32_t stack)
+{
+    uint32_t place = stack ? note_of(index, stacks, stack)->place : 0;
     return place ? sl_table_entry(&index->places, place) : NULL;
 }
 
+typedef struct {
+    sl_code_index *index;
+    const sl_aggregation *aggregation;
+    uint64_t *deeds; /* by the recording's name of a class, as far as they were needed */
+} weighing;
+
 /* The VM's own objects are left out: which line gets a cache depends on which runs first. */
-static sl_amount *add_objects(sl_code_index *index, const sl_recording *recording,
-                              const sl_census *census, const frame_note *frames)
+static void add_objects(const sl_cost_reader *reader, const sl_cost *cost)
 {
-    sl_amount *weights = sl_zeroed(recording->stacks.count, sizeof *weights);
-    uint64_t *deeds = sl_zeroed(recording->names.count, sizeof *deeds); /* by class */
-    sl_stack_id *charged = sl_attribution_new(recording, false);
-    for (size_t i = 0; i < recording->origins.count; i++) {
-        const sl_origin *origin = sl_vector_at(&recording->origins, i);
-        const char *class_name = sl_name_at(recording, origin->class_name);
-        sl_place *place = place_of(index, recording, frames, charged[origin->stack]);
-        if (!place || strncmp(class_name, "(VM ", strlen("(VM ")) == 0)
-            continue;
-        if (!deeds[origin->class_name])
-            deeds[origin->class_name] =
-                deed_of(index, sl_code_stable_name(index->texts, class_name));
-        place->deeds |= deeds[origin->class_name];
-        sl_amount_add(&weights[origin->stack], census->usages[i].amounts[SL_MEASURE_ALLOCATED]);
-    }
-    free(deeds);
-    free(charged);
-    return weights;
+    const weighing *work = reader->context;
+    const sl_stack_table *stacks = &work->aggregation->symbols->stacks;
+    uint32_t stack = work->aggregation->stacks[cost->origin->stack];
+    const char *class_name = sl_name_at(reader->recording, cost->origin->class_name);
+    sl_place *place = place_of(work->index, stacks, sl_stack_table_stack(stacks, stack)->site);
+    if (!place || strncmp(class_name, "(VM ", strlen("(VM ")) == 0)
+        return;
+    uint64_t *deed = &work->deeds[cost->origin->class_name];
+    if (!*deed)
+        *deed = deed_of(work->index, sl_code_stable_name(work->index->texts, class_name));
+    place->deeds |= *deed;
+    sl_amount_add(sl_vector_at(&work->index->weights, stack), cost->amount);
 }
 
-static void add_stacks(sl_code_index *index, const sl_recording *recording,
-                       const frame_note *frames, sl_amount *weights)
+static void add_samples(const sl_cost_reader *reader, const sl_cost *cost)
 {
-    for (size_t i = 0; recording->interval == 0 && i < recording->time.samples.count; i++) {
-        const sl_sample *sample = sl_vector_at(&recording->time.samples, i);
-        weights[sample->stack].objects += sl_time_figures_of(sample).samples;
+    const weighing *work = reader->context;
+    sl_amount_add(sl_vector_at(&work->index->weights, work->aggregation->stacks[cost->at.stack]),
+                  (sl_amount){0, cost->amount.count});
+}
+
+void sl_code_index_add(sl_code_index *index, const sl_aggregation *aggregation)
+{
+    const sl_stack_table *stacks = &aggregation->symbols->stacks;
+    while (index->frames.count < stacks->frames.count) {
+        frame_note note = add_frame(
+            index, stacks, sl_stack_table_frame(stacks, (uint32_t)index->frames.count + 1));
+        sl_append(&index->frames, &note);
     }
-    for (sl_stack_id stack = (sl_stack_id)recording->stacks.count; stack-- > 1;) {
-        const sl_stack_node *node = sl_stack_at(recording, stack);
-        sl_place *place = place_of(index, recording, frames, stack);
-        sl_place *caller = place_of(index, recording, frames, node->callers);
-        sl_amount_add(&weights[node->callers], weights[stack]);
+    sl_reach(&index->weights, stacks->stacks.count);
+    sl_cost_reader reader = aggregation->reader;
+    weighing work = {index, aggregation,
+                     sl_zeroed(reader.recording->names.count, sizeof(uint64_t))};
+    bool has_objects = reader.recording->interval > 0;
+    reader.take = has_objects ? add_objects : add_samples;
+    reader.context = &work;
+    sl_measures[has_objects ? SL_MEASURE_ALLOCATED : SL_MEASURE_TIME].read(&reader);
+    free(work.deeds);
+}
+
+static void add_callees(sl_code_index *index, const sl_stack_table *stacks)
+{
+    sl_amount *weights = index->weights.items;
+    for (uint32_t stack = stacks->stacks.count; stack > 0; stack--) {
+        uint32_t callers = sl_stack_table_callers(stacks, stack);
+        sl_place *place = place_of(index, stacks, stack);
+        sl_place *caller = place_of(index, stacks, callers);
+        sl_amount_add(&weights[callers], weights[stack]);
         if (place) {
-            place->weight += weights[stack].objects;
-            place->bytes += weights[stack].bytes;
+            place->weight += weights[stack].count;
+            place->bytes += weights[stack].size;
         }
         if (caller)
-            caller->deeds |= frames[node->frame].deed;
+            caller->deeds |= note_of(index, stacks, stack)->deed;
     }
-}
-
-void sl_code_index_add(sl_code_index *index, const sl_recording *recording, const sl_census *census)
-{
-    sl_line_key *hosts = sl_zeroed(recording->files.count, sizeof *hosts);
-    for (sl_file_id file = 1; file < recording->files.count; file++)
-        hosts[file] = add_file(index, sl_file_at(recording, file));
-    frame_note *frames = sl_zeroed(recording->frames.count, sizeof *frames);
-    for (sl_frame_id frame = 1; frame < recording->frames.count; frame++)
-        frames[frame] =
-            add_frame(index, recording, frame, hosts[sl_frame_at(recording, frame)->file]);
-    sl_amount *weights = add_objects(index, recording, census, frames);
-    add_stacks(index, recording, frames, weights);
-    free(weights);
-    free(frames);
-    free(hosts);
 }
 
 static int ascending(int64_t left, int64_t right)
@@ -306,8 +328,9 @@ static void set_claims(sl_code_index *index)
     free((void *)by_line);
 }
 
-void sl_code_index_finish(sl_code_index *index)
+void sl_code_index_finish(sl_code_index *index, const sl_stack_table *stacks)
 {
+    add_callees(index, stacks);
     set_claims(index);
     for (uint32_t id = 1; id <= index->places.count; id++)
         sl_need(sl_vector_push(&index->sorted, sl_table_entry(&index->places, id)));

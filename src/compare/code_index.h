@@ -2,8 +2,7 @@
 #ifndef SL_COMPARE_CODE_INDEX_H
 #define SL_COMPARE_CODE_INDEX_H
 
-#include "analysis/census.h"
-#include "analysis/keys.h"
+#include "analysis/aggregate.h"
 
 /* Names are ids in the texts that both sides share. A partner is an id on the other side, or 0. */
 
@@ -70,10 +69,13 @@ typedef struct {
 
 typedef struct {
     sl_string_set *texts;
-    sl_table files;  /* sl_code_file */
-    sl_table lines;  /* sl_code_line */
-    sl_table places; /* sl_place */
-    sl_table names;  /* the names that reports give, and what they stand for */
+    sl_table files;    /* sl_code_file */
+    sl_table lines;    /* sl_code_line */
+    sl_table places;   /* sl_place */
+    sl_table names;    /* the names that reports give, and what they stand for */
+    sl_vector hosts;   /* sl_line_key, by the text of a file in the stack table */
+    sl_vector frames;  /* each frame of the stack table as a place */
+    sl_vector weights; /* sl_amount, by its stack */
 
     /* Set by `sl_code_index_finish`. */
     sl_vector sorted; /* sl_place */
@@ -84,9 +86,13 @@ typedef struct {
 } sl_code_index;
 
 sl_code_index sl_code_index_new(sl_string_set *texts);
-void sl_code_index_add(sl_code_index *index, const sl_recording *recording,
-                       const sl_census *census);
-void sl_code_index_finish(sl_code_index *index);
+
+/* Adds all that a recording did, whatever the filter: lines are matched best by all of their work.
+ */
+void sl_code_index_add(sl_code_index *index, const sl_aggregation *aggregation);
+
+/* `stacks` is the table that the recordings' stacks went into. */
+void sl_code_index_finish(sl_code_index *index, const sl_stack_table *stacks);
 void sl_code_index_free(sl_code_index *index);
 
 /* The id of the line or file that a row of this key is named for, or 1 for a built-in method.

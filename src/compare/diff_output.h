@@ -3,18 +3,15 @@
 #define SL_COMPARE_DIFF_OUTPUT_H
 
 #include "compare/diff.h"
-
-struct json_object;
+#include "util/json_writer.h"
 
 void sl_diff_print(const sl_diff *diff, uint32_t top, FILE *out);
 
-/* Only with json-c. The caller owns the object. */
-struct json_object *sl_diff_json(const sl_diff *diff, uint32_t top);
+/* Writes the JSON, and leaves its object open. */
+sl_json_writer sl_diff_begin_json(const sl_diff *diff, uint32_t top, FILE *out);
 
-/* These return false after one line on stderr if the command was built without a library. */
-bool sl_diff_print_json(const sl_diff *diff, uint32_t top, FILE *out);
-
-/* The diff must have its stacks. It appends to a vector of char, and may add a warning. */
+/* Appends the page to a vector of char, and may add warnings to the diff. Returns false after one
+ * line on stderr. */
 bool sl_diff_page(sl_diff *diff, uint32_t top, sl_vector *html);
 
 #endif

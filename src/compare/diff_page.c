@@ -1,14 +1,9 @@
 /* A diff as a page with a differential flame graph, which viewer/diff.js draws. */
+#include <math.h>
+
 #include "compare/diff_output.h"
-
-#include "base/message.h"
-
-#if SL_HAVE_JSON_C && SL_HAVE_ZLIB
-
 #include "html/packing.h"
 #include "html/viewer.h"
-#include "report/json_fields.h"
-#include "report/words.h"
 
 enum {
     BOXES_MAX = 200000,
@@ -21,27 +16,21 @@ typedef struct {
     uint32_t row; /* in the page */
 } box;
 
-static const sl_diff_node *node_at(const sl_diff *diff, uint32_t id)
-{
-    return sl_table_entry(&diff->nodes, id);
-}
-
 static box *sum_boxes(const sl_diff *diff)
 {
-    box *boxes = sl_zeroed(diff->nodes.count + 1, sizeof *boxes);
-    for (uint32_t id = diff->nodes.count; id > 0; id--) {
+    box *boxes = sl_zeroed((size_t)diff->stacks.stacks.count + 1, sizeof *boxes);
+    for (uint32_t id = diff->stacks.stacks.count; id > 0; id--) {
         box *own = &boxes[id];
-        box *caller = &boxes[node_at(diff, id)->key.callers];
+        box *caller = &boxes[sl_stack_table_callers(&diff->stacks, id)];
         for (size_t side = 0; side < SL_SIDES; side++) {
             sl_figures *figures = &own->figures[side];
-            const sl_figures *total = &diff->total.figures[side];
-            sl_figures_add(figures, &node_at(diff, id)->figures[side]);
-            figures->time.total_ns = figures->time.self_ns;
+            sl_amount total = diff->total.figures[side].amount;
+            sl_figures_add(figures,
+                           (const sl_figures *)sl_vector_at(&diff->stack_figures, id) + side);
+            figures->total = figures->amount.size;
             sl_figures_add(&caller->figures[side], figures);
-            double number = fabs(figures->amount.objects + figures->collections) /
-                            fmax(total->amount.objects + total->collections, 1);
-            double size = fabs(sl_figures_size(figures)) / fmax(sl_figures_size(total), 1);
-            own->share = fmax(own->share, fmax(number, size));
+            own->share = fmax(own->share, fmax(fabs(figures->amount.count) / fmax(total.count, 1),
+                                               fabs(figures->amount.size) / fmax(total.size, 1)));
         }
         caller->share = fmax(caller->share, own->share);
     }
@@ -54,7 +43,7 @@ static box *sum_boxes(const sl_diff *diff)
 static size_t count_above(const sl_diff *diff, const box *boxes, double share)
 {
     size_t count = 0;
-    for (uint32_t id = 1; id <= diff->nodes.count; id++)
+    for (uint32_t id = 1; id <= diff->stacks.stacks.count; id++)
         count += boxes[id].share > share;
     return count;
 }
@@ -77,40 +66,31 @@ static double choose_least_share(sl_diff *diff, const box *boxes)
 
 static void add_box(sl_grid *grid, const sl_diff *diff, box *own, double caller, double name)
 {
-    sl_change size = sl_diff_measure(diff, own->figures, SL_DIFF_SIZE);
-    sl_change number = sl_diff_measure(diff, own->figures, SL_DIFF_NUMBER);
+    sl_change size = sl_diff_measure(diff, own->figures, SL_SIZE);
+    sl_change number = sl_diff_measure(diff, own->figures, SL_COUNT);
     own->row = (uint32_t)grid->rows.count;
-    sl_grid_add(grid,
-                (double[]){caller, name, size.values[SL_BEFORE], size.values[SL_AFTER], size.error,
-                           number.values[SL_BEFORE], number.values[SL_AFTER], number.error});
+    sl_grid_add(grid, (double[]){caller, name, size.values[SL_BEFORE], size.values[SL_AFTER],
+                                 round(size.error), number.values[SL_BEFORE],
+                                 number.values[SL_AFTER], round(number.error)});
 }
 
-/* Returns the names that the boxes have. */
-static json_object *pack_boxes(sl_diff *diff, sl_vector *html)
+/* `texts` gets the names that the boxes have. */
+static void pack_boxes(sl_diff *diff, sl_string_set *texts, sl_vector *html)
 {
     sl_grid grid = sl_grid_new("boxes", "+caller name sizeBefore sizeAfter sizeError "
                                         "countBefore countAfter countError");
-    json_object *texts = sl_need(json_object_new_array());
-    uint32_t *names = sl_zeroed(sl_string_set_count(&diff->texts) + 1, sizeof *names);
     box *boxes = sum_boxes(diff);
     double least_share = choose_least_share(diff, boxes);
-    append(texts, json_object_new_string("All"));
-    add_box(&grid, diff, boxes, 0, 0);
-    for (uint32_t id = 1; id <= diff->nodes.count; id++) {
-        const sl_diff_node *node = node_at(diff, id);
-        if (boxes[id].share <= least_share)
-            continue;
-        if (!names[node->key.method]) {
-            names[node->key.method] = (uint32_t)json_object_array_length(texts);
-            append(texts, json_object_new_string(sl_string_set_at(&diff->texts, node->key.method)));
-        }
-        add_box(&grid, diff, &boxes[id], boxes[node->key.callers].row, names[node->key.method]);
+    add_box(&grid, diff, boxes, 0, sl_intern_text(texts, "All"));
+    for (uint32_t id = 1; id <= diff->stacks.stacks.count; id++) {
+        const char *name = sl_text_at(&diff->texts, sl_stack_table_top(&diff->stacks, id)->method);
+        if (boxes[id].share > least_share)
+            add_box(&grid, diff, &boxes[id], boxes[sl_stack_table_callers(&diff->stacks, id)].row,
+                    sl_intern_text(texts, name));
     }
     sl_pack_grid(html, &grid);
     sl_grid_free(&grid);
     free(boxes);
-    free(names);
-    return texts;
 }
 
 /* Stacks that allocate in the same cycles are watched or missed together. */
@@ -118,11 +98,11 @@ static void warn_of_light_mode(sl_diff *diff)
 {
     bool is_light = false;
     for (size_t side = 0; side < SL_SIDES; side++) {
-        const sl_profile *profile = &diff->reports[side].profile;
+        const sl_profile *profile = &diff->profiles[side];
         for (size_t i = 0; i < profile->processes.count; i++)
             is_light |= sl_profile_process(profile, i)->cycles_by_chance > 0;
     }
-    if (!is_light || diff->reports->view->subject != SL_OF_OBJECTS)
+    if (!is_light || !diff->query.measure->knows_cycles)
         return;
     char *warning = sl_format("with --alloc light the errors of the flame graph's boxes are rough; "
                               "go by those of the rows");
@@ -140,8 +120,8 @@ static int compare_other_figures(const void *left_row, const void *right_row)
     return (fabs(one->change) < fabs(other->change)) - (fabs(one->change) > fabs(other->change));
 }
 
-/* The page can switch to the other figure, so the `top` rows by that are put after the first `top`.
- * Returns how many rows the page needs, or 0 for all. */
+/* The page can switch to the other quantity, so the `top` rows by that are put after the first
+ * `top`. Returns how many rows the page needs, or 0 for all. */
 static uint32_t gather_rows(sl_diff *diff, uint32_t top)
 {
     if (top == 0 || top >= diff->rows.count)
@@ -151,33 +131,39 @@ static uint32_t gather_rows(sl_diff *diff, uint32_t top)
     return top + (uint32_t)(rest < top ? rest : top);
 }
 
+static void put_quantities(sl_json_writer *json, const sl_measure *measure)
+{
+    sl_json_open(json, "quantities", '[');
+    for (sl_quantity quantity = 0; quantity < SL_QUANTITIES; quantity++) {
+        const sl_quantity_info *info = sl_measure_quantity(measure, quantity);
+        sl_json_open(json, NULL, '{');
+        sl_json_text(json, "field", info->field);
+        sl_json_text(json, "title",
+                     measure->subject->has_totals && quantity == SL_SIZE ? "Self time"
+                                                                         : info->title);
+        sl_json_text(json, "unit", sl_unit_names[info->unit]);
+        sl_json_close(json, '}');
+    }
+    sl_json_close(json, ']');
+}
+
 bool sl_diff_page(sl_diff *diff, uint32_t top, sl_vector *html)
 {
+    if (!sl_viewer_begin(html))
+        return false;
     warn_of_light_mode(diff);
-    const sl_report *report = diff->reports;
-    sl_viewer_begin(html);
-    json_object *texts = pack_boxes(diff, html);
+    sl_string_set texts = sl_string_set_new();
+    pack_boxes(diff, &texts, html);
     uint32_t rows = gather_rows(diff, top);
-    json_object *facts = sl_diff_json(diff, rows);
-    put_count(facts, "top", rows ? top : 0);
-    put(facts, "texts", texts);
-    put_text(facts, "title", sl_diff_title(diff));
-    put_text(facts, "class", report->query.only_class ? report->query.only_class : "");
-    const char *text = sl_need((void *)text_of(facts));
-    sl_pack_bytes(html, "facts", text, strlen(text));
-    json_object_put(facts);
+    sl_draft facts;
+    sl_draft_open(&facts);
+    sl_json_writer json = sl_diff_begin_json(diff, rows, facts.out);
+    sl_json_integer(&json, "top", rows ? top : 0);
+    sl_json_text(&json, "title", sl_filter_heading(&diff->profiles->filter, diff->query.measure));
+    sl_json_owned_text(&json, "filter", sl_filter_describe(&diff->profiles->filter));
+    put_quantities(&json, diff->query.measure);
+    sl_pack_facts(html, &json, &facts, &texts);
+    sl_string_set_free(&texts);
     sl_viewer_end_diff(html);
     return true;
 }
-
-#else
-
-bool sl_diff_page(sl_diff *diff, uint32_t top, sl_vector *html)
-{
-    (void)diff, (void)top, (void)html;
-    sl_say("a page needs json-c and zlib: apt-get install libjson-c-dev zlib1g-dev, then install "
-           "Slotlight again");
-    return false;
-}
-
-#endif

@@ -1,8 +1,5 @@
 #include "diagnosis/findings.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 #include "analysis/growth.h"
 
 enum {
@@ -16,93 +13,110 @@ static const double notable_share = 0.1;
 static const double notable_pause_share = 0.25;
 static const double notable_gc_share = 0.05;
 
-sl_findings sl_findings_ask(sl_profile *profile, sl_query query)
+const sl_finding_info sl_finding_kinds[SL_FINDING_KINDS] = {
+    [SL_FINDING_DEGRADED] = {"degraded", "Degraded GC", "--view degraded",
+                             .measure = SL_MEASURE_DEGRADED},
+    [SL_FINDING_PINNED] = {"pinned", "Pinned", "--view degraded", .measure = SL_MEASURE_PINNED},
+    [SL_FINDING_GROWTH] = {"growth", "Leak", "--view growth", .measure = SL_MEASURE_GROWTH},
+    [SL_FINDING_GC] = {"gc", "GC pauses", "--view gc", .measure = SL_MEASURE_GC},
+    [SL_FINDING_PEAK] = {"peak", "Peak", "--view peak", .measure = SL_MEASURE_PEAK},
+    [SL_FINDING_LIVE] = {"live", "Stays alive", "--view live", .measure = SL_MEASURE_LIVE},
+    [SL_FINDING_BYTES] = {"bytes", "Most bytes", "--view allocations",
+                          .measure = SL_MEASURE_ALLOCATED},
+    [SL_FINDING_OWN_CODE] = {"own_code", "Your code", "--view allocations --app",
+                             SL_MEASURE_ALLOCATED, .to_app = true},
+    [SL_FINDING_OBJECTS] = {"objects", "Most objects", "--view allocations --sort objects",
+                            SL_MEASURE_ALLOCATED, .order = SL_COUNT},
+};
+
+sl_findings sl_findings_ask(sl_profile *profile, bool to_app)
 {
-    static const sl_measure measures[SL_FINDING_KINDS] = {
-        [SL_FINDING_DEGRADED] = SL_MEASURE_DEGRADED, [SL_FINDING_PINNED] = SL_MEASURE_PINNED,
-        [SL_FINDING_GROWTH] = SL_MEASURE_GROWTH,     [SL_FINDING_PEAK] = SL_MEASURE_PEAK,
-        [SL_FINDING_LIVE] = SL_MEASURE_LIVE,
-    };
     sl_findings findings = {.first_ranking = profile->rankings.count};
     for (sl_finding_kind kind = 0; kind < SL_FINDING_KINDS; kind++) {
-        sl_profile_ask(profile, (sl_query){.subject = kind == SL_FINDING_GC ? SL_OF_COLLECTIONS
-                                                                            : SL_OF_OBJECTS,
-                                           .splits_by_path = kind == SL_FINDING_GC,
-                                           .measure = measures[kind],
-                                           .key = SL_KEY_SITE,
-                                           .to_app = query.to_app || kind == SL_FINDING_OWN_CODE,
-                                           .sorts_by_objects = kind == SL_FINDING_OBJECTS,
-                                           .only_class = query.only_class,
-                                           .only_thread = query.only_thread,
-                                           .match = query.key == SL_KEY_SITE ? query.match : NULL});
+        const sl_finding_info *info = &sl_finding_kinds[kind];
+        sl_profile_ask(profile,
+                       (sl_query){&sl_measures[info->measure], SL_KEY_SITE, to_app || info->to_app,
+                                  kind == SL_FINDING_GC ? SL_SPLIT_BY_PATH : SL_SPLIT_NONE,
+                                  .order = info->order});
     }
     return findings;
 }
 
 static bool has_watched_growth(const sl_profile *profile)
 {
-    for (size_t i = 0; i < profile->processes.count; i++) {
-        if (sl_profile_process(profile, i)->growth_collections >= SL_GROWTH_HIGHS)
+    SL_FOR_EACH (const sl_process, process, &profile->processes) {
+        if (process->growth_collections >= SL_GROWTH_HIGHS)
             return true;
     }
     return false;
+}
+
+static sl_code_kind code_of(const sl_ranking *ranking)
+{
+    return sl_ranking_frame(ranking, sl_ranking_row(ranking, 0))->kind;
 }
 
 static bool is_notable(const sl_findings *findings, const sl_profile *profile,
                        const sl_finding *finding)
 {
     const sl_ranking *all = sl_profile_ranking(profile, findings->first_ranking);
-    double bytes = finding->row->figures.amount.bytes;
+    const sl_figures *figures = &finding->row->figures;
+    double bytes = figures->amount.size;
     bool stands_out = sl_ranking_share(finding->ranking, finding->row) >= notable_share;
     /* A sampled row whose error is most of its size may be one lucky object. */
-    bool is_certain = sl_figures_error(&finding->row->figures).bytes < bytes;
+    bool is_certain = sl_error_of(figures->variance).size < bytes;
     switch (finding->kind) {
     case SL_FINDING_DEGRADED:
     case SL_FINDING_PINNED:
-        return true;
+        return profile->nursery.spells.count > 0;
     case SL_FINDING_GROWTH:
         return bytes >= NOTABLE_GROWTH_BYTES && is_certain && has_watched_growth(profile);
     case SL_FINDING_GC:
         /* Any code triggers collections in passing, so this asks for a clear pattern that matters.
          */
         return sl_ranking_share(finding->ranking, finding->row) >= notable_pause_share &&
-               finding->row->figures.collections >= NOTABLE_COLLECTIONS &&
-               sl_gc_profile_share(&profile->gc) >= notable_gc_share && !all->query.only_class;
+               figures->amount.count >= NOTABLE_COLLECTIONS &&
+               sl_gc_profile_share(&profile->gc) >= notable_gc_share;
     case SL_FINDING_PEAK:
         return bytes >= NOTABLE_HEAP_BYTES && is_certain && stands_out &&
-               all[SL_FINDING_PEAK].total.amount.bytes >=
-                   2 * all[SL_FINDING_LIVE].total.amount.bytes;
+               all[SL_FINDING_PEAK].total.amount.size >= 2 * all[SL_FINDING_LIVE].total.amount.size;
     case SL_FINDING_LIVE:
         return bytes >= NOTABLE_HEAP_BYTES && is_certain && stands_out;
     case SL_FINDING_OWN_CODE:
-        return finding->row->code == SL_CODE_APP && all[SL_FINDING_BYTES].rows.count > 0 &&
-               sl_ranking_row(&all[SL_FINDING_BYTES], 0)->code != SL_CODE_APP;
+        return code_of(finding->ranking) == SL_CODE_APP && all[SL_FINDING_BYTES].rows.count > 0 &&
+               code_of(&all[SL_FINDING_BYTES]) != SL_CODE_APP;
     default:
-        return finding->row->code != SL_CODE_BUILTIN;
+        return code_of(finding->ranking) != SL_CODE_BUILTIN && bytes > 0;
     }
 }
 
 static bool is_new_site(const sl_findings *findings, const sl_finding *finding)
 {
-    const char *site = sl_ranking_text(finding->ranking, finding->row->key.label);
     for (size_t i = 0; i < findings->count; i++) {
-        const sl_finding *earlier = &findings->found[i];
-        if (strcmp(sl_ranking_text(earlier->ranking, earlier->row->key.label), site) == 0)
+        if (findings->found[i].row->key.name == finding->row->key.name)
             return false;
     }
     return true;
+}
+
+/* A finding is about what the filter keeps. In a range, growth is any change, and so no leak. */
+static bool can_judge(const sl_filter *filter, const sl_measure *measure)
+{
+    return sl_filter_applies_to(filter, measure) &&
+           (!filter->has_range || measure->timing == SL_TIMING_FLOW ||
+            measure->timing == SL_TIMING_LEVEL);
 }
 
 void sl_findings_pick(sl_findings *findings, const sl_profile *profile)
 {
     for (sl_finding_kind kind = 0; kind < SL_FINDING_KINDS; kind++) {
         const sl_ranking *ranking = sl_profile_ranking(profile, findings->first_ranking + kind);
-        if (ranking->rows.count == 0 || findings->count == SL_FINDINGS_MAX)
+        if (ranking->rows.count == 0 || findings->count == SL_FINDINGS_MAX ||
+            !can_judge(&profile->filter, ranking->query.measure))
             continue;
-        sl_finding finding = {kind, ranking, sl_ranking_row(ranking, 0), NULL, &profile->nursery};
+        sl_finding finding = {kind, ranking, sl_ranking_row(ranking, 0), 0};
         if (kind == SL_FINDING_GC)
-            finding.setting = sl_gc_profile_setting(
-                &profile->gc, sl_ranking_text(ranking, finding.row->key.path));
+            finding.setting = sl_gc_profile_setting(&profile->gc, finding.row->key.split);
         if (is_notable(findings, profile, &finding) &&
             (kind == SL_FINDING_PINNED || is_new_site(findings, &finding)))
             findings->found[findings->count++] = finding;

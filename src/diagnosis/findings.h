@@ -18,13 +18,23 @@ typedef enum {
     SL_FINDING_KINDS,
 } sl_finding_kind;
 
+typedef struct {
+    const char *name;
+    const char *title;
+    const char *options; /* of `slotlight report`, that show the evidence */
+    sl_measure_id measure;
+    sl_quantity order;
+    bool to_app;
+} sl_finding_info;
+
+extern const sl_finding_info sl_finding_kinds[SL_FINDING_KINDS];
+
 /* The row is a site, and belongs to the profile. */
 typedef struct {
     sl_finding_kind kind;
     const sl_ranking *ranking;
     const sl_row *row;
-    const char *setting; /* of the runtime, that bears on it, or NULL */
-    const sl_nursery_profile *nursery;
+    uint32_t setting; /* the text of the runtime's setting that bears on it, or 0 */
 } sl_finding;
 
 enum {
@@ -37,10 +47,10 @@ typedef struct {
     sl_finding found[SL_FINDINGS_MAX];
 } sl_findings;
 
-/* Asks the profile for the rankings that findings rest on, with the filters of `query`. */
-sl_findings sl_findings_ask(sl_profile *profile, sl_query query);
+/* Asks the profile for the rankings that findings rest on. */
+sl_findings sl_findings_ask(sl_profile *profile, bool to_app);
 
-/* Once the profile is finished. */
+/* Picks the findings, once the profile is finished. */
 void sl_findings_pick(sl_findings *findings, const sl_profile *profile);
 
 #endif

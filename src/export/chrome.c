@@ -3,9 +3,7 @@
  *
  * Events of one track must nest, so each kind has a track of its own. A track's id is not the
  * thread's native one, which a later thread can have too. */
-#include "export/export.h"
-#include "export/json_stream.h"
-#include "util/alloc.h"
+#include "export/tracks.h"
 
 enum {
     MICROSECOND_DECIMALS = 3,
@@ -15,10 +13,11 @@ enum {
 
 typedef struct {
     const sl_export *export;
-    sl_json_stream json;
+    sl_json_writer json;
 
     /* Of the process in hand. */
-    const sl_process_track *process;
+    const sl_process *process;
+    uint32_t pid;
     uint64_t offset_ns;
     int64_t track;
 } writer;
@@ -27,14 +26,14 @@ typedef struct {
 static void begin_event(writer *to, const char *phase, const char *category, const char *name,
                         uint64_t time_ns)
 {
-    sl_json_stream *json = &to->json;
-    sl_stream_open(json, NULL, '{');
-    sl_stream_text(json, "ph", phase);
-    sl_stream_text(json, "cat", category);
-    sl_stream_text(json, "name", name);
-    sl_stream_integer(json, "pid", to->process->id);
-    sl_stream_integer(json, "tid", to->track);
-    sl_stream_decimal(json, "ts", to->offset_ns + time_ns, MICROSECOND_DECIMALS);
+    sl_json_writer *json = &to->json;
+    sl_json_open(json, NULL, '{');
+    sl_json_text(json, "ph", phase);
+    sl_json_text(json, "cat", category);
+    sl_json_text(json, "name", name);
+    sl_json_integer(json, "pid", to->pid);
+    sl_json_integer(json, "tid", to->track);
+    sl_json_decimal(json, "ts", to->offset_ns + time_ns, MICROSECOND_DECIMALS);
 }
 
 /* Its arguments stay open. */
@@ -42,14 +41,14 @@ static void begin_span(writer *to, const char *category, const char *name, uint6
                        uint64_t end_ns)
 {
     begin_event(to, "X", category, name, start_ns);
-    sl_stream_decimal(&to->json, "dur", end_ns - start_ns, MICROSECOND_DECIMALS);
-    sl_stream_open(&to->json, "args", '{');
+    sl_json_decimal(&to->json, "dur", end_ns - start_ns, MICROSECOND_DECIMALS);
+    sl_json_open(&to->json, "args", '{');
 }
 
 static void end_event(writer *to)
 {
-    sl_stream_close(&to->json, '}');
-    sl_stream_close(&to->json, '}');
+    sl_json_close(&to->json, '}');
+    sl_json_close(&to->json, '}');
     fputc('\n', to->json.out);
 }
 
@@ -57,8 +56,8 @@ static void end_event(writer *to)
 static void put_name(writer *to, const char *kind, char *name)
 {
     begin_event(to, "M", "__metadata", kind, 0);
-    sl_stream_open(&to->json, "args", '{');
-    sl_stream_owned_text(&to->json, "name", name);
+    sl_json_open(&to->json, "args", '{');
+    sl_json_owned_text(&to->json, "name", name);
     end_event(to);
 }
 
@@ -69,14 +68,14 @@ static void begin_track(writer *to, int64_t track, char *name)
 }
 
 /* A call lasts while the slices in a row have it in their stack. Callers come first. */
-static sl_vector find_calls(const sl_stack_set *set, const sl_vector *slices)
+static sl_vector find_calls(const sl_stack_table *table, const sl_vector *slices)
 {
     sl_vector calls = SL_VECTOR_OF(sl_slice);
     sl_vector open = SL_VECTOR_OF(size_t); /* by depth, an index into `calls` */
     sl_vector path = SL_VECTOR_OF(uint32_t);
     for (size_t i = 0; i < slices->count; i++) {
         sl_slice slice = *(const sl_slice *)sl_vector_at(slices, i);
-        sl_stack_set_trace(set, slice.stack, &path);
+        sl_stack_table_trace(table, slice.stack, &path);
         const uint32_t *stacks = path.items;
         size_t depth = 0;
         for (; depth < open.count && depth < path.count; depth++) {
@@ -98,16 +97,15 @@ static sl_vector find_calls(const sl_stack_set *set, const sl_vector *slices)
 
 static void put_calls(writer *to, const sl_vector *slices)
 {
-    const sl_stack_set *set = &to->export->stacks;
-    sl_vector calls = find_calls(set, slices);
+    const sl_stack_table *table = &to->export->stacks.table;
+    sl_vector calls = find_calls(table, slices);
     for (size_t i = 0; i < calls.count; i++) {
         const sl_slice *call = sl_vector_at(&calls, i);
-        sl_function_key function =
-            sl_stack_set_function(set, sl_stack_set_top(set, call->stack))->key;
-        begin_span(to, "stack", sl_stack_set_text(set, function.name), call->start_ns,
+        const sl_code_frame *frame = sl_stack_table_top(table, call->stack);
+        begin_span(to, "stack", sl_text_at(table->texts, frame->method), call->start_ns,
                    call->end_ns);
-        if (function.file)
-            sl_stream_text(&to->json, "file", sl_stack_set_text(set, function.file));
+        if (frame->file)
+            sl_json_text(&to->json, "file", sl_text_at(table->texts, frame->file));
         end_event(to);
     }
     sl_vector_free(&calls);
@@ -116,9 +114,9 @@ static void put_calls(writer *to, const sl_vector *slices)
 /* In CPU time, the stacks say all that there is to say of states. */
 static void put_thread(writer *to, uint32_t id, sl_time_mode mode)
 {
-    const sl_stack_set *set = &to->export->stacks;
-    const char *name = sl_stack_set_text(set, sl_stack_set_thread(set, id)->name);
-    const sl_vector *slices = sl_timeline_slices(&to->export->timeline, id);
+    const char *name =
+        sl_export_text(to->export, sl_symbols_thread(to->export->profile.symbols, id)->name);
+    const sl_vector *slices = sl_export_slices(to->export, id);
     if (slices->count == 0)
         return;
     begin_track(to, PAUSES_TRACK + 2 * (int64_t)id - 1, sl_format("%s", name));
@@ -127,34 +125,28 @@ static void put_thread(writer *to, uint32_t id, sl_time_mode mode)
         return;
     begin_track(to, to->track + 1, sl_format("%s (state)", name));
     for (size_t next = 0; next < slices->count;) {
-        sl_slice run = sl_timeline_state_run(slices, &next);
-        begin_span(to, "state", sl_thread_state_names[run.state], run.start_ns, run.end_ns);
+        sl_slice run = sl_track_state_run(slices, &next);
+        begin_span(to, "state", sl_measures[SL_MEASURE_TIME].parts[run.state].heading, run.start_ns,
+                   run.end_ns);
         end_event(to);
     }
 }
 
-static void put_cycles(writer *to, const sl_gc_profile *gc)
+static void put_collections(writer *to)
 {
+    const sl_vector *collections = &to->process->timeline.collections;
     begin_track(to, CYCLES_TRACK, sl_format("GC cycles"));
-    for (size_t i = to->process->first_cycle; i < to->process->cycles_end; i++) {
-        const sl_gc_entry *entry = sl_vector_at(&gc->timeline, i);
-        begin_span(to, "gc", entry->cycle.is_full ? "Major GC" : "Minor GC",
-                   entry->cycle.phase_ns[SL_PHASE_START],
-                   sl_timeline_cycle_end(to->process, gc, i));
-        sl_stream_cycle(&to->json, gc, entry);
+    SL_FOR_EACH (const sl_timed_collection, collection, collections) {
+        begin_span(to, "gc", collection->full_reason ? "Major GC" : "Minor GC",
+                   collection->phase_ns[SL_PHASE_START], collection->end_ns);
+        sl_track_put_collection(&to->json, to->export, collection);
         end_event(to);
     }
-}
-
-static void put_pauses(writer *to, const sl_gc_profile *gc)
-{
     begin_track(to, PAUSES_TRACK, sl_format("GC pauses"));
-    for (size_t i = to->process->first_cycle; i < to->process->cycles_end; i++) {
-        const sl_gc_entry *entry = sl_vector_at(&gc->timeline, i);
-        for (size_t n = 0; n < entry->pause_count; n++) {
-            const sl_gc_pause *pause = sl_vector_at(&gc->pauses, entry->first_pause + n);
+    SL_FOR_EACH (const sl_timed_collection, collection, collections) {
+        SL_FOR_EACH (const sl_gc_pause, pause, &collection->pauses) {
             begin_span(to, "gc", "GC pause", pause->start_ns, pause->start_ns + pause->duration_ns);
-            sl_stream_integer(&to->json, "own_ns", (int64_t)pause->own_ns);
+            sl_json_integer(&to->json, "own_ns", (int64_t)pause->own_ns);
             end_event(to);
         }
     }
@@ -162,13 +154,11 @@ static void put_pauses(writer *to, const sl_gc_profile *gc)
 
 static void put_memory(writer *to)
 {
-    for (sl_memory_gauge gauge = 0; gauge < SL_MEMORY_GAUGES; gauge++) {
-        const sl_vector *points = &to->process->memory[gauge];
-        for (size_t i = 0; i < points->count; i++) {
-            const sl_memory_point *point = sl_vector_at(points, i);
-            begin_event(to, "C", "memory", sl_memory_gauge_names[gauge], point->time_ns);
-            sl_stream_open(&to->json, "args", '{');
-            sl_stream_amount(&to->json, "bytes", point->bytes);
+    for (size_t curve = 0; curve < SL_MEMORY_CURVES; curve++) {
+        SL_FOR_EACH (const sl_point, point, &to->process->timeline.curves[curve]) {
+            begin_event(to, "C", "memory", sl_memory_curve_names[curve], point->time_ns);
+            sl_json_open(&to->json, "args", '{');
+            sl_json_amount(&to->json, "bytes", point->value);
             end_event(to);
         }
     }
@@ -176,20 +166,19 @@ static void put_memory(writer *to)
 
 static void put_processes(writer *to)
 {
-    const sl_export *export = to->export;
-    const sl_stack_set *set = &export->stacks;
+    const sl_profile *profile = &to->export->profile;
     uint32_t thread = 1;
-    for (size_t i = 0; i < export->profile.processes.count; i++) {
-        const sl_process *process = sl_profile_process(&export->profile, i);
-        to->process = sl_timeline_process(&export->timeline, i);
-        to->offset_ns = sl_export_offset_ns(export, i);
+    for (size_t i = 0; i < profile->processes.count; i++) {
+        const sl_process *process = to->process = sl_profile_process(profile, i);
+        to->pid = sl_track_pid(to->export, process);
+        to->offset_ns = sl_export_offset_ns(to->export, process);
         to->track = CYCLES_TRACK;
         put_name(to, "process_name",
-                 sl_format("%s (pid %u)", sl_export_program(export, i), (unsigned)process->pid));
+                 sl_format("%s (pid %u)", sl_process_title(process), (unsigned)process->pid));
         put_memory(to);
-        put_cycles(to, &export->profile.gc);
-        put_pauses(to, &export->profile.gc);
-        for (; thread <= set->threads.count && sl_stack_set_thread(set, thread)->process == i;
+        put_collections(to);
+        for (; thread <= profile->symbols->threads.count &&
+               sl_symbols_thread(profile->symbols, thread)->process == i;
              thread++)
             put_thread(to, thread, process->time_mode);
     }
@@ -198,30 +187,24 @@ static void put_processes(writer *to)
 static void write_trace(const sl_export *export, FILE *out)
 {
     writer to = {.export = export, .json = {out, false}};
-    sl_json_stream *json = &to.json;
-    sl_stream_open(json, NULL, '{');
-    sl_stream_open(json, "traceEvents", '[');
+    sl_json_writer *json = &to.json;
+    sl_json_open(json, NULL, '{');
+    sl_json_open(json, "traceEvents", '[');
     put_processes(&to);
-    sl_stream_close(json, ']');
-    sl_stream_text(json, "displayTimeUnit", "ms");
-    sl_stream_open(json, "otherData", '{');
-    sl_stream_text(json, "time", sl_time_profile_mode(&export->profile.time));
-    sl_stream_open(json, "warnings", '[');
-    for (size_t i = 0; i < export->notes.count; i++)
-        sl_stream_text(json, NULL, sl_export_note(export, i));
-    sl_stream_close(json, ']');
-    sl_stream_close(json, '}');
-    sl_stream_close(json, '}');
-    fputc('\n', out);
+    sl_json_close(json, ']');
+    sl_json_text(json, "displayTimeUnit", "ms");
+    sl_json_open(json, "otherData", '{');
+    sl_json_text(json, "time", sl_profile_time_mode(&export->profile));
+    sl_json_texts(json, "warnings", &export->notes);
+    sl_json_close(json, '}');
+    sl_json_end(json);
 }
 
 const sl_export_format sl_chrome_format = {
     .name = "chrome",
     .purpose = "trace events of threads, the GC and memory, for Perfetto and DevTools",
-    .lack = SL_JSON_LACK,
-    .views = SL_VIEW_BIT(SL_EXPORT_GC) | SL_VIEW_BIT(SL_EXPORT_TIME),
+    .only_measures = 1U << SL_MEASURE_GC | 1U << SL_MEASURE_TIME,
     .detail = SL_DETAIL_FILE,
-    .has_timeline = true,
-    .has_process_tracks = true,
+    .timeline_parts = SL_TRACK_PARTS,
     .write = write_trace,
 };

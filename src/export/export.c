@@ -1,200 +1,218 @@
 #include "export/export.h"
 
-#include <stdlib.h>
-
+#include "analysis/warnings.h"
 #include "base/message.h"
 #include "heap_graph/heap_file.h"
-#include "util/alloc.h"
 
-/* Takes the text over. */
-static void add_note(sl_export *export, char *text)
-{
-    sl_need(sl_vector_push(&export->notes, &text));
-}
+enum {
+    SLACK_PERIODS = 5,
+    HEAP_MEASURES = 1U << SL_MEASURE_ALLOCATED | 1U << SL_MEASURE_LIVE,
+    USUAL_MEASURES = HEAP_MEASURES | 1U << SL_MEASURE_GC | 1U << SL_MEASURE_TIME,
+};
 
 static void pass_warnings_on(sl_export *export, const sl_vector *warnings)
 {
-    for (size_t i = 0; i < warnings->count; i++)
-        add_note(export, sl_format("%s", *(char **)sl_vector_at(warnings, i)));
+    SL_FOR_EACH (char *, warning, warnings)
+        sl_append_text(&export->notes, sl_format("%s", *warning));
 }
 
 /* ---- Recordings ---- */
 
-/* Before any file is read, these are all that the export may come to show. */
-static unsigned possible_views(const sl_export_options *options)
+static void reduce_cell(void *context, sl_cell *cell)
 {
-    if (!options->has_view)
-        return SL_HEAP_VIEWS | SL_VIEW_BIT(SL_EXPORT_GC) | SL_VIEW_BIT(SL_EXPORT_TIME);
-    unsigned view = SL_VIEW_BIT(options->column.view);
-    return view & SL_HEAP_VIEWS ? SL_HEAP_VIEWS : view;
+    sl_export *export = context;
+    bool has_tags = export->options.format->has_tags;
+    bool has_label = has_tags && strcmp(sl_export_text(export, cell->label), SL_NO_LABEL) != 0;
+    *cell =
+        (sl_cell){.stack = sl_stack_copy_add(&export->stacks, cell->stack),
+                  .class_name = has_tags ? cell->class_name : 0,
+                  .thread = export->options.format->detail > SL_DETAIL_METHOD ? cell->thread : 0,
+                  .label = has_label ? cell->label : 0};
 }
 
-static const char *add_recording(sl_export *export, const sl_recording *recording)
+/* A sample ends at its time. But CPU time is a little less than the time between two samples, and a
+ * gap after each would cut every call into shreds. So a slice may come `slack_ns` early. */
+static void add_slice(sl_vector *slices, const sl_sample *sample, uint32_t stack, uint64_t slack_ns)
 {
+    sl_slice *last = slices->count ? sl_vector_at(slices, slices->count - 1) : NULL;
+    uint64_t start_ns = sample->time_ns - sl_lesser_of(sample->weight_ns, sample->time_ns);
+    if (last && start_ns <= last->end_ns + slack_ns)
+        start_ns = last->end_ns;
+    sl_slice slice = {stack, sample->state, start_ns, start_ns + sample->weight_ns};
+    if (last && last->end_ns == start_ns && last->stack == stack && last->state == slice.state)
+        last->end_ns = slice.end_ns;
+    else if (sample->weight_ns > 0)
+        sl_append(slices, &slice);
+}
+
+static bool add_recording(void *context, sl_aggregation *aggregation)
+{
+    sl_export *export = context;
     const sl_export_format *format = export->options.format;
-    uint32_t process = (uint32_t) export->profile.processes.count - 1;
-    sl_importer importer = sl_importer_new(&export->stacks, recording, process);
+    sl_process *process = sl_vector_at(&export->profile.processes, aggregation->process);
+    uint32_t hz = aggregation->reader.recording->time.hz;
     if (format->columns != SL_COLUMNS_NONE)
-        sl_tally_add(&export->tally, &importer, export->views,
-                     sl_profile_process(&export->profile, process)->is_replaced);
-    if (format->has_timeline)
-        sl_timeline_add(&export->timeline, &importer, &export->profile.gc,
-                        export->views & SL_VIEW_BIT(SL_EXPORT_TIME));
-    sl_importer_free(&importer);
-    return format->add ? format->add(export, recording) : NULL;
+        sl_cost_table_merge(&export->costs, &aggregation->table, reduce_cell, export);
+    while (export->slices.count <= aggregation->symbols->threads.count)
+        sl_append(&export->slices, &SL_VECTOR_OF(sl_slice));
+    SL_FOR_EACH (const sl_sample, sample, &process->timeline.samples)
+        add_slice(sl_vector_at(&export->slices, sample->thread), sample,
+                  sl_stack_copy_add(&export->stacks, sample->stack),
+                  hz ? SLACK_PERIODS * SL_SECOND_NS / hz : 0);
+    sl_vector_free(&process->timeline.samples);
+    return !format->add || format->add(export, aggregation);
 }
 
-static bool add_next(sl_export *export, sl_input_set *shelf)
+/* ---- Columns ---- */
+
+static bool can_show(const sl_export_options *options, const sl_measure *measure)
 {
-    sl_recording recording;
-    const char *path = NULL;
-    char *unreadable = sl_input_set_open_next(shelf, &recording, &path);
-    const char *error = unreadable;
-    if (!error && sl_profile_add(&export->profile, &recording, path))
-        error = add_recording(export, &recording);
-    if (error)
-        sl_say("%s: %s", path, error);
-    bool is_added = !error;
-    free(unreadable);
-    sl_recording_free(&recording);
-    return is_added;
+    unsigned only = options->format->only_measures;
+    return (!only || only & sl_measure_bit(measure)) &&
+           sl_filter_applies_to(&options->filter, measure);
 }
 
-static bool add_files(sl_export *export, char *const *paths)
+/* Before any file is read, these are all that the export may come to show. */
+static unsigned possible_measures(const sl_export_options *options)
 {
-    size_t count = 0;
-    while (paths[count])
-        count++;
-    sl_input_set shelf = sl_input_set_new(paths, count);
-    sl_profile_expect(&export->profile, &shelf);
-    bool is_fine = true;
-    while (is_fine && sl_input_set_has_more(&shelf))
-        is_fine = add_next(export, &shelf);
-    sl_input_set_free(&shelf);
-    return is_fine;
-}
-
-static unsigned recorded_views(const sl_profile *profile)
-{
-    return SL_VIEW_BIT(SL_EXPORT_GC) | (sl_profile_has_objects(profile) ? SL_OBJECT_VIEWS : 0) |
-           (sl_time_profile_is_empty(&profile->time) ? 0 : SL_VIEW_BIT(SL_EXPORT_TIME));
+    unsigned wanted = options->column.measure ? sl_measure_bit(options->column.measure) : 0;
+    if (!wanted || wanted & HEAP_MEASURES)
+        wanted = wanted ? HEAP_MEASURES : USUAL_MEASURES;
+    SL_FOR_EACH_MEASURE (measure)
+        wanted &= can_show(options, measure) ? ~0U : ~sl_measure_bit(measure);
+    return wanted;
 }
 
 /* Time is recorded only on request, so it comes first, unless --sort speaks of objects. */
-static sl_export_view default_view(const sl_export_options *options, unsigned recorded)
+static const sl_measure *default_measure(const sl_export *export, unsigned recorded)
 {
-    bool has_objects = recorded & options->format->views & SL_OBJECT_VIEWS;
-    bool has_time = recorded & options->format->views & SL_VIEW_BIT(SL_EXPORT_TIME);
-    if (has_objects && (options->has_measure || !has_time))
-        return SL_EXPORT_ALLOCATIONS;
-    return has_time ? SL_EXPORT_TIME : SL_EXPORT_GC;
+    bool has_time = recorded & 1U << SL_MEASURE_TIME;
+    if (recorded & HEAP_MEASURES && (export->options.has_quantity || !has_time))
+        return &sl_measures[SL_MEASURE_ALLOCATED];
+    if (has_time)
+        return &sl_measures[SL_MEASURE_TIME];
+    return &sl_measures[recorded ? SL_MEASURE_GC : SL_MEASURE_ALLOCATED];
 }
 
-static bool has_many_columns(const sl_export_options *options)
-{
-    sl_column_choice columns = options->format->columns;
-    return columns == SL_COLUMNS_MANY ||
-           (columns == SL_COLUMNS_MANY_BY_DEFAULT && !options->has_view && !options->has_measure);
-}
-
-static bool choose_views(sl_export *export)
+static bool choose_columns(sl_export *export)
 {
     const sl_export_options *options = &export->options;
-    unsigned recorded = recorded_views(&export->profile);
-    if (!options->has_view)
-        export->column.view = default_view(options, recorded);
-    sl_export_view view = export->column.view;
-    if (!(recorded & SL_VIEW_BIT(view))) {
-        sl_say("--view %s needs a recording made with %s", sl_export_views[view].name,
-               view == SL_EXPORT_TIME ? "--time cpu or --time wall"
-                                      : "--alloc exact, sampled or light");
+    unsigned recorded = 0;
+    SL_FOR_EACH_MEASURE (measure)
+        recorded |= sl_profile_has(&export->profile, measure) ? sl_measure_bit(measure) : 0;
+    recorded &= export->profile.measures;
+    if (!export->column.measure)
+        export->column.measure = default_measure(export, recorded);
+    const sl_measure *chosen = export->column.measure;
+    if (!(recorded & sl_measure_bit(chosen))) {
+        sl_say("--view %s needs a recording made with %s", chosen->view,
+               sl_measure_options(chosen));
         return false;
     }
-    unsigned others = has_many_columns(options) ? ~SL_VIEW_BIT(SL_EXPORT_GC) : 0;
-    export->views &= SL_VIEW_BIT(view) | (recorded & others);
+    bool is_asked = options->column.measure || options->has_quantity;
+    bool has_many = options->format->columns == SL_COLUMNS_MANY ||
+                    (options->format->columns == SL_COLUMNS_MANY_BY_DEFAULT && !is_asked);
+    export->measures = sl_measure_bit(chosen) | (has_many ? recorded & ~(1U << SL_MEASURE_GC) : 0);
     return true;
 }
 
-/* A profile words its warnings for the rankings that it was asked for. These ones stay empty. */
-static void note_warnings(sl_export *export)
+static int compare_sums(const void *left, const void *right)
 {
-    for (sl_export_view view = 0; view < SL_EXPORT_VIEWS; view++) {
-        const sl_export_view_info *info = &sl_export_views[view];
-        if (export->views & SL_VIEW_BIT(view))
-            sl_profile_ask(&export->profile,
-                           (sl_query){.subject = info->subject, .measure = info->measure});
+    sl_stack_sum_key one = ((const sl_stack_sum *)left)->key;
+    sl_stack_sum_key other = ((const sl_stack_sum *)right)->key;
+    int order = sl_descending(other.thread, one.thread);
+    return order ? order : sl_descending(other.stack, one.stack);
+}
+
+sl_vector sl_export_sums(const sl_export *export, sl_column column, bool splits_by_thread,
+                         double *lost)
+{
+    sl_table all = SL_TABLE_OF(sl_stack_sum, sl_stack_sum_key);
+    SL_FOR_EACH (const sl_cost_row, row, sl_cost_table_rows(&export->costs, column.measure)) {
+        const sl_cell *cell = sl_cost_table_cell(&export->costs, row->key.cell);
+        sl_stack_sum *sum =
+            sl_entry(&all, &(sl_stack_sum_key){splits_by_thread ? cell->thread : 0, cell->stack});
+        sum->value += sl_amount_of(row->sum.amount, column.quantity);
     }
-    export->profile.is_part_of_whole = export->options.is_part_of_whole;
-    sl_profile_finish(&export->profile);
-    pass_warnings_on(export, &export->profile.warnings);
-}
-
-static void note_estimates(sl_export *export)
-{
-    const sl_export_format *format = export->options.format;
-    if (export->profile.is_estimated &&
-        (export->views & SL_OBJECT_VIEWS || format->has_process_tracks))
-        add_note(export, sl_format("objects and bytes are estimates, from a sample"));
-}
-
-/* A site can grow while one of its stacks shrinks. */
-static void note_losses(sl_export *export)
-{
-    const sl_export_format *format = export->options.format;
-    double lost = 0;
-    if (format->columns == SL_COLUMNS_NONE || format->has_signs)
-        return;
-    bool splits_by_thread = format->has_process_tracks;
-    sl_vector sums = sl_tally_sum(&export->tally, export->column, splits_by_thread, &lost);
-    sl_vector_free(&sums);
-    if (lost > 0)
-        add_note(export, sl_format("this format can't show stacks that shrank, so its total is "
-                                   "%.0f too high; pprof can",
-                                   lost));
-}
-
-static bool is_shown(const sl_export *export, const sl_tally_row *row)
-{
-    for (sl_export_view view = 0; view < SL_EXPORT_VIEWS; view++) {
-        if (export->views & SL_VIEW_BIT(view) && (row->counts[view] > 0 || row->sizes[view] > 0))
-            return true;
+    sl_vector sums = SL_VECTOR_OF(sl_stack_sum);
+    SL_FOR_EACH (const sl_stack_sum, sum, &all.entries) {
+        if (sum->value > 0)
+            sl_append(&sums, sum);
+        else if (lost)
+            *lost -= sum->value;
     }
-    return false;
+    sl_table_free(&all);
+    sl_vector_sort(&sums, compare_sums);
+    return sums;
 }
 
-static void note_depth(sl_export *export)
+size_t sl_export_depth(const sl_export *export)
 {
-    size_t depth_max = export->options.format->depth_max;
-    for (uint32_t id = 1; depth_max > 0 && id <= export->tally.count; id++) {
-        const sl_tally_row *row = sl_table_entry(&export->tally, id);
-        if (is_shown(export, row) &&
-            sl_stack_set_depth(&export->stacks, row->key.stack) > depth_max) {
-            add_note(export, sl_format("stacks deeper than %zu frames have their middle left out",
-                                       depth_max));
-            return;
+    size_t deepest = 0;
+    SL_FOR_EACH_MEASURE (measure) {
+        if (!(export->measures & sl_measure_bit(measure)))
+            continue;
+        SL_FOR_EACH (const sl_cost_row, row, sl_cost_table_rows(&export->costs, measure)) {
+            const sl_cell *cell = sl_cost_table_cell(&export->costs, row->key.cell);
+            size_t depth = sl_stack_table_depth(&export->stacks.table, cell->stack);
+            deepest = sl_greater_of(deepest, depth + (cell->class_name != 0));
         }
     }
+    return deepest;
 }
 
-static bool read_recordings(sl_export *export, char *const *paths)
+/* ---- Notes ---- */
+
+static void add_notes(sl_export *export)
 {
-    export->profile.gc.keeps_timeline = export->options.format->has_process_tracks;
-    export->draft = sl_need(open_memstream(&export->draft_text, &export->draft_size));
-    if (!add_files(export, paths) || !choose_views(export))
+    const sl_export_format *format = export->options.format;
+    const sl_measure *lead = &sl_measures[__builtin_ctz(export->measures)];
+    sl_profile_warn(&export->profile, lead, export->measures);
+    pass_warnings_on(export, &export->profile.warnings);
+    bool has_curves = format->timeline_parts & SL_TIMELINE_CURVES;
+    if (sl_profile_has_errors(&export->profile, has_curves ? &sl_measures[SL_MEASURE_LIVE] : lead))
+        sl_append_text(&export->notes, sl_format("objects and bytes are estimates, from a sample"));
+    double lost = 0;
+    if (format->columns != SL_COLUMNS_NONE && !format->has_signs) {
+        sl_vector sums = sl_export_sums(export, export->column, has_curves, &lost);
+        sl_vector_free(&sums);
+    }
+    if (lost > 0)
+        sl_append_text(&export->notes, sl_format("this format can't show stacks that shrank, so "
+                                                 "its total is %.0f too high; pprof can",
+                                                 lost));
+    if (format->depth_max && sl_export_depth(export) > format->depth_max)
+        sl_append_text(&export->notes,
+                       sl_format("stacks deeper than %zu frames have their middle left out",
+                                 format->depth_max));
+}
+
+static bool read_recordings(sl_export *export, char *const *paths, size_t count)
+{
+    sl_profile *profile = &export->profile;
+    profile->filter.match_key = SL_KEY_STACK;
+    profile->measures = possible_measures(&export->options);
+    profile->timeline_parts = export->options.format->timeline_parts;
+    if (!(profile->measures & 1U << SL_MEASURE_TIME))
+        profile->timeline_parts &= ~(unsigned)SL_TIMELINE_SAMPLES;
+    profile->is_part_of_whole = export->options.is_part_of_whole;
+    sl_append(&profile->observers, &(sl_observer){add_recording, export});
+    if (!profile->measures) {
+        sl_say("--class picks objects, and --format %s has none", export->options.format->name);
         return false;
-    sl_need(fflush(export->draft) == 0 && !ferror(export->draft) ? export->draft_text : NULL);
-    note_warnings(export);
-    note_estimates(export);
-    note_losses(export);
-    note_depth(export);
+    }
+    if (!sl_profile_read(profile, paths, count, false) || !choose_columns(export))
+        return false;
+    sl_profile_finish(profile);
+    add_notes(export);
     return true;
 }
 
 /* ---- One heap ---- */
 
-static bool read_graph(sl_export *export, char *const *paths)
+static bool read_graph(sl_export *export, char *const *paths, size_t count)
 {
-    if (paths[1]) {
+    if (count > 1) {
         sl_say("--format %s is of one heap; name one recording or dump",
                export->options.format->name);
         return false;
@@ -203,88 +221,69 @@ static bool read_graph(sl_export *export, char *const *paths)
     size_t number = export->options.snapshot;
     bool is_read = sl_heap_file_open(&file, paths[0]) && sl_heap_file_has(&file, number) &&
                    sl_heap_file_read(&file, number ? number : sl_heap_file_count(&file),
-                                     (sl_site_style){SL_KEY_SITE, false}, &export->graph);
+                                     (sl_grouping){.key = SL_KEY_SITE}, &export->graph);
     sl_heap_file_close(&file);
     pass_warnings_on(export, &export->graph.warnings);
     return is_read;
 }
 
-bool sl_export_read(sl_export *export, sl_export_options options, char *const *paths)
+bool sl_export_read(sl_export *export, sl_export_options options, char *const *paths, size_t count)
 {
     const sl_export_format *format = options.format;
+    const sl_measure *measure = options.column.measure;
     *export = (sl_export){.options = options,
                           .column = options.column,
-                          .views = possible_views(&options),
                           .notes = SL_VECTOR_OF(char *),
-                          .profile = sl_profile_new(),
-                          .stacks = sl_stack_set_new(format->detail),
-                          .tally = SL_TABLE_OF(sl_tally_row, sl_tally_key),
-                          .timeline = sl_timeline_new(),
+                          .profile = sl_profile_new(&options.filter),
+                          .costs = sl_cost_table_new(SL_ONE_PERIOD),
+                          .slices = SL_VECTOR_OF(sl_vector),
                           .graph = sl_graph_new()};
-    if (format->lack) {
+    export->stacks = sl_stack_copy_new(&export->profile.symbols->stacks, format->detail);
+    sl_draft_open(&export->draft);
+    if (format->lack)
         sl_say("--format %s needs %s, then install Slotlight again", format->name, format->lack);
+    else if (measure && !sl_filter_suits(&options.filter, measure))
         return false;
-    }
-    if (options.has_view && !(format->views & SL_VIEW_BIT(options.column.view))) {
-        sl_say("--format %s has no --view %s; try --format pprof", format->name,
-               sl_export_views[options.column.view].name);
-        return false;
-    }
-    return format->has_graph ? read_graph(export, paths) : read_recordings(export, paths);
+    else if (measure && !can_show(&options, measure))
+        sl_say("--format %s has no --view %s; try --format pprof", format->name, measure->view);
+    else
+        return (format->has_graph ? read_graph : read_recordings)(export, paths, count);
+    return false;
 }
 
 void sl_export_free(sl_export *export)
 {
-    if (export->draft)
-        fclose(export->draft);
-    free(export->draft_text);
+    free(sl_draft_close(&export->draft));
     free(export->header);
     sl_graph_free(&export->graph);
-    sl_timeline_free(&export->timeline);
-    sl_table_free(&export->tally);
-    sl_stack_set_free(&export->stacks);
+    SL_FOR_EACH (sl_vector, slices, &export->slices)
+        sl_vector_free(slices);
+    sl_vector_free(&export->slices);
+    sl_cost_table_free(&export->costs);
+    sl_stack_copy_free(&export->stacks);
     sl_profile_free(&export->profile);
     sl_free_texts(&export->notes);
 }
 
-/* ---- Processes ---- */
+/* ---- The clock ---- */
 
+/* A file can be cut off before it says when it began. */
 uint64_t sl_export_start_ns(const sl_export *export)
 {
     uint64_t first_ns = 0;
-    for (size_t i = 0; i < export->profile.processes.count; i++) {
-        uint64_t start_ns = sl_profile_process(&export->profile, i)->start_unix_ns;
-        if (start_ns && (!first_ns || start_ns < first_ns))
-            first_ns = start_ns;
+    SL_FOR_EACH (const sl_process, process, &export->profile.processes) {
+        if (process->start_unix_ns && (!first_ns || process->start_unix_ns < first_ns))
+            first_ns = process->start_unix_ns;
     }
     return first_ns;
 }
 
-/* A file can be cut off before it says when it began. */
-static uint64_t offset_of(const sl_process *process, uint64_t first_ns)
-{
-    return process->start_unix_ns ? (process->start_unix_ns - first_ns) / 1000 * 1000 : 0;
-}
-
-uint64_t sl_export_offset_ns(const sl_export *export, size_t process)
-{
-    return offset_of(sl_profile_process(&export->profile, process), sl_export_start_ns(export));
-}
-
 uint64_t sl_export_duration_ns(const sl_export *export)
 {
-    uint64_t first_ns = sl_export_start_ns(export);
-    uint64_t duration_ns = 0;
-    for (size_t i = 0; i < export->profile.processes.count; i++) {
-        const sl_process *process = sl_profile_process(&export->profile, i);
-        if (offset_of(process, first_ns) + process->wall_ns > duration_ns)
-            duration_ns = offset_of(process, first_ns) + process->wall_ns;
-    }
-    return duration_ns;
+    return export->profile.span.to_ns - export->profile.span.from_ns;
 }
 
-const char *sl_export_program(const sl_export *export, size_t process)
+uint64_t sl_export_offset_ns(const sl_export *export, const sl_process *process)
 {
-    const sl_process *described = sl_profile_process(&export->profile, process);
-    return *described->program ? described->program : described->runtime;
+    return process->offset_ns - export->profile.span.from_ns;
 }

@@ -2,9 +2,6 @@
 
 #include <math.h>
 
-#include "base/compiler.h"
-#include "util/alloc.h"
-
 enum {
     MILLISECOND_DECIMALS = 6,
     DEFAULT_HZ = 1000,
@@ -29,16 +26,22 @@ const char sl_firefox_marker_schemas[] =
 
 typedef struct {
     const sl_export *export;
-    sl_json_stream *json;
+    sl_json_writer *json;
     uint64_t piece_ns;
     sl_vector sums; /* sl_stack_sum, unless the samples are the timeline's */
     size_t next_sum;
     uint64_t offset_ns; /* of the thread in hand */
 } writer;
 
+static const sl_process *process_of(const sl_export *export, uint32_t thread)
+{
+    const sl_profile *profile = &export->profile;
+    return sl_profile_process(profile, sl_symbols_thread(profile->symbols, thread)->process);
+}
+
 uint64_t sl_firefox_period_ns(const sl_export *export)
 {
-    uint32_t hz = export->profile.time.hz;
+    uint32_t hz = export->profile.hz;
     return SL_SECOND_NS / (hz && hz <= SL_SECOND_NS ? hz : DEFAULT_HZ);
 }
 
@@ -46,35 +49,34 @@ uint64_t sl_firefox_period_ns(const sl_export *export)
 uint64_t sl_firefox_end_ns(const sl_export *export)
 {
     uint64_t end_ns = sl_export_duration_ns(export);
-    for (uint32_t id = 1; id <= export->stacks.threads.count; id++) {
-        const sl_vector *slices = sl_timeline_slices(&export->timeline, id);
+    for (uint32_t id = 1; id <= export->profile.symbols->threads.count; id++) {
+        const sl_vector *slices = sl_export_slices(export, id);
         if (slices->count == 0)
             continue;
-        uint64_t last_ns =
-            sl_export_offset_ns(export, sl_stack_set_thread(&export->stacks, id)->process) +
-            ((const sl_slice *)sl_vector_at(slices, slices->count - 1))->end_ns;
+        uint64_t last_ns = sl_export_offset_ns(export, process_of(export, id)) +
+                           ((const sl_slice *)sl_vector_at(slices, slices->count - 1))->end_ns;
         end_ns = last_ns > end_ns ? last_ns : end_ns;
     }
     return end_ns + sl_firefox_period_ns(export);
 }
 
-void sl_firefox_put_time(sl_json_stream *json, const char *key, uint64_t time_ns)
+void sl_firefox_put_time(sl_json_writer *json, const char *key, uint64_t time_ns)
 {
-    sl_stream_decimal(json, key, time_ns, MILLISECOND_DECIMALS);
+    sl_json_decimal(json, key, time_ns, MILLISECOND_DECIMALS);
 }
 
-void sl_firefox_open_table(sl_json_stream *json, const char *key, size_t length)
+void sl_firefox_open_table(sl_json_writer *json, const char *key, size_t length)
 {
-    sl_stream_open(json, key, '{');
-    sl_stream_integer(json, "length", (int64_t)length);
+    sl_json_open(json, key, '{');
+    sl_json_integer(json, "length", (int64_t)length);
 }
 
-void sl_firefox_put_same(sl_json_stream *json, const char *key, size_t length, const char *literal)
+void sl_firefox_put_same(sl_json_writer *json, const char *key, size_t length, const char *literal)
 {
-    sl_stream_open(json, key, '[');
+    sl_json_open(json, key, '[');
     for (size_t i = 0; i < length; i++)
-        sl_stream_literal(json, NULL, literal);
-    sl_stream_close(json, ']');
+        sl_json_literal(json, NULL, literal);
+    sl_json_close(json, ']');
 }
 
 /* ---- Samples ---- */
@@ -85,11 +87,6 @@ typedef struct {
     uint64_t time_ns;
     uint64_t weight;
 } sample;
-
-static bool shows_time(const sl_export *export)
-{
-    return export->column.view == SL_EXPORT_TIME && !export->column.is_count;
-}
 
 /* A selected range counts a sample in whole or not at all, so a long slice becomes several. */
 static void add_pieces(sl_vector *samples, const sl_slice *slice, uint64_t piece_ns)
@@ -107,15 +104,15 @@ static void add_pieces(sl_vector *samples, const sl_slice *slice, uint64_t piece
 static sl_vector find_samples(writer *to, uint32_t thread)
 {
     sl_vector samples = SL_VECTOR_OF(sample);
-    const sl_vector *slices = sl_timeline_slices(&to->export->timeline, thread);
-    for (size_t i = 0; shows_time(to->export) && i < slices->count; i++) {
+    const sl_vector *slices = sl_export_slices(to->export, thread);
+    for (size_t i = 0; sl_column_is_time(to->export->column) && i < slices->count; i++) {
         const sl_slice *slice = sl_vector_at(slices, i);
         add_pieces(&samples, slice, to->piece_ns);
         if (i + 1 == slices->count || slice[1].start_ns > slice->end_ns)
             sl_need(sl_vector_push(&samples, &(sample){.time_ns = slice->end_ns}));
     }
     /* Sums have no time, and stand at the thread's start. */
-    uint64_t start_ns = sl_stack_set_thread(&to->export->stacks, thread)->life.start_ns;
+    uint64_t start_ns = sl_symbols_thread(to->export->profile.symbols, thread)->life.start_ns;
     for (; to->next_sum < to->sums.count; to->next_sum++) {
         const sl_stack_sum *sum = sl_vector_at(&to->sums, to->next_sum);
         if (sum->key.thread != thread)
@@ -127,13 +124,13 @@ static sl_vector find_samples(writer *to, uint32_t thread)
 }
 
 /* The height of a thread's graph: the CPU time since the sample before. */
-static void put_cpu(sl_json_stream *json, const sample *all, size_t length)
+static void put_cpu(sl_json_writer *json, const sample *all, size_t length)
 {
-    sl_stream_open(json, "threadCPUDelta", '[');
+    sl_json_open(json, "threadCPUDelta", '[');
     for (size_t i = 0; i < length; i++)
-        sl_stream_integer(json, NULL,
-                          i > 0 && all[i - 1].is_on_core ? (int64_t)all[i - 1].weight : 0);
-    sl_stream_close(json, ']');
+        sl_json_integer(json, NULL,
+                        i > 0 && all[i - 1].is_on_core ? (int64_t)all[i - 1].weight : 0);
+    sl_json_close(json, ']');
 }
 
 static void put_samples(writer *to, uint32_t thread)
@@ -141,32 +138,32 @@ static void put_samples(writer *to, uint32_t thread)
     static const char *const types[] = {[SL_UNIT_COUNT] = "samples",
                                         [SL_UNIT_BYTES] = "bytes",
                                         [SL_UNIT_NANOSECONDS] = "tracing-ms"};
-    sl_json_stream *json = to->json;
+    sl_json_writer *json = to->json;
     sl_unit unit = sl_column_unit(to->export->column);
     sl_vector samples = find_samples(to, thread);
     const sample *all = samples.items;
     sl_firefox_open_table(json, "samples", samples.count);
-    sl_stream_text(json, "weightType", types[unit]);
-    sl_stream_open(json, "stack", '[');
+    sl_json_text(json, "weightType", types[unit]);
+    sl_json_open(json, "stack", '[');
     for (size_t i = 0; i < samples.count; i++) {
         if (all[i].stack)
-            sl_stream_integer(json, NULL, all[i].stack - 1);
+            sl_json_integer(json, NULL, all[i].stack - 1);
         else
-            sl_stream_literal(json, NULL, "null");
+            sl_json_literal(json, NULL, "null");
     }
-    sl_stream_close(json, ']');
-    sl_stream_open(json, "time", '[');
+    sl_json_close(json, ']');
+    sl_json_open(json, "time", '[');
     for (size_t i = 0; i < samples.count; i++)
         sl_firefox_put_time(json, NULL, to->offset_ns + all[i].time_ns);
-    sl_stream_close(json, ']');
-    sl_stream_open(json, "weight", '[');
+    sl_json_close(json, ']');
+    sl_json_open(json, "weight", '[');
     for (size_t i = 0; i < samples.count; i++)
-        sl_stream_decimal(json, NULL, all[i].weight,
-                          unit == SL_UNIT_NANOSECONDS ? MILLISECOND_DECIMALS : 0);
-    sl_stream_close(json, ']');
-    if (shows_time(to->export))
+        sl_json_decimal(json, NULL, all[i].weight,
+                        unit == SL_UNIT_NANOSECONDS ? MILLISECOND_DECIMALS : 0);
+    sl_json_close(json, ']');
+    if (sl_column_is_time(to->export->column))
         put_cpu(json, all, samples.count);
-    sl_stream_close(json, '}');
+    sl_json_close(json, '}');
     sl_vector_free(&samples);
 }
 
@@ -176,32 +173,25 @@ typedef struct {
     sl_marker_name name;
     uint64_t start_ns;
     uint64_t end_ns;
-    const sl_gc_entry *cycle; /* or NULL */
-    const sl_gc_pause *pause; /* or NULL */
+    const sl_timed_collection *cycle; /* or NULL */
+    const sl_gc_pause *pause;         /* or NULL */
 } marker;
 
-static void add_collections(sl_vector *markers, const sl_process_track *track,
-                            const sl_gc_profile *gc)
+static void add_collections(sl_vector *markers, const sl_timeline *timeline)
 {
-    for (size_t i = track->first_cycle; i < track->cycles_end; i++) {
-        const sl_gc_entry *entry = sl_vector_at(&gc->timeline, i);
-        marker cycle = {entry->cycle.is_full ? SL_MARKER_MAJOR : SL_MARKER_MINOR,
-                        entry->cycle.phase_ns[SL_PHASE_START], sl_timeline_cycle_end(track, gc, i),
-                        entry, NULL};
-        sl_need(sl_vector_push(markers, &cycle));
-        for (size_t n = 0; n < entry->pause_count; n++) {
-            const sl_gc_pause *pause = sl_vector_at(&gc->pauses, entry->first_pause + n);
-            marker paused = {SL_MARKER_PAUSE, pause->start_ns, pause->start_ns + pause->duration_ns,
-                             NULL, pause};
-            sl_need(sl_vector_push(markers, &paused));
-        }
+    SL_FOR_EACH (const sl_timed_collection, cycle, &timeline->collections) {
+        sl_append(markers, &(marker){cycle->full_reason ? SL_MARKER_MAJOR : SL_MARKER_MINOR,
+                                     cycle->phase_ns[SL_PHASE_START], cycle->end_ns, cycle, NULL});
+        SL_FOR_EACH (const sl_gc_pause, pause, &cycle->pauses)
+            sl_append(markers, &(marker){SL_MARKER_PAUSE, pause->start_ns,
+                                         pause->start_ns + pause->duration_ns, NULL, pause});
     }
 }
 
 static void add_waits(sl_vector *markers, const sl_vector *slices)
 {
     for (size_t next = 0; next < slices->count;) {
-        sl_slice run = sl_timeline_state_run(slices, &next);
+        sl_slice run = sl_track_state_run(slices, &next);
         marker wait = {run.state == SL_STATE_WAITING ? SL_MARKER_WAITING : SL_MARKER_BLOCKED,
                        run.start_ns, run.end_ns, NULL, NULL};
         if (run.state >= SL_STATE_WAITING)
@@ -211,152 +201,165 @@ static void add_waits(sl_vector *markers, const sl_vector *slices)
 
 static void put_payload(const writer *to, const marker *mark)
 {
-    sl_stream_open(to->json, NULL, '{');
-    sl_stream_text(to->json, "type", mark->cycle ? "Collection" : mark->pause ? "Pause" : "State");
+    sl_json_open(to->json, NULL, '{');
+    sl_json_text(to->json, "type", mark->cycle ? "Collection" : mark->pause ? "Pause" : "State");
     if (mark->cycle)
-        sl_stream_cycle(to->json, &to->export->profile.gc, mark->cycle);
+        sl_track_put_collection(to->json, to->export, mark->cycle);
     if (mark->pause)
-        sl_stream_integer(to->json, "own_ns", (int64_t)mark->pause->own_ns);
-    sl_stream_close(to->json, '}');
+        sl_json_integer(to->json, "own_ns", (int64_t)mark->pause->own_ns);
+    sl_json_close(to->json, '}');
 }
 
 static void put_marker_table(const writer *to, const marker *all, size_t length)
 {
     static const char interval[] = "1";
-    sl_json_stream *json = to->json;
+    sl_json_writer *json = to->json;
     sl_firefox_open_table(json, "markers", length);
     sl_firefox_put_same(json, "phase", length, interval);
-    sl_stream_open(json, "name", '[');
+    sl_json_open(json, "name", '[');
     for (size_t i = 0; i < length; i++)
-        sl_stream_integer(json, NULL, all[i].name);
-    sl_stream_close(json, ']');
-    sl_stream_open(json, "category", '[');
+        sl_json_integer(json, NULL, all[i].name);
+    sl_json_close(json, ']');
+    sl_json_open(json, "category", '[');
     for (size_t i = 0; i < length; i++)
-        sl_stream_integer(json, NULL,
-                          all[i].cycle || all[i].pause ? SL_FIREFOX_GC : SL_FIREFOX_OTHER);
-    sl_stream_close(json, ']');
-    sl_stream_open(json, "startTime", '[');
+        sl_json_integer(json, NULL,
+                        all[i].cycle || all[i].pause ? SL_FIREFOX_GC : SL_FIREFOX_OTHER);
+    sl_json_close(json, ']');
+    sl_json_open(json, "startTime", '[');
     for (size_t i = 0; i < length; i++)
         sl_firefox_put_time(json, NULL, to->offset_ns + all[i].start_ns);
-    sl_stream_close(json, ']');
-    sl_stream_open(json, "endTime", '[');
+    sl_json_close(json, ']');
+    sl_json_open(json, "endTime", '[');
     for (size_t i = 0; i < length; i++)
         sl_firefox_put_time(json, NULL, to->offset_ns + all[i].end_ns);
-    sl_stream_close(json, ']');
-    sl_stream_open(json, "data", '[');
+    sl_json_close(json, ']');
+    sl_json_open(json, "data", '[');
     for (size_t i = 0; i < length; i++)
         put_payload(to, &all[i]);
-    sl_stream_close(json, ']');
-    sl_stream_close(json, '}');
+    sl_json_close(json, ']');
+    sl_json_close(json, '}');
 }
 
 /* A collection stops every thread, and is marked on the main one. */
-static void put_markers(const writer *to, const sl_process_track *track, uint32_t thread)
+static void put_markers(const writer *to, const sl_process *process, uint32_t thread)
 {
     sl_vector markers = SL_VECTOR_OF(marker);
-    if (thread == track->main_thread)
-        add_collections(&markers, track, &to->export->profile.gc);
-    add_waits(&markers, sl_timeline_slices(&to->export->timeline, thread));
+    if (thread == process->timeline.main_thread)
+        add_collections(&markers, &process->timeline);
+    add_waits(&markers, sl_export_slices(to->export, thread));
     put_marker_table(to, markers.items, markers.count);
     sl_vector_free(&markers);
 }
 
 /* ---- Threads and counters ---- */
 
-static void put_pid(sl_json_stream *json, const sl_process_track *track)
+static void put_pid(const writer *to, const sl_process *process)
 {
-    sl_stream_owned_text(json, "pid", sl_format("%u", (unsigned)track->id));
+    sl_json_owned_text(to->json, "pid",
+                       sl_format("%u", (unsigned)sl_track_pid(to->export, process)));
 }
 
 /* Ids must differ, and a native one is used again once its thread has ended. */
 static void put_thread(writer *to, uint32_t id)
 {
     const sl_export *export = to->export;
-    sl_json_stream *json = to->json;
-    const sl_set_thread *thread = sl_stack_set_thread(&export->stacks, id);
-    const sl_process_track *track = sl_timeline_process(&export->timeline, thread->process);
-    to->offset_ns = sl_export_offset_ns(export, thread->process);
-    sl_stream_open(json, NULL, '{');
-    sl_stream_text(json, "name", sl_stack_set_text(&export->stacks, thread->name));
-    sl_stream_text(json, "processName", sl_export_program(export, thread->process));
-    put_pid(json, track);
-    sl_stream_integer(json, "tid", id);
-    sl_stream_literal(json, "isMainThread", id == track->main_thread ? "true" : "false");
-    sl_stream_literal(json, NULL,
-                      "\"processType\":\"default\",\"processShutdownTime\":null,"
-                      "\"pausedRanges\":[],\"showMarkersInTimeline\":true");
+    sl_json_writer *json = to->json;
+    const sl_process_thread *thread = sl_symbols_thread(export->profile.symbols, id);
+    const sl_process *process = process_of(export, id);
+    to->offset_ns = sl_export_offset_ns(export, process);
+    sl_json_open(json, NULL, '{');
+    sl_json_text(json, "name", sl_export_text(export, thread->name));
+    sl_json_text(json, "processName", sl_process_title(process));
+    put_pid(to, process);
+    sl_json_integer(json, "tid", id);
+    sl_json_bool(json, "isMainThread", id == process->timeline.main_thread);
+    sl_json_literal(json, NULL,
+                    "\"processType\":\"default\",\"processShutdownTime\":null,"
+                    "\"pausedRanges\":[],\"showMarkersInTimeline\":true");
     sl_firefox_put_time(json, "processStartupTime", to->offset_ns);
     sl_firefox_put_time(json, "registerTime", to->offset_ns + thread->life.start_ns);
     if (thread->life.has_ended)
         sl_firefox_put_time(json, "unregisterTime", to->offset_ns + thread->life.end_ns);
     else
-        sl_stream_literal(json, "unregisterTime", "null");
+        sl_json_literal(json, "unregisterTime", "null");
     put_samples(to, id);
-    put_markers(to, track, id);
-    sl_stream_close(json, '}');
-}
-
-void sl_firefox_put_threads(sl_json_stream *json, const sl_export *export)
-{
-    writer to = {export, json, sl_export_duration_ns(export) / PIECES_MAX / 1000 * 1000,
-                 .sums = SL_VECTOR_OF(sl_stack_sum)};
-    if (to.piece_ns < sl_firefox_period_ns(export))
-        to.piece_ns = sl_firefox_period_ns(export);
-    if (!shows_time(export))
-        to.sums = sl_tally_sum(&export->tally, export->column, true, NULL);
-    sl_stream_open(json, "threads", '[');
-    for (uint32_t id = 1; id <= export->stacks.threads.count; id++)
-        put_thread(&to, id);
-    sl_stream_close(json, ']');
-    sl_vector_free(&to.sums);
+    put_markers(to, process, id);
+    sl_json_close(json, '}');
 }
 
 /* Each count is a change. The profiler takes the first for a baseline, so that one is 0. */
-static void put_points(sl_json_stream *json, const sl_vector *points, uint64_t offset_ns)
+static void put_points(sl_json_writer *json, const sl_vector *points, uint64_t offset_ns)
 {
-    const sl_memory_point *all = points->items;
+    const sl_point *all = points->items;
     sl_firefox_open_table(json, "samples", points->count + 1);
-    sl_stream_open(json, "time", '[');
+    sl_json_open(json, "time", '[');
     sl_firefox_put_time(json, NULL, offset_ns + all[0].time_ns);
     for (size_t i = 0; i < points->count; i++)
         sl_firefox_put_time(json, NULL, offset_ns + all[i].time_ns);
-    sl_stream_close(json, ']');
-    sl_stream_open(json, "count", '[');
-    sl_stream_integer(json, NULL, 0);
+    sl_json_close(json, ']');
+    sl_json_open(json, "count", '[');
+    sl_json_integer(json, NULL, 0);
     for (size_t i = 0; i < points->count; i++)
-        sl_stream_amount(json, NULL, all[i].bytes - (i > 0 ? all[i - 1].bytes : 0));
-    sl_stream_close(json, ']');
-    sl_stream_close(json, '}');
+        sl_json_amount(json, NULL, round(all[i].value) - round(i > 0 ? all[i - 1].value : 0));
+    sl_json_close(json, ']');
+    sl_json_close(json, '}');
 }
 
-static void put_counter(sl_json_stream *json, const sl_export *export, size_t process,
-                        sl_memory_gauge gauge)
+static void put_counter(const writer *to, const sl_process *process, size_t curve,
+                        uint32_t main_thread_index)
 {
-    const sl_process_track *track = sl_timeline_process(&export->timeline, process);
-    sl_stream_open(json, NULL, '{');
-    sl_stream_text(json, "name", sl_memory_gauge_names[gauge]);
-    sl_stream_text(json, "description", sl_memory_gauge_names[gauge]);
-    sl_stream_text(json, "category", "Memory");
-    put_pid(json, track);
-    sl_stream_integer(json, "mainThreadIndex", track->main_thread - 1);
-    put_points(json, &track->memory[gauge], sl_export_offset_ns(export, process));
-    sl_stream_open(json, "display", '{');
-    sl_stream_text(json, "label", sl_memory_gauge_names[gauge]);
-    sl_stream_literal(json, NULL,
-                      "\"graphType\":\"line-accumulated\",\"unit\":\"bytes\",\"color\":\"orange\","
-                      "\"markerSchemaLocation\":\"timeline-memory\",\"sortWeight\":20");
-    sl_stream_close(json, '}');
-    sl_stream_close(json, '}');
+    sl_json_writer *json = to->json;
+    sl_json_open(json, NULL, '{');
+    sl_json_text(json, "name", sl_memory_curve_names[curve]);
+    sl_json_text(json, "description", sl_memory_curve_names[curve]);
+    sl_json_text(json, "category", "Memory");
+    put_pid(to, process);
+    sl_json_integer(json, "mainThreadIndex", main_thread_index);
+    put_points(json, &process->timeline.curves[curve], sl_export_offset_ns(to->export, process));
+    sl_json_open(json, "display", '{');
+    sl_json_text(json, "label", sl_memory_curve_names[curve]);
+    sl_json_literal(json, NULL,
+                    "\"graphType\":\"line-accumulated\",\"unit\":\"bytes\",\"color\":\"orange\","
+                    "\"markerSchemaLocation\":\"timeline-memory\",\"sortWeight\":20");
+    sl_json_close(json, '}');
+    sl_json_close(json, '}');
 }
 
-void sl_firefox_put_counters(sl_json_stream *json, const sl_export *export)
+static bool is_listed(const writer *to, uint32_t thread)
 {
-    sl_stream_open(json, "counters", '[');
-    for (size_t i = 0; i < export->timeline.processes.count; i++) {
-        for (sl_memory_gauge gauge = 0; gauge < SL_MEMORY_GAUGES; gauge++) {
-            if (sl_timeline_process(&export->timeline, i)->memory[gauge].count > 0)
-                put_counter(json, export, i, gauge);
+    const sl_stack_sum *sums = to->sums.items;
+    return sl_symbols_thread(to->export->profile.symbols, thread)->number ||
+           thread == process_of(to->export, thread)->timeline.main_thread ||
+           sl_export_slices(to->export, thread)->count > 0 ||
+           (to->next_sum < to->sums.count && sums[to->next_sum].key.thread == thread);
+}
+
+void sl_firefox_put_tracks(sl_json_writer *json, const sl_export *export)
+{
+    const sl_profile *profile = &export->profile;
+    writer to = {export, json,
+                 sl_greater_of(sl_export_duration_ns(export) / PIECES_MAX / 1000 * 1000,
+                               sl_firefox_period_ns(export)),
+                 .sums = SL_VECTOR_OF(sl_stack_sum)};
+    if (!sl_column_is_time(export->column))
+        to.sums = sl_export_sums(export, export->column, true, NULL);
+    uint32_t *indexes = sl_zeroed(profile->symbols->threads.count + 1, sizeof *indexes);
+    sl_json_open(json, "threads", '[');
+    for (uint32_t id = 1, index = 0; id <= profile->symbols->threads.count; id++) {
+        if (is_listed(&to, id)) {
+            indexes[id] = index++;
+            put_thread(&to, id);
         }
     }
-    sl_stream_close(json, ']');
+    sl_json_close(json, ']');
+    sl_json_open(json, "counters", '[');
+    SL_FOR_EACH (const sl_process, process, &profile->processes) {
+        for (size_t curve = 0; curve < SL_MEMORY_CURVES; curve++) {
+            if (process->timeline.curves[curve].count > 0)
+                put_counter(&to, process, curve, indexes[process->timeline.main_thread]);
+        }
+    }
+    sl_json_close(json, ']');
+    free(indexes);
+    sl_vector_free(&to.sums);
 }

@@ -2,8 +2,7 @@
 #ifndef SL_EXPORT_FIREFOX_TRACKS_H
 #define SL_EXPORT_FIREFOX_TRACKS_H
 
-#include "export/export.h"
-#include "export/json_stream.h"
+#include "export/tracks.h"
 
 typedef enum {
     SL_FIREFOX_OTHER,
@@ -23,25 +22,20 @@ typedef enum {
     SL_MARKER_NAMES,
 } sl_marker_name;
 
-/* These are the profile's first strings, and the stack set's texts follow. */
+/* These are the profile's first strings. */
 extern const char *const sl_firefox_marker_names[SL_MARKER_NAMES];
 extern const char sl_firefox_marker_schemas[];
-
-static inline int64_t sl_firefox_string(uint32_t text)
-{
-    return SL_MARKER_NAMES + (int64_t)text - 1;
-}
 
 uint64_t sl_firefox_period_ns(const sl_export *export);
 uint64_t sl_firefox_end_ns(const sl_export *export);
 
-void sl_firefox_put_time(sl_json_stream *json, const char *key, uint64_t time_ns);
-void sl_firefox_open_table(sl_json_stream *json, const char *key, size_t length);
+void sl_firefox_put_time(sl_json_writer *json, const char *key, uint64_t time_ns);
+void sl_firefox_open_table(sl_json_writer *json, const char *key, size_t length);
 
 /* A column with one literal in every row. */
-void sl_firefox_put_same(sl_json_stream *json, const char *key, size_t length, const char *literal);
+void sl_firefox_put_same(sl_json_writer *json, const char *key, size_t length, const char *literal);
 
-void sl_firefox_put_threads(sl_json_stream *json, const sl_export *export);
-void sl_firefox_put_counters(sl_json_stream *json, const sl_export *export);
+/* Writes the members "threads" and "counters". */
+void sl_firefox_put_tracks(sl_json_writer *json, const sl_export *export);
 
 #endif

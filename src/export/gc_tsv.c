@@ -6,7 +6,6 @@
 #include "analysis/gauges.h"
 #include "base/message.h"
 #include "export/export.h"
-#include "util/alloc.h"
 #include "util/terminal.h"
 
 /* Linux leaves those that no recording has at 0. */
@@ -38,22 +37,22 @@ static void put_cell(const char *text, FILE *out)
 
 static char *make_header(const sl_export *export, const sl_gauges *gauges, size_t columns)
 {
-    char *header = NULL;
-    size_t size = 0;
-    FILE *out = sl_need(open_memstream(&header, &size));
+    sl_draft header;
+    sl_draft_open(&header);
+    FILE *out = header.out;
     fputs("type\ttick\t", out);
     for (size_t i = 0; i < columns; i++)
         put_cell(name_of(gauges, i), out);
     for (size_t i = 0; export->options.wants_rusage && i < SL_COUNT_OF(usage_columns); i++)
         put_cell(usage_columns[i], out);
     fputc('\n', out);
-    return sl_need(!ferror(out) && fclose(out) == 0 ? header : NULL);
+    return sl_draft_close(&header);
 }
 
 static bool agree_on_header(sl_export *export, char *header)
 {
     if (!export->header) {
-        fputs(header, export->draft);
+        fputs(header, export->draft.out);
         export->header = header;
         return true;
     }
@@ -75,7 +74,7 @@ static void put_row(const sl_export *export, const sl_gauges *gauges, size_t col
                     const sl_cycle *cycle, sl_phase phase)
 {
     static const char *const events[] = {"start", "end_mark", "end_sweep"};
-    FILE *out = export->draft;
+    FILE *out = export->draft.out;
     fprintf(out, "%s\t%" PRIu64 "\t", events[phase],
             (gauges->recording->start_unix_ns + cycle->phase_ns[phase]) / 1000);
     for (size_t i = 0; i < columns; i++) {
@@ -90,45 +89,55 @@ static void put_row(const sl_export *export, const sl_gauges *gauges, size_t col
     fputc('\n', out);
 }
 
-static void put_rows(const sl_export *export, sl_gauges *gauges, size_t columns)
+/* The timeline has those of the cycles that pass the filter, in their order. */
+static void put_rows(const sl_export *export, const sl_timeline *timeline, sl_gauges *gauges,
+                     size_t columns)
 {
+    const sl_timed_collection *wanted = timeline->collections.items;
+    size_t done = 0;
     const sl_vector *cycles = &gauges->recording->cycles;
     for (size_t i = 0; i < cycles->count; i++) {
         const sl_cycle *cycle = sl_vector_at(cycles, i);
+        bool is_wanted = done < timeline->collections.count && wanted[done].cycle == i;
+        done += is_wanted;
         for (sl_phase phase = SL_PHASE_START; phase <= SL_PHASE_SWEEP_END; phase++) {
             /* A file can be cut between a cycle's start and its gauges. */
             bool has_changed = sl_gauges_reach(gauges, i, phase) || i == 0;
             bool is_reached = phase == SL_PHASE_START ? has_changed : cycle->phase_ns[phase] > 0;
-            if (is_reached && !cycle->is_closing)
+            if (is_reached && is_wanted)
                 put_row(export, gauges, columns, cycle, phase);
         }
     }
 }
 
-static const char *add(sl_export *export, const sl_recording *recording)
+static bool add(sl_export *export, const sl_aggregation *aggregation)
 {
-    sl_gauges gauges = sl_gauges_new(recording);
+    const sl_process *process = sl_profile_process(&export->profile, aggregation->process);
+    sl_gauges gauges = sl_gauges_new(aggregation->reader.recording);
     bool has_rows = sl_gauges_reach(&gauges, 0, SL_PHASE_START);
     size_t columns = count_runtime_gauges(&gauges);
     bool fits = !has_rows || agree_on_header(export, make_header(export, &gauges, columns));
     if (has_rows && fits)
-        put_rows(export, &gauges, columns);
+        put_rows(export, &process->timeline, &gauges, columns);
     sl_gauges_free(&gauges);
-    return fits ? NULL
-                : "its runtime has other GC statistics than the first file's; export it alone";
+    if (!fits)
+        sl_say("%s: its runtime has other GC statistics than the first file's; export it alone",
+               process->file);
+    return fits;
 }
 
 static void write_log(const sl_export *export, FILE *out)
 {
-    if (export->draft_size == 0)
+    sl_need(fflush(export->draft.out) == 0 && !ferror(export->draft.out) ? out : NULL);
+    if (export->draft.size == 0)
         sl_say("warning: the recordings have nothing for this format");
-    fwrite(export->draft_text, 1, export->draft_size, out);
+    fwrite(export->draft.text, 1, export->draft.size, out);
 }
 
 const sl_export_format sl_gc_tsv_format = {
     .name = "gc-tsv",
     .purpose = "the log of the gc_tracer gem",
-    .views = SL_VIEW_BIT(SL_EXPORT_GC),
+    .only_measures = 1U << SL_MEASURE_GC,
     .add = add,
     .write = write_log,
 };

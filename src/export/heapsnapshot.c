@@ -4,8 +4,6 @@
  * Nodes and edges are flat lists of numbers. A node's edges follow those of the node before it, and
  * an edge's target is the position of its first number. */
 #include "export/export.h"
-#include "export/json_stream.h"
-#include "util/alloc.h"
 
 /* The types are V8's whole lists, since some readers go by number. */
 static const char meta[] =
@@ -37,83 +35,81 @@ static bool has_own_name(const sl_graph *graph, sl_node_id node)
     return sl_graph_is_object(graph, node) && sl_graph_node(graph, node)->title;
 }
 
-static void put_nodes(sl_json_stream *json, const sl_graph *graph)
+static void put_nodes(sl_json_writer *json, const sl_graph *graph)
 {
     int64_t last_string = sl_string_set_count(&graph->texts);
-    sl_stream_open(json, "nodes", '[');
+    sl_json_open(json, "nodes", '[');
     for (sl_node_id node = 0; node < sl_graph_size(graph); node++) {
-        sl_stream_integer(json, NULL,
-                          sl_graph_is_object(graph, node) ? NODE_OBJECT : NODE_SYNTHETIC);
-        sl_stream_integer(
-            json, NULL, has_own_name(graph, node) ? ++last_string : sl_graph_name_of(graph, node));
+        sl_json_integer(json, NULL, sl_graph_is_object(graph, node) ? NODE_OBJECT : NODE_SYNTHETIC);
+        sl_json_integer(json, NULL,
+                        has_own_name(graph, node) ? ++last_string : sl_graph_name_of(graph, node));
         /* V8 gives the objects of its own heap odd ids. */
-        sl_stream_integer(json, NULL, 2 * (int64_t)node + 1);
-        sl_stream_integer(json, NULL, (int64_t)sl_graph_node(graph, node)->bytes);
-        sl_stream_integer(json, NULL,
-                          sl_graph_edges_end(graph, node) - sl_graph_first_edge(graph, node));
-        sl_stream_literal(json, NULL, "0,0\n");
+        sl_json_integer(json, NULL, 2 * (int64_t)node + 1);
+        sl_json_integer(json, NULL, (int64_t)sl_graph_node(graph, node)->bytes);
+        sl_json_integer(json, NULL,
+                        sl_graph_edges_end(graph, node) - sl_graph_first_edge(graph, node));
+        sl_json_literal(json, NULL, "0,0\n");
     }
-    sl_stream_close(json, ']');
+    sl_json_close(json, ']');
 }
 
-static void put_edges(sl_json_stream *json, const sl_graph *graph)
+static void put_edges(sl_json_writer *json, const sl_graph *graph)
 {
-    sl_stream_open(json, "edges", '[');
+    sl_json_open(json, "edges", '[');
     for (sl_node_id node = 0; node < sl_graph_size(graph); node++) {
         int64_t unnamed = 0;
         const sl_edge *end = sl_graph_edges_end(graph, node);
         for (const sl_edge *edge = sl_graph_first_edge(graph, node); edge < end; edge++) {
-            sl_stream_integer(json, NULL, edge->label ? EDGE_PROPERTY : EDGE_ELEMENT);
-            sl_stream_integer(json, NULL, edge->label ? edge->label : unnamed++);
-            sl_stream_integer(json, NULL, (int64_t)edge->target * NODE_FIELDS);
+            sl_json_integer(json, NULL, edge->label ? EDGE_PROPERTY : EDGE_ELEMENT);
+            sl_json_integer(json, NULL, edge->label ? edge->label : unnamed++);
+            sl_json_integer(json, NULL, (int64_t)edge->target * NODE_FIELDS);
         }
     }
-    sl_stream_close(json, ']');
+    sl_json_close(json, ']');
 }
 
 /* DevTools groups a name in angle brackets by its first word, as it does HTML's elements. So
  * `<Class Session>` is told from other classes in a path, and still counted with them. */
-static void put_strings(sl_json_stream *json, const sl_graph *graph)
+static void put_strings(sl_json_writer *json, const sl_graph *graph)
 {
-    sl_stream_open(json, "strings", '[');
+    sl_json_open(json, "strings", '[');
     for (uint32_t text = 0; text <= sl_string_set_count(&graph->texts); text++)
-        sl_stream_text(json, NULL, sl_graph_text(graph, text));
+        sl_json_text(json, NULL, sl_graph_text(graph, text));
     for (sl_node_id node = 0; node < sl_graph_size(graph); node++) {
         if (has_own_name(graph, node))
-            sl_stream_owned_text(
-                json, NULL,
-                sl_format("<%s %s>", sl_graph_text(graph, sl_graph_type_of(graph, node)->name),
-                          sl_graph_text(graph, sl_graph_node(graph, node)->title)));
+            sl_json_owned_text(json, NULL,
+                               sl_format("<%s %s>",
+                                         sl_graph_text(graph, sl_graph_type_of(graph, node)->name),
+                                         sl_graph_text(graph, sl_graph_node(graph, node)->title)));
     }
-    sl_stream_close(json, ']');
+    sl_json_close(json, ']');
 }
 
 static void write_heap(const sl_export *export, FILE *out)
 {
     const sl_graph *graph = &export->graph;
-    sl_json_stream json = {out, false};
-    sl_stream_open(&json, NULL, '{');
-    sl_stream_open(&json, "snapshot", '{');
-    sl_stream_literal(&json, "meta", meta);
-    sl_stream_integer(&json, "node_count", sl_graph_size(graph));
-    sl_stream_integer(&json, "edge_count", (int64_t)graph->edges.count);
-    sl_stream_integer(&json, "trace_function_count", 0);
-    sl_stream_close(&json, '}');
+    sl_json_writer json = {out, false};
+    sl_json_open(&json, NULL, '{');
+    sl_json_open(&json, "snapshot", '{');
+    sl_json_literal(&json, "meta", meta);
+    sl_json_integer(&json, "node_count", sl_graph_size(graph));
+    sl_json_integer(&json, "edge_count", (int64_t)graph->edges.count);
+    sl_json_integer(&json, "trace_function_count", 0);
+    sl_json_close(&json, '}');
     put_nodes(&json, graph);
     put_edges(&json, graph);
-    sl_stream_literal(&json, NULL,
-                      "\"trace_function_infos\":[],\"trace_tree\":[],\"samples\":[],"
-                      "\"locations\":[]");
+    sl_json_literal(&json, NULL,
+                    "\"trace_function_infos\":[],\"trace_tree\":[],\"samples\":[],"
+                    "\"locations\":[]");
     put_strings(&json, graph);
-    sl_stream_close(&json, '}');
+    sl_json_close(&json, '}');
     fputc('\n', out);
 }
 
 const sl_export_format sl_heapsnapshot_format = {
     .name = "heapsnapshot",
     .purpose = "a snapshot or a dump, for the Memory panel of Chrome's DevTools",
-    .lack = SL_JSON_LACK,
-    .views = SL_VIEW_BIT(SL_EXPORT_LIVE),
+    .only_measures = 1U << SL_MEASURE_LIVE,
     .has_graph = true,
     .write = write_heap,
 };

@@ -4,12 +4,14 @@
 
 #include "export/export.h"
 
+extern const sl_export_format sl_pprof_format;
+
 /* What goes into one profile. */
 typedef struct {
-    const sl_table *rows; /* sl_tally_row; a class or a thread of 0 gets no label */
-    uint32_t rows_done;   /* it starts after these, and encoding moves this on */
-    double remainders[2 * SL_EXPORT_VIEWS]; /* of rounding, carried on so that totals hold */
-    unsigned views;
+    const sl_cost_table *costs; /* a cell is a sample; a class or a thread of 0 gets no label */
+    uint32_t cells_done;        /* it starts after these, and encoding moves this on */
+    double remainders[SL_QUANTITIES * SL_MEASURES]; /* of rounding, carried on so totals hold */
+    unsigned measures;
     sl_column column; /* that which a viewer opens with */
     uint64_t time_ns;
     const char *const *taken_keys; /* those that the program's labels can't have; ends with NULL */
@@ -20,8 +22,8 @@ typedef struct {
     size_t size_max;
 } sl_pprof_part;
 
-/* For an export that was read with `sl_pprof_format`. The bytes are gzipped; the caller frees them.
- * The same input gives the same bytes. */
+/* Encodes part of an export that was read with `sl_pprof_format`. The bytes are gzipped, and the
+ * caller frees them. The same input gives the same bytes. */
 sl_vector sl_pprof_encode(const sl_export *export, sl_pprof_part *part);
 
 #endif

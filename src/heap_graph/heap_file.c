@@ -100,7 +100,7 @@ static void pass_warnings_on(const sl_recording *recording, sl_graph *graph)
                                        recording->good_size));
 }
 
-bool sl_heap_file_read(sl_heap_file *file, size_t number, sl_site_style style, sl_graph *graph)
+bool sl_heap_file_read(sl_heap_file *file, size_t number, sl_grouping style, sl_graph *graph)
 {
     if (file->is_dump)
         return is_fine(file, sl_dump_read(graph, &file->input));

@@ -17,7 +17,7 @@ typedef struct {
 bool sl_heap_file_open(sl_heap_file *file, const char *path);
 
 /* Fills a new graph with the snapshot of that number, from 1. A dump can be read once. */
-bool sl_heap_file_read(sl_heap_file *file, size_t number, sl_site_style style, sl_graph *graph);
+bool sl_heap_file_read(sl_heap_file *file, size_t number, sl_grouping style, sl_graph *graph);
 
 bool sl_heap_file_has(const sl_heap_file *file, size_t number);
 void sl_heap_file_close(sl_heap_file *file);

@@ -77,7 +77,7 @@ void sl_site_holders_add(sl_site_holders *holders, const sl_recording *recording
         holders->file = sl_need(strdup(file));
     if (marks.count > 0 && recording->interval > 0 &&
         sl_snapshot_read(&graph, recording, sl_vector_at(&marks, marks.count - 1),
-                         (sl_site_style){SL_KEY_SITE, to_app}))
+                         (sl_grouping){.key = SL_KEY_SITE, to_app}))
         add_graph(holders, &graph);
     sl_graph_free(&graph);
     sl_vector_free(&marks);

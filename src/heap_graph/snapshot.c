@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "analysis/aggregate.h"
 #include "base/varint.h"
 #include "heap_graph/builder.h"
 #include "reader/fields.h"
@@ -18,8 +19,8 @@ typedef struct {
 } object_reader;
 
 typedef struct {
-    sl_labels labels;
-    sl_labeller labeller;
+    sl_aggregation cells; /* it only makes them, and sums nothing */
+    sl_namer namer;
     sl_vector origins; /* size_t: what each origin id means now */
     size_t origins_seen;
     uint32_t *sites; /* by origin, as far as they were needed */
@@ -146,12 +147,11 @@ static void note_origin(site_reader *sites, sl_fields *record)
 static uint32_t site_of(site_reader *sites, sl_graph *graph, uint64_t origin_id)
 {
     size_t origin = *(size_t *)sl_vector_at(&sites->origins, origin_id - 1);
-    sl_labeller *labeller = &sites->labeller;
     if (!sites->sites[origin]) {
-        uint32_t label =
-            sl_labeller_label(labeller, sl_vector_at(&labeller->recording->origins, origin));
-        sites->sites[origin] =
-            sl_graph_keep_text(graph, sl_labels_spell(&sites->labels, labeller->key, label));
+        sl_cost cost = {.origin = sl_vector_at(&sites->cells.reader.recording->origins, origin)};
+        sl_cell cell = sl_aggregation_cell(&sites->cells, &sl_measures[SL_MEASURE_LIVE], &cost);
+        sites->sites[origin] = sl_graph_keep_text(
+            graph, sl_namer_spell(&sites->namer, sl_namer_name(&sites->namer, &cell)));
     }
     return sites->sites[origin];
 }
@@ -173,13 +173,15 @@ static void read_tracked(site_reader *sites, const sl_builder *builder, sl_field
     }
 }
 
-static bool read_sites(const object_reader *reader, const sl_snapshot_mark *mark,
-                       sl_site_style style)
+static bool read_sites(const object_reader *reader, const sl_snapshot_mark *mark, sl_grouping style)
 {
     const sl_recording *recording = reader->recording;
-    site_reader sites = {sl_labels_new(), .origins = SL_VECTOR_OF(size_t),
-                         .sites = sl_zeroed(recording->origins.count, sizeof(uint32_t))};
-    sites.labeller = sl_labeller_new(&sites.labels, recording, style.key, style.to_app);
+    site_reader sites = {
+        {.reader.recording = recording, .symbols = sl_symbols_new(), .filter = &(sl_filter){0}},
+        .origins = SL_VECTOR_OF(size_t),
+        .sites = sl_zeroed(recording->origins.count, sizeof(uint32_t))};
+    sl_aggregation_begin(&sites.cells);
+    sites.namer = sl_namer_new(&sites.cells.symbols->stacks, style);
     sl_fields rest = records_from(recording, SL_HEADER_SIZE);
     sl_fields record = {0};
     while (!record.is_invalid) {
@@ -194,13 +196,14 @@ static bool read_sites(const object_reader *reader, const sl_snapshot_mark *mark
     }
     free(sites.sites);
     sl_vector_free(&sites.origins);
-    sl_labeller_free(&sites.labeller);
-    sl_labels_free(&sites.labels);
+    sl_namer_free(&sites.namer);
+    sl_aggregation_free(&sites.cells);
+    sl_symbols_free(sites.cells.symbols);
     return !record.is_invalid;
 }
 
 bool sl_snapshot_read(sl_graph *graph, const sl_recording *recording, const sl_snapshot_mark *mark,
-                      sl_site_style style)
+                      sl_grouping style)
 {
     object_reader reader = {recording, sl_builder_new(graph), SL_VECTOR_OF(uint64_t),
                             .labels = sl_zeroed(recording->names.count, sizeof(uint32_t))};

@@ -11,18 +11,12 @@ typedef struct {
     size_t start;         /* where its first record is in the file */
 } sl_snapshot_mark;
 
-/* What to say of where an object was allocated. */
-typedef struct {
-    sl_key key;
-    bool to_app;
-} sl_site_style;
-
 /* Those that are whole, as sl_snapshot_mark, the oldest first. The caller frees the vector. */
 sl_vector sl_snapshots_list(const sl_recording *recording);
 
 /* Fills a new graph. Returns false if the snapshot is damaged. */
 bool sl_snapshot_read(sl_graph *graph, const sl_recording *recording, const sl_snapshot_mark *mark,
-                      sl_site_style style);
+                      sl_grouping style);
 
 /* The objects of `later` whose age is at most this were allocated after `earlier`. */
 uint32_t sl_snapshots_age_between(const sl_snapshot_mark *earlier, const sl_snapshot_mark *later);

@@ -135,14 +135,14 @@ static void pack_grid_of(sl_vector *html, sl_grid *grid, uint32_t process)
 }
 
 /* Returns the slots of all pages that there ever were. */
-static size_t pack_cast(sl_vector *html, sl_labels *labels, const sl_film *film, uint32_t process)
+static size_t pack_cast(sl_vector *html, sl_string_set *texts, const sl_film *film,
+                        uint32_t process)
 {
     sl_grid looks = sl_grid_new("looks", "class type flags");
     for (size_t i = 0; i < film->looks.count; i++) {
         const sl_look *look = sl_vector_at(&film->looks, i);
-        uint32_t class_name =
-            sl_labels_intern(labels, sl_name_at(film->recording, look->class_name));
-        uint32_t type = sl_labels_intern(labels, sl_name_at(film->recording, look->type));
+        uint32_t class_name = sl_intern_text(texts, sl_name_at(film->recording, look->class_name));
+        uint32_t type = sl_intern_text(texts, sl_name_at(film->recording, look->type));
         sl_grid_add(&looks, (double[]){class_name, type, look->flags});
     }
     pack_grid_of(html, &looks, process);
@@ -159,7 +159,7 @@ static size_t pack_cast(sl_vector *html, sl_labels *labels, const sl_film *film,
 
 /* Keeps every `stride`th collection, counted back from the last of `*collections`, which it sets.
  * Returns false if the result is too big for a browser. */
-static bool pack_cut(sl_vector *html, sl_labels *labels, sl_film *film, uint32_t process,
+static bool pack_cut(sl_vector *html, sl_string_set *texts, sl_film *film, uint32_t process,
                      size_t stride, size_t *collections, sl_heap_map_encoding *reel)
 {
     cutting cut = {.shown = SL_VECTOR_OF(uint32_t *),
@@ -175,7 +175,7 @@ static bool pack_cut(sl_vector *html, sl_labels *labels, sl_film *film, uint32_t
     }
     *collections = seen;
     *reel = (sl_heap_map_encoding){frames, cut.frames.rows.count, film->is_damaged};
-    bool fits = pack_cast(html, labels, film, process) <= SLOTS_MAX && !is_too_long(&cut);
+    bool fits = pack_cast(html, texts, film, process) <= SLOTS_MAX && !is_too_long(&cut);
     for (stream_kind kind = 0; kind < STREAMS; kind++) {
         sl_vector *bytes = &cut.streams[kind].bytes;
         char *name = sl_format("reel-%u-%d", (unsigned)process, (int)kind);
@@ -190,7 +190,7 @@ static bool pack_cut(sl_vector *html, sl_labels *labels, sl_film *film, uint32_t
     return fits;
 }
 
-sl_heap_map_encoding sl_heap_map_encode(sl_vector *html, sl_labels *labels,
+sl_heap_map_encoding sl_heap_map_encode(sl_vector *html, sl_string_set *texts,
                                         const sl_recording *recording, uint32_t process,
                                         size_t budget)
 {
@@ -199,7 +199,7 @@ sl_heap_map_encoding sl_heap_map_encode(sl_vector *html, sl_labels *labels,
     for (size_t stride = 1;;) {
         sl_film film = sl_film_open(recording);
         sl_heap_map_encoding reel;
-        bool fits = pack_cut(html, labels, &film, process, stride, &collections, &reel);
+        bool fits = pack_cut(html, texts, &film, process, stride, &collections, &reel);
         sl_film_free(&film);
         size_t size = html->count - start;
         if (fits && size <= budget && reel.kept > 0)

@@ -2,7 +2,8 @@
 #ifndef SL_HTML_HEAP_MAP_ENCODER_H
 #define SL_HTML_HEAP_MAP_ENCODER_H
 
-#include "analysis/keys.h"
+#include "base/string_set.h"
+#include "reader/recording.h"
 
 typedef struct {
     size_t recorded; /* frames */
@@ -11,7 +12,7 @@ typedef struct {
 } sl_heap_map_encoding;
 
 /* Appends at most `budget` bytes to a vector of char, by leaving out whole collections. */
-sl_heap_map_encoding sl_heap_map_encode(sl_vector *html, sl_labels *labels,
+sl_heap_map_encoding sl_heap_map_encode(sl_vector *html, sl_string_set *texts,
                                         const sl_recording *recording, uint32_t process,
                                         size_t budget);
 

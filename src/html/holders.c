@@ -15,7 +15,7 @@ enum {
 
 typedef struct {
     sl_page_holders *holders;
-    sl_labels *labels;
+    sl_string_set *texts;
     uint32_t process;
     sl_graph graph;
     sl_dominators dominators;
@@ -40,9 +40,9 @@ void sl_page_holders_free(sl_page_holders *holders)
     sl_grid_free(&holders->paths);
 }
 
-static double label(const survey *heap, uint32_t text)
+static double text_of(const survey *heap, uint32_t text)
 {
-    return sl_labels_intern(heap->labels, sl_graph_text(&heap->graph, text));
+    return sl_intern_text(heap->texts, sl_graph_text(&heap->graph, text));
 }
 
 /* Returns their sum. */
@@ -55,7 +55,7 @@ static sl_weight add_classes(const survey *heap)
         total.objects += row->weight.objects;
         total.bytes += row->weight.bytes;
         sl_grid_add(&heap->holders->classes,
-                    (double[]){heap->process, label(heap, row->name), (double)row->weight.objects,
+                    (double[]){heap->process, text_of(heap, row->name), (double)row->weight.objects,
                                (double)row->weight.bytes, (double)row->weight.retained,
                                heap->path_counts[row->name]});
     }
@@ -71,8 +71,8 @@ static void add_branches(const survey *heap, uint64_t least)
         char *name = sl_format("%s%s", sl_branch_keyword(&heap->graph, row),
                                sl_graph_text(&heap->graph, row->name));
         sl_grid_add(&heap->holders->branches,
-                    (double[]){heap->process, row->depth, label(heap, row->label),
-                               sl_labels_intern(heap->labels, name), (double)row->weight.objects,
+                    (double[]){heap->process, row->depth, text_of(heap, row->label),
+                               sl_intern_text(heap->texts, name), (double)row->weight.objects,
                                (double)row->weight.bytes, (double)row->weight.retained});
         free(name);
     }
@@ -89,9 +89,9 @@ static void add_paths(survey *heap)
         if (i >= PATHS_MAX && rank >= PATHS_OF_CLASS_MAX)
             continue;
         const sl_site_count *sites = row->sites.items;
-        uint32_t path = sl_labels_intern(heap->labels, row->path);
-        uint32_t class_name = sl_labels_intern(heap->labels, row->class_name);
-        uint32_t site = sl_labels_intern(heap->labels, row->sites.count ? sites->name : "");
+        uint32_t path = sl_intern_text(heap->texts, row->path);
+        uint32_t class_name = sl_intern_text(heap->texts, row->class_name);
+        uint32_t site = sl_intern_text(heap->texts, row->sites.count ? sites->name : "");
         sl_grid_add(&heap->holders->paths,
                     (double[]){heap->process, path, class_name, site, (double)row->weight.objects,
                                (double)row->weight.bytes, (double)row->weight.retained});
@@ -123,14 +123,14 @@ static void warn(sl_vector *warnings, const sl_recording *recording, const char 
     sl_need(sl_vector_push(warnings, &warning));
 }
 
-void sl_page_holders_add(sl_page_holders *holders, sl_labels *labels, const sl_recording *recording,
-                         uint32_t process, sl_vector *warnings)
+void sl_page_holders_add(sl_page_holders *holders, sl_string_set *texts,
+                         const sl_recording *recording, uint32_t process, sl_vector *warnings)
 {
     sl_vector marks = sl_snapshots_list(recording);
-    survey heap = {
-        .holders = holders, .labels = labels, .process = process, .graph = sl_graph_new()};
+    survey heap = {.holders = holders, .texts = texts, .process = process, .graph = sl_graph_new()};
     const sl_snapshot_mark *last = marks.count ? sl_vector_at(&marks, marks.count - 1) : NULL;
-    if (last && sl_snapshot_read(&heap.graph, recording, last, (sl_site_style){SL_KEY_SITE, false}))
+    if (last &&
+        sl_snapshot_read(&heap.graph, recording, last, (sl_grouping){.key = SL_KEY_SITE, false}))
         add_heap(&heap, last);
     else if (last)
         warn(warnings, recording, "its snapshot is damaged, and is left out");

@@ -1,46 +1,9 @@
 #include "html/packing.h"
 
 #include <math.h>
-#include <stdlib.h>
-#include <string.h>
 
 #include "base/varint.h"
-#include "util/alloc.h"
-
-#if SL_HAVE_ZLIB
-
-#define ZLIB_CONST
-#include <zlib.h>
-
-static sl_vector gzip(const void *bytes, size_t size)
-{
-    enum {
-        GZIP_WINDOW_BITS = MAX_WBITS + 16,
-        MEMORY_LEVEL = 9
-    };
-    z_stream stream = {.next_in = bytes, .avail_in = (uInt)size};
-    sl_need_id(size <= UINT32_MAX / 2 &&
-               deflateInit2(&stream, Z_DEFAULT_COMPRESSION, Z_DEFLATED, GZIP_WINDOW_BITS,
-                            MEMORY_LEVEL, Z_DEFAULT_STRATEGY) == Z_OK);
-    sl_vector packed = SL_VECTOR_OF(uint8_t);
-    stream.avail_out = (uInt)deflateBound(&stream, size);
-    stream.next_out = sl_need(sl_vector_extend(&packed, stream.avail_out));
-    sl_need_id(deflate(&stream, Z_FINISH) == Z_STREAM_END);
-    packed.count = stream.total_out;
-    deflateEnd(&stream);
-    return packed;
-}
-
-#else
-
-/* `slotlight html` refuses to start without zlib. */
-static sl_vector gzip(const void *bytes, size_t size)
-{
-    (void)bytes, (void)size;
-    abort();
-}
-
-#endif
+#include "util/gzip.h"
 
 sl_grid sl_grid_new(const char *name, const char *columns)
 {
@@ -91,7 +54,7 @@ static void pack(sl_vector *html, const char *name, const char *columns, const v
 {
     char *start = sl_format("<script type=\"application/gzip\" id=\"data-%s\" data-columns=\"%s\">",
                             name, columns);
-    sl_vector packed = gzip(bytes, size);
+    sl_vector packed = sl_gzip(bytes, size);
     sl_pack_text(html, start);
     put_base64(html, &packed);
     sl_pack_text(html, "</script>\n");
@@ -104,7 +67,39 @@ void sl_pack_bytes(sl_vector *html, const char *name, const void *bytes, size_t 
     pack(html, name, "", bytes, size);
 }
 
-/*  | row count | the first column, in zigzag varints | the second | ... |
+void sl_pack_facts(sl_vector *html, sl_json_writer *json, sl_draft *draft,
+                   const sl_string_set *texts)
+{
+    sl_json_open(json, "texts", '[');
+    for (uint32_t id = 0; id <= sl_string_set_count(texts); id++)
+        sl_json_text(json, NULL, sl_text_at(texts, id));
+    sl_json_close(json, ']');
+    sl_json_end(json);
+    char *text = sl_draft_close(draft);
+    sl_pack_bytes(html, "facts", text, draft->size);
+    free(text);
+}
+
+static double value_at(const sl_grid *grid, size_t row, size_t column)
+{
+    return ((const double *)sl_vector_at(&grid->rows, row))[column];
+}
+
+/* Times of samples are whole microseconds, and estimates are whole 256ths. viewer/packing.js has
+ * the same list. */
+static const double steps[] = {1000, 1, 1.0 / 256};
+
+static size_t choose_step(const sl_grid *grid, size_t column)
+{
+    size_t step = 0;
+    for (size_t row = 0; row < grid->rows.count; row++) {
+        while (step + 1 < SL_COUNT_OF(steps) && fmod(value_at(grid, row, column), steps[step]) != 0)
+            step++;
+    }
+    return step;
+}
+
+/*  | row count | the first column's step | its values, in zigzag varints of those | the second...
  * Like values that stand together compress better. */
 void sl_pack_grid(sl_vector *html, const sl_grid *grid)
 {
@@ -112,9 +107,11 @@ void sl_pack_grid(sl_vector *html, const sl_grid *grid)
     sl_pack_number(&bytes, grid->rows.count);
     const char *name = grid->columns;
     for (size_t column = 0; *name; column++) {
+        size_t step = choose_step(grid, column);
+        sl_pack_number(&bytes, step);
         int64_t before = 0;
         for (size_t row = 0; row < grid->rows.count; row++) {
-            double value = ((const double *)sl_vector_at(&grid->rows, row))[column];
+            double value = value_at(grid, row, column) / steps[step];
             int64_t number = llround(fmax(fmin(value, 1e18), -1e18));
             sl_pack_number(&bytes, sl_zigzag(number - before));
             before = *name == '+' ? number : 0;

@@ -3,12 +3,11 @@
 #ifndef SL_HTML_PACKING_H
 #define SL_HTML_PACKING_H
 
-#include <stdint.h>
+#include "util/containers.h"
+#include "util/json_writer.h"
 
-#include "base/vector.h"
-
-/* Rows of whole numbers. `columns` has their names, parted by spaces. One that begins with "+" is
- * stored as steps from the row before, which suits a sorted column. */
+/* Rows of numbers, which are kept to a 256th. `columns` has their names, parted by spaces. One that
+ * begins with "+" is stored as steps from the row before, which suits a sorted column. */
 typedef struct {
     const char *name;
     const char *columns;
@@ -23,6 +22,10 @@ void sl_grid_free(sl_grid *grid);
 void sl_pack_text(sl_vector *html, const char *text);
 void sl_pack_grid(sl_vector *html, const sl_grid *grid);
 void sl_pack_bytes(sl_vector *html, const char *name, const void *bytes, size_t size);
+
+/* Ends the page's JSON with the texts that its grids refer to, and appends it. Closes the draft. */
+void sl_pack_facts(sl_vector *html, sl_json_writer *json, sl_draft *draft,
+                   const sl_string_set *texts);
 
 /* Appends a varint to a vector of bytes. */
 void sl_pack_number(sl_vector *bytes, uint64_t number);

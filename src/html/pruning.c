@@ -1,163 +1,120 @@
 #include "html/pruning.h"
 
 #include <math.h>
-#include <stdlib.h>
 
-#include "util/alloc.h"
-
-/* Ids of the old ledger, but for `copy`. */
 typedef struct {
     double share;
-    uint32_t whole;   /* the longest part of the stack that is kept whole */
-    uint32_t charged; /* its newest frame that is not built in */
-    uint32_t own;     /* its newest frame of the user's code */
-    uint32_t copy;
-} node_plan;
+    uint32_t whole; /* the longest part of the stack that is kept whole */
+    uint32_t copy;  /* in the new table */
+} stack_plan;
 
 typedef struct {
-    const sl_ledger *from;
-    sl_ledger to;
-    node_plan *nodes;
-    uint32_t *frames; /* the copy of each */
-    sl_page_frame gap;
-    sl_pruning *pruning;
+    const sl_cost_table *costs;
+    const sl_stack_table *stacks;
+    stack_plan *plans;
+    sl_pruning result;
 } pruner;
 
-static const sl_page_node *node_at(const sl_ledger *ledger, uint32_t id)
+/* Raises each stack's share to what it and its callees have of one quantity. */
+static void weigh(pruner *work, const sl_vector *rows, sl_quantity quantity)
 {
-    return sl_table_entry(&ledger->nodes, id);
-}
-
-/* Raises each node's share to what it and its callees have of one column. */
-static void weigh_column(pruner *work, const sl_table *sheet, size_t column)
-{
-    uint32_t count = work->from->nodes.count;
+    uint32_t count = work->stacks->stacks.count;
     double *sums = sl_zeroed((size_t)count + 1, sizeof *sums);
-    for (uint32_t id = 1; id <= sheet->count; id++) {
-        const sl_sheet_row *row = sl_table_entry(sheet, id);
-        const sl_page_cell *cell = sl_table_entry(&work->from->cells, row->key.cell);
-        sums[cell->node] += fabs(row->values[column]);
-    }
+    SL_FOR_EACH (const sl_cost_row, row, rows)
+        sums[sl_cost_table_cell(work->costs, row->key.cell)->stack] +=
+            fabs(sl_amount_of(row->sum.amount, quantity));
     for (uint32_t id = count; id > 0; id--)
-        sums[node_at(work->from, id)->callers] += sums[id];
+        sums[sl_stack_table_callers(work->stacks, id)] += sums[id];
     for (uint32_t id = 1; sums[0] > 0 && id <= count; id++)
-        work->nodes[id].share = fmax(work->nodes[id].share, sums[id] / sums[0]);
+        work->plans[id].share = fmax(work->plans[id].share, sums[id] / sums[0]);
     free(sums);
 }
 
-static int compare_descending(const void *left, const void *right)
+static int compare_shares(const void *left, const void *right)
 {
-    return (*(const double *)left < *(const double *)right) -
-           (*(const double *)left > *(const double *)right);
+    return sl_descending(*(const double *)left, *(const double *)right);
 }
 
-/* The share that at most `kept` nodes are above. */
+/* The share that at most `kept` stacks are above. */
 static double find_threshold(pruner *work, size_t kept)
 {
-    for (sl_sheet sheet = 0; sheet < SL_SHEETS; sheet++) {
-        for (size_t column = 0; column < (sheet == SL_SHEET_GC ? 3U : 2U); column++)
-            weigh_column(work, &work->from->sheets[sheet], column);
+    SL_FOR_EACH_MEASURE (measure) {
+        const sl_vector *rows = sl_cost_table_rows(work->costs, measure);
+        for (sl_quantity quantity = 0; rows->count > 0 && quantity < SL_QUANTITIES; quantity++)
+            weigh(work, rows, quantity);
     }
-    size_t count = work->from->nodes.count;
+    size_t count = work->stacks->stacks.count;
     if (kept >= count)
         return 0;
     double *shares = sl_zeroed(count, sizeof *shares);
     for (size_t i = 0; i < count; i++)
-        shares[i] = work->nodes[i + 1].share;
-    qsort(shares, count, sizeof *shares, compare_descending);
+        shares[i] = work->plans[i + 1].share;
+    qsort(shares, count, sizeof *shares, compare_shares);
     double threshold = shares[kept];
     free(shares);
     return threshold;
 }
 
-static uint32_t push(pruner *work, uint32_t callers, uint32_t frame)
+static uint32_t push_copy(pruner *work, uint32_t callers, uint32_t stack)
 {
-    return sl_need_id(sl_table_intern(&work->to.nodes, &(sl_page_node){callers, frame}));
+    sl_stack_table *to = &work->result.stacks;
+    return sl_stack_table_push(to, callers,
+                               sl_intern(&to->frames, sl_stack_table_top(work->stacks, stack)));
 }
 
-static uint32_t push_copy(pruner *work, uint32_t callers, uint32_t node)
+static uint32_t shorten(pruner *work, uint32_t id)
 {
-    uint32_t frame = node_at(work->from, node)->frame;
-    if (!work->frames[frame])
-        work->frames[frame] = sl_need_id(
-            sl_table_intern(&work->to.frames, sl_table_entry(&work->from->frames, frame)));
-    return push(work, callers, work->frames[frame]);
-}
-
-static void copy_whole_nodes(pruner *work)
-{
-    for (uint32_t id = 1; id <= work->from->nodes.count; id++) {
-        const sl_page_node *node = node_at(work->from, id);
-        const sl_page_frame *frame = sl_table_entry(&work->from->frames, node->frame);
-        const node_plan *below = &work->nodes[node->callers];
-        node_plan *plan = &work->nodes[id];
-        plan->charged = frame->kind == SL_CODE_BUILTIN ? below->charged : id;
-        plan->own = frame->kind == SL_CODE_APP ? id : below->own;
-        plan->whole = plan->share > work->pruning->share ? id : below->whole;
-        if (plan->whole == id)
-            plan->copy = push_copy(work, below->copy, id);
-    }
-}
-
-static uint32_t copy_stack(pruner *work, uint32_t id)
-{
-    node_plan *plan = &work->nodes[id];
-    if (plan->copy)
-        return plan->copy;
-    uint32_t ends[] = {plan->own, plan->charged, id};
-    uint32_t reached = plan->whole;
-    uint32_t copy = work->nodes[reached].copy;
-    bool is_shortened = false;
+    sl_stack_table *to = &work->result.stacks;
+    const sl_call_stack *stack = sl_stack_table_stack(work->stacks, id);
+    uint32_t ends[] = {stack->app, stack->site, id};
+    uint32_t reached = work->plans[id].whole;
+    uint32_t copy = work->plans[reached].copy;
+    bool has_gap = false;
     for (size_t i = 0; i < SL_COUNT_OF(ends); i++) {
         if (ends[i] <= reached)
             continue;
-        if (node_at(work->from, ends[i])->callers != reached) {
-            copy = push(work, copy, sl_need_id(sl_table_intern(&work->to.frames, &work->gap)));
-            is_shortened = true;
+        if (sl_stack_table_callers(work->stacks, ends[i]) != reached) {
+            uint32_t gap = sl_stack_table_marker(to, sl_intern_text(to->texts, "(pruned)"));
+            copy = sl_stack_table_push(to, copy, gap);
+            has_gap = true;
         }
         copy = push_copy(work, copy, reached = ends[i]);
     }
-    work->pruning->stacks += is_shortened;
-    return plan->copy = copy;
+    work->result.shortened += has_gap;
+    return copy;
 }
 
-static void copy_sheets(pruner *work)
+static void move_cell(void *context, sl_cell *cell)
 {
-    uint32_t *cells = sl_zeroed((size_t)work->from->cells.count + 1, sizeof *cells);
-    for (sl_sheet sheet = 0; sheet < SL_SHEETS; sheet++) {
-        const sl_table *rows = &work->from->sheets[sheet];
-        work->to.joined[sheet] = work->from->joined[sheet];
-        for (uint32_t id = 1; id <= rows->count; id++) {
-            const sl_sheet_row *row = sl_table_entry(rows, id);
-            uint32_t *copy = &cells[row->key.cell];
-            if (!*copy) {
-                sl_page_cell cell =
-                    *(const sl_page_cell *)sl_table_entry(&work->from->cells, row->key.cell);
-                cell.node = copy_stack(work, cell.node);
-                *copy = sl_need_id(sl_table_intern(&work->to.cells, &cell));
-            }
-            sl_ledger_add(&work->to, sheet, (sl_sheet_key){*copy, row->key.period}, row->values);
-        }
-    }
-    free(cells);
+    pruner *work = context;
+    stack_plan *plan = &work->plans[cell->stack];
+    if (!plan->copy)
+        plan->copy = shorten(work, cell->stack);
+    cell->stack = plan->copy;
 }
 
-sl_ledger sl_ledger_prune(const sl_ledger *ledger, sl_labels *labels, size_t kept,
-                          sl_pruning *pruning)
+sl_pruning sl_prune(const sl_cost_table *costs, const sl_stack_table *stacks, size_t kept)
 {
-    uint32_t name = sl_labels_intern(labels, "(pruned)");
     pruner work = {
-        .from = ledger,
-        .to = sl_ledger_new(),
-        .nodes = sl_zeroed((size_t)ledger->nodes.count + 1, sizeof(node_plan)),
-        .frames = sl_zeroed((size_t)ledger->frames.count + 1, sizeof(uint32_t)),
-        .gap = {name, name, name, sl_labels_intern(labels, ""), name, SL_CODE_BUILTIN, true, 0},
-        .pruning = pruning,
-    };
-    *pruning = (sl_pruning){.share = find_threshold(&work, kept)};
-    copy_whole_nodes(&work);
-    copy_sheets(&work);
-    free(work.nodes);
-    free(work.frames);
-    return work.to;
+        costs,
+        stacks,
+        sl_zeroed((size_t)stacks->stacks.count + 1, sizeof(stack_plan)),
+        {sl_stack_table_new(stacks->texts), .costs = sl_cost_table_new(costs->period_ns)}};
+    work.result.share = find_threshold(&work, kept);
+    for (uint32_t id = 1; id <= stacks->stacks.count; id++) {
+        const stack_plan *below = &work.plans[sl_stack_table_callers(stacks, id)];
+        stack_plan *plan = &work.plans[id];
+        plan->whole = plan->share > work.result.share ? id : below->whole;
+        if (plan->whole == id)
+            plan->copy = push_copy(&work, below->copy, id);
+    }
+    sl_cost_table_merge(&work.result.costs, costs, move_cell, &work);
+    free(work.plans);
+    return work.result;
+}
+
+void sl_pruning_free(sl_pruning *pruning)
+{
+    sl_stack_table_free(&pruning->stacks);
+    sl_cost_table_free(&pruning->costs);
 }

@@ -17,8 +17,8 @@ enum {
 
 static int compare_frames(const void *left_frame, const void *right_frame)
 {
-    const sl_page_frame *left = left_frame;
-    const sl_page_frame *right = right_frame;
+    const sl_code_frame *left = left_frame;
+    const sl_code_frame *right = right_frame;
     if (left->kind != right->kind)
         return left->kind < right->kind ? -1 : 1;
     if (left->file != right->file)
@@ -34,7 +34,7 @@ static FILE *open_source(const char *path, struct stat *status)
     return is_source ? fopen(path, "re") : NULL;
 }
 
-static uint32_t label_line(sl_labels *labels, const char *line, size_t size)
+static uint32_t intern_line(sl_string_set *texts, const char *line, size_t size)
 {
     static const char byte_order_mark[] = "\xEF\xBB\xBF";
     size_t start = strncmp(line, byte_order_mark, 3) == 0 ? 3 : 0;
@@ -46,15 +46,15 @@ static uint32_t label_line(sl_labels *labels, const char *line, size_t size)
         size--;
     char *text = sl_unicode_from(line + start, size - start, "");
     char *shown = sl_format("%s%s", text, is_cut ? "..." : "");
-    uint32_t label = sl_labels_intern(labels, shown);
+    uint32_t id = sl_intern_text(texts, shown);
     free(shown);
     free(text);
-    return label;
+    return id;
 }
 
 /* The frames are of one file, in the order of their lines. Returns the bytes taken. */
-static size_t read_lines(sl_grid *lines, sl_labels *labels, FILE *in, const sl_page_frame *frame,
-                         const sl_page_frame *end)
+static size_t read_lines(sl_grid *lines, sl_string_set *texts, FILE *in, const sl_code_frame *frame,
+                         const sl_code_frame *end)
 {
     char *line = NULL;
     size_t capacity = 0;
@@ -67,40 +67,39 @@ static size_t read_lines(sl_grid *lines, sl_labels *labels, FILE *in, const sl_p
             break;
         if (frame->line > number + CONTEXT_LINES)
             continue;
-        sl_grid_add(lines, (double[]){frame->file, number, label_line(labels, line, (size_t)size)});
+        sl_grid_add(lines, (double[]){frame->file, number, intern_line(texts, line, (size_t)size)});
         taken += size < LINE_SIZE_MAX ? (size_t)size : LINE_SIZE_MAX;
     }
     free(line);
     return taken;
 }
 
-sl_source_lines sl_source_lines_read(const sl_ledger *ledger, sl_labels *labels,
-                                     uint64_t start_unix_ns, size_t budget)
+sl_source_lines sl_source_lines_read(const sl_stack_table *stacks, uint64_t start_unix_ns,
+                                     size_t budget)
 {
-    sl_source_lines listings = {.lines = sl_grid_new("lines", "+file +line +text")};
-    sl_vector frames = SL_VECTOR_OF(sl_page_frame);
-    for (uint32_t id = 1; id <= ledger->frames.count; id++) {
-        const sl_page_frame *frame = sl_table_entry(&ledger->frames, id);
+    sl_source_lines source = {.lines = sl_grid_new("lines", "+file +line +text")};
+    sl_vector frames = SL_VECTOR_OF(sl_code_frame);
+    SL_FOR_EACH (const sl_code_frame, frame, &stacks->frames.entries) {
         if (frame->kind != SL_CODE_BUILTIN && frame->line > 0)
             sl_need(sl_vector_push(&frames, frame));
     }
     sl_vector_sort(&frames, compare_frames);
-    const sl_page_frame *sorted = frames.items;
+    const sl_code_frame *sorted = frames.items;
     for (size_t first = 0, end = 0, taken = 0; first < frames.count; first = end) {
         while (end < frames.count && sorted[end].file == sorted[first].file)
             end++;
         struct stat status;
-        FILE *in = open_source(sl_string_set_at(&labels->texts, sorted[first].file), &status);
+        FILE *in = open_source(sl_text_at(stacks->texts, sorted[first].file), &status);
         if (!in)
             continue;
         uint64_t changed_ns =
             (uint64_t)status.st_mtim.tv_sec * SL_SECOND_NS + (uint64_t)status.st_mtim.tv_nsec;
-        listings.omitted_files += taken > budget;
-        listings.changed_files += taken <= budget && changed_ns > start_unix_ns;
+        source.omitted_files += taken > budget;
+        source.changed_files += taken <= budget && changed_ns > start_unix_ns;
         if (taken <= budget)
-            taken += read_lines(&listings.lines, labels, in, sorted + first, sorted + end);
+            taken += read_lines(&source.lines, stacks->texts, in, sorted + first, sorted + end);
         fclose(in);
     }
     sl_vector_free(&frames);
-    return listings;
+    return source;
 }

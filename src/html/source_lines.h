@@ -1,8 +1,9 @@
-/* The source lines around a ledger's sites, as the files have them now. */
+/* The source lines around the page's sites, as the files have them now. */
 #ifndef SL_HTML_SOURCE_LINES_H
 #define SL_HTML_SOURCE_LINES_H
 
-#include "html/ledger.h"
+#include "analysis/stack_table.h"
+#include "html/packing.h"
 
 typedef struct {
     sl_grid lines;
@@ -12,7 +13,7 @@ typedef struct {
 
 /* Takes files until their lines come to `budget` bytes, and the user's own first. The caller frees
  * the grid. */
-sl_source_lines sl_source_lines_read(const sl_ledger *ledger, sl_labels *labels,
-                                     uint64_t start_unix_ns, size_t budget);
+sl_source_lines sl_source_lines_read(const sl_stack_table *stacks, uint64_t start_unix_ns,
+                                     size_t budget);
 
 #endif

@@ -1,50 +1,117 @@
 #include "html/summary_json.h"
 
-#if SL_HAVE_JSON_C
-
+#include "html/packing.h"
+#include "report/gc_json.h"
 #include "report/json.h"
-#include "report/json_fields.h"
-#include "report/json_gc.h"
 
-static void add_to_processes(json_object *processes, const sl_profile *profile)
+static void put_processes(sl_json_writer *json, const sl_profile *profile)
 {
-    for (size_t i = 0; i < profile->processes.count; i++) {
-        const sl_process *process = sl_profile_process(profile, i);
-        json_object *object = json_object_array_get_idx(processes, i);
-        put_count(object, "offset_ns", (double)sl_profile_offset_ns(profile, process));
-        put_count(object, "start_unix_ns", (double)process->start_unix_ns);
-        put_count(object, "time_mode", process->time_mode);
-        put(object, "replaced", json_object_new_boolean(process->is_replaced));
+    sl_json_open(json, "processes", '[');
+    SL_FOR_EACH (const sl_process, process, &profile->processes) {
+        sl_json_open(json, NULL, '{');
+        sl_json_amount(json, "start_unix_ns", (double)process->start_unix_ns);
+        sl_json_amount(json, "longest_spread_ns", (double)process->longest_spread_ns);
+        sl_json_bool(json, "replaced", process->is_replaced);
+        sl_json_close(json, '}');
     }
+    sl_json_close(json, ']');
 }
 
-void sl_page_pack_facts(sl_page *page)
+static void put_subject(sl_json_writer *json, const sl_measure *measure)
 {
-    const sl_profile *profile = &page->summary.profile;
-    json_object *root = sl_json_of_report(&page->summary);
-    sl_json_put_gc(root, &profile->gc);
-    add_to_processes(json_object_object_get(root, "processes"), profile);
-    for (size_t i = 0; i < page->warnings.count; i++)
-        append(json_object_object_get(root, "warnings"),
-               json_object_new_string(*(char **)sl_vector_at(&page->warnings, i)));
-    json_object *joined = put(root, "joined", json_object_new_object());
-    put_count(joined, "flow", page->ledger.joined[SL_SHEET_FLOW]);
-    put_count(joined, "gc", page->ledger.joined[SL_SHEET_GC]);
-    put_count(joined, "time", page->ledger.joined[SL_SHEET_TIME]);
-    json_object *texts = put(root, "texts", json_object_new_array());
-    append(texts, json_object_new_string(""));
-    for (uint32_t id = 1; id <= sl_string_set_count(&page->labels.texts); id++)
-        append(texts, json_object_new_string(sl_string_set_at(&page->labels.texts, id)));
-    const char *text = sl_need((void *)text_of(root));
-    sl_pack_bytes(&page->html, "facts", text, strlen(text));
-    json_object_put(root);
+    const sl_subject *subject = measure->subject;
+    sl_json_text(json, "noun", subject->noun);
+    sl_json_text(json, "default_key", sl_key_names[subject->default_key]);
+    sl_json_text(json, "path_title", subject->path_field ? subject->path_field : "");
+    sl_json_bool(json, "has_totals", subject->has_totals);
+    sl_json_open(json, "keys", '[');
+    for (sl_key key = 0; key < SL_KEY_OWNER; key++) {
+        if (sl_measure_has_key(measure, key))
+            sl_json_text(json, NULL, sl_key_names[key]);
+    }
+    sl_json_close(json, ']');
+    sl_json_open(json, "quantities", '[');
+    for (sl_quantity quantity = 0; quantity < SL_QUANTITIES; quantity++) {
+        sl_json_open(json, NULL, '{');
+        sl_json_text(json, "title", subject->quantities[quantity].title);
+        sl_json_text(json, "unit", sl_unit_names[subject->quantities[quantity].unit]);
+        sl_json_close(json, '}');
+    }
+    sl_json_close(json, ']');
 }
 
-#else
-
-void sl_page_pack_facts(sl_page *page)
+/* Sampled time is of one kind, or else of both. */
+static void put_meaning(sl_json_writer *json, const char *key, const sl_profile *profile,
+                        const sl_measure *measure, const char *meaning)
 {
-    (void)page;
+    static const char *const kinds[2][2] = {{"Sampled", "Wall"}, {"CPU", "CPU and wall"}};
+    const char *kind =
+        kinds[profile->has_time_mode[SL_TIME_CPU]][profile->has_time_mode[SL_TIME_WALL]];
+    sl_json_owned_text(json, key,
+                       measure->subject->has_totals ? sl_format("%s %s", kind, meaning)
+                                                    : sl_format("%s", meaning));
 }
 
-#endif
+static void put_measure(sl_json_writer *json, const sl_profile *profile, const sl_measure *measure)
+{
+    static const char *const timings[] = {[SL_TIMING_WHOLE_RUN] = "whole run",
+                                          [SL_TIMING_FLOW] = "flow",
+                                          [SL_TIMING_LEVEL] = "level",
+                                          [SL_TIMING_CHANGE] = "change"};
+    sl_json_open(json, NULL, '{');
+    sl_json_text(json, "id", measure->name);
+    sl_json_text(json, "title", measure->title);
+    put_meaning(json, "meaning", profile, measure, measure->meaning);
+    put_meaning(json, "meaning_in_range", profile, measure,
+                measure->meaning_in_range ? measure->meaning_in_range : measure->meaning);
+    sl_json_text(json, "timing", timings[measure->timing]);
+    if (measure->timing == SL_TIMING_CHANGE)
+        sl_json_text(json, "level", sl_measures[measure->level].name);
+    sl_json_bool(json, "is_usual", sl_measure_is_exported(measure));
+    sl_json_bool(json, "has_errors", sl_profile_has_errors(profile, measure));
+    sl_json_text(json, "flag", sl_profile_has(profile, measure) ? "" : sl_measure_option(measure));
+    put_subject(json, measure);
+    sl_json_close(json, '}');
+}
+
+static void put_evidence(sl_json_writer *json)
+{
+    sl_json_open(json, "finding_kinds", '{');
+    for (const sl_finding_info *kind = sl_finding_kinds; kind < sl_finding_kinds + SL_FINDING_KINDS;
+         kind++) {
+        sl_json_open(json, kind->name, '{');
+        sl_json_text(json, "title", kind->title);
+        sl_json_text(json, "of", sl_measures[kind->measure].name);
+        sl_json_text(json, "unit", kind->order == SL_COUNT ? "count" : "");
+        sl_json_text(json, "app", kind->to_app ? "1" : "");
+        sl_json_close(json, '}');
+    }
+    sl_json_close(json, '}');
+}
+
+void sl_page_pack_summary(sl_vector *html, const sl_report *summary, uint64_t period_ns,
+                          const sl_vector *warnings)
+{
+    const sl_profile *profile = &summary->profile;
+    sl_draft text;
+    sl_draft_open(&text);
+    sl_json_writer json = sl_json_begin_view(summary, text.out);
+    sl_json_put_gc(&json, summary);
+    sl_json_open(&json, "page", '{');
+    sl_json_texts(&json, "warnings", warnings);
+    sl_json_owned_text(&json, "filter", sl_filter_describe(&profile->filter));
+    sl_json_bool(&json, "has_class_filter", profile->filter.class_name);
+    sl_json_text(&json, "time_mode", sl_profile_time_mode(profile));
+    sl_json_amount(&json, "period_ns", (double)period_ns);
+    sl_json_amount(&json, "level_ns", (double)profile->level_ns);
+    put_processes(&json, profile);
+    sl_json_open(&json, "measures", '[');
+    SL_FOR_EACH_MEASURE (measure) {
+        if (measure->title)
+            put_measure(&json, profile, measure);
+    }
+    sl_json_close(&json, ']');
+    put_evidence(&json);
+    sl_json_close(&json, '}');
+    sl_pack_facts(html, &json, &text, &profile->symbols->texts);
+}

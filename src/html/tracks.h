@@ -2,10 +2,12 @@
 #ifndef SL_HTML_TRACKS_H
 #define SL_HTML_TRACKS_H
 
+#include "analysis/process.h"
 #include "html/packing.h"
-#include "reader/recording.h"
 
 sl_grid sl_tracks_new(void);
-void sl_tracks_add(sl_grid *tracks, const sl_recording *recording, uint32_t process);
+
+/* Adds the timeline of a process, whose index in the profile is `index`. */
+void sl_tracks_add(sl_grid *tracks, const sl_process *process, uint32_t index, sl_range range);
 
 #endif

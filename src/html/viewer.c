@@ -1,6 +1,8 @@
 #include "html/viewer.h"
 
+#include "base/message.h"
 #include "html/packing.h"
+#include "util/gzip.h"
 
 #define TEXT(text) ".ascii \"" text "\\n\"\n"
 #define FILE_OF(name) ".incbin \"" SL_ROOT "/viewer/" name "\"\n"
@@ -53,9 +55,13 @@ EMBED(sl_viewer_diff_code,
       LOADER("diff"));
 // clang-format on
 
-void sl_viewer_begin(sl_vector *html)
+bool sl_viewer_begin(sl_vector *html)
 {
+    const char *lack = SL_GZIP_LACK;
+    if (lack)
+        sl_say("a page needs %s, then install Slotlight again", lack);
     sl_pack_text(html, sl_viewer_head);
+    return !lack;
 }
 
 void sl_viewer_end(sl_vector *html)

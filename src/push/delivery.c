@@ -6,6 +6,7 @@
 
 #include "base/compiler.h"
 #include "base/os.h"
+#include "export/pprof.h"
 #include "push/pyroscope.h"
 
 enum {
@@ -193,7 +194,7 @@ sl_delivery sl_deliver(sl_courier *courier, sl_receipts *receipts, const sl_outb
     sl_delivery outcome = SL_DELIVERY_MOVED;
     if (sl_export_read(&export,
                        (sl_export_options){.format = &sl_pprof_format, .is_part_of_whole = true},
-                       (char *[]){file->path, NULL}))
+                       (char *[]){file->path}, 1))
         outcome = check_and_send(&sending, &export);
     else if (sl_outbox_file_is_in_place(file))
         outcome = conclude(&sending, SL_RECEIPT_REFUSED, SL_DELIVERY_REFUSED);

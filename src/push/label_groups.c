@@ -1,11 +1,8 @@
 #include "push/label_groups.h"
 
 #include <math.h>
-#include <stdlib.h>
-#include <string.h>
 
 #include "export/label_pairs.h"
-#include "util/alloc.h"
 
 typedef struct {
     sl_export *export;
@@ -39,13 +36,12 @@ static char *name_series(const char *label, const char *const *taken_keys)
     return name;
 }
 
-static sl_label_group *group_of(grouping *all, uint32_t stack)
+static sl_label_group *group_of(grouping *all, uint32_t label)
 {
-    uint32_t label = sl_stack_set_stack(&all->export->stacks, stack)->label;
     if (!all->ids[label]) {
-        char *name = name_series(sl_stack_set_text(&all->export->stacks, label), all->taken_keys);
-        all->ids[label] = sl_need_id(sl_string_set_intern(&all->series, name, strlen(name)));
-        sl_label_group group = {SL_TABLE_OF(sl_tally_row, sl_tally_key), strlen(name) > 1, 0,
+        char *name = name_series(sl_export_text(all->export, label), all->taken_keys);
+        all->ids[label] = sl_intern_text(&all->series, name);
+        sl_label_group group = {sl_cost_table_new(SL_ONE_PERIOD), strlen(name) > 1, 0,
                                 all->groups.count};
         if (all->ids[label] > all->groups.count)
             sl_need(sl_vector_push(&all->groups, &group));
@@ -56,21 +52,22 @@ static sl_label_group *group_of(grouping *all, uint32_t stack)
 
 /* Pyroscope allows 5,000 series. So threads are merged, and the class is the top frame. It drops a
  * whole sample for one negative value. */
-static void add_row(grouping *all, const sl_tally_row *row, unsigned views)
+static void add_row(grouping *all, const sl_measure *measure, const sl_cost_row *row)
 {
-    sl_tally_key key = {.stack = row->key.stack};
-    if (row->key.class_name)
-        key.stack = sl_stack_set_extend(&all->export->stacks, key.stack, row->key.class_name);
-    for (sl_export_view view = 0; view < SL_EXPORT_VIEWS; view++) {
-        if (!(views & SL_VIEW_BIT(view)) || (row->counts[view] <= 0 && row->sizes[view] <= 0))
-            continue;
-        sl_label_group *group = group_of(all, key.stack);
-        sl_tally_row *sum =
-            sl_table_entry(&group->rows, sl_need_id(sl_table_intern(&group->rows, &key)));
-        sum->counts[view] += fmax(row->counts[view], 0);
-        sum->sizes[view] += fmax(row->sizes[view], 0);
-        group->size += fmax(row->sizes[view], 0);
-    }
+    sl_stack_table *stacks = &all->export->stacks.table;
+    const sl_cell *whole = sl_cost_table_cell(&all->export->costs, row->key.cell);
+    sl_amount amount = {fmax(row->sum.amount.size, 0), fmax(row->sum.amount.count, 0)};
+    if (amount.size == 0 && amount.count == 0)
+        return;
+    sl_cell cell = {.stack = whole->stack, .label = whole->label};
+    if (whole->class_name)
+        cell.stack = sl_stack_table_push(stacks, cell.stack,
+                                         sl_stack_table_marker(stacks, whole->class_name));
+    sl_label_group *group = group_of(all, cell.label);
+    sl_cost_table_add(&group->costs, measure,
+                      (sl_cost_key){sl_intern(&group->costs.cells, &cell), 0},
+                      (sl_cost_sum){.amount = amount});
+    group->size += amount.size;
 }
 
 static int compare_groups(const void *left, const void *right)
@@ -84,13 +81,18 @@ static int compare_groups(const void *left, const void *right)
     return (one->number > other->number) - (one->number < other->number);
 }
 
-sl_vector sl_label_groups(sl_export *export, unsigned views, const char *const *taken_keys)
+sl_vector sl_label_groups(sl_export *export, unsigned measures, const char *const *taken_keys)
 {
-    grouping all = {export, taken_keys, sl_string_set_new(),
-                    sl_zeroed(sl_string_set_count(&export->stacks.texts) + 1, sizeof *all.ids),
-                    SL_VECTOR_OF(sl_label_group)};
-    for (uint32_t id = 1; id <= export->tally.count; id++)
-        add_row(&all, sl_table_entry(&export->tally, id), views);
+    grouping all = {
+        export, taken_keys, sl_string_set_new(),
+        sl_zeroed(sl_string_set_count(&export->profile.symbols->texts) + 1, sizeof *all.ids),
+        SL_VECTOR_OF(sl_label_group)};
+    SL_FOR_EACH_MEASURE (measure) {
+        if (!(measures & sl_measure_bit(measure)))
+            continue;
+        SL_FOR_EACH (const sl_cost_row, row, sl_cost_table_rows(&export->costs, measure))
+            add_row(&all, measure, row);
+    }
     sl_vector_sort(&all.groups, compare_groups);
     sl_string_set_free(&all.series);
     free(all.ids);
@@ -100,6 +102,6 @@ sl_vector sl_label_groups(sl_export *export, unsigned views, const char *const *
 void sl_label_groups_free(sl_vector *groups)
 {
     for (size_t i = 0; i < groups->count; i++)
-        sl_table_free(&((sl_label_group *)sl_vector_at(groups, i))->rows);
+        sl_cost_table_free(&((sl_label_group *)sl_vector_at(groups, i))->costs);
     sl_vector_free(groups);
 }

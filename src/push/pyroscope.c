@@ -12,7 +12,6 @@
 #include "export/protobuf.h"
 #include "push/digest.h"
 #include "push/label_groups.h"
-#include "util/alloc.h"
 #include "util/unicode.h"
 
 enum {
@@ -30,7 +29,6 @@ enum {
     DEPTH_MAX = 1000,
     /* A profile may have 4 MiB, but the rate limiter never lets one of over 2 MiB through. */
     PART_SIZE = 1 << 20,
-    MILLISECOND_NS = 1000000,
     HOST_MAX = 256,
 };
 
@@ -68,11 +66,11 @@ static void put_default(const packer *from, sl_vector *series, const char *name,
     free(text);
 }
 
-static const char *name_profile(const packer *from, sl_export_view view)
+static const char *name_profile(const packer *from, const sl_measure *measure)
 {
-    if (view == SL_EXPORT_TIME)
+    if (measure->subject->mode == SL_MODE_TIME)
         return from->process->time_mode == SL_TIME_CPU ? "process_cpu" : "wall";
-    return view == SL_EXPORT_GC ? "gc" : "memory";
+    return measure->subject->mode == SL_MODE_ALLOC ? "memory" : measure->name;
 }
 
 static bool has_ended_well(const sl_process *process)
@@ -80,14 +78,14 @@ static bool has_ended_well(const sl_process *process)
     return process->ending == SL_ENDING_COMPLETE || process->ending == SL_ENDING_ROTATED;
 }
 
-static void put_labels(const packer *from, sl_vector *series, sl_export_view view)
+static void put_labels(const packer *from, sl_vector *series, const sl_measure *measure)
 {
     char host[HOST_MAX + 1] = "";
     char pid[16];
-    const char *program = sl_export_program(from->export, 0);
+    const char *program = sl_process_title(sl_profile_process(&from->export->profile, 0));
     gethostname(host, HOST_MAX);
     snprintf(pid, sizeof pid, "%" PRIu32, from->process->pid);
-    put_label(series, "__name__", name_profile(from, view));
+    put_label(series, "__name__", name_profile(from, measure));
     /* Or else alloc_* would be taken for running totals, and the previous piece's subtracted. */
     put_label(series, "__delta__", "false");
     put_default(from, series, "service_name",
@@ -95,7 +93,7 @@ static void put_labels(const packer *from, sl_vector *series, sl_export_view vie
     put_default(from, series, "hostname", host);
     put_label(series, "pid", pid);
     /* The notes are in the profile's comments, which Pyroscope does not show. */
-    if (view == SL_EXPORT_ALLOCATIONS && from->export->profile.is_estimated)
+    if (sl_profile_has_errors(&from->export->profile, measure))
         put_label(series, "estimated", "true");
     if (!has_ended_well(from->process))
         put_label(series, "incomplete", "true");
@@ -125,7 +123,7 @@ static void add_request(packer *from, sl_pprof_part *part)
     char *id = identify(from);
     sl_proto_nest(&sample, SAMPLE_PROFILE, &profile);
     sl_proto_string(&sample, SAMPLE_ID, id);
-    put_labels(from, &series, part->column.view);
+    put_labels(from, &series, part->column.measure);
     sl_proto_nest(&series, SERIES_SAMPLE, &sample);
     sl_proto_nest(&request, REQUEST_SERIES, &series);
     sl_need(sl_vector_push(&from->requests, &request));
@@ -144,17 +142,17 @@ static uint64_t time_of_part(const sl_process *process, uint64_t index)
 {
     uint64_t end_ns = process->start_unix_ns + process->wall_ns;
     if (process->ending == SL_ENDING_ROTATED)
-        return end_ns - (index + 1) * MILLISECOND_NS;
-    return end_ns + index * MILLISECOND_NS;
+        return end_ns - (index + 1) * SL_MILLISECOND_NS;
+    return end_ns + index * SL_MILLISECOND_NS;
 }
 
-static grouped_profile group_profile(packer *from, sl_export_view view, unsigned views)
+static grouped_profile group_profile(packer *from, sl_measure_id lead, unsigned others)
 {
-    return (grouped_profile){.groups = sl_label_groups(from->export,
-                                                       from->export->views & views ? views : 0,
-                                                       from->taken_keys),
-                             .part = {.views = views,
-                                      .column = {view, false},
+    unsigned measures = 1U << lead | others;
+    return (grouped_profile){.groups = sl_label_groups(
+                                 from->export, from->export->measures & measures, from->taken_keys),
+                             .part = {.measures = measures,
+                                      .column = {&sl_measures[lead], SL_SIZE},
                                       .taken_keys = from->taken_keys,
                                       .has_period_of_space = true,
                                       .samples_max = SAMPLES_MAX,
@@ -168,27 +166,12 @@ static void add_groups(packer *from, grouped_profile *profile, size_t end)
     sl_pprof_part *part = &profile->part;
     for (; profile->groups_done < end && profile->groups_done < profile->groups.count;
          profile->groups_done++) {
-        part->rows =
-            &((sl_label_group *)sl_vector_at(&profile->groups, profile->groups_done))->rows;
-        part->rows_done = 0;
-        for (uint64_t index = 0; part->rows_done < part->rows->count; index++) {
+        part->costs =
+            &((sl_label_group *)sl_vector_at(&profile->groups, profile->groups_done))->costs;
+        part->cells_done = 0;
+        for (uint64_t index = 0; part->cells_done < part->costs->cells.count; index++) {
             part->time_ns = time_of_part(from->process, index) + profile->groups_done;
             add_request(from, part);
-        }
-    }
-}
-
-static void note_depth(sl_export *export)
-{
-    for (uint32_t id = 1; id <= export->tally.count; id++) {
-        const sl_tally_row *row = sl_table_entry(&export->tally, id);
-        size_t depth = sl_stack_set_depth(&export->stacks, row->key.stack);
-        if (depth + (row->key.class_name != 0) > DEPTH_MAX) {
-            char *note = sl_format("Pyroscope keeps only the first %d frames of a stack, unless it "
-                                   "is set to keep more",
-                                   DEPTH_MAX);
-            sl_need(sl_vector_push(&export->notes, &note));
-            return;
         }
     }
 }
@@ -201,11 +184,15 @@ sl_vector sl_pyroscope_requests(sl_export *export, const sl_tags *tags)
                    {"service_name", "hostname", "pid", "estimated", "incomplete"},
                    SL_VECTOR_OF(sl_vector)};
     memcpy(&from.taken_keys[5], tags->keys, tags->count * sizeof *tags->keys);
-    note_depth(export);
+    if (sl_export_depth(export) > DEPTH_MAX)
+        sl_append_text(&export->notes,
+                       sl_format("Pyroscope keeps only the first %d frames of a stack, "
+                                 "unless it is set to keep more",
+                                 DEPTH_MAX));
     grouped_profile profiles[] = {
-        group_profile(&from, SL_EXPORT_ALLOCATIONS, SL_HEAP_VIEWS),
-        group_profile(&from, SL_EXPORT_TIME, SL_VIEW_BIT(SL_EXPORT_TIME)),
-        group_profile(&from, SL_EXPORT_GC, SL_VIEW_BIT(SL_EXPORT_GC)),
+        group_profile(&from, SL_MEASURE_ALLOCATED, 1U << SL_MEASURE_LIVE),
+        group_profile(&from, SL_MEASURE_TIME, 0),
+        group_profile(&from, SL_MEASURE_GC, 0),
     };
     /* A server near its limit on series gives the room to what comes first. So each profile gets
      * one group in, and the rest of memory comes last: its groups take four series each, not two.

@@ -162,6 +162,39 @@ bool sl_input_set_find_piece(char name[PATH_MAX], const char *path, sl_identity 
     return false;
 }
 
+/* A file can be cut off before it says when it began. Offsets are whole microseconds, as samples'
+ * times are. */
+uint64_t sl_run_offset_ns(const sl_vector *identities, const sl_recording *recording)
+{
+    uint64_t first_ns = sl_recording_identity(recording).start_unix_ns;
+    SL_FOR_EACH (const sl_identity, other, identities) {
+        if (other->run == recording->run && other->start_unix_ns)
+            first_ns = sl_lesser_of(first_ns, other->start_unix_ns);
+    }
+    return (recording->start_unix_ns - first_ns) / 1000 * 1000;
+}
+
+uint64_t sl_input_set_end_ns(const sl_input_set *inputs, const sl_vector *identities,
+                             uint64_t enough_ns)
+{
+    SL_FOR_EACH (const sl_input_file, file, &inputs->files) {
+        struct stat status;
+        if (stat(file->path, &status) == 0 && !S_ISREG(status.st_mode))
+            return UINT64_MAX;
+    }
+    uint64_t end_ns = 0;
+    for (sl_input_set ahead = *inputs; sl_input_set_has_more(&ahead) && end_ns <= enough_ns;) {
+        sl_recording recording;
+        const char *path = NULL;
+        free(sl_input_set_open_next(&ahead, &recording, &path));
+        uint64_t offset_ns = sl_run_offset_ns(identities, &recording);
+        end_ns = sl_greater_of(end_ns,
+                               offset_ns + sl_lesser_of(recording.wall_ns, UINT64_MAX - offset_ns));
+        sl_recording_free(&recording);
+    }
+    return end_ns;
+}
+
 void sl_input_set_find_pieces(const char *path, sl_vector *paths)
 {
     char name[PATH_MAX];

@@ -34,6 +34,15 @@ char *sl_input_set_open_next(sl_input_set *inputs, sl_recording *recording, cons
 /* Looks for one piece beside the recording at `path`. Returns false if it is not there. */
 bool sl_input_set_find_piece(char name[PATH_MAX], const char *path, sl_identity wanted);
 
+/* How long after the first process of its run a recording begins. `identities` are those of the
+ * files that are read with it. Each run has its own clock, so that two days can be compared. */
+uint64_t sl_run_offset_ns(const sl_vector *identities, const sl_recording *recording);
+
+/* When the last process ended, on the clock of `sl_run_offset_ns`. It stops looking at one that
+ * lasts beyond `enough_ns`. A pipe can be read only once, and is taken to last for ever. */
+uint64_t sl_input_set_end_ns(const sl_input_set *inputs, const sl_vector *identities,
+                             uint64_t enough_ns);
+
 /* Adds the paths (char *) of the earlier pieces that lie beside a recording. */
 void sl_input_set_find_pieces(const char *path, sl_vector *paths);
 

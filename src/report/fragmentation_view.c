@@ -4,8 +4,8 @@
 #include <math.h>
 
 #include "format/format.h"
+#include "report/fragmentation_json.h"
 #include "report/table.h"
-#include "report/words.h"
 
 enum {
     MOMENTS_SHOWN = 8,
@@ -16,7 +16,7 @@ enum {
 static const struct {
     const char *heading;
     const char *growth;
-} parts[SL_PARTS] = {
+} parts[SL_MEMORY_PARTS] = {
     [SL_PART_SLOTS] = {"slots", "object slots: see --view growth, and the pages above"},
     [SL_PART_PROFILER] = {"Slotlight", "Slotlight's own tables: try --alloc sampled"},
     [SL_PART_OWNED] = {"owned", "what objects own, such as strings' bytes: see --view growth"},
@@ -25,8 +25,8 @@ static const struct {
 };
 
 /* The program's own parts come first. */
-static const sl_memory_part columns[SL_PARTS] = {SL_PART_SLOTS, SL_PART_OWNED, SL_PART_MALLOC_FREE,
-                                                 SL_PART_REST, SL_PART_PROFILER};
+static const sl_memory_part columns[SL_MEMORY_PARTS] = {
+    SL_PART_SLOTS, SL_PART_OWNED, SL_PART_MALLOC_FREE, SL_PART_REST, SL_PART_PROFILER};
 
 static void ask(sl_report *report)
 {
@@ -73,10 +73,11 @@ static void print_stragglers(const sl_report *report, FILE *out)
     fprintf(out, "\nSparse pages, at most %d%% full: %s, kept by %s\n",
             100 / SL_SPARSE_SLOTS_PER_SURVIVOR, sl_format_bytes(total->sparse_bytes).text,
             sl_format_counted(total->pages.stragglers, "object").text);
-    sl_table_print_whole(report, out);
-    double unrecorded = total->pages.stragglers - ranking->total.amount.objects;
-    if (unrecorded > 0 && !report->profile.is_estimated && !ranking->query.only_class &&
-        !ranking->query.match)
+    sl_table_print(&report->profile, sl_profile_ranking(&report->profile, 0), report->top, out);
+    double unrecorded = total->pages.stragglers - ranking->total.amount.count;
+    const sl_filter *filter = &report->profile.filter;
+    bool has_all = !filter->class_name && !filter->thread && !filter->label && !filter->match;
+    if (unrecorded > 0 && has_all && !sl_profile_samples_objects(&report->profile))
         fprintf(out, "The birth of %s was not recorded.\n",
                 sl_format_counted(unrecorded, "object").text);
 }
@@ -86,7 +87,7 @@ static void print_stragglers(const sl_report *report, FILE *out)
 static void print_split(const char *when, const sl_memory_split *split, FILE *out)
 {
     fprintf(out, " %8s %11s", when, sl_format_bytes(split->resident_bytes).text);
-    for (size_t i = 0; i < SL_PARTS; i++) {
+    for (size_t i = 0; i < SL_MEMORY_PARTS; i++) {
         double bytes = split->parts[columns[i]];
         fprintf(out, " %11s", isnan(bytes) ? "unknown" : sl_format_bytes(bytes).text);
     }
@@ -110,7 +111,7 @@ static void print_moments(const sl_vector *all, FILE *out)
 
 static void print_verdict(const sl_memory_split *change, FILE *out)
 {
-    for (sl_memory_part part = 0; part < SL_PARTS; part++) {
+    for (sl_memory_part part = 0; part < SL_MEMORY_PARTS; part++) {
         /* The rest has in it whatever is unknown. */
         if (part == SL_PART_REST &&
             isnan(change->parts[SL_PART_OWNED] + change->parts[SL_PART_MALLOC_FREE]))
@@ -128,7 +129,7 @@ static void print_history(const sl_heap_history *history, FILE *out)
     if (history->splits.count == 0)
         return;
     fprintf(out, "\nResident memory of pid %" PRIu32 "\n %8s %11s", history->pid, "at", "resident");
-    for (size_t i = 0; i < SL_PARTS; i++)
+    for (size_t i = 0; i < SL_MEMORY_PARTS; i++)
         fprintf(out, " %11s", parts[columns[i]].heading);
     fputc('\n', out);
     print_moments(&history->splits, out);
@@ -140,7 +141,7 @@ static void print_history(const sl_heap_history *history, FILE *out)
 static void print(const sl_report *report, FILE *out)
 {
     const sl_heap_profile *heap = &report->profile.heap;
-    sl_table_print_heading(report, out);
+    sl_table_print_heading(&report->profile, report->view->measure, out);
     if (heap->rows.count > 0) {
         print_pages(heap, out);
         print_stragglers(report, out);
@@ -157,9 +158,10 @@ static void print(const sl_report *report, FILE *out)
 const sl_view sl_fragmentation_view = {
     .name = "fragmentation",
     .question = "how full the heap is, and what resident memory is made of",
-    .measure = SL_MEASURE_STRAGGLERS,
+    .measure = &sl_measures[SL_MEASURE_STRAGGLERS],
     .default_key = SL_KEY_SITE,
     .default_top = 5,
     .ask = ask,
     .print = print,
+    .put_json = sl_json_put_fragmentation,
 };

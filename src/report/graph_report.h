@@ -14,7 +14,7 @@ typedef struct {
     const char *class_name;   /* or NULL */
     const char *earlier_path; /* or NULL */
     size_t earlier_number;    /* or 0 */
-    sl_site_style style;
+    sl_grouping style;
     uint32_t top; /* rows to show, or 0 for all */
 } sl_graph_query;
 
@@ -56,7 +56,7 @@ void sl_graph_report_notes(const sl_graph_report *report, const char *notes[stat
 void sl_graph_report_print(sl_graph_report *report, FILE *out);
 
 /* Returns false after one line on stderr. */
-bool sl_graph_report_print_json(sl_graph_report *report, FILE *out);
+void sl_graph_report_print_json(sl_graph_report *report, FILE *out);
 
 static inline bool sl_graph_report_has_holdings(const sl_graph_report *report)
 {

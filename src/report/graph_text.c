@@ -3,8 +3,9 @@
 
 #include "report/graph_report.h"
 #include "report/table.h"
-#include "report/words.h"
+#include "util/paths.h"
 #include "util/terminal.h"
+#include "util/units.h"
 
 enum {
     SITES_NAMED = 2,
@@ -98,7 +99,7 @@ static void print_classes(const sl_graph_report *report, FILE *out)
         print_weight(row->weight, out);
         print_line(out, "", sl_graph_text(&report->graph, row->name));
     }
-    sl_table_print_hidden(report->classes.count - shown, out);
+    sl_table_print_hidden(report->classes.count, shown, out);
 }
 
 static void print_tree(const sl_graph_report *report, FILE *out)
@@ -184,7 +185,7 @@ static void print_holdings(const sl_graph_report *report, FILE *out)
                     sl_format_count((double)holding->weight.objects).text);
         print_sites(holding, out);
     }
-    sl_table_print_hidden(report->holdings.count - shown, out);
+    sl_table_print_hidden(report->holdings.count, shown, out);
 }
 
 void sl_graph_report_print(sl_graph_report *report, FILE *out)

@@ -1,179 +1,148 @@
 #include "report/json.h"
 
-#include "report/json_output.h"
-
-#if SL_HAVE_JSON_C
-
-#include "report/json_fields.h"
-#include "report/json_gc.h"
-#include "report/json_heap.h"
-#include "report/json_time.h"
-#include "report/nursery_views.h"
-#include "report/summary.h"
-#include "report/words.h"
-
-static void put_figures(json_object *object, const sl_report *report, const sl_ranking *ranking,
-                        const sl_figures *figures)
+static void put_process(sl_json_writer *json, const sl_process *process)
 {
-    if (ranking->query.subject == SL_OF_COLLECTIONS) {
-        put_count(object, "collections", figures->collections);
-        put_count(object, "major_collections", figures->full_collections);
-        put_count(object, "pause_ns", figures->pause_ns);
-        return;
-    }
-    if (ranking->query.subject == SL_OF_COMPILATIONS) {
-        put_count(object, "compiled_methods", figures->time.samples);
-        put_count(object, "compile_ns", figures->time.self_ns);
-        return;
-    }
-    if (ranking->query.subject == SL_OF_TIME) {
-        put_count(object, "samples", figures->time.samples);
-        put_count(object, "self_ns", figures->time.self_ns);
-        put_count(object, "total_ns", figures->time.total_ns);
-        return;
-    }
-    put_count(object, "objects", figures->amount.objects);
-    put_count(object, "bytes", figures->amount.bytes);
-    if (report->profile.is_estimated) {
-        put_count(object, "objects_error", sl_figures_error(figures).objects);
-        put_count(object, "bytes_error", sl_figures_error(figures).bytes);
-    }
-    if (report->view->shows_lifetimes) {
-        json_object *died = put(object, "died_after", json_object_new_object());
-        for (size_t group = 0; group < SL_AGE_GROUPS; group++)
-            put_count(died, sl_age_groups[group].name, figures->died[group]);
-        put_count(object, "live", figures->live_objects);
-    }
-}
-
-static void put_row(json_object *object, const sl_report *report, const sl_ranking *ranking,
-                    const sl_row *row)
-{
-    put_owned_text(object, "name", sl_ranking_name(ranking, row));
-    put_figures(object, report, ranking, &row->figures);
-    if (ranking->query.subject == SL_OF_TIME)
-        sl_json_put_states(object, &row->figures.time);
-    if (ranking->query.splits_by_thread)
-        put_count(object, "thread", (double)row->key.path + 1);
-    if (ranking->query.splits_by_path)
-        put_text(object, ranking->query.subject == SL_OF_COLLECTIONS ? "reason" : "path",
-                 sl_ranking_text(ranking, row->key.path));
-    if (ranking->query.key == SL_KEY_SITE)
-        put_text(object, "method", sl_ranking_text(ranking, row->method));
-    if (sl_key_is_code(ranking->query.key))
-        put_text(object, "code", sl_word_code(row->code));
-}
-
-static void put_ranking(json_object *object, const sl_report *report, size_t index)
-{
-    const sl_ranking *ranking = sl_profile_ranking(&report->profile, index);
-    put_figures(put(object, "total", json_object_new_object()), report, ranking, &ranking->total);
-    put_count(object, "row_count", (double)ranking->rows.count);
-    json_object *rows = put(object, "rows", json_object_new_array());
-    for (size_t i = 0; i < sl_report_rows_shown(report, ranking); i++)
-        put_row(append(rows, json_object_new_object()), report, ranking,
-                sl_ranking_row(ranking, i));
-}
-
-static void put_process(json_object *object, const sl_process *process)
-{
-    put_count(object, "pid", process->pid);
-    put_count(object, "ppid", process->parent_pid);
-    put_text(object, "runtime", process->runtime);
-    put(object, "complete", json_object_new_boolean(process->ending == SL_ENDING_COMPLETE));
-    put(object, "running", json_object_new_boolean(process->ending == SL_ENDING_RUNNING));
-    put_text(object, "file", process->file);
-    put_text(object, "program", process->program);
-    put_text(object, "stacks", process->stacks);
-    put_count(object, "interval", process->interval);
+    sl_json_open(json, NULL, '{');
+    sl_json_integer(json, "pid", process->pid);
+    sl_json_integer(json, "ppid", process->parent_pid);
+    sl_json_text(json, "runtime", process->runtime);
+    sl_json_bool(json, "complete", process->ending == SL_ENDING_COMPLETE);
+    sl_json_bool(json, "running", process->ending == SL_ENDING_RUNNING);
+    sl_json_text(json, "file", process->file);
+    sl_json_text(json, "program", process->program);
+    sl_json_text(json, "stacks", process->stacks);
+    sl_json_integer(json, "interval", process->interval);
     if (process->first_piece) {
-        put_count(object, "first_piece", process->first_piece);
-        put_count(object, "last_piece", process->last_piece);
+        sl_json_integer(json, "first_piece", process->first_piece);
+        sl_json_integer(json, "last_piece", process->last_piece);
     }
     if (process->cycles_by_chance) {
-        put_count(object, "cycles_by_chance", (double)process->cycles_by_chance);
-        put_count(object, "cycles_watched", (double)process->watched_by_chance);
+        sl_json_amount(json, "cycles_by_chance", (double)process->cycles_by_chance);
+        sl_json_amount(json, "cycles_watched", (double)process->watched_by_chance);
     }
-    put_count(object, "duration_ns", (double)process->wall_ns);
-    put_count(object, "collections", (double)process->collections);
-    put_count(object, "peak_collection", (double)process->peak_collection);
-    put_count(object, "peak_ns", (double)process->peak_wall_ns);
+    sl_json_amount(json, "offset_ns", (double)process->offset_ns);
+    sl_json_amount(json, "duration_ns", (double)process->wall_ns);
+    sl_json_amount(json, "collections", (double)process->collections);
+    sl_json_amount(json, "peak_collection", (double)process->peak_collection);
+    sl_json_amount(json, "peak_ns", (double)process->peak_wall_ns);
+    sl_json_close(json, '}');
 }
 
-static void put_findings(json_object *root, const sl_report *report)
+void sl_json_put_processes(sl_json_writer *json, const sl_profile *profile)
 {
-    json_object *findings = put(root, "findings", json_object_new_array());
-    for (size_t i = 0; i < report->findings.count; i++) {
-        const sl_finding *finding = &report->findings.found[i];
-        json_object *object = append(findings, json_object_new_object());
-        put_text(object, "kind", sl_finding_name(finding));
-        put_owned_text(object, "text", sl_finding_sentence(finding));
-        put_row(object, report, finding->ranking, finding->row);
-        if (finding->setting)
-            put_text(object, "setting", finding->setting);
-        const sl_site_holder *holder = sl_report_holder_of(report, finding);
-        if (holder)
-            put_text(object, "held_by", holder->path);
-    }
+    sl_json_open(json, "processes", '[');
+    SL_FOR_EACH (const sl_process, process, &profile->processes)
+        put_process(json, process);
+    sl_json_close(json, ']');
 }
 
-static void put_summary(json_object *root, const sl_report *report)
+void sl_json_put_range(sl_json_writer *json, const sl_filter *filter)
 {
-    put_ranking(put(root, "live", json_object_new_object()), report, SL_SUMMARY_LIVE);
-    put_findings(root, report);
-    if (sl_time_profile_is_empty(&report->profile.time))
+    if (!filter->has_range)
         return;
-    json_object *time = put(root, "time", json_object_new_object());
-    put_ranking(time, report, SL_SUMMARY_TIME);
-    sl_json_put_time(time, report);
+    sl_json_open(json, "range", '{');
+    sl_json_amount(json, "from_ns", (double)filter->range.from_ns);
+    if (filter->range.to_ns != UINT64_MAX)
+        sl_json_amount(json, "to_ns", (double)filter->range.to_ns);
+    sl_json_close(json, '}');
 }
 
-json_object *sl_json_of_report(const sl_report *report)
+/* The parts that are in a group come first. */
+void sl_json_put_parts(sl_json_writer *json, const sl_measure *measure, const sl_figures *figures)
+{
+    size_t part = 0;
+    if (measure->parts[0].group) {
+        sl_json_open(json, measure->parts[0].group, '{');
+        for (; part < SL_PARTS_MAX && measure->parts[part].group; part++)
+            sl_json_amount(json, measure->parts[part].field, figures->parts[part]);
+        sl_json_close(json, '}');
+    }
+    for (; part < SL_PARTS_MAX && measure->parts[part].field; part++)
+        sl_json_amount(json, measure->parts[part].field, figures->parts[part]);
+}
+
+static void put_figures(sl_json_writer *json, const sl_profile *profile, const sl_measure *measure,
+                        const sl_figures *figures)
+{
+    for (sl_quantity quantity = SL_QUANTITIES; quantity-- > 0;) {
+        const char *field = measure->subject->quantities[quantity].field;
+        sl_json_amount(json, field, sl_amount_of(figures->amount, quantity));
+        if (sl_profile_has_errors(profile, measure))
+            sl_json_put_error(json, field, sl_amount_of(sl_error_of(figures->variance), quantity));
+    }
+    if (measure->subject->has_totals)
+        sl_json_amount(json, sl_total_quantity.field, figures->total);
+}
+
+void sl_json_put_row(sl_json_writer *json, const sl_profile *profile, const sl_ranking *ranking,
+                     const sl_row *row)
+{
+    const sl_query *query = &ranking->query;
+    sl_json_owned_text(json, "name", sl_ranking_name(ranking, row));
+    put_figures(json, profile, query->measure, &row->figures);
+    sl_json_put_parts(json, query->measure, &row->figures);
+    if (query->split == SL_SPLIT_BY_THREAD)
+        sl_json_integer(json, "thread",
+                        sl_symbols_thread(profile->symbols, row->key.split)->number);
+    if (query->split == SL_SPLIT_BY_PATH)
+        sl_json_text(json, query->measure->subject->path_field,
+                     sl_ranking_text(ranking, row->key.split));
+    sl_json_put_code(json, ranking, row);
+}
+
+void sl_json_put_code(sl_json_writer *json, const sl_ranking *ranking, const sl_row *row)
+{
+    if (sl_ranking_key(ranking) == SL_KEY_SITE)
+        sl_json_text(json, "method", sl_ranking_method(ranking, row));
+    if (sl_key_is_code(sl_ranking_key(ranking)))
+        sl_json_text(json, "code", sl_code_kind_names[sl_ranking_frame(ranking, row)->kind]);
+}
+
+void sl_json_put_error(sl_json_writer *json, const char *field, double error)
+{
+    char *key = sl_format("%s_error", field);
+    sl_json_amount(json, key, error);
+    free(key);
+}
+
+void sl_json_put_ranking(sl_json_writer *json, const sl_report *report, size_t index)
+{
+    const sl_ranking *ranking = sl_profile_ranking(&report->profile, index);
+    const sl_measure *measure = ranking->query.measure;
+    sl_json_open(json, "total", '{');
+    put_figures(json, &report->profile, measure, &ranking->total);
+    /* Where rows have totals, their parts overlap. */
+    if (!measure->subject->has_totals)
+        sl_json_put_parts(json, measure, &ranking->total);
+    sl_json_close(json, '}');
+    sl_json_amount(json, "row_count", (double)ranking->rows.count);
+    sl_json_open(json, "rows", '[');
+    for (size_t i = 0; i < sl_rows_shown(ranking->rows.count, report->top); i++) {
+        sl_json_open(json, NULL, '{');
+        sl_json_put_row(json, &report->profile, ranking, sl_ranking_row(ranking, i));
+        sl_json_close(json, '}');
+    }
+    sl_json_close(json, ']');
+}
+
+void sl_json_put_section(sl_json_writer *json, const sl_report *report, size_t index)
+{
+    sl_json_open(json, sl_profile_ranking(&report->profile, index)->query.measure->name, '{');
+    sl_json_put_ranking(json, report, index);
+    sl_json_close(json, '}');
+}
+
+sl_json_writer sl_json_begin_view(const sl_report *report, FILE *out)
 {
     const sl_profile *profile = &report->profile;
-    json_object *root = sl_json_begin(report->view->name);
-    put_text(root, "by", sl_key_names[report->query.key]);
-    put(root, "estimated",
-        json_object_new_boolean(report->view->subject == SL_OF_TIME ||
-                                (profile->is_estimated && report->view->subject == SL_OF_OBJECTS)));
-    json_object *warnings = put(root, "warnings", json_object_new_array());
-    for (size_t i = 0; i < profile->warnings.count; i++)
-        append(warnings, json_object_new_string(*(char **)sl_vector_at(&profile->warnings, i)));
-    json_object *processes = put(root, "processes", json_object_new_array());
-    for (size_t i = 0; i < profile->processes.count; i++)
-        put_process(append(processes, json_object_new_object()), sl_profile_process(profile, i));
-    put_ranking(root, report, 0);
-    if (report->view->subject == SL_OF_COLLECTIONS)
-        sl_json_put_gc(root, &profile->gc);
-    if (report->view->subject == SL_OF_TIME)
-        sl_json_put_time(root, report);
-    if (report->view == &sl_degraded_view)
-        put_ranking(put(root, "pinned", json_object_new_object()), report, SL_DEGRADED_VIEW_PINNED);
-    if (report->view == &sl_paths_view &&
-        sl_profile_ranking(profile, SL_PATHS_VIEW_BUFFERS)->rows.count > 0)
-        put_ranking(put(root, "tlabs", json_object_new_object()), report, SL_PATHS_VIEW_BUFFERS);
-    if (report->view == &sl_degraded_view || report->view == &sl_summary_view)
-        sl_json_put_nursery(root, &profile->nursery);
-    if (profile->wants_heap)
-        sl_json_put_heap(root, &profile->heap);
-    if (report->view == &sl_summary_view)
-        put_summary(root, report);
-    return root;
+    sl_json_writer json = sl_json_begin_report(out, report->view->name);
+    sl_json_text(&json, "by", sl_key_names[report->query.key]);
+    sl_json_bool(&json, "estimated", sl_profile_is_estimated(profile, report->view->measure));
+    sl_json_put_range(&json, &profile->filter);
+    sl_json_texts(&json, "warnings", &profile->warnings);
+    sl_json_put_processes(&json, profile);
+    sl_json_put_ranking(&json, report, 0);
+    if (report->view->put_json)
+        report->view->put_json(&json, report);
+    return json;
 }
-
-bool sl_json_print(const sl_report *report, FILE *out)
-{
-    /* What is left takes as much as the output that was asked for: all rows, with whole stacks. */
-    sl_memory_cap_end();
-    return sl_json_end(sl_json_of_report(report), out);
-}
-
-#else
-
-bool sl_json_print(const sl_report *report, FILE *out)
-{
-    (void)report;
-    return sl_json_end(NULL, out);
-}
-
-#endif

@@ -1,15 +1,35 @@
-/* A report as one JSON object. docs/reports.md lists the fields, which only ever grow. */
+/* Profiles and rankings as JSON. docs/reports.md lists the fields, which only ever grow. */
 #ifndef SL_REPORT_JSON_H
 #define SL_REPORT_JSON_H
 
 #include "report/report.h"
 
-struct json_object;
+/* Writes the member "processes". */
+void sl_json_put_processes(sl_json_writer *json, const sl_profile *profile);
 
-/* Only with json-c. The caller owns the object. */
-struct json_object *sl_json_of_report(const sl_report *report);
+/* Writes the member "range", if the filter has one. */
+void sl_json_put_range(sl_json_writer *json, const sl_filter *filter);
 
-/* Returns false after one line on stderr if the command was built without json-c. */
-bool sl_json_print(const sl_report *report, FILE *out);
+/* Writes the members for the parts that a measure's figures have. */
+void sl_json_put_parts(sl_json_writer *json, const sl_measure *measure, const sl_figures *figures);
+
+/* Writes the members of one of a ranking's rows. */
+void sl_json_put_row(sl_json_writer *json, const sl_profile *profile, const sl_ranking *ranking,
+                     const sl_row *row);
+
+/* Writes the members "method" and "code", as far as a row has them. */
+void sl_json_put_code(sl_json_writer *json, const sl_ranking *ranking, const sl_row *row);
+
+/* Writes the member that has the error of another. */
+void sl_json_put_error(sl_json_writer *json, const char *field, double error);
+
+/* Writes the members "total", "row_count" and "rows" for one of a report's rankings. */
+void sl_json_put_ranking(sl_json_writer *json, const sl_report *report, size_t index);
+
+/* Writes one of a report's rankings as an object that is named for its measure. */
+void sl_json_put_section(sl_json_writer *json, const sl_report *report, size_t index);
+
+/* Writes a whole report, and leaves its object open. */
+sl_json_writer sl_json_begin_view(const sl_report *report, FILE *out);
 
 #endif

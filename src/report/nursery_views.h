@@ -4,13 +4,10 @@
 
 #include "report/report.h"
 
-/* The indexes of their second rankings. */
-enum {
-    SL_PATHS_VIEW_BUFFERS = 1,
-    SL_DEGRADED_VIEW_PINNED = 1,
-};
-
 extern const sl_view sl_paths_view;
 extern const sl_view sl_degraded_view;
+
+/* Writes the members "degraded_ns" and "spells", if there were any. */
+void sl_json_put_spells(sl_json_writer *json, const sl_nursery_profile *nursery);
 
 #endif

@@ -2,43 +2,36 @@
 #ifndef SL_REPORT_REPORT_H
 #define SL_REPORT_REPORT_H
 
-#include <stdio.h>
-
 #include "analysis/call_tree.h"
-#include "analysis/profile.h"
 #include "diagnosis/findings.h"
 #include "heap_graph/site_holders.h"
+#include "util/json_writer.h"
 
 typedef struct sl_report sl_report;
 
-/* A new view is one of these, and a line in `sl_views`. */
+/* A view with more than one table is one of these, and a line in views.c. */
 typedef struct {
     const char *name;
     const char *question; /* for --help */
-    const char *title;
-    const char *footnote; /* or NULL */
-    sl_measure measure;
+    const sl_measure *measure;
     sl_key default_key;
     uint32_t default_top;
-    sl_subject subject;
-    bool splits_by_path;
-    bool splits_by_thread;
-    bool shows_lifetimes;
-    bool has_findings;
-    void (*ask)(sl_report *report); /* for more rankings than the first, or NULL */
+    sl_split split;
+    unsigned timeline_parts;        /* what --timeline adds, or 0 if it has none */
+    void (*ask)(sl_report *report); /* for more than the first ranking, or NULL */
     void (*print)(const sl_report *report, FILE *out);
+    void (*put_json)(sl_json_writer *json, const sl_report *report); /* its own fields, or NULL */
 } sl_view;
-
-/* Ends with NULL. The first is the default. */
-extern const sl_view *const sl_views[];
 
 struct sl_report {
     const sl_view *view;
     sl_query query; /* that of the profile's first ranking */
     uint32_t top;   /* rows to show, or 0 for all */
     sl_profile profile;
+
+    /* Set by `sl_report_ask_for_findings`. */
     sl_findings findings;
-    sl_site_holders holders; /* for the findings */
+    sl_site_holders holders;
 
     /* Set by `sl_report_ask_for_calls`. */
     size_t stacks; /* the index of a ranking, or 0 */
@@ -47,25 +40,25 @@ struct sl_report {
     sl_call_tree calls;
 };
 
-/* `query` gives the key, the order and the filters; the view gives the rest. */
-sl_report sl_report_new(const sl_view *view, sl_query query, uint32_t top);
+/* `query` gives the key, the order and `to_app`; the view gives the rest. The filter may be NULL.
+ * The report must not move. */
+void sl_report_init(sl_report *report, const sl_view *view, sl_query query, const sl_filter *filter,
+                    uint32_t top);
+
+void sl_report_ask_for_findings(sl_report *report);
 
 /* For a view of time: adds the call tree, or the callers and callees of `focus`, or both. */
 void sl_report_ask_for_calls(sl_report *report, bool wants_tree, const char *focus);
 
-/* Returns false if a file can't be read, after one line on stderr. With `is_lenient` it goes on. */
-bool sl_report_add_files(sl_report *report, char *const *paths, size_t count, bool is_lenient);
-
-/* The same for the files that processes named as theirs, with the earlier pieces of each. One that
- * the disk cap has deleted since is left out. */
+/* Adds the files that processes named as theirs, with the earlier pieces of each, as
+ * `sl_profile_read` does. One that the disk cap has deleted since is left out. */
 bool sl_report_add_own_files(sl_report *report, const sl_vector *paths, bool is_lenient);
 
+/* Works out what is shown, once the profile has all its recordings. */
 void sl_report_finish(sl_report *report);
 void sl_report_free(sl_report *report);
 
 /* What holds the objects of a finding that is about live ones, or NULL if no snapshot says. */
 const sl_site_holder *sl_report_holder_of(const sl_report *report, const sl_finding *finding);
-
-size_t sl_report_rows_shown(const sl_report *report, const sl_ranking *ranking);
 
 #endif

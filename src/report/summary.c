@@ -1,14 +1,15 @@
 #include "report/summary.h"
 
 #include <ctype.h>
-#include <stdlib.h>
-#include <string.h>
 
+#include "diagnosis/finding_text.h"
 #include "report/gc_view.h"
+#include "report/json.h"
+#include "report/nursery_views.h"
 #include "report/table.h"
+#include "report/time_json.h"
 #include "report/time_view.h"
-#include "report/words.h"
-#include "util/alloc.h"
+#include "util/paths.h"
 #include "util/terminal.h"
 
 enum {
@@ -18,21 +19,32 @@ enum {
     FILES_NAMED = 3,
 };
 
+/* Its rankings, in the profile. Each of the first two is followed by one of its classes. */
+enum {
+    ALLOCATED = 0,
+    LIVE = 2,
+    TIME = 4,
+};
+
 static void ask(sl_report *report)
 {
-    sl_query query = report->query;
-    query.measure = SL_MEASURE_LIVE;
-    sl_profile_ask(&report->profile, query);
-    query.key = SL_KEY_CLASS;
-    query.match = NULL;
-    query.measure = SL_MEASURE_ALLOCATED;
-    sl_profile_ask(&report->profile, query);
-    query.measure = SL_MEASURE_LIVE;
-    sl_profile_ask(&report->profile, query);
-    sl_profile_ask(&report->profile, (sl_query){.subject = SL_OF_TIME,
-                                                .key = SL_KEY_METHOD,
-                                                .to_app = query.to_app,
-                                                .only_thread = query.only_thread});
+    sl_query rows = report->query;
+    sl_query classes = rows;
+    classes.key = SL_KEY_CLASS;
+    sl_profile_ask(&report->profile, classes);
+    rows.measure = classes.measure = &sl_measures[SL_MEASURE_LIVE];
+    sl_profile_ask(&report->profile, rows);
+    sl_profile_ask(&report->profile, classes);
+    sl_profile_ask(&report->profile,
+                   (sl_query){&sl_measures[SL_MEASURE_TIME], SL_KEY_METHOD, .to_app = rows.to_app});
+    sl_time_view_ask(report);
+    sl_report_ask_for_findings(report);
+}
+
+static bool shows_time(const sl_profile *profile)
+{
+    return sl_profile_has_time(profile) &&
+           sl_filter_applies_to(&profile->filter, &sl_measures[SL_MEASURE_TIME]);
 }
 
 static void print_holder(const sl_site_holder *holder, FILE *out)
@@ -67,11 +79,11 @@ static void print_findings(const sl_report *report, size_t width, FILE *out)
     size_t room = width > 40 ? width - 3 : 37;
     for (size_t i = 0; i < findings->count; i++) {
         const sl_finding *finding = &findings->found[i];
-        char *sentence = sl_finding_sentence(finding);
-        char *site = sl_short_name(finding->ranking, finding->row);
-        char *evidence = sl_format("at %s (%s)%s%s", site, sl_finding_options(finding),
+        char *sentence = sl_finding_sentence(finding, &report->profile);
+        char *site = sl_ranking_short_name(finding->ranking, finding->row);
+        char *evidence = sl_format("at %s (%s)%s%s", site, sl_finding_kinds[finding->kind].options,
                                    finding->setting ? "; see also " : "",
-                                   finding->setting ? finding->setting : "");
+                                   sl_profile_text(&report->profile, finding->setting));
         fprintf(out, "%s%zu. ", i ? "" : "\n", i + 1);
         print_sentence(sentence, room, out);
         fputs("\n   ", out);
@@ -89,31 +101,31 @@ static void print_classes(const sl_ranking *classes, FILE *out)
     for (size_t i = 0; i < classes->rows.count && i < CLASSES_NAMED; i++) {
         const sl_row *row = sl_ranking_row(classes, i);
         fputs(i ? ", " : "; ", out);
-        sl_terminal_put_end(out, sl_ranking_text(classes, row->key.label), CLASS_ROOM);
+        sl_terminal_put_end(out, sl_ranking_text(classes, row->key.name), CLASS_ROOM);
         fprintf(out, " %s", sl_format_percent(sl_ranking_share(classes, row)).text);
     }
 }
 
-static void print_section(const sl_report *report, const char *title, size_t rows, size_t classes,
-                          size_t width, FILE *out)
+static void print_section(const sl_report *report, size_t index, size_t width, FILE *out)
 {
-    const sl_ranking *ranking = sl_profile_ranking(&report->profile, rows);
+    const sl_profile *profile = &report->profile;
+    const sl_ranking *ranking = sl_profile_ranking(profile, index);
     fputc('\n', out);
-    sl_table_print_total(report, ranking, title, out);
-    /* The classes are of all rows, and would not add up beside a few that match. */
-    if (!report->query.match && !report->query.only_class)
-        print_classes(sl_profile_ranking(&report->profile, classes), out);
+    sl_table_print_total(profile, ranking, NULL, out);
+    if (!profile->filter.class_name)
+        print_classes(ranking + 1, out);
     fputc('\n', out);
-    sl_table_print_rows(report, ranking, width, out);
+    sl_table_print_rows(profile, ranking, report->top, width, out);
 }
 
 static void print_time(const sl_report *report, size_t width, FILE *out)
 {
-    const sl_ranking *ranking = sl_profile_ranking(&report->profile, SL_SUMMARY_TIME);
+    const sl_profile *profile = &report->profile;
+    const sl_ranking *ranking = sl_profile_ranking(profile, TIME);
     fputc('\n', out);
-    sl_time_view_print_total(&report->profile.time, out);
-    sl_table_print_columns(report, ranking, out);
-    sl_table_print_rows(report, ranking, width, out);
+    sl_time_view_print_total(profile, out);
+    sl_table_print_columns(profile, ranking, out);
+    sl_table_print_rows(profile, ranking, report->top, width, out);
 }
 
 /* What all the files' names begin with, up to the pid that tells them apart. */
@@ -154,15 +166,13 @@ static void print(const sl_report *report, FILE *out)
 {
     const sl_profile *profile = &report->profile;
     size_t width = sl_terminal_width(out) ? sl_terminal_width(out) : DEFAULT_WIDTH;
-    sl_table_print_heading(report, out);
+    sl_table_print_heading(&report->profile, report->view->measure, out);
     print_findings(report, width, out);
     if (sl_profile_has_objects(profile)) {
-        print_section(report, "Allocated", SL_SUMMARY_ALLOCATED, SL_SUMMARY_ALLOCATED_CLASSES,
-                      width, out);
-        print_section(report, "Live at the end", SL_SUMMARY_LIVE, SL_SUMMARY_LIVE_CLASSES, width,
-                      out);
+        print_section(report, ALLOCATED, width, out);
+        print_section(report, LIVE, width, out);
     }
-    bool has_time = !sl_time_profile_is_empty(&profile->time);
+    bool has_time = shows_time(profile);
     if (has_time)
         print_time(report, width, out);
     fputc('\n', out);
@@ -180,13 +190,43 @@ static void print(const sl_report *report, FILE *out)
     }
 }
 
+static void put_finding(sl_json_writer *json, const sl_report *report, const sl_finding *finding)
+{
+    const sl_site_holder *holder = sl_report_holder_of(report, finding);
+    sl_json_open(json, NULL, '{');
+    sl_json_text(json, "kind", sl_finding_kinds[finding->kind].name);
+    sl_json_owned_text(json, "text", sl_finding_sentence(finding, &report->profile));
+    sl_json_put_row(json, &report->profile, finding->ranking, finding->row);
+    if (finding->setting)
+        sl_json_text(json, "setting", sl_profile_text(&report->profile, finding->setting));
+    if (holder)
+        sl_json_text(json, "held_by", holder->path);
+    sl_json_close(json, '}');
+}
+
+static void put_json(sl_json_writer *json, const sl_report *report)
+{
+    sl_json_put_spells(json, &report->profile.nursery);
+    sl_json_put_section(json, report, LIVE);
+    sl_json_open(json, "findings", '[');
+    for (size_t i = 0; i < report->findings.count; i++)
+        put_finding(json, report, &report->findings.found[i]);
+    sl_json_close(json, ']');
+    if (!shows_time(&report->profile))
+        return;
+    sl_json_open(json, "time", '{');
+    sl_json_put_ranking(json, report, TIME);
+    sl_json_put_time(json, report);
+    sl_json_close(json, '}');
+}
+
 const sl_view sl_summary_view = {
     .name = "summary",
     .question = "what to look at first",
-    .measure = SL_MEASURE_ALLOCATED,
+    .measure = &sl_measures[SL_MEASURE_ALLOCATED],
     .default_key = SL_KEY_SITE,
     .default_top = 5,
-    .has_findings = true,
     .ask = ask,
     .print = print,
+    .put_json = put_json,
 };

@@ -4,15 +4,6 @@
 
 #include "report/report.h"
 
-/* Its rankings, in the profile. */
-enum {
-    SL_SUMMARY_ALLOCATED,
-    SL_SUMMARY_LIVE,
-    SL_SUMMARY_ALLOCATED_CLASSES,
-    SL_SUMMARY_LIVE_CLASSES,
-    SL_SUMMARY_TIME,
-};
-
 extern const sl_view sl_summary_view;
 
 #endif

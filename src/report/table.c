@@ -1,10 +1,8 @@
 #include "report/table.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
-#include <string.h>
 
-#include "report/words.h"
+#include "util/paths.h"
 #include "util/terminal.h"
 
 enum {
@@ -13,15 +11,13 @@ enum {
     PROGRAM_ROOM = 32,
 };
 
-static void print_processes(const sl_profile *profile, FILE *out)
+void sl_table_print_processes(const sl_profile *profile, FILE *out)
 {
     const sl_process *first = sl_profile_process(profile, 0);
-    uint64_t longest_ns = 0;
+    size_t collections = 0;
     bool has_one_runtime = true;
-    for (size_t i = 0; i < profile->processes.count; i++) {
-        const sl_process *process = sl_profile_process(profile, i);
-        uint64_t end_ns = sl_profile_offset_ns(profile, process) + process->wall_ns;
-        longest_ns = end_ns > longest_ns ? end_ns : longest_ns;
+    SL_FOR_EACH (const sl_process, process, &profile->processes) {
+        collections += process->own_collections;
         has_one_runtime &= strcmp(process->runtime, first->runtime) == 0;
     }
     if (profile->processes.count == 1) {
@@ -34,142 +30,147 @@ static void print_processes(const sl_profile *profile, FILE *out)
     }
     fputs(", ", out);
     sl_terminal_put(out, has_one_runtime ? first->runtime : "several runtimes");
-    fprintf(out, ": %s, %s\n", sl_format_duration((double)longest_ns).text,
-            sl_format_counted(profile->gc.collections, "GC").text);
+    fprintf(out, ": %s, %s\n",
+            sl_format_duration((double)(profile->span.to_ns - profile->span.from_ns)).text,
+            sl_format_counted((double)collections, "GC").text);
 }
 
-void sl_table_print_heading(const sl_report *report, FILE *out)
+void sl_table_print_filter(const sl_filter *filter, FILE *out)
 {
-    const sl_profile *profile = &report->profile;
-    print_processes(profile, out);
-    if (report->query.only_thread) {
-        fputs("Rows are only of the thread ", out);
-        sl_terminal_put(out, report->query.only_thread);
+    char *kept = sl_filter_describe(&(sl_filter){
+        .has_range = filter->has_range, filter->range, .thread = filter->thread, filter->label});
+    if (*kept) {
+        fputs("Rows are only of ", out);
+        sl_terminal_put(out, kept);
         fputc('\n', out);
     }
-    if (profile->is_estimated && report->view->subject == SL_OF_OBJECTS)
-        fputs("Sampled estimates; +- is the 95% interval. Rare big objects can be missed.\n", out);
-    for (size_t i = 0; i < profile->warnings.count; i++) {
+    free(kept);
+}
+
+void sl_table_print_warnings(const sl_vector *warnings, FILE *out)
+{
+    SL_FOR_EACH (char *, warning, warnings) {
         fputs("warning: ", out);
-        sl_terminal_put(out, *(char **)sl_vector_at(&profile->warnings, i));
+        sl_terminal_put(out, *warning);
         fputc('\n', out);
     }
 }
 
-void sl_table_print_total(const sl_report *report, const sl_ranking *ranking, const char *title,
+void sl_table_print_heading(const sl_profile *profile, const sl_measure *measure, FILE *out)
+{
+    sl_table_print_processes(profile, out);
+    sl_table_print_filter(&profile->filter, out);
+    if (sl_profile_has_errors(profile, measure))
+        fputs("Sampled estimates; +- is the 95% interval. Rare big objects can be missed.\n", out);
+    sl_table_print_warnings(&profile->warnings, out);
+}
+
+static sl_short_text format_error(const sl_ranking *ranking, const sl_figures *figures)
+{
+    sl_quantity order = ranking->query.order;
+    return sl_format_error(sl_amount_of(sl_error_of(figures->variance), order),
+                           sl_amount_of(figures->amount, order));
+}
+
+void sl_table_print_total(const sl_profile *profile, const sl_ranking *ranking, const char *title,
                           FILE *out)
 {
-    const sl_figures *total = &ranking->total;
-    fprintf(out, "%s: %s in %s", title, sl_format_bytes(total->amount.bytes).text,
-            sl_format_counted(total->amount.objects, "object").text);
-    if (report->profile.is_estimated && ranking->rows.count > 0)
-        fprintf(out, " %s", sl_word_error(total, ranking->query.sorts_by_objects).text);
-    if (ranking->query.only_class) {
+    const sl_measure *measure = ranking->query.measure;
+    const sl_amount *total = &ranking->total.amount;
+    fprintf(out, "%s: %s in %s", title ? title : sl_filter_heading(&profile->filter, measure),
+            sl_format_amount(measure->subject->quantities[SL_SIZE].unit, total->size).text,
+            sl_format_counted(total->count, measure->subject->noun).text);
+    if (sl_profile_has_errors(profile, measure) && ranking->rows.count > 0)
+        fprintf(out, " %s", format_error(ranking, &ranking->total).text);
+    if (profile->filter.class_name) {
         fputs(" of class ", out);
-        sl_terminal_put(out, ranking->query.only_class);
+        sl_terminal_put(out, profile->filter.class_name);
     }
-    if (ranking->query.match)
+    if (profile->filter.match || ranking->query.match)
         fputs(", in the rows that match", out);
 }
 
 /* ---- Columns ---- */
 
+/* With no row, a line is the columns' headings. */
 typedef struct {
-    const sl_report *report;
+    const sl_profile *profile;
     const sl_ranking *ranking;
+    const sl_row *row;
     FILE *out;
-    int objects_width;
     size_t used;
 } line;
 
-static void put_cell(line *row_line, int width, const char *text)
+static void put_text(line *at, int width, const char *text)
 {
-    int written = fprintf(row_line->out, " %*s", width, text);
-    row_line->used += written > 0 ? (size_t)written : 0;
+    int written = fprintf(at->out, " %*s", width, text);
+    at->used += written > 0 ? (size_t)written : 0;
 }
 
-static void put_lifetimes(line *row_line, const sl_row *row)
+static void put_cell(line *at, int width, const char *heading, sl_short_text figure)
 {
-    for (size_t group = 0; group <= SL_AGE_GROUPS; group++) {
-        bool is_dead = group < SL_AGE_GROUPS;
-        if (!row) {
-            put_cell(row_line, 5, is_dead ? sl_age_groups[group].name : "live");
-            continue;
-        }
-        double objects = is_dead ? row->figures.died[group] : row->figures.live_objects;
-        sl_short_text share = sl_format_percent(objects / row->figures.amount.objects);
-        put_cell(row_line, 5, objects > 0 ? share.text : "-");
+    put_text(at, width, at->row ? figure.text : heading);
+}
+
+static void put_amounts(line *at, const sl_figures *figures)
+{
+    const sl_measure *measure = at->ranking->query.measure;
+    const sl_quantity_info *quantities = measure->subject->quantities;
+    int digits = (int)strlen(sl_format_count(at->ranking->total.amount.count).text);
+    put_cell(at, 5, "share",
+             sl_format_percent(at->row ? sl_ranking_share(at->ranking, at->row) : 0));
+    put_cell(at, 9, quantities[SL_SIZE].heading,
+             sl_format_amount(quantities[SL_SIZE].unit, figures->amount.size));
+    put_cell(at, 1 + (digits > 7 ? digits : 7), quantities[SL_COUNT].heading,
+             sl_format_count(figures->amount.count));
+    if (sl_profile_has_errors(at->profile, measure))
+        put_cell(at, 6, "error", format_error(at->ranking, figures));
+    for (size_t i = 0; i < SL_PARTS_MAX && measure->parts[i].heading; i++) {
+        double part = figures->parts[i];
+        if (measure->has_part_shares)
+            put_cell(at, 5, measure->parts[i].heading,
+                     part > 0 ? sl_format_percent(part / figures->amount.count)
+                              : (sl_short_text){"-"});
+        else
+            put_cell(at, 6, measure->parts[i].heading, sl_format_count(part));
     }
 }
 
-static void put_objects(line *row_line, const sl_row *row)
+/* Shares are of all that passes the filter, also among the rows that match. */
+static void put_self_and_total(line *at, const sl_figures *figures)
 {
-    const sl_query *query = &row_line->ranking->query;
-    const sl_figures *figures = row ? &row->figures : &row_line->ranking->total;
-    put_cell(row_line, 9, row ? sl_format_bytes(figures->amount.bytes).text : "bytes");
-    put_cell(row_line, row_line->objects_width,
-             row ? sl_format_count(figures->amount.objects).text : "objects");
-    if (row_line->report->profile.is_estimated)
-        put_cell(row_line, 6, row ? sl_word_error(figures, query->sorts_by_objects).text : "error");
-    if (row_line->report->view->shows_lifetimes)
-        put_lifetimes(row_line, row);
-}
-
-static void put_collections(line *row_line, const sl_row *row)
-{
-    put_cell(row_line, 9, row ? sl_format_duration(row->figures.pause_ns).text : "paused");
-    put_cell(row_line, 8, row ? sl_format_count(row->figures.collections).text : "GCs");
-    put_cell(row_line, 6, row ? sl_format_count(row->figures.full_collections).text : "major");
-}
-
-static void put_compilations(line *row_line, const sl_row *row)
-{
-    put_cell(row_line, 9, row ? sl_format_duration(row->figures.time.self_ns).text : "time");
-    put_cell(row_line, 8, row ? sl_format_count(row->figures.time.samples).text : "compiled");
-}
-
-/* Shares are of all the time, also among the rows that match. */
-static void put_time(line *row_line, const sl_row *row)
-{
-    double all_ns = row_line->report->profile.time.all.total_ns;
-    const sl_time_figures *time = row ? &row->figures.time : &row_line->ranking->total.time;
-    put_cell(row_line, 6, row ? sl_format_part(time->self_ns, all_ns).text : "self");
-    put_cell(row_line, 8, row ? sl_format_duration(time->self_ns).text : "");
-    put_cell(row_line, 7, row ? sl_format_part(time->total_ns, all_ns).text : "total");
-    put_cell(row_line, 8, row ? sl_format_duration(time->total_ns).text : "");
-    for (size_t state = 0;
-         row_line->ranking->query.key == SL_KEY_THREAD && state < SL_THREAD_STATES; state++) {
-        sl_short_text part = sl_format_part(time->state_ns[state], time->total_ns);
-        if (row_line->report->profile.time.all.state_ns[state] > 0)
-            put_cell(row_line, 9, row ? part.text : sl_word_state((sl_thread_state)state));
+    const sl_measure *measure = at->ranking->query.measure;
+    const sl_figures *all = &at->profile->totals[sl_measure_index(measure)];
+    const sl_quantity_info *self = &measure->subject->quantities[SL_SIZE];
+    put_cell(at, 6, self->heading, sl_format_part(figures->amount.size, all->total));
+    put_cell(at, 8, "", sl_format_amount(self->unit, figures->amount.size));
+    put_cell(at, 7, sl_total_quantity.heading, sl_format_part(figures->total, all->total));
+    put_cell(at, 8, "", sl_format_amount(self->unit, figures->total));
+    for (size_t i = 0; sl_ranking_key(at->ranking) == SL_KEY_THREAD && i < SL_PARTS_MAX; i++) {
+        if (all->parts[i] > 0)
+            put_cell(at, 9, measure->parts[i].heading,
+                     sl_format_part(figures->parts[i], figures->total));
     }
 }
 
-/* With no row, these are the headings. */
-static void put_figures(line *row_line, const sl_row *row)
+static void put_figures(line *at)
 {
-    const sl_ranking *ranking = row_line->ranking;
-    const sl_query *query = &ranking->query;
-    sl_short_text share = sl_format_percent(row ? sl_ranking_share(ranking, row) : 0);
-    if (query->subject == SL_OF_TIME)
-        put_time(row_line, row);
+    const sl_ranking *ranking = at->ranking;
+    const sl_row *row = at->row;
+    const sl_figures *figures = row ? &row->figures : &ranking->total;
+    if (ranking->query.measure->subject->has_totals)
+        put_self_and_total(at, figures);
     else
-        put_cell(row_line, 5, row ? share.text : "share");
-    if (query->subject == SL_OF_COLLECTIONS)
-        put_collections(row_line, row);
-    if (query->subject == SL_OF_COMPILATIONS)
-        put_compilations(row_line, row);
-    if (query->subject == SL_OF_OBJECTS)
-        put_objects(row_line, row);
-    if (query->splits_by_path && query->key != SL_KEY_PATH) {
-        const char *path = row ? sl_ranking_text(ranking, row->key.path) : "path";
-        put_cell(row_line, strlen(path) < 8 ? 8 - (int)strlen(path) : 0, "");
-        row_line->used += sl_terminal_put(row_line->out, path);
+        put_amounts(at, figures);
+    if (ranking->query.split == SL_SPLIT_BY_PATH && sl_ranking_key(ranking) != SL_KEY_PATH) {
+        const char *path = row ? sl_ranking_text(ranking, row->key.split) : "path";
+        put_text(at, strlen(path) < 8 ? 8 - (int)strlen(path) : 0, "");
+        at->used += sl_terminal_put(at->out, path);
     }
-    put_cell(row_line, 0, "");
-    if (sl_key_is_code(query->key))
-        put_cell(row_line, -7, row ? sl_word_code(row->code) : "code");
-    put_cell(row_line, 0, "");
+    put_text(at, 0, "");
+    if (sl_key_is_code(sl_ranking_key(ranking)))
+        put_text(at, -7, row ? sl_code_kind_names[sl_ranking_frame(ranking, row)->kind] : "code");
+    put_text(at, 0, "");
 }
 
 /* Drops the namespace, and then the class, until the method fits. Gives "" if it never does. */
@@ -190,72 +191,61 @@ static bool ends_with(const char *text, const char *end)
     return strlen(text) >= strlen(end) && strcmp(text + strlen(text) - strlen(end), end) == 0;
 }
 
-static void put_name(const line *row_line, const sl_row *row, size_t width)
+static void put_name(const line *at, size_t width)
 {
-    const sl_ranking *ranking = row_line->ranking;
-    size_t room = width > row_line->used + NAME_ROOM_MIN ? width - row_line->used : NAME_ROOM_MIN;
-    char *name = sl_short_name(ranking, row);
-    size_t written = sl_terminal_put_end(row_line->out, name, width ? room : 0) + 2;
+    size_t room = width > at->used + NAME_ROOM_MIN ? width - at->used : NAME_ROOM_MIN;
+    char *name = sl_ranking_short_name(at->ranking, at->row);
+    size_t written = sl_terminal_put_end(at->out, name, width ? room : 0) + 2;
     const char *method =
-        ranking->query.key == SL_KEY_SITE ? sl_ranking_text(ranking, row->method) : "";
+        sl_ranking_key(at->ranking) == SL_KEY_SITE ? sl_ranking_method(at->ranking, at->row) : "";
     if (width)
         method = fit_method(method, room > written ? room - written : 0);
     if (*method && !ends_with(name, method)) {
-        fputs("  ", row_line->out);
-        sl_terminal_put(row_line->out, method);
+        fputs("  ", at->out);
+        sl_terminal_put(at->out, method);
     }
     free(name);
 }
 
-static line start_line(const sl_report *report, const sl_ranking *ranking, FILE *out)
+void sl_table_print_rows(const sl_profile *profile, const sl_ranking *ranking, uint32_t top,
+                         size_t width, FILE *out)
 {
-    int digits = (int)strlen(sl_format_count(ranking->total.amount.objects).text);
-    return (line){report, ranking, out, 1 + (digits > 7 ? digits : 7), 0};
-}
-
-void sl_table_print_rows(const sl_report *report, const sl_ranking *ranking, size_t width,
-                         FILE *out)
-{
-    for (size_t i = 0; i < sl_report_rows_shown(report, ranking); i++) {
-        line row_line = start_line(report, ranking, out);
-        put_figures(&row_line, sl_ranking_row(ranking, i));
-        put_name(&row_line, sl_ranking_row(ranking, i), width);
+    for (size_t i = 0; i < sl_rows_shown(ranking->rows.count, top); i++) {
+        line at = {profile, ranking, sl_ranking_row(ranking, i), out, 0};
+        put_figures(&at);
+        put_name(&at, width);
         fputc('\n', out);
     }
 }
 
-void sl_table_print_columns(const sl_report *report, const sl_ranking *ranking, FILE *out)
+void sl_table_print_columns(const sl_profile *profile, const sl_ranking *ranking, FILE *out)
 {
     if (ranking->rows.count == 0)
         return;
-    line headings = start_line(report, ranking, out);
-    put_figures(&headings, NULL);
+    put_figures(&(line){profile, ranking, NULL, out, 0});
     fprintf(out, "%s\n", sl_key_names[ranking->query.key]);
 }
 
-void sl_table_print_hidden(size_t hidden, FILE *out)
+void sl_table_print_hidden(size_t count, size_t top, FILE *out)
 {
+    size_t hidden = count - sl_rows_shown(count, top);
     if (hidden > 0)
         fprintf(out, "and %s; --top 0 shows all\n",
                 sl_format_counted((double)hidden, "more row").text);
 }
 
-void sl_table_print_whole(const sl_report *report, FILE *out)
+void sl_table_print(const sl_profile *profile, const sl_ranking *ranking, uint32_t top, FILE *out)
 {
-    const sl_ranking *ranking = sl_profile_ranking(&report->profile, 0);
-    size_t hidden = ranking->rows.count - sl_report_rows_shown(report, ranking);
-    sl_table_print_columns(report, ranking, out);
-    sl_table_print_rows(report, ranking, sl_terminal_width(out), out);
-    sl_table_print_hidden(hidden, out);
+    sl_table_print_columns(profile, ranking, out);
+    sl_table_print_rows(profile, ranking, top, sl_terminal_width(out), out);
+    sl_table_print_hidden(ranking->rows.count, top, out);
 }
 
-void sl_table_view_print(const sl_report *report, FILE *out)
+void sl_table_print_section(const sl_profile *profile, const sl_ranking *ranking, const char *title,
+                            uint32_t top, FILE *out)
 {
-    sl_table_print_heading(report, out);
     fputc('\n', out);
-    sl_table_print_total(report, sl_profile_ranking(&report->profile, 0), report->view->title, out);
+    sl_table_print_total(profile, ranking, title, out);
     fputc('\n', out);
-    sl_table_print_whole(report, out);
-    if (report->view->footnote)
-        fprintf(out, "\n%s\n", report->view->footnote);
+    sl_table_print(profile, ranking, top, out);
 }

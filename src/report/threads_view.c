@@ -1,42 +1,40 @@
 #include "report/threads_view.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 
 #include "report/table.h"
+#include "report/time_json.h"
 #include "report/time_view.h"
-#include "report/words.h"
-#include "util/alloc.h"
 #include "util/terminal.h"
 
-static void print_title(const sl_profile *profile, size_t index, FILE *out)
+static void print_title(const sl_profile *profile, uint32_t id, FILE *out)
 {
-    const sl_timed_thread *thread = sl_time_profile_thread(&profile->time, index);
-    const sl_time_figures *figures = &thread->figures;
-    fprintf(out, "\nThread %zu (", index + 1);
+    const sl_process_thread *thread = sl_symbols_thread(profile->symbols, id);
+    const sl_figures *time = sl_profile_thread_time(profile, id);
+    double samples = time->amount.count;
+    fprintf(out, "\nThread %" PRIu32 " (", thread->number);
     if (profile->processes.count > 1)
-        fprintf(out, "pid %" PRIu32 ", ", thread->pid);
+        fprintf(out, "pid %" PRIu32 ", ", sl_profile_process(profile, thread->process)->pid);
     fprintf(out, "tid %" PRIu64 "): ", thread->life.native_id);
-    sl_terminal_put(out, sl_time_profile_text(&profile->time, thread->name));
-    fprintf(
-        out, "\n  %s, mean %s a sample, %s in all; run time %s%s\n",
-        sl_format_counted(figures->samples, "sample").text,
-        sl_format_duration(figures->samples > 0 ? figures->total_ns / figures->samples : 0).text,
-        sl_format_duration(figures->total_ns).text,
-        sl_format_duration((double)(thread->life.end_ns - thread->life.start_ns)).text,
-        thread->life.has_ended ? ", finished" : "");
-    if (figures->total_ns <= 0)
+    sl_terminal_put(out, sl_profile_text(profile, thread->name));
+    fprintf(out, "\n  %s, mean %s a sample, %s in all; run time %s%s\n",
+            sl_format_counted(samples, "sample").text,
+            sl_format_duration(samples > 0 ? time->total / samples : 0).text,
+            sl_format_duration(time->total).text,
+            sl_format_duration((double)(thread->life.end_ns - thread->life.start_ns)).text,
+            thread->life.has_ended ? ", finished" : "");
+    if (time->total <= 0)
         return;
     fputs("  ", out);
-    sl_time_view_print_states(figures, out);
+    sl_time_view_print_states(time, out);
 }
 
 static void print_row(const sl_ranking *ranking, const sl_row *row, double thread_ns, FILE *out)
 {
-    const sl_time_figures *time = &row->figures.time;
-    fprintf(out, " %7s %9s %7s  ", sl_format_part(time->self_ns, thread_ns).text,
-            sl_format_count(time->samples).text, sl_format_part(time->total_ns, thread_ns).text);
-    char *name = sl_short_name(ranking, row);
+    const sl_figures *time = &row->figures;
+    fprintf(out, " %7s %9s %7s  ", sl_format_part(time->amount.size, thread_ns).text,
+            sl_format_count(time->amount.count).text, sl_format_part(time->total, thread_ns).text);
+    char *name = sl_ranking_short_name(ranking, row);
     sl_terminal_put(out, name);
     free(name);
     fputc('\n', out);
@@ -47,38 +45,38 @@ static void print_rows(const sl_report *report, size_t place, const size_t *next
                        FILE *out)
 {
     const sl_ranking *ranking = sl_profile_ranking(&report->profile, 0);
-    size_t hidden = 0;
+    size_t count = 0;
     if (place)
         fprintf(out, " %7s %9s %7s  %s\n", "self", "samples", "total",
                 sl_key_names[ranking->query.key]);
-    for (size_t rank = 0; place; place = next[place], rank++) {
-        if (!report->top || rank < report->top)
+    for (; place; place = next[place], count++) {
+        if (!report->top || count < report->top)
             print_row(ranking, sl_ranking_row(ranking, place - 1), thread_ns, out);
-        else
-            hidden++;
     }
-    sl_table_print_hidden(hidden, out);
+    sl_table_print_hidden(count, report->top, out);
 }
 
 static void print(const sl_report *report, FILE *out)
 {
-    const sl_time_profile *time = &report->profile.time;
-    const sl_ranking *ranking = sl_profile_ranking(&report->profile, 0);
-    sl_table_print_heading(report, out);
-    if (sl_time_profile_is_empty(time))
+    const sl_profile *profile = &report->profile;
+    const sl_ranking *ranking = sl_profile_ranking(profile, 0);
+    sl_table_print_heading(profile, report->view->measure, out);
+    if (!sl_profile_has_time(profile))
         return;
     fputc('\n', out);
-    sl_time_view_print_total(time, out);
-    size_t *first = sl_zeroed(time->threads.count + 1, sizeof *first);
+    sl_time_view_print_total(profile, out);
+    size_t *first = sl_zeroed(profile->symbols->threads.count + 1, sizeof *first);
     size_t *next = sl_zeroed(ranking->rows.count + 1, sizeof *next);
     for (size_t place = ranking->rows.count; place > 0; place--) {
-        uint32_t thread = sl_ranking_row(ranking, place - 1)->key.path;
+        uint32_t thread = sl_ranking_row(ranking, place - 1)->key.split;
         next[place] = first[thread];
         first[thread] = place;
     }
-    for (size_t i = 0; i < time->threads.count; i++) {
-        print_title(&report->profile, i, out);
-        print_rows(report, first[i], next, sl_time_profile_thread(time, i)->figures.total_ns, out);
+    for (uint32_t id = 1; id <= profile->symbols->threads.count; id++) {
+        if (!sl_symbols_thread(profile->symbols, id)->number)
+            continue;
+        print_title(profile, id, out);
+        print_rows(report, first[id], next, sl_profile_thread_time(profile, id)->total, out);
     }
     free(next);
     free(first);
@@ -87,9 +85,12 @@ static void print(const sl_report *report, FILE *out)
 const sl_view sl_threads_view = {
     .name = "threads",
     .question = "the same for each thread on its own",
+    .measure = &sl_measures[SL_MEASURE_TIME],
     .default_key = SL_KEY_METHOD,
     .default_top = 25,
-    .subject = SL_OF_TIME,
-    .splits_by_thread = true,
+    .split = SL_SPLIT_BY_THREAD,
+    .timeline_parts = SL_TIMELINE_SAMPLES | SL_TIMELINE_COMPILATIONS,
+    .ask = sl_time_view_ask,
     .print = print,
+    .put_json = sl_json_put_time,
 };

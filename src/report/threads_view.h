@@ -1,3 +1,4 @@
+/* The view of where each thread's time goes. */
 #ifndef SL_REPORT_THREADS_VIEW_H
 #define SL_REPORT_THREADS_VIEW_H
 

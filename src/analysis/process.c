@@ -1,0 +1,74 @@
+#include "analysis/process.h"
+
+#include "analysis/growth.h"
+#include "analysis/object_costs.h"
+#include "util/unicode.h"
+
+static void add_counts(sl_process *process, const sl_recording *recording)
+{
+    SL_FOR_EACH (const sl_watch, watch, &recording->watches) {
+        process->cycles_by_chance += watch->odds > 1;
+        process->watched_by_chance += watch->odds > 1 && watch->is_watched;
+    }
+    SL_FOR_EACH (const sl_cycle, cycle, &recording->cycles)
+        process->own_collections += !cycle->is_closing;
+}
+
+sl_process sl_process_describe(const sl_recording *recording, const char *file)
+{
+    const sl_collection *collections = recording->collections.items;
+    size_t count = recording->collections.count;
+    size_t peak = sl_peak_collection(recording);
+    sl_process process = {
+        .file = sl_unicode_from(file, strlen(file), ""),
+        .runtime = sl_format("%s", sl_recording_property(recording, "runtime", "unknown")),
+        .program = sl_format("%s", sl_recording_property(recording, "program", "")),
+        .stacks = sl_format("%s", sl_recording_property(recording, "stacks", "")),
+        .run = recording->run,
+        .pid = recording->pid,
+        .parent_pid = recording->parent_pid,
+        .start_unix_ns = recording->start_unix_ns,
+        .wall_ns = recording->wall_ns,
+        .ending = recording->ending,
+        .good_size = recording->good_size,
+        .first_piece = recording->piece.number,
+        .last_piece = recording->piece.last_number,
+        .interval = recording->interval,
+        .time_mode = recording->time.mode,
+        .collections = count,
+        .is_last_collection_full = count && collections[count - 1].is_full,
+        .peak_collection = peak,
+        .peak_wall_ns = sl_collection_ns(recording, peak),
+        .growth_collections = sl_growth_collections(recording),
+        .has_survey = recording->survey.sizes.count > 0,
+        .warnings = SL_VECTOR_OF(char *),
+    };
+    add_counts(&process, recording);
+    SL_FOR_EACH (const sl_note, warning, &recording->warnings) {
+        if (*warning->text)
+            sl_append_text(&process.warnings, sl_format("%s", warning->text));
+    }
+    return process;
+}
+
+void sl_process_free(sl_process *process)
+{
+    free(process->file);
+    free(process->runtime);
+    free(process->program);
+    free(process->stacks);
+    sl_free_texts(&process->warnings);
+    sl_timeline_free(&process->timeline);
+}
+
+bool sl_process_has(const sl_process *process, const sl_measure *measure)
+{
+    if (measure->subject->mode == SL_MODE_ALLOC)
+        return process->interval > 0;
+    return measure->subject->mode != SL_MODE_TIME || process->time_mode != SL_TIME_OFF;
+}
+
+const char *sl_process_title(const sl_process *process)
+{
+    return *process->program ? process->program : process->runtime;
+}

@@ -1,0 +1,59 @@
+/* What is kept of one recording once its costs have been summed. */
+#ifndef SL_ANALYSIS_PROCESS_H
+#define SL_ANALYSIS_PROCESS_H
+
+#include "analysis/timeline.h"
+
+typedef struct {
+    char *file;
+    char *runtime;
+    char *program;
+    char *stacks;
+    uint64_t run;
+    uint32_t pid;
+    uint32_t parent_pid;
+    uint64_t start_unix_ns;
+    uint64_t offset_ns; /* from the start of its run's first process */
+    uint64_t wall_ns;
+    sl_ending ending;
+    size_t good_size;
+    uint32_t first_piece; /* 0 if it was not rotated */
+    uint32_t last_piece;
+    bool is_replaced; /* by exec or by later pieces, which are in the profile too */
+    bool has_exited;  /* before the end of the filter's range */
+
+    uint32_t interval;
+    size_t cycles_by_chance; /* in which objects were watched or not by chance */
+    size_t watched_by_chance;
+    uint64_t longest_spread_ns; /* as in an aggregation */
+    uint64_t longest_cut_ns;
+    sl_time_mode time_mode;
+
+    size_t collections;
+    size_t own_collections; /* without the profiler's */
+    bool is_last_collection_full;
+    size_t peak_collection;
+    uint64_t peak_wall_ns;
+    size_t growth_collections;
+    bool has_survey;
+    sl_vector warnings; /* char *, as the recorder wrote them */
+    sl_timeline timeline;
+} sl_process;
+
+/* Fills in what the recording alone says. */
+sl_process sl_process_describe(const sl_recording *recording, const char *file);
+void sl_process_free(sl_process *process);
+
+/* Whether it was recorded with the options that a measure needs. */
+bool sl_process_has(const sl_process *process, const sl_measure *measure);
+
+/* The program that ran, or else its runtime. */
+const char *sl_process_title(const sl_process *process);
+
+/* When it ended on the run's clock, or was last heard of. */
+static inline uint64_t sl_process_end_ns(const sl_process *process)
+{
+    return process->offset_ns + sl_lesser_of(process->wall_ns, UINT64_MAX - process->offset_ns);
+}
+
+#endif

@@ -1,0 +1,9 @@
+/* The fragmentation view's own fields in the JSON. */
+#ifndef SL_REPORT_FRAGMENTATION_JSON_H
+#define SL_REPORT_FRAGMENTATION_JSON_H
+
+#include "report/report.h"
+
+void sl_json_put_fragmentation(sl_json_writer *json, const sl_report *report);
+
+#endif

@@ -1,0 +1,18 @@
+/* Compresses bytes as gzip. */
+#ifndef SL_UTIL_GZIP_H
+#define SL_UTIL_GZIP_H
+
+#include "base/vector.h"
+
+/* What this build must be given before it can compress, or NULL. */
+#if SL_HAVE_ZLIB
+#define SL_GZIP_LACK NULL
+#else
+#define SL_GZIP_LACK "zlib: apt-get install zlib1g-dev"
+#endif
+
+/* The caller frees the vector of bytes. The same input gives the same output. Call it only if
+ * SL_GZIP_LACK is NULL. */
+sl_vector sl_gzip(const void *bytes, size_t size);
+
+#endif
