@@ -33,18 +33,19 @@ sl_cost sl_live_cost(const sl_recording *recording, const sl_event *event)
 
 sl_cost sl_allocation_cost(const sl_recording *recording, const sl_event *event)
 {
-    bool is_birth = event->kind == SL_EVENT_ALLOCATED;
-    sl_cost cost = cost_of(recording, event,
-                           is_birth ? change_of(event) : (sl_amount){event->gained_bytes, 0});
+    double objects = event->kind == SL_EVENT_ALLOCATED ? event->objects : 0;
+    sl_cost cost = cost_of(recording, event, (sl_amount){event->allocated_bytes, objects});
     cost.time = sl_event_time(recording, event);
-    cost.steps = event->objects / sl_weight_of(recording, event->origin)->weight;
+    /* Bytes with no object are spread one by one. */
+    cost.steps = (event->objects > 0 ? event->objects : event->allocated_bytes) /
+                 sl_weight_of(recording, event->origin)->weight;
     return cost;
 }
 
 static void take_allocation(void *context, const sl_event *event)
 {
     const sl_cost_reader *reader = context;
-    if (event->kind != SL_EVENT_ALLOCATED && event->gained_bytes == 0)
+    if (event->kind != SL_EVENT_ALLOCATED && event->allocated_bytes == 0)
         return;
     sl_cost cost = sl_allocation_cost(reader->recording, event);
     reader->take(reader, &cost);

@@ -1,10 +1,12 @@
 # frozen_string_literal: true
 
 require_relative "library_helper"
+require_relative "../ruby/phases_helper"
 
 # What is installed, and the Lua host that is built against it.
 class LibraryTest < SlotlightTest
   include InstalledLibrary
+  include Phases
   include Tracers
 
   HEADERS = Dir.glob("#{ROOT}/include/slotlight/*.h").freeze
@@ -81,6 +83,21 @@ class LibraryTest < SlotlightTest
     assert_equal([70, 1], %i[allocations live].map { tally(view: _1, class: "string")["main.lua:10"] })
     assert_equal 1000, tally(class: "table", by: :stack)["(main);make"]
     assert_match(/lua 5\.4.*^Allocated: /m, File.read(path("report.txt")))
+  end
+
+  def test_luas_objects_are_timed_with_no_collection
+    output = succeed(*run_command, LUA, write("main.lua", <<~LUA)).out
+      collectgarbage("stop")
+      local function now() return io.popen("date +%s.%N"):read() end
+      for _, count in ipairs({3000, 0, 500}) do
+        os.execute("sleep #{REST}")
+        local from = now()
+        for _ = 1, count do Last = {} end
+        print(count, from, now())
+      end
+    LUA
+
+    assert_equal({ "3000" => 3000, "0" => 0, "500" => 500 }, totals_by_phase(phases_in(output), class: "table"))
   end
 
   def test_a_lua_script_gives_the_same_output_as_under_lua_itself
