@@ -6,7 +6,8 @@
 #include <unistd.h>
 
 #include "base/os.h"
-#include "cli/command.h"
+#include "cli/dispatch.h"
+#include "cli/options.h"
 
 enum {
     WORDS_MAX = 16,
@@ -33,8 +34,7 @@ void fuzz_command(const char *line, const uint8_t *bytes, size_t size)
     int count = 1;
     for (char *word = NULL; count < WORDS_MAX && (word = strtok(NULL, " "));)
         words[count++] = strcmp(word, "INPUT") == 0 ? path : word;
-    optind = 0;
-    int status = sl_command_named(words[0])->run(count, words);
+    int status = sl_command_run(sl_command_named(sl_commands, words[0]), count, words);
     FUZZ_REQUIRE(status >= 0 && status <= SL_EXIT_BAD_USAGE);
     free(copy);
 }

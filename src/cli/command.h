@@ -1,57 +1,80 @@
-/* A subcommand. A new one is a file that defines one of these, and a line in command.c. The help,
- * the man page and the shells' completion are all made from that table. */
+/* What a subcommand is. Its options are a table, from which their parsing, their help, the man page
+ * and the shells' completion all come. */
 #ifndef SL_CLI_COMMAND_H
 #define SL_CLI_COMMAND_H
 
-#include <getopt.h>
-#include <stdio.h>
+#include "analysis/filter.h"
+#include "util/errors.h"
 
 enum {
     SL_EXIT_BAD_USAGE = 2,
     SL_EXIT_SIGNAL_BASE = 128, /* as a shell has it */
 };
 
+typedef struct sl_command sl_command;
+typedef struct sl_option sl_option;
+
+/* One run of a subcommand. */
+typedef struct {
+    const sl_command *const *commands; /* all that there are; the list ends with NULL */
+    sl_vector arguments;               /* char *: the words that are no options */
+    sl_filter filter;
+    bool wants_help;
+    int exit_status; /* if it succeeds */
+} sl_invocation;
+
+/* One of the few values that an option takes. */
 typedef struct {
     const char *name;
+    const char *purpose; /* if it has a line of help to itself */
+} sl_option_word;
+
+struct sl_option {
+    const char *name;
+    const char *placeholder; /* for its value in the help, or NULL if it takes none */
+    const char *help;        /* or NULL, to be left out of the help */
+    char letter;
+    const char *fallback; /* a default for the help to name */
+
+    /* Where it goes. Any of these may be set. */
+    bool *is_given;
+    const char **text;
+    uint32_t *number; /* from `least` to `most`, or the index of its word */
+    bool (*take)(sl_invocation *call, const sl_option *option, const char *value);
+
+    /* The values that it takes. Either list of words ends at a NULL name, or after `word_count`. */
+    uint32_t least, most;
+    const char *const *words;
+    sl_option_word (*word_at)(size_t index);
+    size_t word_count;
+    const char *expected; /* follows "must be", in place of the range or before the words */
+};
+
+struct sl_command {
+    const char *name;
     const char *purpose;
-    /* `argv[0]` is the subcommand's name. Returns the exit status. */
-    int (*run)(int argc, char **argv);
-    /* manual.c says how the text is laid out. */
-    void (*print_help)(FILE *out);
-    const struct option *options;
-    const struct option *more_options; /* or NULL */
-    /* Prints the values of the option of that name, a line each, if it has a fixed few. The name ""
-     * stands for an argument. May be NULL. */
-    void (*print_choices)(const char *option);
-} sl_command;
+    const char *usage; /* the help before the options; manual.c says how to lay it out */
+    const char *notes; /* the help after them, or NULL */
 
-extern const sl_command sl_run_command;
-extern const sl_command sl_report_command;
-extern const sl_command sl_write_report_command;
-extern const sl_command sl_export_command;
-extern const sl_command sl_html_command;
-extern const sl_command sl_heap_command;
-extern const sl_command sl_heapmap_command;
-extern const sl_command sl_ppm2png_command;
-extern const sl_command sl_diff_command;
-extern const sl_command sl_check_command;
-extern const sl_command sl_top_command;
-extern const sl_command sl_ctl_command;
-extern const sl_command sl_push_command;
-extern const sl_command sl_manual_command;
-extern const sl_command sl_completion_command;
+    /* Set by SL_OPTIONS. */
+    const sl_option *options; /* the list ends with a NULL name; or NULL */
+    void *wanted;             /* what they store into, which has the defaults between runs */
+    size_t wanted_size;
 
-/* It ends with NULL. */
-extern const sl_command *const sl_commands[];
+    void (*add_options)(sl_vector *options); /* adds those that it shares with others; or NULL */
+    const sl_option *argument;               /* has the words that an argument may be; or NULL */
+    bool takes_a_command;                    /* so its options end at its first argument */
+    bool expands_folders;                    /* a folder stands for the recordings in it */
 
-/* Returns NULL if there is none. */
-const sl_command *sl_command_named(const char *name);
+    bool (*run)(sl_invocation *call);
+};
 
-/* What Slotlight is, with the first things to try. */
-void sl_print_introduction(FILE *out);
+#define SL_OPTIONS(table, storage)                                                                 \
+    .options = (table), .wanted = &(storage), .wanted_size = sizeof(storage)
 
-/* getopt_long, with one line of our own for a bad option, after which it returns '?'.
- * `short_options` must begin with ':', or with "+:". */
-int sl_next_option(int argc, char **argv, const char *short_options, const struct option *options);
+static inline const char *sl_argument(const sl_invocation *call, size_t index)
+{
+    return *(char **)sl_vector_at(&call->arguments, index);
+}
 
 #endif

@@ -2,12 +2,8 @@
  *
  * A shell's script only passes on the words so far, so it never goes out of date. Where we offer
  * nothing, the shell offers files. */
-#include <stdbool.h>
-#include <string.h>
-
-#include "base/compiler.h"
-#include "base/message.h"
-#include "cli/command.h"
+#include "cli/commands.h"
+#include "cli/options.h"
 
 static const struct {
     const char *name;
@@ -37,109 +33,95 @@ static const struct {
              "complete -c slotlight -a '(__slotlight_offers)'\n"},
 };
 
-static const struct option known_options[] = {
-    {"after", no_argument, NULL, 'a'},
-    {"help", no_argument, NULL, 'h'},
-    {NULL, 0, NULL, 0},
+static bool wants_offers;
+
+static const sl_option options[] = {
+    {"after", NULL, "for those scripts: list what may stand as the last of the words after --",
+     .is_given = &wants_offers},
+    {0},
 };
 
-static void print_help(FILE *out)
+static sl_option_word shell_at(size_t index)
 {
-    fputs("Usage: slotlight completion bash|zsh|fish\n"
-          "\n"
-          "Prints a script that completes commands, options and their values. Add one of these to\n"
-          "the shell's startup file:\n"
-          "\n"
-          "  source <(slotlight completion bash)\n"
-          "  source <(slotlight completion zsh)     after compinit\n"
-          "  slotlight completion fish | source\n"
-          "\n"
-          "  --after   for those scripts: list what may stand as the last of the words after --\n",
-          out);
+    return (sl_option_word){.name = index < SL_COUNT_OF(shells) ? shells[index].name : NULL};
 }
 
-static void print_choices(const char *option)
-{
-    for (size_t i = 0; !*option && i < SL_COUNT_OF(shells); i++)
-        puts(shells[i].name);
-}
-
-static void print_options(const struct option *option)
-{
-    for (; option && option->name; option++)
-        printf("--%s\n", option->name);
-}
-
-/* For "--name" or "--name=value". Returns NULL unless that option takes a value. */
-static const char *find_taker(const struct option *option, const char *word)
+/* For "-o", "--name" or "--name=value". Returns NULL unless that option takes a value. */
+static const sl_option *find_taker(const sl_vector *known, const char *word)
 {
     size_t size = strcspn(word, "=");
-    for (; strncmp(word, "--", 2) == 0 && option && option->name; option++) {
-        if (option->has_arg && strlen(option->name) == size - 2 &&
-            strncmp(option->name, word + 2, size - 2) == 0)
-            return option->name;
+    SL_FOR_EACH (const sl_option, option, known) {
+        bool is_long = strncmp(word, "--", 2) == 0 && strlen(option->name) == size - 2 &&
+                       strncmp(option->name, word + 2, size - 2) == 0;
+        bool is_short = size == 2 && word[0] == '-' && word[1] == option->letter;
+        if (option->placeholder && (is_long || is_short))
+            return option;
     }
     return NULL;
 }
 
 /* `words[0]` is the command's name, and the last is being typed. Bash has "=" as a word. */
-static void offer_within(const sl_command *command, char **words, int last)
+static void offer_within(const sl_command *command, char **words, size_t last)
 {
     bool has_own_option = words[last][0] == '-' && strchr(words[last], '=');
     const char *before = words[has_own_option ? last : last - 1];
     if (strcmp(before, "=") == 0 && last > 1)
         before = words[last - 2];
-    const char *taker = find_taker(command->options, before);
-    taker = taker ? taker : find_taker(command->more_options, before);
+    sl_vector known = sl_options_of(command);
+    const sl_option *taker = find_taker(&known, before);
     if (!taker && words[last][0] == '-') {
-        print_options(command->options);
-        print_options(command->more_options);
-    } else if (command->print_choices && (taker || strcmp(before, "-o") != 0)) {
-        command->print_choices(taker ? taker : "");
+        SL_FOR_EACH (const sl_option, option, &known)
+            printf("--%s\n", option->name);
+    } else if (taker || command->argument) {
+        taker = taker ? taker : command->argument;
+        for (size_t i = 0; sl_option_word_at(taker, i).name; i++)
+            puts(sl_option_word_at(taker, i).name);
     }
+    sl_vector_free(&known);
 }
 
-static void offer(char **words, int count)
+static void offer(const sl_invocation *call, char **words, size_t count)
 {
-    for (int i = 0; i < count - 1; i++) {
+    for (size_t i = 0; i + 1 < count; i++) {
         if (strcmp(words[i], "--") == 0)
             return;
     }
     if (count <= 1 || (count == 2 && strcmp(words[0], "help") == 0)) {
-        for (const sl_command *const *command = sl_commands; *command; command++)
+        for (const sl_command *const *command = call->commands; *command; command++)
             puts((*command)->name);
-    } else if (sl_command_named(words[0])) {
-        offer_within(sl_command_named(words[0]), words, count - 1);
+    } else if (sl_command_named(call->commands, words[0])) {
+        offer_within(sl_command_named(call->commands, words[0]), words, count - 1);
     }
 }
 
-static int run(int argc, char **argv)
+static bool run(sl_invocation *call)
 {
-    bool wants_offers = false;
-    for (int option = 0; (option = sl_next_option(argc, argv, ":h", known_options)) != -1;) {
-        if (option == 'h')
-            print_help(stdout);
-        if (option != 'a')
-            return option == 'h' ? 0 : SL_EXIT_BAD_USAGE;
-        wants_offers = true;
-    }
     if (wants_offers) {
-        offer(argv + optind, argc - optind);
-        return 0;
+        offer(call, call->arguments.items, call->arguments.count);
+        return true;
     }
-    for (size_t i = 0; optind == argc - 1 && i < SL_COUNT_OF(shells); i++) {
-        if (strcmp(argv[optind], shells[i].name) == 0) {
+    for (size_t i = 0; call->arguments.count == 1 && i < SL_COUNT_OF(shells); i++) {
+        if (strcmp(sl_argument(call, 0), shells[i].name) == 0) {
             fputs(shells[i].script, stdout);
-            return 0;
+            return true;
         }
     }
-    sl_say("name one shell: bash, zsh or fish");
-    return SL_EXIT_BAD_USAGE;
+    return SL_FAIL("name one shell: bash, zsh or fish");
 }
 
-const sl_command sl_completion_command = {.name = "completion",
-                                          .purpose = "print a shell's completion script",
-                                          .run = run,
-                                          .print_help = print_help,
-                                          .options = known_options,
-                                          .print_choices = print_choices};
+const sl_command sl_completion_command = {
+    .name = "completion",
+    .purpose = "print a shell's completion script",
+    .usage =
+        "Usage: slotlight completion bash|zsh|fish\n"
+        "\n"
+        "Prints a script that completes commands, options and their values. Add one of these to\n"
+        "the shell's startup file:\n"
+        "\n"
+        "  source <(slotlight completion bash)\n"
+        "  source <(slotlight completion zsh)     after compinit\n"
+        "  slotlight completion fish | source\n",
+    SL_OPTIONS(options, wants_offers),
+    .argument = &(const sl_option){.word_at = shell_at},
+    .run = run,
+};

@@ -12,7 +12,8 @@
 #include "base/compiler.h"
 #include "base/os.h"
 #include "config/settings.h"
-#include "util/alloc.h"
+#include "util/containers.h"
+#include "util/errors.h"
 
 enum {
     GRACE_SECONDS = 2,
@@ -135,14 +136,13 @@ static int find_listener(int pid)
     return fd;
 }
 
-void sl_ctl_explain_silence(int pid)
+bool sl_ctl_explain_silence(int pid)
 {
     if (!sl_os_process_exists(pid))
-        sl_say("there is no process %d", pid);
-    else
-        sl_say("process %d does not listen: it needs `require \"slotlight\"` or `slotlight run "
-               "--idle`, without SLOTLIGHT_CONTROL=off, and in this container",
-               pid);
+        return SL_FAIL("there is no process %d", pid);
+    return SL_FAIL("process %d does not listen: it needs `require \"slotlight\"` or `slotlight run "
+                   "--idle`, without SLOTLIGHT_CONTROL=off, and in this container",
+                   pid);
 }
 
 /* ---- Asking ---- */

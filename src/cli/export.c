@@ -1,125 +1,63 @@
 /* slotlight export */
-#include <string.h>
 #include <unistd.h>
 
-#include "base/message.h"
-#include "cli/choices.h"
-#include "cli/command.h"
+#include "cli/commands.h"
 #include "cli/filter_options.h"
-#include "cli/recordings.h"
 #include "cli/saving.h"
-#include "config/settings.h"
+#include "cli/shared_options.h"
 #include "export/formats.h"
 
-typedef struct {
+static struct {
     sl_export_options options;
+    uint32_t view, order, snapshot;
+    bool has_view;
     const char *output;
-    sl_filter_options filters;
-    sl_vector paths; /* char * */
-    bool wants_help;
-} request;
+} wanted = {.output = "-"};
 
-static const struct option known_options[] = {
-    {"format", required_argument, NULL, 'f'},
-    {"view", required_argument, NULL, 'v'},
-    {"sort", required_argument, NULL, 's'},
-    {"at", required_argument, NULL, 'n'},
-    {"rusage", no_argument, NULL, 'r'},
-    {"output", required_argument, NULL, 'o'},
-    SL_FILTER_OPTIONS,
-    {"help", no_argument, NULL, 'h'},
-    {NULL, 0, NULL, 0},
-};
-
-static void print_help(FILE *out)
+static sl_option_word format_at(size_t index)
 {
-    fputs("Usage: slotlight export FILE... --format FORMAT [--view VIEW] [-o OUT]\n"
-          "\n"
-          "Writes recordings in another tool's format, to OUT or else to standard output.\n"
-          "Several files, or a folder's, are merged.\n"
-          "\n"
-          "  slotlight export app.slot --format pprof -o app.pb.gz\n"
-          "  slotlight export app.slot --format collapsed --view live | flamegraph.pl >live.svg\n"
-          "  slotlight export *.slot --format firefox -o app.json\n"
-          "  slotlight export dump.json --format heapsnapshot -o app.heapsnapshot\n"
-          "\n"
-          "  --format FORMAT\n",
-          out);
-    for (const sl_export_format *const *format = sl_export_formats; *format; format++)
-        fprintf(out, "      %-13s %s\n", (*format)->name, (*format)->purpose);
-    char *views = sl_list_measures();
-    fprintf(out, "  --view VIEW        %s\n", views);
-    free(views);
-    fputs(
-        "                     (default: time if it was recorded, or else allocations)\n"
-        "  --sort MEASURE     bytes (the default) or objects; for gc and time, nanoseconds or a "
-        "count\n"
-        "  --at N             in heapsnapshot, the file's snapshot N, from 1 (default: the last)\n"
-        "  --rusage           in gc-tsv, add the columns of getrusage\n"
-        "  -o, --output OUT\n",
-        out);
-    sl_print_filter_help(out, "stacks");
+    const sl_export_format *format = sl_export_formats[index];
+    return format ? (sl_option_word){format->name, format->purpose} : (sl_option_word){0};
 }
 
-static void print_choices(const char *option)
+static bool take_format(sl_invocation *call, const sl_option *option, const char *name)
 {
-    for (size_t i = 0; sl_export_formats[i] && strcmp(option, "format") == 0; i++)
-        puts(sl_export_formats[i]->name);
-    if (strcmp(option, "view") == 0)
-        sl_print_measure_choices();
-    if (strcmp(option, "sort") == 0)
-        puts("bytes\nobjects");
-}
-
-static bool choose_format(sl_export_options *options, const char *name)
-{
-    for (const sl_export_format *const *format = sl_export_formats; *format; format++) {
-        options->format = *format;
-        if (strcmp((*format)->name, name) == 0)
+    (void)call;
+    for (size_t i = 0; (wanted.options.format = sl_export_formats[i]); i++) {
+        if (strcmp(wanted.options.format->name, name) == 0)
             return true;
     }
-    sl_say("there is no format \"%s\"; see slotlight export --help", name);
-    return false;
+    return SL_FAIL("there is no %s \"%s\"; see slotlight export --help", option->name, name);
 }
 
-static bool choose_quantity(sl_export_options *options, const char *name)
-{
-    options->column.quantity = strcmp(name, "objects") == 0 ? SL_COUNT : SL_SIZE;
-    options->has_quantity = options->column.quantity == SL_COUNT || strcmp(name, "bytes") == 0;
-    if (!options->has_quantity)
-        sl_say("--sort must be bytes or objects, not \"%s\"", name);
-    return options->has_quantity;
-}
+static const sl_option options[] = {
+    {"format", "FORMAT", "", .take = take_format, .word_at = format_at},
+    {"view", "VIEW", "by default time if it was recorded, or else the first of:",
+     .number = &wanted.view, .is_given = &wanted.has_view, .word_at = sl_exported_measure_word},
+    {"sort", "MEASURE", "bytes (the default) or objects; for gc and time, nanoseconds or a count",
+     .number = &wanted.order, .is_given = &wanted.options.has_quantity, .words = sl_order_names,
+     .word_count = 2},
+    SL_OPTION_AT(&wanted.snapshot,
+                 "in heapsnapshot, the process's snapshot N, from 1 (default: the last)"),
+    {"rusage", NULL, "in gc-tsv, add the columns of getrusage",
+     .is_given = &wanted.options.wants_rusage},
+    {"output", "OUT", "where it goes", 'o', .text = &wanted.output},
+    {0},
+};
 
-static bool choose_snapshot(sl_export_options *options, const char *text)
+static bool check_request(const sl_invocation *call)
 {
-    uint32_t number = 0;
-    bool is_number = sl_parse_count(text, 1, UINT32_MAX, &number);
-    if (!is_number)
-        sl_say("--at must be the number of a snapshot, from 1, not \"%s\"", text);
-    options->snapshot = number;
-    return is_number;
-}
-
-static bool apply_option(request *wanted, int option)
-{
-    wanted->wants_help |= option == 'h';
-    wanted->options.wants_rusage |= option == 'r';
-    switch (option) {
-    case 'f':
-        return choose_format(&wanted->options, optarg);
-    case 'v':
-        return sl_choose_measure(&wanted->options.column.measure, optarg);
-    case 's':
-        return choose_quantity(&wanted->options, optarg);
-    case 'n':
-        return choose_snapshot(&wanted->options, optarg);
-    case 'o':
-        wanted->output = strcmp(optarg, "-") == 0 ? NULL : optarg;
-        return true;
-    default:
-        return option != '?' && sl_filter_options_apply(&wanted->filters, option, optarg);
-    }
+    const sl_export_format *format = wanted.options.format;
+    if (call->arguments.count == 0 || !format)
+        return SL_FAIL("name recordings and a format, as in: slotlight export app.slot --format "
+                       "pprof -o app.pb.gz");
+    if (format->is_binary && strcmp(wanted.output, "-") == 0 && isatty(STDOUT_FILENO))
+        return SL_FAIL("this format is not text; name a file with -o");
+    if (wanted.snapshot && !format->has_graph)
+        return SL_FAIL("--at goes with --format heapsnapshot");
+    if (wanted.options.has_quantity && format->columns == SL_COLUMNS_NONE)
+        return SL_FAIL("--sort picks what stacks weigh, and this format has no choice of that");
+    return true;
 }
 
 /* A heap's export can be bigger than its graph, so it is not held in memory. */
@@ -131,60 +69,39 @@ static bool save(const sl_export *export, const char *path)
     return out && sl_save_close(out, path);
 }
 
-static const char *find_problem(const request *wanted)
+static bool run(sl_invocation *call)
 {
-    const sl_export_options *options = &wanted->options;
-    if (wanted->paths.count == 0 || !options->format)
-        return "name recordings and a format, as in: slotlight export app.slot --format pprof -o "
-               "app.pb.gz";
-    if (options->format->is_binary && !wanted->output && isatty(STDOUT_FILENO))
-        return "this format is not text; name a file with -o";
-    if (options->snapshot && !options->format->has_graph)
-        return "--at goes with --format heapsnapshot";
-    if (options->has_quantity && options->format->columns == SL_COLUMNS_NONE)
-        return "--sort picks what stacks weigh, and this format has no choice of that";
-    return NULL;
-}
-
-static bool answer(const request *wanted)
-{
-    if (wanted->wants_help) {
-        print_help(stdout);
-        return true;
-    }
-    const char *problem = find_problem(wanted);
-    if (problem) {
-        sl_say("%s", problem);
+    if (!check_request(call))
         return false;
-    }
+    wanted.options.filter = call->filter;
+    wanted.options.snapshot = wanted.snapshot;
+    wanted.options.column = (sl_column){wanted.has_view ? sl_exported_measure(wanted.view) : NULL,
+                                        sl_order_quantity(wanted.order)};
     sl_export export;
-    bool is_fine =
-        sl_export_read(&export, wanted->options, wanted->paths.items, wanted->paths.count);
-    for (size_t i = 0; is_fine && i < export.notes.count; i++)
-        sl_say("warning: %s", sl_export_note(&export, i));
-    is_fine = is_fine && save(&export, wanted->output);
+    bool is_read =
+        sl_export_read(&export, wanted.options, call->arguments.items, call->arguments.count);
+    if (is_read)
+        sl_say_warnings(&export.notes);
+    bool is_saved = is_read && save(&export, wanted.output);
     sl_export_free(&export);
-    return is_fine;
+    return is_saved;
 }
 
-static int run(int argc, char **argv)
-{
-    request wanted = {.paths = SL_VECTOR_OF(char *)};
-    bool is_fine = true;
-    for (int option = 0;
-         is_fine && (option = sl_next_option(argc, argv, ":o:h", known_options)) != -1;)
-        is_fine = apply_option(&wanted, option);
-    wanted.options.filter = wanted.filters.filter;
-    is_fine = is_fine && sl_recordings_add_all(&wanted.paths, argv + optind, argc - optind) &&
-              answer(&wanted);
-    sl_filter_options_free(&wanted.filters);
-    sl_free_texts(&wanted.paths);
-    return is_fine ? 0 : SL_EXIT_BAD_USAGE;
-}
-
-const sl_command sl_export_command = {.name = "export",
-                                      .purpose = "write recordings in other tools' formats",
-                                      .run = run,
-                                      .print_help = print_help,
-                                      .options = known_options,
-                                      .print_choices = print_choices};
+const sl_command sl_export_command = {
+    .name = "export",
+    .purpose = "write recordings in other tools' formats",
+    .usage =
+        "Usage: slotlight export FILE... --format FORMAT [--view VIEW] [-o OUT]\n"
+        "\n"
+        "Writes recordings in another tool's format, to OUT or else to standard output.\n"
+        "Several files, or a folder's, are merged.\n"
+        "\n"
+        "  slotlight export app.slot --format pprof -o app.pb.gz\n"
+        "  slotlight export app.slot --format collapsed --view live | flamegraph.pl >live.svg\n"
+        "  slotlight export *.slot --format firefox -o app.json\n"
+        "  slotlight export dump.json --format heapsnapshot -o app.heapsnapshot\n",
+    SL_OPTIONS(options, wanted),
+    .add_options = sl_add_filter_options,
+    .expands_folders = true,
+    .run = run,
+};

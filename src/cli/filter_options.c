@@ -4,23 +4,18 @@
 #include <locale.h>
 #include <math.h>
 
-#include "base/message.h"
-#include "cli/choices.h"
+#include "cli/shared_options.h"
 #include "config/settings.h"
 #include "util/unicode.h"
 
-void sl_print_filter_help(FILE *out, const char *rows)
-{
-    fprintf(out,
-            "  --from TIME        only from this long after the first process began: 90s, 3m\n"
-            "  --to TIME          only up to then\n"
-            "  --pid N            only this process; give it again for more\n"
-            "  --thread NAME      only threads of this name\n"
-            "  --label KEY=VALUE  only work under this label; give it again to need both\n"
-            "  --class NAME       only objects of this class\n"
-            "  --match REGEX      only %s whose name matches (a POSIX extended expression)\n",
-            rows);
-}
+/* What the filter points to. It lasts as long as the command. */
+static struct {
+    uint32_t *pids;
+    char *class_name;
+    char *label;
+    regex_t match;
+    bool has_match;
+} kept;
 
 /* It takes what reports print, such as "4.4 s" and "1.5 min". A bare number is seconds. */
 static bool parse_time(const char *text, uint64_t *time_ns)
@@ -42,31 +37,39 @@ static bool parse_time(const char *text, uint64_t *time_ns)
     return false;
 }
 
-static bool choose_time(sl_filter *filter, bool is_end, const char *text)
+static bool take_time(sl_invocation *call, const sl_option *option, const char *text)
 {
-    if (!filter->has_range)
-        filter->range = SL_ALL_TIME;
-    sl_range *range = &filter->range;
-    if (!parse_time(text, is_end ? &range->to_ns : &range->from_ns)) {
-        sl_say("--%s must be a time such as 500ms, 4.5s or 3m, not \"%s\"", is_end ? "to" : "from",
-               text);
-        return false;
-    }
-    filter->has_range = range->from_ns > 0 || range->to_ns < UINT64_MAX;
-    if (range->from_ns >= range->to_ns)
-        sl_say("--to must be later than --from");
-    return range->from_ns < range->to_ns;
+    sl_range *range = &call->filter.range;
+    if (!call->filter.has_range)
+        *range = SL_ALL_TIME;
+    if (!parse_time(text, strcmp(option->name, "to") == 0 ? &range->to_ns : &range->from_ns))
+        return SL_FAIL("--%s must be a time such as 500ms, 4.5s or 3m, not \"%s\"", option->name,
+                       text);
+    call->filter.has_range = range->from_ns > 0 || range->to_ns < UINT64_MAX;
+    return range->from_ns < range->to_ns || SL_FAIL("--to must be later than --from");
 }
 
-static bool choose_pid(sl_filter_options *options, const char *text)
+static bool take_pid(sl_invocation *call, const sl_option *option, const char *text)
 {
-    size_t count = ++options->filter.pid_count;
-    options->filter.pids = options->pids =
-        sl_need(realloc(options->pids, count * sizeof(uint32_t)));
-    bool is_pid = sl_parse_count(text, 1, UINT32_MAX, &options->pids[count - 1]);
-    if (!is_pid)
-        sl_say("--pid must be the number of a process, not \"%s\"", text);
-    return is_pid;
+    size_t count = ++call->filter.pid_count;
+    call->filter.pids = kept.pids = sl_need(realloc(kept.pids, count * sizeof *kept.pids));
+    return sl_parse_count(text, 1, UINT32_MAX, &kept.pids[count - 1]) ||
+           SL_FAIL("--%s must be the number of a process, not \"%s\"", option->name, text);
+}
+
+static bool take_thread(sl_invocation *call, const sl_option *option, const char *name)
+{
+    (void)option;
+    call->filter.thread = name;
+    return true;
+}
+
+static bool take_class(sl_invocation *call, const sl_option *option, const char *name)
+{
+    (void)option;
+    free(kept.class_name);
+    call->filter.class_name = kept.class_name = sl_class_as_reported(name);
+    return true;
 }
 
 static bool begins_pair(const char *text)
@@ -78,17 +81,17 @@ static bool begins_pair(const char *text)
 }
 
 /* Spells the pairs as reports do, where a comma within a value is \x2C. */
-static bool choose_label(sl_filter_options *options, const char *given)
+static bool take_label(sl_invocation *call, const sl_option *option, const char *given)
 {
     if (!begins_pair(given) && *given != '(') {
-        sl_say("--label must be KEY=VALUE, as --by label shows it, not \"%s\"", given);
+        sl_say("--%s must be KEY=VALUE, as --by label shows it, not \"%s\"", option->name, given);
         return false;
     }
     char *text = sl_unicode_from(given, strlen(given), "");
     sl_draft pairs;
     sl_draft_open(&pairs);
-    if (options->label)
-        fprintf(pairs.out, "%s, ", options->label);
+    if (call->filter.label)
+        fprintf(pairs.out, "%s, ", kept.label);
     for (const char *at = text; *at; at++) {
         if (*at == ',' && !begins_pair(sl_label_next_pair(at)))
             fputs("\\x2C", pairs.out);
@@ -96,12 +99,12 @@ static bool choose_label(sl_filter_options *options, const char *given)
             fputc(*at, pairs.out);
     }
     free(text);
-    free(options->label);
-    options->filter.label = options->label = sl_draft_close(&pairs);
+    free(kept.label);
+    call->filter.label = kept.label = sl_draft_close(&pairs);
     return true;
 }
 
-static bool choose_match(sl_filter_options *options, const char *pattern)
+static bool take_match(sl_invocation *call, const sl_option *option, const char *pattern)
 {
     /* Rubyists type these, and regcomp would take them for plain letters and match nothing. */
     for (const char *at = pattern; (at = strchr(at, '\\')) && at[1]; at += 2) {
@@ -111,48 +114,55 @@ static bool choose_match(sl_filter_options *options, const char *pattern)
             return false;
         }
     }
-    if (options->filter.match)
-        regfree(&options->match);
+    if (kept.has_match)
+        regfree(&kept.match);
     setlocale(LC_CTYPE, "C.UTF-8");
-    int error = regcomp(&options->match, pattern, REG_EXTENDED | REG_NOSUB);
+    int error = regcomp(&kept.match, pattern, REG_EXTENDED | REG_NOSUB);
     if (error) {
         char reason[128];
-        regerror(error, &options->match, reason, sizeof reason);
-        sl_say("--match \"%s\": %s", pattern, reason);
+        regerror(error, &kept.match, reason, sizeof reason);
+        sl_say("--%s \"%s\": %s", option->name, pattern, reason);
     }
-    options->filter.match = error ? NULL : &options->match;
-    options->filter.pattern = pattern;
+    kept.has_match = !error;
+    call->filter.match = error ? NULL : &kept.match;
+    call->filter.pattern = pattern;
     return !error;
 }
 
-bool sl_filter_options_apply(sl_filter_options *options, int option, const char *value)
+static const sl_option of_processes[] = {
+    {"from", "TIME", "only from this long after the first process began: 90s, 3m",
+     .take = take_time},
+    {"to", "TIME", "only up to then", .take = take_time},
+    {"pid", "N", "only this process; give it again for more", .take = take_pid},
+};
+
+static const sl_option of_cells[] = {
+    {"thread", "NAME", "only threads of this name", .take = take_thread},
+    {"label", "KEY=VALUE", "only work under this label; give it again to need both",
+     .take = take_label},
+    {"class", "NAME", "only objects of this class", .take = take_class},
+    {"match", "REGEX",
+     "only rows whose name matches, or stacks where there are no rows (a POSIX extended "
+     "expression)",
+     .take = take_match},
+};
+
+static void add(sl_vector *options, bool shows_all)
 {
-    switch (option) {
-    case SL_OPTION_FROM:
-    case SL_OPTION_TO:
-        return choose_time(&options->filter, option == SL_OPTION_TO, value);
-    case SL_OPTION_PID:
-        return choose_pid(options, value);
-    case SL_OPTION_THREAD:
-        options->filter.thread = value;
-        return true;
-    case SL_OPTION_LABEL:
-        return choose_label(options, value);
-    case SL_OPTION_CLASS:
-        options->filter.class_name = sl_choose_class(&options->class_name, value);
-        return true;
-    case SL_OPTION_MATCH:
-        return choose_match(options, value);
-    default:
-        return true;
+    for (size_t i = 0; i < SL_COUNT_OF(of_processes); i++)
+        sl_append(options, &of_processes[i]);
+    for (size_t i = 0; i < SL_COUNT_OF(of_cells); i++) {
+        sl_option *added = sl_append(options, &of_cells[i]);
+        added->help = shows_all ? added->help : NULL;
     }
 }
 
-void sl_filter_options_free(sl_filter_options *options)
+void sl_add_filter_options(sl_vector *options)
 {
-    if (options->filter.match)
-        regfree(&options->match);
-    free(options->pids);
-    free(options->class_name);
-    free(options->label);
+    add(options, true);
+}
+
+void sl_add_heap_filter_options(sl_vector *options)
+{
+    add(options, false);
 }

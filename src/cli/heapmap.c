@@ -6,80 +6,37 @@
 #include <sys/stat.h>
 
 #include "analysis/warnings.h"
-#include "base/message.h"
-#include "cli/choices.h"
-#include "cli/command.h"
+#include "cli/commands.h"
 #include "heap_map/heap_picture.h"
 #include "report/table.h"
 #include "util/alloc.h"
 
-typedef struct {
+static struct {
     sl_color_scheme scheme;
-    const sl_image_format *format;
+    uint32_t format;
     const char *directory;
     const char *file;
-} request;
+} wanted;
 
-static const struct option known_options[] = {
-    {"color", required_argument, NULL, 'c'},
-    {"format", required_argument, NULL, 'f'},
-    {"output", required_argument, NULL, 'o'},
-    {"help", no_argument, NULL, 'h'},
-    {NULL, 0, NULL, 0},
+static sl_option_word format_at(size_t index)
+{
+    return (sl_option_word){.name = sl_image_formats[index].name};
+}
+
+static const sl_option options[] = {
+    {"color", "SCHEME", "age (the default), type or class", .number = &wanted.scheme,
+     .words = sl_color_scheme_names, .word_count = SL_COLOR_SCHEMES},
+    {"format", "FORMAT", "png (the default) or ppm", .number = &wanted.format,
+     .word_at = format_at},
+    {"output", "DIR", "where the pictures go", 'o', .text = &wanted.directory},
+    {0},
 };
 
-static void print_help(FILE *out)
-{
-    fputs(
-        "Usage: slotlight heapmap FILE [options] -o DIR\n"
-        "\n"
-        "Draws the heap at the start (0), end of marking (1) and end of sweep (2) of each GC, as\n"
-        "DIR/GC.PHASE.png, with DIR/legend.svg. A row is a page, and rows are grouped by slot "
-        "size.\n"
-        "\n"
-        "  slotlight run --heap-map -o app.slot -- ruby app.rb\n"
-        "  slotlight heapmap app.slot --color class -o frames\n"
-        "\n"
-        "  --color SCHEME     age (the default), type or class\n"
-        "  --format FORMAT    png (the default) or ppm\n"
-        "  -o, --output DIR   where the pictures go\n",
-        out);
-}
-
-static void print_choices(const char *option)
-{
-    for (size_t i = 0; sl_image_formats[i].name && strcmp(option, "format") == 0; i++)
-        puts(sl_image_formats[i].name);
-    if (strcmp(option, "color") == 0)
-        sl_print_names(sl_color_scheme_names, SL_COLOR_SCHEMES);
-}
-
-static bool choose_scheme(request *wanted, const char *name)
-{
-    for (wanted->scheme = 0; wanted->scheme < SL_COLOR_SCHEMES; wanted->scheme++) {
-        if (strcmp(sl_color_scheme_names[wanted->scheme], name) == 0)
-            return true;
-    }
-    sl_say("--color must be age, type or class, not \"%s\"", name);
-    return false;
-}
-
-static bool choose_format(request *wanted, const char *name)
-{
-    for (wanted->format = sl_image_formats; wanted->format->name; wanted->format++) {
-        if (strcmp(wanted->format->name, name) == 0)
-            return true;
-    }
-    sl_say("--format must be png or ppm, not \"%s\"", name);
-    return false;
-}
-
 /* Takes over `path`. With no image it writes the legend. */
-static bool save(const request *wanted, const sl_heap_picture *picture, const sl_image *image,
-                 char *path)
+static bool save(const sl_heap_picture *picture, const sl_image *image, char *path)
 {
     FILE *out = fopen(path, "we");
-    bool is_saved = out && (!image || wanted->format->write(image, out));
+    bool is_saved = out && (!image || sl_image_formats[wanted.format].write(image, out));
     if (is_saved && !image)
         sl_palette_print_svg(&picture->palette, out);
     if (out)
@@ -90,29 +47,28 @@ static bool save(const request *wanted, const sl_heap_picture *picture, const sl
     return is_saved;
 }
 
-static bool save_all(const request *wanted, const sl_recording *recording, sl_heap_picture *picture)
+static bool save_all(const sl_recording *recording, sl_heap_picture *picture)
 {
-    if (mkdir(wanted->directory, 0777) != 0 && errno != EEXIST) {
-        sl_say("cannot make %s: %s", wanted->directory, strerror(errno));
+    if (mkdir(wanted.directory, 0777) != 0 && errno != EEXIST) {
+        sl_say("cannot make %s: %s", wanted.directory, strerror(errno));
         return false;
     }
     sl_film film = sl_film_open(recording);
-    bool is_saved = save(wanted, picture, NULL, sl_format("%s/legend.svg", wanted->directory));
+    bool is_saved = save(picture, NULL, sl_format("%s/legend.svg", wanted.directory));
     while (is_saved && sl_film_advance(&film)) {
         sl_heap_picture_draw(picture, &film);
-        is_saved = save(wanted, picture, &picture->image,
-                        sl_format("%s/%08" PRIu64 ".%d.%s", wanted->directory, film.collection,
-                                  (int)film.phase, wanted->format->name));
+        is_saved = save(picture, &picture->image,
+                        sl_format("%s/%08" PRIu64 ".%d.%s", wanted.directory, film.collection,
+                                  (int)film.phase, sl_image_formats[wanted.format].name));
     }
     sl_film_free(&film);
     return is_saved;
 }
 
-static void print_result(const request *wanted, const sl_recording *recording,
-                         const sl_heap_picture *picture)
+static void print_result(const sl_recording *recording, const sl_heap_picture *picture)
 {
     sl_profile profile = sl_profile_new(NULL);
-    sl_profile_add(&profile, recording, wanted->file);
+    sl_profile_add(&profile, recording, wanted.file);
     sl_profile_warn(&profile, &sl_measures[SL_MEASURE_GC], 0);
     sl_table_print_heading(&profile, &sl_measures[SL_MEASURE_GC], stdout);
     sl_profile_free(&profile);
@@ -130,64 +86,53 @@ static void print_result(const request *wanted, const sl_recording *recording,
     sl_palette_print(&picture->palette, stdout);
 }
 
-static bool draw(const request *wanted, const sl_recording *recording)
+static bool draw(const sl_recording *recording)
 {
-    sl_heap_picture picture = sl_heap_picture_new(recording, wanted->scheme);
+    sl_heap_picture picture = sl_heap_picture_new(recording, wanted.scheme);
     const char *runtime = sl_recording_property(recording, "runtime", "ruby");
     if (picture.frames == 0 && strncmp(runtime, "mono", strlen("mono")) == 0)
-        sl_say("%s has no heap map; there is none for Mono", wanted->file);
+        sl_say("%s has no heap map; there is none for Mono", wanted.file);
     else if (picture.frames == 0)
-        sl_say("%s has no heap map; record one with slotlight run --heap-map", wanted->file);
+        sl_say("%s has no heap map; record one with slotlight run --heap-map", wanted.file);
     else if (!picture.image.pixels)
-        sl_say("%s: the heap is empty, or too big to draw", wanted->file);
-    bool is_drawn = picture.image.pixels && save_all(wanted, recording, &picture);
+        sl_say("%s: the heap is empty, or too big to draw", wanted.file);
+    bool is_drawn = picture.image.pixels && save_all(recording, &picture);
     if (is_drawn)
-        print_result(wanted, recording, &picture);
+        print_result(recording, &picture);
     sl_heap_picture_free(&picture);
     return is_drawn;
 }
 
-static bool answer(const request *wanted)
+static bool run(sl_invocation *call)
 {
-    if (!wanted->file || !wanted->directory || wanted->format->lack) {
-        sl_say(
-            "%s",
-            wanted->format->lack
-                ? wanted->format->lack
-                : "name one recording and a folder, as in: slotlight heapmap app.slot -o frames");
-        return false;
-    }
+    if (sl_image_formats[wanted.format].lack)
+        return SL_FAIL("%s", sl_image_formats[wanted.format].lack);
+    if (call->arguments.count != 1 || !wanted.directory)
+        return SL_FAIL(
+            "name one recording and a folder, as in: slotlight heapmap app.slot -o frames");
+    wanted.file = sl_argument(call, 0);
     sl_recording recording;
-    char *error = sl_recording_open(&recording, wanted->file);
+    char *error = sl_recording_open(&recording, wanted.file);
     if (error)
-        sl_say("%s: %s", wanted->file, error);
-    bool is_drawn = !error && draw(wanted, &recording);
+        sl_say("%s: %s", wanted.file, error);
+    bool is_drawn = !error && draw(&recording);
     free(error);
     sl_recording_free(&recording);
     return is_drawn;
 }
 
-static int run(int argc, char **argv)
-{
-    request wanted = {.format = sl_image_formats};
-    for (int option = 0; (option = sl_next_option(argc, argv, ":o:h", known_options)) != -1;) {
-        if (option == 'h') {
-            print_help(stdout);
-            return 0;
-        }
-        if (option == 'o')
-            wanted.directory = optarg;
-        if (option == '?' || (option == 'c' && !choose_scheme(&wanted, optarg)) ||
-            (option == 'f' && !choose_format(&wanted, optarg)))
-            return SL_EXIT_BAD_USAGE;
-    }
-    wanted.file = optind + 1 == argc ? argv[optind] : NULL;
-    return answer(&wanted) ? 0 : SL_EXIT_BAD_USAGE;
-}
-
-const sl_command sl_heapmap_command = {.name = "heapmap",
-                                       .purpose = "draw the heap at each GC phase",
-                                       .run = run,
-                                       .print_help = print_help,
-                                       .options = known_options,
-                                       .print_choices = print_choices};
+const sl_command sl_heapmap_command = {
+    .name = "heapmap",
+    .purpose = "draw the heap at each GC phase",
+    .usage =
+        "Usage: slotlight heapmap FILE [options] -o DIR\n"
+        "\n"
+        "Draws the heap at the start (0), end of marking (1) and end of sweep (2) of each GC, as\n"
+        "DIR/GC.PHASE.png, with DIR/legend.svg. A row is a page, and rows are grouped by slot "
+        "size.\n"
+        "\n"
+        "  slotlight run --heap-map -o app.slot -- ruby app.rb\n"
+        "  slotlight heapmap app.slot --color class -o frames\n",
+    SL_OPTIONS(options, wanted),
+    .run = run,
+};

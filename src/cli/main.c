@@ -1,16 +1,12 @@
 #include <errno.h>
-#include <stdbool.h>
-#include <stdio.h>
-#include <string.h>
 
-#include "base/message.h"
-#include "cli/command.h"
-#include "util/alloc.h"
+#include "cli/dispatch.h"
+#include "cli/help.h"
+#include "cli/options.h"
 
 static void print_help(FILE *out)
 {
-    sl_print_introduction(out);
-    fputs("\nCommands (each has --help):\n", out);
+    fprintf(out, "%s\nCommands (each has --help):\n", sl_introduction);
     for (const sl_command *const *command = sl_commands; *command; command++)
         fprintf(out, "  %-12s %s\n", (*command)->name, (*command)->purpose);
 }
@@ -26,11 +22,11 @@ static int dispatch(int argc, char **argv)
     if (argc == 2 && strcmp(argv[0], "help") == 0)
         argv = help_arguments;
     const char *name = argv[0];
-    const sl_command *command = sl_command_named(name);
-    if (command && command != &sl_run_command)
+    const sl_command *command = sl_command_named(sl_commands, name);
+    if (command && !command->takes_a_command)
         sl_memory_cap_begin();
     if (command)
-        return command->run(argc, argv);
+        return sl_command_run(command, argc, argv);
     if (is_either(name, "--help", "-h") || strcmp(name, "help") == 0) {
         print_help(stdout);
     } else if (is_either(name, "--version", "-v")) {

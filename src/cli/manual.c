@@ -3,30 +3,13 @@
  * It sets each command's help in roff. Blank lines part a help into blocks: prose at the margin,
  * a list if it starts with an option, and otherwise examples. In a list, two spaces end a term, a
  * line indented by six is one of the option's values, and one indented further goes on. */
-#include <stdbool.h>
-#include <stdlib.h>
-#include <string.h>
-
-#include "base/message.h"
-#include "cli/command.h"
-#include "util/alloc.h"
+#include "cli/commands.h"
+#include "cli/help.h"
 
 enum {
     TERM_INDENT = 2,
     VALUE_INDENT = 6,
 };
-
-static const struct option known_options[] = {{"help", no_argument, NULL, 'h'}, {NULL, 0, NULL, 0}};
-
-static void print_help(FILE *out)
-{
-    fputs("Usage: slotlight manual\n"
-          "\n"
-          "Prints the man page, in roff.\n"
-          "\n"
-          "  slotlight manual | man -l -\n",
-          out);
-}
 
 static void print_line(const char *font, const char *text, size_t size)
 {
@@ -77,13 +60,9 @@ static void print_block(char *block)
         puts(".EE");
 }
 
-static void print_in_roff(void (*print_text)(FILE *out))
+/* Takes the text over. */
+static void print_in_roff(char *text)
 {
-    char *text = NULL;
-    size_t size = 0;
-    FILE *memory = sl_need(open_memstream(&text, &size));
-    print_text(memory);
-    sl_need(fclose(memory) == 0 ? text : NULL);
     for (char *block = text, *end = NULL; block; block = end ? end + 2 : NULL) {
         end = strstr(block, "\n\n");
         if (end)
@@ -93,8 +72,10 @@ static void print_in_roff(void (*print_text)(FILE *out))
     free(text);
 }
 
-static void print_manual(void)
+static bool run(sl_invocation *call)
 {
+    if (call->arguments.count > 0)
+        return SL_FAIL("manual takes no arguments; try slotlight %s --help", sl_argument(call, 0));
     puts(".TH SLOTLIGHT 1 \"\" \"Slotlight " SL_VERSION "\"\n"
          ".nh\n"
          ".ad l\n"
@@ -104,32 +85,29 @@ static void print_manual(void)
          ".B slotlight\n"
          ".IR COMMAND \" ...\"\n"
          ".SH DESCRIPTION");
-    print_in_roff(sl_print_introduction);
+    print_in_roff(sl_format("%s", sl_introduction));
     puts(".SH COMMANDS");
-    for (const sl_command *const *command = sl_commands; *command; command++) {
+    for (const sl_command *const *command = call->commands; *command; command++) {
         printf(".SS \"%s: %s\"\n", (*command)->name, (*command)->purpose);
-        print_in_roff((*command)->print_help);
+        sl_draft help;
+        sl_draft_open(&help);
+        sl_help_print(*command, help.out);
+        print_in_roff(sl_draft_close(&help));
     }
     puts(".SH EXIT STATUS\n"
          "0 for success, 1 where a command says so above, and 2 for bad usage or input.\n"
          ".B run\n"
          "ends as its command did.");
+    return true;
 }
 
-static int run(int argc, char **argv)
-{
-    int option = sl_next_option(argc, argv, ":h", known_options);
-    if (option == 'h')
-        print_help(stdout);
-    else if (option == -1 && optind == argc)
-        print_manual();
-    else if (option == -1)
-        sl_say("manual takes no arguments; try slotlight %s --help", argv[optind]);
-    return option == 'h' || (option == -1 && optind == argc) ? 0 : SL_EXIT_BAD_USAGE;
-}
-
-const sl_command sl_manual_command = {.name = "manual",
-                                      .purpose = "print the man page",
-                                      .run = run,
-                                      .print_help = print_help,
-                                      .options = known_options};
+const sl_command sl_manual_command = {
+    .name = "manual",
+    .purpose = "print the man page",
+    .usage = "Usage: slotlight manual\n"
+             "\n"
+             "Prints the man page, in roff.\n"
+             "\n"
+             "  slotlight manual | man -l -\n",
+    .run = run,
+};

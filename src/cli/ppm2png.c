@@ -1,33 +1,17 @@
 /* slotlight ppm2png */
 #include <dirent.h>
 #include <errno.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/message.h"
-#include "cli/command.h"
+#include "cli/commands.h"
 #include "heap_map/ppm.h"
-#include "util/alloc.h"
 
 enum {
     EXIT_SOME_LEFT_OUT = 1,
 };
 
 static const sl_image_format *const png = &sl_image_formats[0];
-
-static const struct option known_options[] = {{"help", no_argument, NULL, 'h'}, {NULL, 0, NULL, 0}};
-
-static void print_help(FILE *out)
-{
-    fputs("Usage: slotlight ppm2png DIR\n"
-          "\n"
-          "Converts the pictures of GC::Tracer.start_objspace_recording, from DIR/ppm/NAME.ppm to\n"
-          "DIR/png/NAME.ppm.png. It leaves out a damaged picture, and then exits with 1.\n"
-          "slotlight-objspace-convert DIR does this and adds a player.\n",
-          out);
-}
 
 static bool save(const sl_image *image, const char *path)
 {
@@ -94,24 +78,24 @@ static int convert_all(const char *directory)
     return status;
 }
 
-static int run(int argc, char **argv)
+static bool run(sl_invocation *call)
 {
-    int option = sl_next_option(argc, argv, ":h", known_options);
-    if (option == 'h') {
-        print_help(stdout);
-        return 0;
-    }
-    if (option == '?')
-        return SL_EXIT_BAD_USAGE;
-    if (png->lack || optind + 1 != argc) {
-        sl_say("%s", png->lack ? png->lack : "name one folder, as in: slotlight ppm2png records");
-        return SL_EXIT_BAD_USAGE;
-    }
-    return convert_all(argv[optind]);
+    if (png->lack)
+        return SL_FAIL("%s", png->lack);
+    if (call->arguments.count != 1)
+        return SL_FAIL("name one folder, as in: slotlight ppm2png records");
+    call->exit_status = convert_all(sl_argument(call, 0));
+    return true;
 }
 
-const sl_command sl_ppm2png_command = {.name = "ppm2png",
-                                       .purpose = "convert GC::Tracer's heap pictures",
-                                       .run = run,
-                                       .print_help = print_help,
-                                       .options = known_options};
+const sl_command sl_ppm2png_command = {
+    .name = "ppm2png",
+    .purpose = "convert GC::Tracer's heap pictures",
+    .usage =
+        "Usage: slotlight ppm2png DIR\n"
+        "\n"
+        "Converts the pictures of GC::Tracer.start_objspace_recording, from DIR/ppm/NAME.ppm to\n"
+        "DIR/png/NAME.ppm.png. It leaves out a damaged picture, and then exits with 1.\n"
+        "slotlight-objspace-convert DIR does this and adds a player.\n",
+    .run = run,
+};

@@ -1,115 +1,18 @@
 /* slotlight run */
-#include "cli/run.h"
-
 #include <errno.h>
 #include <fcntl.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "base/os.h"
-#include "base/string_set.h"
-#include "cli/choices.h"
-#include "cli/command.h"
+#include "cli/commands.h"
 #include "cli/loading.h"
+#include "cli/setting_options.h"
 #include "cli/supervise.h"
 #include "cli/text_reports.h"
-#include "config/settings.h"
 #include "files/journal.h"
 #include "reader/moved_files.h"
 #include "report/summary.h"
-#include "util/alloc.h"
-
-const struct option sl_run_options[] = {
-    {"output", required_argument, NULL, 'o'},
-    {"alloc", required_argument, NULL, 'a'},
-    {"time", required_argument, NULL, 'T'},
-    {"hz", required_argument, NULL, 'z'},
-    {"report", required_argument, NULL, 'r'},
-    {"interval", required_argument, NULL, 'i'},
-    {"stacks", required_argument, NULL, 's'},
-    {"max-stacks", required_argument, NULL, 'm'},
-    {"top", required_argument, NULL, 't'},
-    {"quiet", no_argument, NULL, 'q'},
-    {"help", no_argument, NULL, 'h'},
-    {"heap-map", no_argument, NULL, 'p'},
-    {"heap-map-budget", required_argument, NULL, 'b'},
-    {"idle", no_argument, NULL, 'I'},
-    {"probes", no_argument, NULL, 'P'},
-    {"snapshot", no_argument, NULL, 'S'},
-    {"snapshot-strings", no_argument, NULL, 'G'},
-    {"rotate-size", required_argument, NULL, 'R'},
-    {"rotate-time", required_argument, NULL, 'E'},
-    {"max-disk", required_argument, NULL, 'D'},
-    {NULL, 0, NULL, 0},
-};
-
-static void print_help(FILE *out)
-{
-    fputs(
-        "Usage: slotlight run [options] -- COMMAND...\n"
-        "\n"
-        "Records every Ruby and Mono process that the command starts, one file each, and prints a\n"
-        "summary on stderr. Input, output, signals and the exit status pass through.\n"
-        "\n"
-        "  slotlight run -- ruby import.rb\n"
-        "  slotlight run -- mono app.exe\n"
-        "  slotlight run -o test.slot -- bundle exec rake test\n"
-        "  slotlight run --time wall --report 'profile-$PID.txt' -- bin/worker\n"
-        "  slotlight run --alloc light --max-disk 500MB -o 'tmp/web-$PID.slot' -- bundle exec "
-        "puma\n"
-        "\n"
-        "  -o, --output PATH   default slotlight-$PID.slot; without $PID, the first process gets\n"
-        "                      PATH and the others PATH with their pid added, and earlier runs\n"
-        "                      move to the folder PATH.earlier\n"
-        "  --alloc MODE        exact (the default), sampled, light (cheap enough to leave on),\n"
-        "                      or off (the default with --time)\n"
-        "  --time MODE         cpu or wall, to sample every thread; or off (the default)\n"
-        "  --hz N              samples a second (default 1000)\n"
-        "  --report PATH       also write a text report for each process; takes $PID\n"
-        "  --interval N        when sampled, count one object in N on average (default 100)\n"
-        "  --rotate-size SIZE  start a new piece of the recording after this much, such as 64MB\n"
-        "  --rotate-time TIME  or after this long, such as 60s or 1h\n"
-        "  --max-disk SIZE     delete the oldest recordings of this output to stay under SIZE\n"
-        "  --heap-map          a picture of the heap at each GC phase, for slotlight heapmap\n"
-        "  --heap-map-budget N  the megabytes that those may take (default 64)\n"
-        "  --snapshot          every object and reference at exit, for slotlight heap\n"
-        "  --snapshot-strings  keep the start of each string in snapshots\n"
-        "  --idle              record nothing until slotlight ctl PID start\n"
-        "  --probes            only load the probes for bpftrace, which a recording has too\n"
-        "  --max-stacks N      the cap on distinct stacks (default 2000000)\n"
-        "  --stacks MODE       fast (the default), public (the runtime's API) or checked (both)\n"
-        "  --top N             rows in the summary (default 5) and in that report (25)\n"
-        "  -q, --quiet         no summary\n"
-        "\n"
-        "Each option is also a variable, such as SLOTLIGHT_MAX_STACKS, and a keyword of\n"
-        "Slotlight.record, Slotlight.start and mono --profile=slotlight:KEY=VALUE,...\n",
-        out);
-}
-
-static void print_choices(const char *option)
-{
-    if (strcmp(option, "alloc") == 0)
-        sl_print_names(sl_alloc_modes, SIZE_MAX);
-    else if (strcmp(option, "time") == 0)
-        sl_print_names(sl_time_modes, SIZE_MAX);
-    else if (strcmp(option, "stacks") == 0)
-        sl_print_names(sl_stack_modes, SIZE_MAX);
-}
-
-static bool apply_option(sl_settings *settings, int letter)
-{
-    const struct option *option = sl_run_options;
-    while (option->name && option->val != letter)
-        option++;
-    if (!option->name)
-        return false;
-    if (sl_settings_set(settings, option->name, option->has_arg ? optarg : "true"))
-        return true;
-    sl_say("--%s", settings->error);
-    return false;
-}
 
 /* Without a journal there is no summary, but still a recording. */
 static bool create_journal(sl_settings *settings)
@@ -239,34 +142,42 @@ static int launch(sl_settings *settings, char **command)
     return sl_outcome_pass_on(outcome);
 }
 
-static int run(int argc, char **argv)
+static bool run(sl_invocation *call)
 {
     sl_settings settings;
-    if (!sl_settings_load(&settings)) {
-        sl_say("%s", settings.error);
-        return SL_EXIT_BAD_USAGE;
-    }
-    for (int letter = 0; (letter = sl_next_option(argc, argv, "+:o:qh", sl_run_options)) != -1;) {
-        if (letter == 'h') {
-            print_help(stdout);
-            return 0;
-        }
-        if (!apply_option(&settings, letter))
-            return SL_EXIT_BAD_USAGE;
-    }
-    if (optind == argc) {
-        sl_say("name a command to record, as in: slotlight run -- ruby app.rb");
-        return SL_EXIT_BAD_USAGE;
+    if (!sl_settings_load(&settings))
+        return SL_FAIL("%s", settings.error);
+    if (call->arguments.count == 0)
+        return SL_FAIL("name a command to record, as in: slotlight run -- ruby app.rb");
+    for (const sl_setting *setting = sl_setting_table; setting->name; setting++) {
+        if (sl_setting_flag_value(setting))
+            sl_settings_set(&settings, setting->name, sl_setting_flag_value(setting));
     }
     /* If this fails, each process meets the same failure and says so. */
     sl_settings_anchor_output(&settings);
-    return launch(&settings, argv + optind);
+    sl_append_text(&call->arguments, NULL);
+    call->exit_status = launch(&settings, call->arguments.items);
+    return true;
 }
 
-const sl_command sl_run_command = {.name = "run",
-                                   .purpose =
-                                       "record a command, and every Ruby and Mono that it starts",
-                                   .run = run,
-                                   .print_help = print_help,
-                                   .options = sl_run_options,
-                                   .print_choices = print_choices};
+const sl_command sl_run_command = {
+    .name = "run",
+    .purpose = "record a command, and every Ruby and Mono that it starts",
+    .usage =
+        "Usage: slotlight run [options] -- COMMAND...\n"
+        "\n"
+        "Records every Ruby and Mono process that the command starts, one file each, and prints a\n"
+        "summary on stderr. Input, output, signals and the exit status pass through.\n"
+        "\n"
+        "  slotlight run -- ruby import.rb\n"
+        "  slotlight run -- mono app.exe\n"
+        "  slotlight run -o test.slot -- bundle exec rake test\n"
+        "  slotlight run --time wall --report 'profile-$PID.txt' -- bin/worker\n"
+        "  slotlight run --alloc light --max-disk 500MB -o 'tmp/web-$PID.slot' -- bundle exec "
+        "puma\n",
+    .notes = "Each option is also a variable, such as SLOTLIGHT_MAX_STACKS, and a keyword of\n"
+             "Slotlight.record, Slotlight.start and mono --profile=slotlight:KEY=VALUE,...\n",
+    .add_options = sl_add_setting_options,
+    .takes_a_command = true,
+    .run = run,
+};

@@ -7,9 +7,9 @@
 #include "base/characters.h"
 #include "base/compiler.h"
 #include "base/os.h"
-#include "cli/choices.h"
-#include "cli/command.h"
+#include "cli/commands.h"
 #include "cli/ctl_client.h"
+#include "cli/shared_options.h"
 #include "cli/top_screen.h"
 #include "config/settings.h"
 #include "util/alloc.h"
@@ -38,94 +38,32 @@ typedef struct {
     uint64_t search_ns; /* when to ask the processes for their files again */
     sl_top_meter meter;
     sl_top_layout layout;
-    bool has_top;
-    bool is_once;
-    uint32_t delay;
     uint64_t due_ns;
 } watch;
 
-static const struct option known_options[] = {
-    {"by", required_argument, NULL, 'b'},  {"sort", required_argument, NULL, 's'},
-    {"top", required_argument, NULL, 't'}, {"delay", required_argument, NULL, 'd'},
-    {"app", no_argument, NULL, 'a'},       {"once", no_argument, NULL, '1'},
-    {"help", no_argument, NULL, 'h'},      {NULL, 0, NULL, 0},
+static struct {
+    uint32_t key, order, rows, delay;
+    bool to_app, has_top, once;
+} wanted = {.delay = 1};
+
+static sl_option_word key_at(size_t index)
+{
+    return (sl_option_word){.name = index < SL_COUNT_OF(keys) ? sl_key_names[keys[index]] : NULL};
+}
+
+static const sl_option options[] = {
+    {"by", "KEY", "site (the default), class, method or label; keys s, c, m, l",
+     .number = &wanted.key, .word_at = key_at},
+    {"sort", "ORDER", "objects (the default), bytes, live or growth; keys o, b, v, g",
+     .number = &wanted.order, .words = order_names, .word_count = SL_COUNT_OF(order_names)},
+    {"app", NULL, "charge the nearest frame of the application; key a", .is_given = &wanted.to_app},
+    SL_OPTION_TOP(&wanted.rows, &wanted.has_top, "rows (default: the screen's, or 20; 0 for all)"),
+    {"delay", "N", "seconds between frames (default 1; longer for a big file)",
+     .number = &wanted.delay, .least = 1, .most = 1000000},
+    {"once", NULL, "print one plain frame, with rates over all that was recorded",
+     .is_given = &wanted.once},
+    {0},
 };
-
-static void print_help(FILE *out)
-{
-    fputs(
-        "Usage: slotlight top PID|FILE [options]\n"
-        "\n"
-        "A live view of allocation rate, growth and GC. It follows a file through its rotations,\n"
-        "or the recordings of a process and its descendants. Where the output is no terminal, it\n"
-        "prints plain frames until the recording ends.\n"
-        "\n"
-        "  --by KEY      site (the default), class, method or label; keys s, c, m, l\n"
-        "  --sort ORDER  objects (the default), bytes, live or growth; keys o, b, v, g\n"
-        "  --app         charge the nearest frame of the application; key a\n"
-        "  --top N       rows (default: the screen's, or 20; 0 for all)\n"
-        "  --delay N     seconds between frames (default 1; longer for a big file)\n"
-        "  --once        print one plain frame, with rates over the whole file\n",
-        out);
-}
-
-static void print_choices(const char *option)
-{
-    for (size_t i = 0; i < SL_COUNT_OF(keys) && strcmp(option, "by") == 0; i++)
-        puts(sl_key_names[keys[i]]);
-    if (strcmp(option, "sort") == 0)
-        sl_print_names(order_names, SL_COUNT_OF(order_names));
-}
-
-/* ---- Options ---- */
-
-static bool choose_key(watch *view)
-{
-    for (size_t i = 0; i < SL_COUNT_OF(keys); i++) {
-        if (strcmp(optarg, sl_key_names[keys[i]]) == 0) {
-            view->meter.key = keys[i];
-            return true;
-        }
-    }
-    sl_say("--by must be site, class, method or label, not \"%.*s\"", SL_AT_MOST(200, optarg));
-    return false;
-}
-
-static bool choose_order(watch *view)
-{
-    for (size_t i = 0; i < SL_COUNT_OF(orders); i++) {
-        if (strcmp(optarg, order_names[i]) == 0) {
-            view->layout.order = orders[i];
-            return true;
-        }
-    }
-    sl_say("--sort must be objects, bytes, live or growth, not \"%.*s\"", SL_AT_MOST(200, optarg));
-    return false;
-}
-
-static bool read_number(const char *name, uint32_t least, uint32_t *number)
-{
-    bool is_fine = sl_parse_count(optarg, least, 1000000, number);
-    if (!is_fine)
-        sl_say("--%s must be a number from %u to 1000000, not \"%.*s\"", name, least,
-               SL_AT_MOST(200, optarg));
-    return is_fine;
-}
-
-static bool apply_option(watch *view, int letter)
-{
-    uint32_t rows = 0;
-    view->is_once |= letter == '1';
-    view->meter.to_app |= letter == 'a';
-    if (letter == 't') {
-        view->has_top = read_number("top", 0, &rows);
-        view->layout.rows = rows;
-        return view->has_top;
-    }
-    if (letter == 'd')
-        return read_number("delay", 1, &view->delay);
-    return letter == 'b' ? choose_key(view) : letter == 's' ? choose_order(view) : letter != '?';
-}
 
 /* ---- Files ---- */
 
@@ -190,7 +128,7 @@ static void take_reading(watch *view)
     if (failure)
         sl_need(sl_vector_push(&view->meter.warnings, &failure));
     uint64_t rest_ns = (sl_os_thread_cpu_ns(0) - start_ns) * REST_FACTOR;
-    uint64_t delay_ns = view->delay * SL_SECOND_NS;
+    uint64_t delay_ns = wanted.delay * SL_SECOND_NS;
     view->due_ns = sl_os_monotonic_ns() + (rest_ns > delay_ns ? rest_ns : delay_ns);
 }
 
@@ -199,10 +137,10 @@ static void take_reading(watch *view)
 static void print_frames(watch *view)
 {
     view->layout.width = sl_terminal_width(stdout);
-    view->layout.rows = view->has_top ? view->layout.rows : PLAIN_ROWS;
+    view->layout.rows = wanted.has_top ? view->layout.rows : PLAIN_ROWS;
     for (;;) {
         sl_top_frame_print(&view->meter, view->layout, stdout);
-        if (view->is_once || !view->meter.running || putchar('\n') == EOF || fflush(stdout) != 0)
+        if (wanted.once || !view->meter.running || putchar('\n') == EOF || fflush(stdout) != 0)
             return;
         struct timespec due = {(time_t)(view->due_ns / SL_SECOND_NS),
                                (long)(view->due_ns % SL_SECOND_NS)};
@@ -257,37 +195,34 @@ static bool show(watch *view, const char *target)
             sl_say("%s", *(char **)sl_vector_at(&view->meter.warnings, 0));
         return false;
     }
-    if (!view->is_once && isatty(STDOUT_FILENO) && isatty(STDIN_FILENO))
+    if (!wanted.once && isatty(STDOUT_FILENO) && isatty(STDIN_FILENO))
         return show_live(view);
     print_frames(view);
     return true;
 }
 
-static int run(int argc, char **argv)
+static bool run(sl_invocation *call)
 {
-    watch view = {
-        .paths = SL_VECTOR_OF(char *), .meter = sl_top_meter_new(SL_KEY_SITE, false), .delay = 1};
-    for (int letter = 0; (letter = sl_next_option(argc, argv, ":h", known_options)) != -1;) {
-        if (letter == 'h') {
-            print_help(stdout);
-            return 0;
-        }
-        if (!apply_option(&view, letter))
-            return SL_EXIT_BAD_USAGE;
-    }
-    if (optind + 1 != argc) {
-        sl_say("name one pid or one recording, as in: slotlight top 4242");
-        return SL_EXIT_BAD_USAGE;
-    }
-    bool is_shown = show(&view, argv[optind]);
+    if (call->arguments.count != 1)
+        return SL_FAIL("name one pid or one recording, as in: slotlight top 4242");
+    watch view = {.paths = SL_VECTOR_OF(char *),
+                  .meter = sl_top_meter_new(keys[wanted.key], wanted.to_app),
+                  .layout = {orders[wanted.order], wanted.rows}};
+    bool is_shown = show(&view, sl_argument(call, 0));
     sl_top_meter_free(&view.meter);
     sl_free_texts(&view.paths);
-    return is_shown ? 0 : SL_EXIT_BAD_USAGE;
+    return is_shown;
 }
 
-const sl_command sl_top_command = {.name = "top",
-                                   .purpose = "a live view of allocation rate, growth and GC",
-                                   .run = run,
-                                   .print_help = print_help,
-                                   .options = known_options,
-                                   .print_choices = print_choices};
+const sl_command sl_top_command = {
+    .name = "top",
+    .purpose = "a live view of allocation rate, growth and GC",
+    .usage =
+        "Usage: slotlight top PID|FILE [options]\n"
+        "\n"
+        "A live view of allocation rate, growth and GC. It follows a file through its rotations,\n"
+        "or the recordings of a process and its descendants. Where the output is no terminal, it\n"
+        "prints plain frames until the recording ends.\n",
+    SL_OPTIONS(options, wanted),
+    .run = run,
+};

@@ -10,7 +10,7 @@ enum {
     SL_TAGS_MAX = 14,
 };
 
-/* It owns the keys. The values are the caller's. */
+/* The tags last as long as the command, and so must their values. */
 typedef struct {
     char *keys[SL_TAGS_MAX];
     const char *values[SL_TAGS_MAX];
@@ -23,7 +23,5 @@ bool sl_tags_add_pair(sl_tags *tags, const char *pair);
 
 /* NULL if there is no such tag. */
 const char *sl_tags_find(const sl_tags *tags, const char *key);
-
-void sl_tags_free(sl_tags *tags);
 
 #endif

@@ -1,0 +1,66 @@
+#include "cli/help.h"
+
+#include "cli/options.h"
+
+enum {
+    TEXT_COLUMN = 22,
+    WIDTH = 96,
+};
+
+const char sl_introduction[] =
+    "Slotlight says who allocates, what stays alive, which code triggers the GC and\n"
+    "where the time goes.\n"
+    "\n"
+    "  slotlight run -- ruby app.rb                 record it, and print a summary\n"
+    "  slotlight run -- bundle exec rake test       any command that starts Ruby\n"
+    "  slotlight report slotlight-*.slot --view growth      find a leak\n"
+    "  slotlight html slotlight-*.slot -o report.html       see it all in a browser\n";
+
+/* Goes on with a line that has reached `column`, and wraps the text beside the options' names. */
+static void print_wrapped(const char *text, int column, FILE *out)
+{
+    text += strspn(text, " ");
+    for (int gap = 2; *text; gap = 1) {
+        int size = (int)strcspn(text, " ");
+        if (column + gap + size > WIDTH) {
+            fputc('\n', out);
+            column = 0;
+        }
+        gap = column + gap < TEXT_COLUMN ? TEXT_COLUMN - column : gap;
+        column += fprintf(out, "%*s%.*s", gap, "", size, text);
+        text += size + (int)strspn(text + size, " ");
+    }
+    fputc('\n', out);
+}
+
+/* A help that ends with a colon is followed by the option's words. */
+static void print_option(const sl_option *option, FILE *out)
+{
+    int column = fprintf(out, option->letter ? "  -%c, " : "  ", option->letter);
+    column += fprintf(out, "--%s", option->name);
+    if (option->placeholder)
+        column += fprintf(out, " %s", option->placeholder);
+    char *words = sl_option_list_words(option);
+    bool lists_words = *option->help && option->help[strlen(option->help) - 1] == ':';
+    char *text = sl_format(option->fallback ? "%s %s (default %s)" : "%s %s", option->help,
+                           lists_words ? words : "", option->fallback);
+    print_wrapped(text, column, out);
+    free(text);
+    free(words);
+    sl_option_word word;
+    for (size_t i = 0; (word = sl_option_word_at(option, i)).purpose; i++)
+        print_wrapped(word.purpose, fprintf(out, "      %s", word.name), out);
+}
+
+void sl_help_print(const sl_command *command, FILE *out)
+{
+    sl_vector options = sl_options_of(command);
+    fprintf(out, "%s%s", command->usage, options.count > 1 ? "\n" : "");
+    SL_FOR_EACH (const sl_option, option, &options) {
+        if (option->help)
+            print_option(option, out);
+    }
+    if (command->notes)
+        fprintf(out, "\n%s", command->notes);
+    sl_vector_free(&options);
+}

@@ -1,0 +1,26 @@
+#include "cli/shared_options.h"
+
+#include "util/unicode.h"
+
+const char *const sl_order_names[] = {"bytes", "objects", "self", "total", NULL};
+
+const sl_measure *sl_exported_measure(size_t index)
+{
+    SL_FOR_EACH_MEASURE (measure) {
+        if (sl_measure_is_exported(measure) && index-- == 0)
+            return measure;
+    }
+    return NULL;
+}
+
+sl_option_word sl_exported_measure_word(size_t index)
+{
+    const sl_measure *measure = sl_exported_measure(index);
+    return (sl_option_word){.name = measure ? measure->view : NULL};
+}
+
+char *sl_class_as_reported(const char *typed)
+{
+    typed += strncmp(typed, "::", 2) == 0 ? 2 : 0;
+    return sl_unicode_from(typed, strlen(typed), "");
+}
