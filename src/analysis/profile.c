@@ -3,8 +3,8 @@
 #include <math.h>
 
 #include "analysis/cycle_error.h"
-#include "base/message.h"
 #include "reader/input_set.h"
+#include "util/errors.h"
 
 sl_profile sl_profile_new(const sl_filter *filter)
 {
@@ -210,22 +210,18 @@ static bool fit_range(sl_profile *profile, sl_input_set *inputs)
     /* If nothing could be looked at, the reading will say why. */
     if (range->from_ns <= end_ns || end_ns == 0)
         return true;
-    sl_say("--from %s is after the end of the run, which is at %s",
-           sl_format_duration((double)range->from_ns).text,
-           sl_format_duration((double)end_ns).text);
-    return false;
+    return SL_FAIL("--from %s is after the end of the run, which is at %s",
+                   sl_format_duration((double)range->from_ns).text,
+                   sl_format_duration((double)end_ns).text);
 }
 
 static bool add_next(sl_profile *profile, sl_input_set *inputs)
 {
     sl_recording recording;
     const char *path = NULL;
-    char *error = sl_input_set_open_next(inputs, &recording, &path);
-    if (error)
-        sl_say("%s: %s", path, error);
-    bool is_added = !error && sl_profile_add(profile, &recording, path);
+    bool is_added = sl_input_set_open_next(inputs, &recording, &path) &&
+                    sl_profile_add(profile, &recording, path);
     sl_recording_free(&recording);
-    free(error);
     return is_added;
 }
 
@@ -240,8 +236,7 @@ bool sl_profile_read(sl_profile *profile, char *const *paths, size_t count, bool
     sl_input_set_free(&inputs);
     if (!are_read || profile->processes.count > 0 || profile->filter.pid_count == 0)
         return are_read;
-    sl_say("--pid %u is in none of these recordings", (unsigned)profile->filter.pids[0]);
-    return false;
+    return SL_FAIL("--pid %u is in none of these recordings", (unsigned)profile->filter.pids[0]);
 }
 
 void sl_profile_finish(sl_profile *profile)

@@ -36,17 +36,17 @@ static const sl_option options[] = {
 };
 
 /* One byte more than a budget may have is enough for the parser to refuse it. */
-static sl_budget read_budget(const char *path)
+static bool read_budget(sl_budget *budget, const char *path)
 {
     char *bytes = sl_zeroed(SL_BUDGET_BYTES_MAX + 1, 1);
     FILE *in = fopen(path, "re");
     size_t size = in ? fread(bytes, 1, SL_BUDGET_BYTES_MAX + 1, in) : 0;
-    sl_budget budget = in && !ferror(in) ? sl_budget_parse(bytes, size)
-                                         : (sl_budget){.error = sl_format("%s", strerror(errno))};
+    bool is_read = in && !ferror(in) ? sl_budget_parse(budget, path, bytes, size)
+                                     : SL_FAIL("%s: %s", path, strerror(errno));
     if (in)
         fclose(in);
     free(bytes);
-    return budget;
+    return is_read;
 }
 
 static bool judge(sl_invocation *call, const sl_budget *budget)
@@ -70,12 +70,8 @@ static bool run(sl_invocation *call)
     if (call->arguments.count == 0 || !name)
         return SL_FAIL(
             "name recordings and a budget, as in: slotlight check app.slot --budget budget.txt");
-    sl_budget budget = read_budget(name);
-    if (budget.error_line)
-        sl_say("%s, line %zu: %s", name, budget.error_line, budget.error);
-    else if (budget.error)
-        sl_say("%s: %s", name, budget.error);
-    bool is_judged = !budget.error && judge(call, &budget);
+    sl_budget budget = {0};
+    bool is_judged = read_budget(&budget, name) && judge(call, &budget);
     sl_budget_free(&budget);
     return is_judged;
 }

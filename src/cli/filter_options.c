@@ -83,10 +83,9 @@ static bool begins_pair(const char *text)
 /* Spells the pairs as reports do, where a comma within a value is \x2C. */
 static bool take_label(sl_invocation *call, const sl_option *option, const char *given)
 {
-    if (!begins_pair(given) && *given != '(') {
-        sl_say("--%s must be KEY=VALUE, as --by label shows it, not \"%s\"", option->name, given);
-        return false;
-    }
+    if (!begins_pair(given) && *given != '(')
+        return SL_FAIL("--%s must be KEY=VALUE, as --by label shows it, not \"%s\"", option->name,
+                       given);
     char *text = sl_unicode_from(given, strlen(given), "");
     sl_draft pairs;
     sl_draft_open(&pairs);
@@ -108,11 +107,9 @@ static bool take_match(sl_invocation *call, const sl_option *option, const char 
 {
     /* Rubyists type these, and regcomp would take them for plain letters and match nothing. */
     for (const char *at = pattern; (at = strchr(at, '\\')) && at[1]; at += 2) {
-        if (strchr("dDhHAzZ", at[1])) {
-            sl_say("--match takes a POSIX expression, which has no \\%c; use [0-9], ^ and $",
-                   at[1]);
-            return false;
-        }
+        if (strchr("dDhHAzZ", at[1]))
+            return SL_FAIL(
+                "--match takes a POSIX expression, which has no \\%c; use [0-9], ^ and $", at[1]);
     }
     if (kept.has_match)
         regfree(&kept.match);

@@ -49,10 +49,8 @@ static bool save(const sl_heap_picture *picture, const sl_image *image, char *pa
 
 static bool save_all(const sl_recording *recording, sl_heap_picture *picture)
 {
-    if (mkdir(wanted.directory, 0777) != 0 && errno != EEXIST) {
-        sl_say("cannot make %s: %s", wanted.directory, strerror(errno));
-        return false;
-    }
+    if (mkdir(wanted.directory, 0777) != 0 && errno != EEXIST)
+        return SL_FAIL("cannot make %s: %s", wanted.directory, strerror(errno));
     sl_film film = sl_film_open(recording);
     bool is_saved = save(picture, NULL, sl_format("%s/legend.svg", wanted.directory));
     while (is_saved && sl_film_advance(&film)) {
@@ -112,11 +110,7 @@ static bool run(sl_invocation *call)
             "name one recording and a folder, as in: slotlight heapmap app.slot -o frames");
     wanted.file = sl_argument(call, 0);
     sl_recording recording;
-    char *error = sl_recording_open(&recording, wanted.file);
-    if (error)
-        sl_say("%s: %s", wanted.file, error);
-    bool is_drawn = !error && draw(&recording);
-    free(error);
+    bool is_drawn = sl_recording_open(&recording, wanted.file) && draw(&recording);
     sl_recording_free(&recording);
     return is_drawn;
 }

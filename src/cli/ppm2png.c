@@ -19,9 +19,7 @@ static bool save(const sl_image *image, const char *path)
     bool is_saved = out && png->write(image, out);
     if (out)
         is_saved &= fclose(out) == 0;
-    if (!is_saved)
-        sl_say("cannot write %s: %s", path, strerror(errno));
-    return is_saved;
+    return is_saved || SL_FAIL("cannot write %s: %s", path, strerror(errno));
 }
 
 static int convert(const char *directory, const char *name)
@@ -29,10 +27,9 @@ static int convert(const char *directory, const char *name)
     char *from = sl_format("%s/ppm/%s", directory, name);
     char *to = sl_format("%s/png/%s.png", directory, name);
     sl_image image;
-    const char *error = sl_ppm_read(from, &image);
-    if (error)
-        sl_say("%s is left out: %s", from, error);
-    int status = error ? EXIT_SOME_LEFT_OUT : save(&image, to) ? 0 : SL_EXIT_BAD_USAGE;
+    int status = !sl_ppm_read(from, &image) ? EXIT_SOME_LEFT_OUT
+                 : save(&image, to)         ? 0
+                                            : SL_EXIT_BAD_USAGE;
     /* Whatever is there is half a picture, or one of an earlier recording. */
     if (status != 0)
         unlink(to);

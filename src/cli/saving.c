@@ -1,10 +1,9 @@
 #include "cli/saving.h"
 
 #include <errno.h>
-#include <string.h>
 
-#include "base/message.h"
 #include "reader/recording.h"
+#include "util/errors.h"
 
 FILE *sl_save_open(const char *path)
 {
@@ -27,9 +26,7 @@ bool sl_save_close(FILE *out, const char *path)
     if (out == stdout)
         return is_saved;
     is_saved &= fclose(out) == 0;
-    if (!is_saved)
-        sl_say("cannot write %s: %s", path, strerror(errno));
-    return is_saved;
+    return is_saved || SL_FAIL("cannot write %s: %s", path, strerror(errno));
 }
 
 bool sl_save(const char *path, const char *bytes, size_t size)

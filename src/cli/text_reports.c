@@ -3,20 +3,17 @@
 #include <dirent.h>
 #include <errno.h>
 #include <libgen.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "base/message.h"
 #include "base/os.h"
 #include "cli/command.h"
 #include "files/report_file.h"
 #include "reader/moved_files.h"
 #include "report/summary.h"
 #include "report/threads_view.h"
-#include "util/alloc.h"
+#include "util/errors.h"
 #include "util/units.h"
 
 typedef struct {
@@ -24,13 +21,12 @@ typedef struct {
     sl_vector recordings; /* char * */
 } request;
 
-/* Returns NULL, or why it can't be read. */
-static const char *read_request(const char *path, request *wanted)
+static bool read_request(const char *path, request *wanted)
 {
     *wanted = (request){.recordings = SL_VECTOR_OF(char *)};
     FILE *file = fopen(path, "re");
     if (!file)
-        return strerror(errno);
+        return SL_FAIL("%s: %s", path, strerror(errno));
     bool is_report = sl_report_file_read_head(file, &wanted->head);
     bool is_replaced = false;
     for (char name[PATH_MAX]; is_report && sl_report_file_read_recording(file, name);) {
@@ -41,8 +37,9 @@ static const char *read_request(const char *path, request *wanted)
     }
     fclose(file);
     if (is_replaced)
-        return "its recording is gone, and another run has that name";
-    return wanted->recordings.count > 0 ? NULL : "it is not a file that --report began";
+        return SL_FAIL("%s: its recording is gone, and another run has that name", path);
+    return wanted->recordings.count > 0 ||
+           SL_FAIL("%s: it is not a file that --report began", path);
 }
 
 static void print_ending(const sl_text_reports *reports, int pid, const sl_profile *profile,
@@ -102,13 +99,12 @@ static bool print_report(const sl_text_reports *reports, const request *wanted, 
 /* The text is whole before the file is touched, so a failure leaves the request in it. */
 static bool answer(const sl_text_reports *reports, const request *wanted, const char *path)
 {
-    char *text = NULL;
-    size_t size = 0;
-    FILE *draft = sl_need(open_memstream(&text, &size));
-    bool is_fine = print_report(reports, wanted, draft);
-    sl_need(fclose(draft) == 0 ? text : NULL);
+    sl_draft draft;
+    sl_draft_open(&draft);
+    bool is_fine = print_report(reports, wanted, draft.out);
+    char *text = sl_draft_close(&draft);
     FILE *file = is_fine ? fopen(path, "we") : NULL;
-    bool is_written = file && fwrite(text, 1, size, file) == size;
+    bool is_written = file && fwrite(text, 1, draft.size, file) == draft.size;
     if (file && fclose(file) != 0)
         is_written = false;
     if (is_fine && !is_written)
@@ -120,12 +116,10 @@ static bool answer(const sl_text_reports *reports, const request *wanted, const 
 bool sl_text_reports_write(sl_text_reports *reports, const char *path, bool has_ended)
 {
     request wanted;
-    const char *problem = read_request(path, &wanted);
-    if (problem)
-        sl_say("%s: %s", path, problem);
+    bool is_read = read_request(path, &wanted);
     reports->run = wanted.head.run;
     reports->pid = has_ended ? wanted.head.pid : 0;
-    bool is_written = !problem && answer(reports, &wanted, path);
+    bool is_written = is_read && answer(reports, &wanted, path);
     sl_free_texts(&wanted.recordings);
     return is_written;
 }
@@ -137,8 +131,10 @@ static void adopt(const sl_text_reports *reports, const char *path)
         status.st_size == 0)
         return;
     request wanted;
-    if (!read_request(path, &wanted) && wanted.head.run == reports->run &&
-        sl_report_file_is_orphan(&wanted.head))
+    sl_errors_hold();
+    bool is_read = read_request(path, &wanted);
+    free(sl_errors_release());
+    if (is_read && wanted.head.run == reports->run && sl_report_file_is_orphan(&wanted.head))
         answer(reports, &wanted, path);
     sl_free_texts(&wanted.recordings);
 }

@@ -1,14 +1,12 @@
 #include "cli/top_meter.h"
 
 #include <math.h>
-#include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
 #include "analysis/warnings.h"
 #include "base/os.h"
 #include "reader/input_set.h"
-#include "util/alloc.h"
+#include "util/errors.h"
 #include "util/units.h"
 
 enum {
@@ -118,7 +116,9 @@ static void catch_up(sl_top_meter *meter, source *from, uint32_t present)
         char path[PATH_MAX] = "";
         sl_recording recording;
         sl_input_set_find_piece(path, from->path, from->identity);
-        char *error = sl_recording_open(&recording, path);
+        sl_errors_hold();
+        sl_recording_open(&recording, path);
+        char *error = sl_errors_release();
         if (!error &&
             sl_recording_identity(&recording).start_unix_ns == from->identity.start_unix_ns) {
             sl_profile profile = analyse(meter, &recording, path);
@@ -250,7 +250,9 @@ static char *open_steadily(sl_recording *recording, source *from, uint64_t *now_
 {
     for (int tries = 1;; tries++) {
         *now_ns = sl_os_unix_ns();
-        char *error = sl_recording_open(recording, from->path);
+        sl_errors_hold();
+        sl_recording_open(recording, from->path);
+        char *error = sl_errors_release();
         bool is_between = error ? from->was_running : recording->ending == SL_ENDING_ROTATED;
         if (!is_between || tries == ROTATION_TRIES || (!from->was_running && tries > 1)) {
             from->was_running = !error && recording->ending == SL_ENDING_RUNNING;
@@ -269,7 +271,7 @@ static void read_source(sl_top_meter *meter, source *from)
     char *error = open_steadily(&recording, from, &now_ns);
     from->is_wanted = true;
     if (error)
-        warn(meter, sl_format("%s: %s", from->path, error));
+        warn(meter, sl_format("%s", error));
     else
         take_in(meter, from, &recording, now_ns);
     if (from->has_gap)

@@ -1,6 +1,6 @@
 #include "cli/top_screen.h"
 
-#include "base/message.h"
+#include "util/errors.h"
 
 #if SL_HAVE_CURSES
 
@@ -8,11 +8,7 @@
 #include <locale.h>
 #include <poll.h>
 #include <signal.h>
-#include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
-
-#include "util/alloc.h"
 
 static volatile sig_atomic_t fatal_signal;
 
@@ -37,10 +33,8 @@ bool sl_top_screen_open(void)
     for (size_t i = 0; i < SL_COUNT_OF(endings); i++)
         sigaction(endings[i], &(struct sigaction){.sa_handler = note_signal}, NULL);
     setlocale(LC_CTYPE, "");
-    if (!newterm(NULL, stdout, stdin)) {
-        sl_say("this terminal's TERM is not known; --once prints plain text");
-        return false;
-    }
+    if (!newterm(NULL, stdout, stdin))
+        return SL_FAIL("this terminal's TERM is not known; --once prints plain text");
     atexit(sl_top_screen_close);
     cbreak();
     noecho();
@@ -92,9 +86,9 @@ int sl_top_screen_show(const sl_top_meter *meter, sl_top_layout layout, const ch
 
 bool sl_top_screen_open(void)
 {
-    sl_say("this build has no live view: apt-get install libncurses-dev, then install Slotlight "
-           "again; --once prints plain text");
-    return false;
+    return SL_FAIL(
+        "this build has no live view: apt-get install libncurses-dev, then install Slotlight "
+        "again; --once prints plain text");
 }
 
 void sl_top_screen_close(void)

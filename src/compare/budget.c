@@ -1,11 +1,9 @@
 #include "compare/budget.h"
 
 #include <math.h>
-#include <stdlib.h>
-#include <string.h>
 #include <strings.h>
 
-#include "util/alloc.h"
+#include "util/errors.h"
 #include "util/unicode.h"
 
 #define DIGITS "0123456789"
@@ -131,14 +129,17 @@ static bool take(const char **at, const char *words)
     return true;
 }
 
-static char *expected(const char *what, const char *found)
+#define REFUSE(limit, format, ...)                                                                 \
+    SL_FAIL("%s, line %zu: " format, (limit)->file, (limit)->line, __VA_ARGS__)
+
+static bool expected(const sl_limit *limit, const char *what, const char *found)
 {
     if (!*found)
-        return sl_format("expected %s at the end of the line", what);
+        return REFUSE(limit, "expected %s at the end of the line", what);
     char *start = sl_unicode_from(found, strnlen(found, QUOTED_MAX), "");
-    char *error = sl_format("expected %s, not \"%s\"", what, start);
+    bool is_fine = REFUSE(limit, "expected %s, not \"%s\"", what, start);
     free(start);
-    return error;
+    return is_fine;
 }
 
 /* ---- Numbers ---- */
@@ -188,11 +189,11 @@ static double take_scale(const char **at, sl_unit unit, decimal number)
     return is_parted && !needs_unit && (!*next || take(&next, "in")) ? 1 : 0;
 }
 
-static char *take_amount(const char **at, sl_limit *limit)
+static bool take_amount(const char **at, sl_limit *limit)
 {
     size_t size = size_of_any(*at, (const char *const[]){"<=", "\u2264", "<", NULL});
     if (!size)
-        return expected("<= and an amount", *at);
+        return expected(limit, "<= and an amount", *at);
     bool is_strict = size == 1;
     *at += size;
     skip_space(at);
@@ -203,13 +204,13 @@ static char *take_amount(const char **at, sl_limit *limit)
     double amount = number.digits * scale / number.divisor;
     limit->most = is_strict ? ceil(amount) - 1 : floor(amount);
     if (scale > 0 && limit->most < 0)
-        return sl_format("nothing is less than 0; write <= 0");
+        return REFUSE(limit, "%s", "nothing is less than 0; write <= 0");
     if (scale > 0 && limit->most <= AMOUNT_MAX)
-        return NULL;
+        return true;
     char *what = sl_format("an amount such as %s", examples[unit]);
-    char *error = expected(what, start);
+    bool is_fine = expected(limit, what, start);
     free(what);
-    return error;
+    return is_fine;
 }
 
 static bool take_percentile(const char **at, sl_limit *limit)
@@ -229,16 +230,17 @@ static bool take_percentile(const char **at, sl_limit *limit)
     return true;
 }
 
-static char *take_figure(const char **at, sl_limit *limit)
+static bool take_figure(const char **at, sl_limit *limit)
 {
     limit->percentile = 100;
     for (limit->figure = 0; limit->figure < SL_FIGURE_GC_PERCENTILE; limit->figure++) {
         if (take(at, sl_figure_names[limit->figure]))
-            return NULL;
+            return true;
     }
     if (take_percentile(at, limit))
-        return NULL;
-    return expected("objects, bytes, live objects, live bytes, gc count, gc total, gc longest or "
+        return true;
+    return expected(limit,
+                    "objects, bytes, live objects, live bytes, gc count, gc total, gc longest or "
                     "a percentile such as gc p99",
                     *at);
 }
@@ -288,72 +290,68 @@ static size_t size_of_name(const char *name, sl_scope scope)
     return size;
 }
 
-static char *take_name(const char **at, sl_scope scope, char **name)
+static bool take_name(const char **at, sl_limit *limit, sl_scope scope)
 {
+    char **name = &limit->names[scope];
     bool is_quoted = **at == '"';
     const char *start = *at + is_quoted;
     size_t size = is_quoted ? strcspn(start, "\"") : size_of_name(start, scope);
     if (is_quoted && !start[size])
-        return expected("a closing quote", "");
+        return expected(limit, "a closing quote", "");
     if (size == 0 || size > SL_BUDGET_NAME_MAX)
-        return expected(size ? "a name of at most 1,000 bytes" : "a name", *at);
+        return expected(limit, size ? "a name of at most 1,000 bytes" : "a name", *at);
     *at = start + size + is_quoted;
     skip_space(at);
     size_t root = scope != SL_SCOPE_LABEL && size > 2 && strncmp(start, "::", 2) == 0 ? 2 : 0;
     *name = sl_need(strndup(start + root, size - root));
     if (scope != SL_SCOPE_LABEL || **name == '(')
-        return NULL;
+        return true;
     if (!is_quoted) {
         char *typed = *name;
         *name = spell_pairs(typed);
         free(typed);
     }
-    return strchr(*name, '=') ? NULL : expected("a label such as endpoint=users#show", start);
+    return strchr(*name, '=') || expected(limit, "a label such as endpoint=users#show", start);
 }
 
-static char *take_scopes(const char **at, sl_limit *limit)
+static bool take_scopes(const char **at, sl_limit *limit)
 {
     bool has_scope = false;
     for (; **at; has_scope = true) {
         sl_scope scope = take_scope(at);
         if (scope == SL_SCOPE_COUNT)
-            return expected(has_scope ? "a name with spaces to be in double quotes, or another "
+            return expected(limit,
+                            has_scope ? "a name with spaces to be in double quotes, or another "
                                         "\"in class\", \"in method\" or \"in label\""
                                       : "\"in class\", \"in method\" or \"in label\"",
                             *at);
         if (limit->names[scope])
-            return sl_format("a limit has one %s; give each a line", sl_scope_names[scope]);
+            return REFUSE(limit, "a limit has one %s; give each a line", sl_scope_names[scope]);
         if (scope == SL_SCOPE_CLASS &&
             !sl_measure_has_key(sl_figure_measure(limit->figure), SL_KEY_CLASS))
-            return sl_format("a GC has no class; limit it in a method or a label");
-        char *error = take_name(at, scope, &limit->names[scope]);
-        if (error)
-            return error;
+            return REFUSE(limit, "%s", "a GC has no class; limit it in a method or a label");
+        if (!take_name(at, limit, scope))
+            return false;
     }
-    return limit->is_optional && !has_scope
-               ? sl_format("\"optional\" is for a limit in a class, a method or a label")
-               : NULL;
+    return has_scope || !limit->is_optional ||
+           REFUSE(limit, "%s", "\"optional\" is for a limit in a class, a method or a label");
 }
 
 /* ---- The file ---- */
 
-static char *add_limit(sl_budget *budget, const char *line, size_t number)
+static bool add_limit(sl_budget *budget, const char *line, const char *file, size_t number)
 {
-    if (budget->limits.count == SL_BUDGET_LIMITS_MAX)
-        return sl_format("a budget may have at most %d limits", SL_BUDGET_LIMITS_MAX);
-    sl_limit *limit = sl_need(sl_vector_extend(&budget->limits, 1));
-    limit->line = number;
-    limit->text = sl_need(strdup(line));
+    sl_limit *limit = sl_append(
+        &budget->limits, &(sl_limit){.file = file, .line = number, .text = sl_format("%s", line)});
+    if (budget->limits.count > SL_BUDGET_LIMITS_MAX)
+        return REFUSE(limit, "a budget may have at most %d limits", SL_BUDGET_LIMITS_MAX);
     limit->is_optional = take(&line, "optional");
-    char *error = take_figure(&line, limit);
-    if (!error)
-        error = take_amount(&line, limit);
-    return error ? error : take_scopes(&line, limit);
+    return take_figure(&line, limit) && take_amount(&line, limit) && take_scopes(&line, limit);
 }
 
-static void add_lines(sl_budget *budget, char *text)
+static bool add_lines(sl_budget *budget, char *text, const char *file)
 {
-    for (size_t number = 1; *text && !budget->error; number++) {
+    for (size_t number = 1; *text; number++) {
         char *line = text;
         while (*text && !break_size(text))
             text++;
@@ -361,26 +359,24 @@ static void add_lines(sl_budget *budget, char *text)
         text += break_size(text);
         *end = '\0';
         tidy(line);
-        if (*line && (budget->error = add_limit(budget, line, number)))
-            budget->error_line = number;
+        if (*line && !add_limit(budget, line, file, number))
+            return false;
     }
+    return budget->limits.count > 0 ||
+           SL_FAIL("%s: it has no limit; write one such as: objects <= 100,000", file);
 }
 
-sl_budget sl_budget_parse(const char *bytes, size_t size)
+bool sl_budget_parse(sl_budget *budget, const char *file, const char *bytes, size_t size)
 {
-    sl_budget budget = {.limits = SL_VECTOR_OF(sl_limit)};
-    if (size > SL_BUDGET_BYTES_MAX) {
-        budget.error = sl_format("a budget may have at most %d bytes", SL_BUDGET_BYTES_MAX);
-        return budget;
-    }
+    *budget = (sl_budget){.limits = SL_VECTOR_OF(sl_limit)};
+    if (size > SL_BUDGET_BYTES_MAX)
+        return SL_FAIL("%s: a budget may have at most %d bytes", file, SL_BUDGET_BYTES_MAX);
     bool is_wide =
         size >= 2 && (memcmp(bytes, "\xff\xfe", 2) == 0 || memcmp(bytes, "\xfe\xff", 2) == 0);
     char *text = sl_unicode_from(size ? bytes : "", size, is_wide ? "UTF-16" : "");
-    add_lines(&budget, text);
+    bool is_parsed = add_lines(budget, text, file);
     free(text);
-    if (!budget.error && budget.limits.count == 0)
-        budget.error = sl_format("it has no limit; write one such as: objects <= 100,000");
-    return budget;
+    return is_parsed;
 }
 
 void sl_budget_free(sl_budget *budget)
@@ -392,5 +388,4 @@ void sl_budget_free(sl_budget *budget)
             free(limit->names[scope]);
     }
     sl_vector_free(&budget->limits);
-    free(budget->error);
 }

@@ -35,6 +35,7 @@ extern const char *const sl_figure_names[SL_FIGURE_COUNT];
 extern const char *const sl_scope_names[SL_SCOPE_COUNT];
 
 typedef struct {
+    const char *file;
     size_t line; /* from 1 */
     char *text;  /* as it was typed, without its comment */
     sl_figure figure;
@@ -45,13 +46,12 @@ typedef struct {
 } sl_limit;
 
 typedef struct {
-    sl_vector limits;  /* sl_limit */
-    char *error;       /* or NULL */
-    size_t error_line; /* or 0 if it is about the whole file */
+    sl_vector limits; /* sl_limit */
 } sl_budget;
 
-/* The text is UTF-8, or UTF-16 with a byte order mark. The budget must be freed, error or not. */
-sl_budget sl_budget_parse(const char *bytes, size_t size);
+/* Parses the text of a file, in UTF-8 or in UTF-16 with a byte order mark. The budget must be freed
+ * even if that fails. */
+bool sl_budget_parse(sl_budget *budget, const char *file, const char *bytes, size_t size);
 void sl_budget_free(sl_budget *budget);
 
 /* The measure that a figure is of, and which of its quantities. */

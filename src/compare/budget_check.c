@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "analysis/warnings.h"
-#include "base/message.h"
+#include "util/errors.h"
 
 /* If none was sampled, there are fewer than this many samples' worth, 19 times out of 20. */
 #define UNSEEN_SAMPLES 3.0
@@ -135,11 +135,11 @@ static bool has_names(const sl_budget_check *check, sl_verdict *verdict)
         if (limit->is_optional)
             continue;
         const char *nearest = sl_vocabulary_nearest(&check->known, scope, name);
-        sl_say("%s, line %zu: the %s \"%s\" is not in the recording; %s%s%sif it may be absent, "
-               "begin the line with \"optional\"",
-               check->budget_name, limit->line, sl_scope_names[scope], name,
-               nearest ? "did you mean \"" : "", nearest ? nearest : "", nearest ? "\"? Or " : "");
-        return false;
+        return SL_FAIL(
+            "%s, line %zu: the %s \"%s\" is not in the recording; %s%s%sif it may be absent, "
+            "begin the line with \"optional\"",
+            check->budget_name, limit->line, sl_scope_names[scope], name,
+            nearest ? "did you mean \"" : "", nearest ? nearest : "", nearest ? "\"? Or " : "");
     }
     return true;
 }
@@ -161,11 +161,9 @@ static const char *find_lack(const sl_process *process, const sl_limit *limit)
 static bool can_answer(const reading *read, const sl_limit *limit)
 {
     const sl_budget_check *check = read->check;
-    if (read->lack_of_objects && is_of_objects(limit)) {
-        sl_say("%s, line %zu can't be answered: %s", check->budget_name, limit->line,
-               read->lack_of_objects);
-        return false;
-    }
+    if (read->lack_of_objects && is_of_objects(limit))
+        return SL_FAIL("%s, line %zu can't be answered: %s", check->budget_name, limit->line,
+                       read->lack_of_objects);
     const char *gap = find_gap(read, limit);
     const char *file = "";
     for (size_t i = 0; !gap && i < check->profile.processes.count; i++) {
@@ -175,9 +173,9 @@ static bool can_answer(const reading *read, const sl_limit *limit)
     }
     if (!gap || check->allows_incomplete)
         return true;
-    sl_say("%s, line %zu can't be answered: %s%s%s; --allow-incomplete judges what is there",
-           check->budget_name, limit->line, file, *file ? " " : "", gap);
-    return false;
+    return SL_FAIL(
+        "%s, line %zu can't be answered: %s%s%s; --allow-incomplete judges what is there",
+        check->budget_name, limit->line, file, *file ? " " : "", gap);
 }
 
 /* A filter with a misspelt name would keep nothing, and every limit would pass. */

@@ -1,8 +1,8 @@
 #include "export/export.h"
 
 #include "analysis/warnings.h"
-#include "base/message.h"
 #include "heap_graph/heap_file.h"
+#include "util/errors.h"
 
 enum {
     SLACK_PERIODS = 5,
@@ -104,11 +104,9 @@ static bool choose_columns(sl_export *export)
     if (!export->column.measure)
         export->column.measure = default_measure(export, recorded);
     const sl_measure *chosen = export->column.measure;
-    if (!(recorded & sl_measure_bit(chosen))) {
-        sl_say("--view %s needs a recording made with %s", chosen->view,
-               sl_measure_options(chosen));
-        return false;
-    }
+    if (!(recorded & sl_measure_bit(chosen)))
+        return SL_FAIL("--view %s needs a recording made with %s", chosen->view,
+                       sl_measure_options(chosen));
     bool is_asked = options->column.measure || options->has_quantity;
     bool has_many = options->format->columns == SL_COLUMNS_MANY ||
                     (options->format->columns == SL_COLUMNS_MANY_BY_DEFAULT && !is_asked);
@@ -197,10 +195,9 @@ static bool read_recordings(sl_export *export, char *const *paths, size_t count)
         profile->timeline_parts &= ~(unsigned)SL_TIMELINE_SAMPLES;
     profile->is_part_of_whole = export->options.is_part_of_whole;
     sl_append(&profile->observers, &(sl_observer){add_recording, export});
-    if (!profile->measures) {
-        sl_say("--class picks objects, and --format %s has none", export->options.format->name);
-        return false;
-    }
+    if (!profile->measures)
+        return SL_FAIL("--class picks objects, and --format %s has none",
+                       export->options.format->name);
     if (!sl_profile_read(profile, paths, count, false) || !choose_columns(export))
         return false;
     sl_profile_finish(profile);
@@ -212,11 +209,9 @@ static bool read_recordings(sl_export *export, char *const *paths, size_t count)
 
 static bool read_graph(sl_export *export, char *const *paths, size_t count)
 {
-    if (count > 1) {
-        sl_say("--format %s is of one heap; name one recording or dump",
-               export->options.format->name);
-        return false;
-    }
+    if (count > 1)
+        return SL_FAIL("--format %s is of one heap; name one recording or dump",
+                       export->options.format->name);
     sl_heap_file file;
     size_t number = export->options.snapshot;
     bool is_read = sl_heap_file_open(&file, paths[0]) && sl_heap_file_has(&file, number) &&

@@ -1,11 +1,9 @@
 /* The gc_tracer gem's log: a row for each phase of each collection, and a tab after every cell. */
 #include <inttypes.h>
-#include <stdlib.h>
-#include <string.h>
 
 #include "analysis/gauges.h"
-#include "base/message.h"
 #include "export/export.h"
+#include "util/errors.h"
 #include "util/terminal.h"
 
 /* Linux leaves those that no recording has at 0. */
@@ -120,10 +118,9 @@ static bool add(sl_export *export, const sl_aggregation *aggregation)
     if (has_rows && fits)
         put_rows(export, &process->timeline, &gauges, columns);
     sl_gauges_free(&gauges);
-    if (!fits)
-        sl_say("%s: its runtime has other GC statistics than the first file's; export it alone",
-               process->file);
-    return fits;
+    return fits ||
+           SL_FAIL("%s: its runtime has other GC statistics than the first file's; export it alone",
+                   process->file);
 }
 
 static void write_log(const sl_export *export, FILE *out)

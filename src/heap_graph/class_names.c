@@ -1,9 +1,6 @@
 #include "heap_graph/class_names.h"
 
-#include <stdlib.h>
-#include <string.h>
-
-#include "util/alloc.h"
+#include "util/errors.h"
 #include "util/spelling.h"
 
 enum {
@@ -90,7 +87,7 @@ static size_t distance_of(const char *known, const char *typed)
     return strict < loose ? strict : loose;
 }
 
-static char *describe_unknown(const sl_string_set *set, const char *typed)
+static void say_unknown(const sl_string_set *set, const char *typed)
 {
     sl_vector candidates = SL_VECTOR_OF(candidate);
     for (uint32_t id = 1; id <= sl_string_set_count(set); id++) {
@@ -109,10 +106,11 @@ static char *describe_unknown(const sl_string_set *set, const char *typed)
         text = longer;
     }
     sl_vector_free(&candidates);
-    return text;
+    sl_say("--why %s %s", typed, text);
+    free(text);
 }
 
-const char *sl_class_names_find(const sl_class_names *names, const char *typed, char **problem)
+const char *sl_class_names_find(const sl_class_names *names, const char *typed)
 {
     for (uint32_t id = 1; id <= sl_string_set_count(&names->all); id++) {
         if (strcmp(sl_string_set_at(&names->all, id), typed) == 0)
@@ -123,8 +121,8 @@ const char *sl_class_names_find(const sl_class_names *names, const char *typed, 
     if (!found[0])
         find_in_namespaces(&names->all, typed, found);
     if (found[1])
-        *problem = sl_format("could be %s or %s; give the whole name", found[0], found[1]);
+        sl_say("--why %s could be %s or %s; give the whole name", typed, found[0], found[1]);
     else if (!found[0])
-        *problem = describe_unknown(&names->all, typed);
+        say_unknown(&names->all, typed);
     return found[1] ? NULL : found[0];
 }

@@ -17,8 +17,8 @@ void sl_class_names_free(sl_class_names *names);
 void sl_class_names_add(sl_class_names *names, const sl_graph *graph,
                         const sl_recording *recording);
 
-/* Returns the whole name of `typed`, which may lack its namespace. Or returns NULL, and sets
- * `problem` to the end of a sentence about it, which the caller frees. */
-const char *sl_class_names_find(const sl_class_names *names, const char *typed, char **problem);
+/* Returns the whole name of `typed`, which may lack its namespace. Fails if no class has that name,
+ * or two do. */
+const char *sl_class_names_find(const sl_class_names *names, const char *typed);
 
 #endif

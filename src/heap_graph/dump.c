@@ -1,11 +1,10 @@
 #include "heap_graph/dump.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 
 #include "format/format.h"
 #include "heap_graph/dump_types.h"
-#include "util/alloc.h"
+#include "util/errors.h"
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
@@ -188,22 +187,26 @@ static void warn(const dump_reader *reader, bool is_cut, bool lacks_classes)
                                 reader->builder.repeated));
 }
 
-char *sl_dump_read(sl_graph *graph, sl_input *input)
+static bool check_lines(const dump_reader *reader, const sl_input *input)
+{
+    const sl_graph *graph = reader->builder.graph;
+    if (input->error)
+        return SL_FAIL("%s: %s, after line %zu", input->path, input->error, reader->lines);
+    if (graph->nodes.count == 1 && graph->skipped_lines)
+        return SL_FAIL("%s: not a recording, and line %zu is not as ObjectSpace.dump_all writes it",
+                       input->path, reader->skipped[0]);
+    return graph->nodes.count > 1 || SL_FAIL("%s: the file has no objects", input->path);
+}
+
+bool sl_dump_read(sl_graph *graph, sl_input *input)
 {
     dump_reader reader = {sl_builder_new(graph), .references = SL_VECTOR_OF(uint64_t),
                           .on_stack = SL_VECTOR_OF(uint64_t), .files = sl_string_set_new(),
                           .sites = SL_TABLE_OF(site_entry, site_key)};
     reader.types = sl_dump_types_new(&reader.builder);
     bool is_cut = read_lines(&reader, input) || input->is_cut;
-    char *error = NULL;
-    if (input->error) {
-        error = sl_format("%s, after line %zu", input->error, reader.lines);
-    } else if (graph->nodes.count == 1 && graph->skipped_lines) {
-        error = sl_format("not a recording, and line %zu is not as ObjectSpace.dump_all writes it",
-                          reader.skipped[0]);
-    } else if (graph->nodes.count == 1) {
-        error = sl_format("the file has no objects");
-    } else {
+    bool is_read = check_lines(&reader, input);
+    if (is_read) {
         sl_builder_link(&reader.builder);
         warn(&reader, is_cut, sl_dump_types_finish(&reader.types));
     }
@@ -213,5 +216,5 @@ char *sl_dump_read(sl_graph *graph, sl_input *input)
     sl_string_set_free(&reader.files);
     sl_vector_free(&reader.references);
     sl_builder_free(&reader.builder);
-    return error;
+    return is_read;
 }

@@ -5,7 +5,7 @@
 #include "heap_graph/graph.h"
 #include "heap_graph/input.h"
 
-/* Fills a new graph. Returns NULL, or why it is no dump, which the caller frees. */
-char *sl_dump_read(sl_graph *graph, sl_input *input);
+/* Fills a new graph. Fails if the input is no dump. */
+bool sl_dump_read(sl_graph *graph, sl_input *input);
 
 #endif

@@ -1,70 +1,57 @@
 #include "heap_graph/heap_file.h"
 
-#include <stdlib.h>
-#include <string.h>
-
-#include "base/message.h"
 #include "format/format.h"
 #include "heap_graph/dump.h"
 #include "reader/input_set.h"
-#include "util/alloc.h"
-#include "util/progress.h"
+#include "util/errors.h"
 
-/* Takes the error over. */
-static bool is_fine(const sl_heap_file *file, char *error)
-{
-    if (!error)
-        return true;
-    sl_progress_clear();
-    sl_say("%s: %s", file->path, error);
-    free(error);
-    return false;
-}
-
-static char *explain_no_snapshot(const sl_recording *recording)
+static bool explain_no_snapshot(const char *path, const sl_recording *recording)
 {
     if (recording->ending == SL_ENDING_COMPLETE || recording->ending == SL_ENDING_ROTATED)
-        return sl_format("it has no snapshot; record with --snapshot, or call Slotlight.snapshot");
+        return SL_FAIL("%s: it has no snapshot; record with --snapshot, or call Slotlight.snapshot",
+                       path);
     if (recording->ending == SL_ENDING_CUT || recording->ending == SL_ENDING_DAMAGED)
-        return sl_format("it is %s after byte %zu, and has no whole snapshot before that",
-                         recording->ending == SL_ENDING_CUT ? "cut off" : "damaged",
-                         recording->good_size);
-    return sl_format("it has no snapshot, and %s",
-                     recording->ending == SL_ENDING_RUNNING
-                         ? "is still being recorded; --snapshot takes one at exit"
-                         : "ended before --snapshot could take one");
+        return SL_FAIL("%s: it is %s after byte %zu, and has no whole snapshot before that", path,
+                       recording->ending == SL_ENDING_CUT ? "cut off" : "damaged",
+                       recording->good_size);
+    return SL_FAIL("%s: it has no snapshot, and %s", path,
+                   recording->ending == SL_ENDING_RUNNING
+                       ? "is still being recorded; --snapshot takes one at exit"
+                       : "ended before --snapshot could take one");
 }
 
 /* A snapshot is soon in an earlier piece than the one whose name was given for it. */
-static char *join_earlier_pieces(sl_heap_file *file)
+static bool join_earlier_pieces(sl_heap_file *file)
 {
     sl_vector paths = SL_VECTOR_OF(char *);
     sl_input_set_find_pieces(file->path, &paths);
-    char *error = NULL;
+    bool is_open = true;
     if (paths.count > 0) {
-        sl_need(sl_vector_push(&paths, &(char *){sl_format("%s", file->path)}));
-        sl_input_set shelf = sl_input_set_new(paths.items, paths.count);
+        sl_append_text(&paths, sl_format("%s", file->path));
+        sl_input_set pieces = sl_input_set_new(paths.items, paths.count);
         const char *last = NULL;
         sl_recording_free(&file->recording);
-        error = sl_input_set_open_next(&shelf, &file->recording, &last);
-        sl_input_set_free(&shelf);
+        is_open = sl_input_set_open_next(&pieces, &file->recording, &last);
+        sl_input_set_free(&pieces);
     }
     sl_free_texts(&paths);
-    return error;
+    return is_open;
 }
 
-static char *open_recording(sl_heap_file *file)
+static bool open_recording(sl_heap_file *file)
 {
     sl_input *input = &file->input;
     while (sl_input_read(input))
         continue;
     if (input->error)
-        return sl_format("%s", input->error);
-    char *error = sl_recording_parse(&file->recording, input->bytes, input->is_being_written);
+        return SL_FAIL("%s: %s", file->path, input->error);
+    sl_vector bytes = input->bytes;
     input->bytes = SL_VECTOR_OF(char);
-    error = error ? error : join_earlier_pieces(file);
+    if (!sl_recording_parse(&file->recording, file->path, bytes, input->is_being_written) ||
+        !join_earlier_pieces(file))
+        return false;
     file->marks = sl_snapshots_list(&file->recording);
-    return error || file->marks.count ? error : explain_no_snapshot(&file->recording);
+    return file->marks.count > 0 || explain_no_snapshot(file->path, &file->recording);
 }
 
 bool sl_heap_file_open(sl_heap_file *file, const char *path)
@@ -72,19 +59,17 @@ bool sl_heap_file_open(sl_heap_file *file, const char *path)
     *file = (sl_heap_file){.path = path, .input = sl_input_open(path)};
     const sl_vector *start = &file->input.bytes;
     if (!sl_input_read(&file->input))
-        return is_fine(
-            file, sl_format("%s", file->input.error ? file->input.error : "the file is empty"));
+        return SL_FAIL("%s: %s", path, file->input.error ? file->input.error : "the file is empty");
     file->is_dump =
-        !memmem(start->items, start->count < SL_MAGIC_SIZE ? start->count : SL_MAGIC_SIZE, "SLOT",
-                strlen("SLOT"));
-    return file->is_dump || is_fine(file, open_recording(file));
+        !memmem(start->items, sl_lesser_of(start->count, SL_MAGIC_SIZE), "SLOT", strlen("SLOT"));
+    return file->is_dump || open_recording(file);
 }
 
 bool sl_heap_file_has(const sl_heap_file *file, size_t number)
 {
     size_t count = sl_heap_file_count(file);
     return number <= count ||
-           is_fine(file, sl_format("there is no snapshot %zu; it has %zu", number, count));
+           SL_FAIL("%s: there is no snapshot %zu; it has %zu", file->path, number, count);
 }
 
 static void pass_warnings_on(const sl_recording *recording, sl_graph *graph)
@@ -103,10 +88,10 @@ static void pass_warnings_on(const sl_recording *recording, sl_graph *graph)
 bool sl_heap_file_read(sl_heap_file *file, size_t number, sl_grouping style, sl_graph *graph)
 {
     if (file->is_dump)
-        return is_fine(file, sl_dump_read(graph, &file->input));
+        return sl_dump_read(graph, &file->input);
     pass_warnings_on(&file->recording, graph);
     return sl_snapshot_read(graph, &file->recording, sl_heap_file_mark(file, number), style) ||
-           is_fine(file, sl_format("snapshot %zu is damaged", number));
+           SL_FAIL("%s: snapshot %zu is damaged", file->path, number);
 }
 
 void sl_heap_file_close(sl_heap_file *file)

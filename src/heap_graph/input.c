@@ -67,7 +67,7 @@ static void close_stream(sl_input *input)
 
 sl_input sl_input_open(const char *path)
 {
-    sl_input input = {SL_VECTOR_OF(char), .fd = open(path, O_RDONLY | O_CLOEXEC)};
+    sl_input input = {SL_VECTOR_OF(char), path, .fd = open(path, O_RDONLY | O_CLOEXEC)};
     if (input.fd < 0) {
         input.error = strerror(errno);
         return input;

@@ -8,8 +8,9 @@
 #include "base/vector.h"
 
 typedef struct {
-    sl_vector bytes;   /* char: those read, less what the caller has taken off */
-    const char *error; /* or NULL */
+    sl_vector bytes; /* char: those read, less what the caller has taken off */
+    const char *path;
+    const char *error; /* why the reading stopped early, or NULL */
     bool is_cut;       /* it is gzip, and ended too soon */
     bool is_being_written;
     int fd;

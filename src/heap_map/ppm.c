@@ -2,12 +2,9 @@
 
 #include <ctype.h>
 #include <errno.h>
-#include <string.h>
 #include <sys/stat.h>
 
-#include "util/alloc.h"
-
-#define NOT_PPM "it is not a whole binary PPM picture"
+#include "util/errors.h"
 
 enum {
     SIDE_MAX = 1 << 24,
@@ -39,18 +36,16 @@ static bool read_picture(FILE *in, uint64_t file_size, sl_image *image)
     return fread(image->pixels, size, 1, in) == 1;
 }
 
-const char *sl_ppm_read(const char *path, sl_image *image)
+bool sl_ppm_read(const char *path, sl_image *image)
 {
     *image = (sl_image){0};
     struct stat status;
-    if (stat(path, &status) != 0)
-        return strerror(errno);
-    if (!S_ISREG(status.st_mode))
-        return NOT_PPM;
-    FILE *in = fopen(path, "re");
-    if (!in)
-        return strerror(errno);
-    bool is_read = read_picture(in, (uint64_t)status.st_size, image);
-    fclose(in);
-    return is_read ? NULL : NOT_PPM;
+    bool exists = stat(path, &status) == 0;
+    FILE *in = exists && S_ISREG(status.st_mode) ? fopen(path, "re") : NULL;
+    if (!exists || (!in && S_ISREG(status.st_mode)))
+        return SL_FAIL("%s is left out: %s", path, strerror(errno));
+    bool is_read = in && read_picture(in, (uint64_t)status.st_size, image);
+    if (in)
+        fclose(in);
+    return is_read || SL_FAIL("%s is left out: it is not a whole binary PPM picture", path);
 }

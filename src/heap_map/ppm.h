@@ -4,7 +4,7 @@
 
 #include "heap_map/image.h"
 
-/* Returns NULL, or why the file can't be read. Either way the caller frees `image->pixels`. */
-const char *sl_ppm_read(const char *path, sl_image *image);
+/* Reads a picture. The caller frees `image->pixels`, even if that fails. */
+bool sl_ppm_read(const char *path, sl_image *image);
 
 #endif

@@ -1,9 +1,6 @@
 #include "push/http.h"
 
-#include <stdlib.h>
-#include <string.h>
-
-#include "util/alloc.h"
+#include "util/errors.h"
 
 #if SL_HAVE_CURL
 
@@ -42,19 +39,13 @@ static bool are_credentials_usable(void)
     static const char *const names[] = {USER, PASSWORD, TOKEN, TENANT};
     for (size_t i = 0; i < SL_COUNT_OF(names); i++) {
         for (const char *at = variable(names[i]); at && *at; at++) {
-            if ((unsigned char)*at < ' ' || *at == 0x7f) {
-                sl_say("%s holds a line break or another control character", names[i]);
-                return false;
-            }
+            if ((unsigned char)*at < ' ' || *at == 0x7f)
+                return SL_FAIL("%s holds a line break or another control character", names[i]);
         }
     }
     if (!variable(USER) != !variable(PASSWORD))
-        sl_say("set both " USER " and " PASSWORD ", or neither");
-    else if (variable(USER) && variable(TOKEN))
-        sl_say("set " TOKEN " or " USER ", not both");
-    else
-        return true;
-    return false;
+        return SL_FAIL("set both " USER " and " PASSWORD ", or neither");
+    return !(variable(USER) && variable(TOKEN)) || SL_FAIL("set " TOKEN " or " USER ", not both");
 }
 
 static char *part_of(CURLU *url, CURLUPart part)
@@ -75,14 +66,15 @@ static bool has_part(CURLU *url, CURLUPart part, const char *expected)
 }
 
 /* A bad URL is not quoted, since it may hold a password. */
-static const char *find_flaw(CURLU *url, const char *text)
+static bool check_url(CURLU *url, const char *text)
 {
     if (curl_url_set(url, CURLUPART_URL, text, 0) != CURLUE_OK ||
         !(has_part(url, CURLUPART_SCHEME, "http") || has_part(url, CURLUPART_SCHEME, "https")))
-        return "--url must be a URL that starts with http:// or https://";
+        return SL_FAIL("--url must be a URL that starts with http:// or https://");
     if (!has_part(url, CURLUPART_USER, "") || !has_part(url, CURLUPART_PASSWORD, ""))
-        return "--url can't hold credentials, which ps would show; set " USER " and " PASSWORD;
-    return strpbrk(text, "?#") ? "--url is the server's address, with no ? or #" : NULL;
+        return SL_FAIL("--url can't hold credentials, which ps would show; set " USER
+                       " and " PASSWORD);
+    return !strpbrk(text, "?#") || SL_FAIL("--url is the server's address, with no ? or #");
 }
 
 static void warn_of_plain_text(CURLU *url)
@@ -97,16 +89,14 @@ static void warn_of_plain_text(CURLU *url)
 static char *locate(const char *text, const char *path)
 {
     CURLU *url = sl_need(curl_url());
-    const char *flaw = find_flaw(url, text);
+    bool is_fine = check_url(url, text);
     char *base = part_of(url, CURLUPART_URL);
     size_t size = strlen(base);
     while (size > 0 && base[size - 1] == '/')
         base[--size] = '\0';
     bool has_path = size > strlen(path) && strcmp(base + size - strlen(path), path) == 0;
-    char *whole = flaw ? NULL : sl_format("%s%s", base, has_path ? "" : path);
-    if (flaw)
-        sl_say("%s", flaw);
-    else
+    char *whole = is_fine ? sl_format("%s%s", base, has_path ? "" : path) : NULL;
+    if (is_fine)
         warn_of_plain_text(url);
     free(base);
     curl_url_cleanup(url);

@@ -4,17 +4,14 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/message.h"
 #include "base/os.h"
 #include "files/file_name.h"
 #include "push/digest.h"
 #include "reader/recording.h"
-#include "util/alloc.h"
+#include "util/errors.h"
 
 /* ---- Names ---- */
 
@@ -67,10 +64,8 @@ bool sl_outboxes_add(sl_vector *outboxes, const char *path, bool follows_names)
     const char *slash = strrchr(path, '/');
     const char *name = slash ? slash + 1 : path;
     struct stat status = {0};
-    if (stat(path, &status) != 0 && !(errno == ENOENT && follows_names && is_slot_name(name))) {
-        sl_say("%s: %s", path, strerror(errno));
-        return false;
-    }
+    if (stat(path, &status) != 0 && !(errno == ENOENT && follows_names && is_slot_name(name)))
+        return SL_FAIL("%s: %s", path, strerror(errno));
     bool is_folder = S_ISDIR(status.st_mode);
     sl_outbox *outbox =
         find_or_add(outboxes, is_folder && *name ? sl_format("%s/", path)
@@ -151,23 +146,24 @@ static void inspect(sl_outbox_file *file)
     close(fd);
 }
 
-/* NULL for a file that has just gone, or has only just begun. */
-static char *explain(const sl_outbox *outbox, sl_outbox_file *file)
+/* A file that has just gone, or has only just begun, passes. */
+static bool check_unidentified(const sl_outbox *outbox, sl_outbox_file *file)
 {
     struct stat status;
     if (stat(file->path, &status) != 0)
-        return errno == ENOENT ? NULL : sl_format("%s", strerror(errno));
+        return errno == ENOENT || SL_FAIL("%s: %s", file->path, strerror(errno));
     if (!S_ISREG(status.st_mode))
-        return sl_format("not a regular file");
+        return SL_FAIL("%s: not a regular file", file->path);
     inspect(file);
     if (file->is_locked || (status.st_size == 0 && outbox->follows_names))
-        return NULL;
+        return true;
     sl_recording recording;
-    char *error = sl_recording_open(&recording, file->path);
-    if (!error && !recording.pid)
-        error = sl_format("the recording ends before it says which process it is of");
+    bool is_fine =
+        sl_recording_open(&recording, file->path) &&
+        (recording.pid ||
+         SL_FAIL("%s: the recording ends before it says which process it is of", file->path));
     sl_recording_free(&recording);
-    return error;
+    return is_fine;
 }
 
 static bool is_new(sl_string_set *set, const char *text)
@@ -178,9 +174,11 @@ static bool is_new(sl_string_set *set, const char *text)
 
 static void complain(sl_outbox *outbox, sl_outbox_file *file, sl_string_set *earlier)
 {
-    char *error = explain(outbox, file);
+    sl_errors_hold();
+    check_unidentified(outbox, file);
+    char *error = sl_errors_release();
     if (error && is_new(&outbox->complaints, file->path) && is_new(earlier, file->path))
-        sl_say("%s: %s", file->path, error);
+        sl_say("%s", error);
     free(error);
 }
 
@@ -210,10 +208,8 @@ static void add_file(sl_outbox *outbox, sl_outbox_file file)
 static bool list(sl_outbox *outbox, sl_string_set *earlier_complaints)
 {
     DIR *folder = opendir(outbox->real_folder);
-    if (!folder) {
-        sl_say("%s: %s", outbox->real_folder, strerror(errno));
-        return false;
-    }
+    if (!folder)
+        return SL_FAIL("%s: %s", outbox->real_folder, strerror(errno));
     for (const struct dirent *entry = NULL; (entry = readdir(folder));) {
         bool wanted = is_wanted(outbox, entry->d_name);
         if (!wanted && !is_slot_name(entry->d_name))

@@ -6,7 +6,7 @@
 #include "push/delivery.h"
 #include "push/pyroscope.h"
 #include "push/reconcile.h"
-#include "util/alloc.h"
+#include "util/errors.h"
 
 enum {
     NS_BETWEEN_ROUNDS = 1000000000,
@@ -185,10 +185,8 @@ static bool sum_up(const pusher *push)
                     outcomes[SL_DELIVERY_MOVED] + outcomes[SL_DELIVERY_REFUSED] +
                     outcomes[SL_DELIVERY_LIMITED] + outcomes[SL_DELIVERY_POSTPONED];
     bool is_watching = push->options->is_watching;
-    if (!is_watching && all_sent + unsent + outcomes[SL_DELIVERY_UNFINISHED] == 0) {
-        sl_say("there is no recording to send; in a folder, their names end in .slot");
-        return false;
-    }
+    if (!is_watching && all_sent + unsent + outcomes[SL_DELIVERY_UNFINISHED] == 0)
+        return SL_FAIL("there is no recording to send; in a folder, their names end in .slot");
     size_t before = all_sent > push->sent && !is_watching ? all_sent - push->sent : 0;
     bool needs_saying = last->untried + outcomes[SL_DELIVERY_MOVED] > 0;
     if (needs_saying || (!push->options->is_quiet && (before > 0 || is_watching)))

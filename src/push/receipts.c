@@ -13,13 +13,10 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <libgen.h>
-#include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
-#include "base/message.h"
 #include "base/os.h"
-#include "util/alloc.h"
+#include "util/errors.h"
 
 #define HEADING "slotlight push 1\n"
 #define ACCEPTED "accepted\n"
@@ -41,9 +38,8 @@ typedef struct {
 
 static bool fail(const char *verb, const char *path)
 {
-    sl_say("cannot %s %s, which says what was sent: %s; --state DIR keeps it elsewhere", verb, path,
-           strerror(errno));
-    return false;
+    return SL_FAIL("cannot %s %s, which says what was sent: %s; --state DIR keeps it elsewhere",
+                   verb, path, strerror(errno));
 }
 
 static void remember(sl_receipts *receipts, sl_receipt receipt)
@@ -101,10 +97,9 @@ static bool read_lines(sl_receipts *receipts, FILE *in)
     free(line);
     if (ferror(in))
         return fail("read", receipts->path);
-    if (!is_sound)
-        sl_say("%s:%zu: this record of what was sent is damaged; delete it to send all again",
-               receipts->path, number);
-    return is_sound;
+    return is_sound ||
+           SL_FAIL("%s:%zu: this record of what was sent is damaged; delete it to send all again",
+                   receipts->path, number);
 }
 
 static bool load(sl_receipts *receipts)

@@ -1,13 +1,10 @@
 #include "push/tags.h"
 
 #include <ctype.h>
-#include <stdlib.h>
-#include <string.h>
 
 #include "base/characters.h"
-#include "base/message.h"
 #include "export/label_pairs.h"
-#include "util/alloc.h"
+#include "util/errors.h"
 #include "util/unicode.h"
 
 enum {
@@ -31,27 +28,24 @@ static bool is_value(const char *value)
     return is_unicode && *value && strlen(value) <= SL_LABEL_VALUE_MAX;
 }
 
-static const char *find_flaw(const sl_tags *tags, const char *key, const char *value)
+static bool refuse(const char *key, const char *reason)
 {
-    if (!is_key(key))
-        return "needs a name of letters, digits and underscores, with no digit first";
-    if (strncmp(key, "__", 2) == 0 || strcmp(key, "pid") == 0 || strcmp(key, "estimated") == 0 ||
-        strcmp(key, "incomplete") == 0)
-        return "has a name that Pyroscope or Slotlight uses itself";
-    if (!is_value(value))
-        return "needs a value of 1 to 2048 bytes of UTF-8";
-    if (sl_tags_find(tags, key))
-        return "is given twice";
-    return tags->count == SL_TAGS_MAX ? "is one too many; there can be 14" : NULL;
+    return SL_FAIL("the tag \"%.*s\" %s", SL_AT_MOST(100, key), reason);
 }
 
 bool sl_tags_add(sl_tags *tags, const char *key, const char *value)
 {
-    const char *flaw = find_flaw(tags, key, value);
-    if (flaw) {
-        sl_say("the tag \"%.*s\" %s", SL_AT_MOST(100, key), flaw);
-        return false;
-    }
+    if (!is_key(key))
+        return refuse(key, "needs a name of letters, digits and underscores, with no digit first");
+    if (strncmp(key, "__", 2) == 0 || strcmp(key, "pid") == 0 || strcmp(key, "estimated") == 0 ||
+        strcmp(key, "incomplete") == 0)
+        return refuse(key, "has a name that Pyroscope or Slotlight uses itself");
+    if (!is_value(value))
+        return refuse(key, "needs a value of 1 to 2048 bytes of UTF-8");
+    if (sl_tags_find(tags, key))
+        return refuse(key, "is given twice");
+    if (tags->count == SL_TAGS_MAX)
+        return refuse(key, "is one too many; there can be 14");
     tags->keys[tags->count] = sl_format("%s", key);
     tags->values[tags->count++] = value;
     return true;
@@ -60,10 +54,8 @@ bool sl_tags_add(sl_tags *tags, const char *key, const char *value)
 bool sl_tags_add_pair(sl_tags *tags, const char *pair)
 {
     const char *equals = strchr(pair, '=');
-    if (!equals) {
-        sl_say("--tag must be KEY=VALUE, not \"%s\"", pair);
-        return false;
-    }
+    if (!equals)
+        return SL_FAIL("--tag must be KEY=VALUE, not \"%s\"", pair);
     char *key = sl_format("%.*s", (int)(equals - pair), pair);
     bool is_added = sl_tags_add(tags, key, equals + 1);
     free(key);

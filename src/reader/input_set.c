@@ -1,14 +1,12 @@
 #include "reader/input_set.h"
 
 #include <limits.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "files/file_name.h"
 #include "reader/fields.h"
-#include "util/containers.h"
+#include "util/errors.h"
 
 static sl_identity peek(const char *path)
 {
@@ -121,7 +119,7 @@ static bool is_gone(const sl_input_set *inputs)
            access(file->path, F_OK) != 0;
 }
 
-char *sl_input_set_open_next(sl_input_set *inputs, sl_recording *recording, const char **path)
+bool sl_input_set_open_next(sl_input_set *inputs, sl_recording *recording, const char **path)
 {
     while (is_gone(inputs))
         inputs->next++;
@@ -141,9 +139,9 @@ char *sl_input_set_open_next(sl_input_set *inputs, sl_recording *recording, cons
     }
     *path = last->path;
     if (!error)
-        return sl_recording_parse(recording, bytes, is_being_written);
+        return sl_recording_parse(recording, *path, bytes, is_being_written);
     *recording = (sl_recording){.bytes = bytes};
-    return sl_format("%s", strerror(error));
+    return SL_FAIL("%s: %s", *path, strerror(error));
 }
 
 bool sl_input_set_find_piece(char name[PATH_MAX], const char *path, sl_identity wanted)
@@ -186,7 +184,9 @@ uint64_t sl_input_set_end_ns(const sl_input_set *inputs, const sl_vector *identi
     for (sl_input_set ahead = *inputs; sl_input_set_has_more(&ahead) && end_ns <= enough_ns;) {
         sl_recording recording;
         const char *path = NULL;
-        free(sl_input_set_open_next(&ahead, &recording, &path));
+        sl_errors_hold();
+        sl_input_set_open_next(&ahead, &recording, &path);
+        free(sl_errors_release());
         uint64_t offset_ns = sl_run_offset_ns(identities, &recording);
         end_ns = sl_greater_of(end_ns,
                                offset_ns + sl_lesser_of(recording.wall_ns, UINT64_MAX - offset_ns));

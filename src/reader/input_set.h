@@ -27,9 +27,9 @@ static inline bool sl_input_set_has_more(const sl_input_set *inputs)
     return inputs->next < inputs->files.count;
 }
 
-/* Opens the next recording. Returns NULL, or why it can't be read, which the caller frees. `*path`
- * becomes that of the last file that was read. */
-char *sl_input_set_open_next(sl_input_set *inputs, sl_recording *recording, const char **path);
+/* Opens the next recording, which must be freed even if that fails. `*path` becomes that of the
+ * last file that was read. */
+bool sl_input_set_open_next(sl_input_set *inputs, sl_recording *recording, const char **path);
 
 /* Looks for one piece beside the recording at `path`. Returns false if it is not there. */
 bool sl_input_set_find_piece(char name[PATH_MAX], const char *path, sl_identity wanted);

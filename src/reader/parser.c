@@ -2,8 +2,6 @@
  * ended. */
 #include <errno.h>
 #include <fcntl.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -16,7 +14,7 @@
 #include "reader/samples.h"
 #include "reader/shrinkage.h"
 #include "reader/weights.h"
-#include "util/containers.h"
+#include "util/errors.h"
 
 enum {
     READ_SIZE = 1 << 20,
@@ -30,27 +28,35 @@ static bool starts_like_a_recording(const sl_vector *bytes)
     return size == 0 || memcmp(bytes->items, SL_FORMAT_MAGIC, size) == 0;
 }
 
-static char *check_header(const sl_vector *bytes)
+/* A header that is cut off before its version may be of ours. */
+static uint64_t version_of(const sl_vector *bytes)
 {
-    const uint8_t *header = bytes->items;
-    if (bytes->count == 0)
-        return sl_format("the file is empty");
-    if (!starts_like_a_recording(bytes)) {
-        if (bytes->count > 2 && memcmp(header, "\x1f\x8b", 2) == 0)
-            return sl_format("the file is compressed; unpack it with gunzip first");
-        if (memmem(header, bytes->count < SL_MAGIC_SIZE ? bytes->count : SL_MAGIC_SIZE, "SLOT", 4))
-            return sl_format(
-                "the recording was changed by being copied as text; copy it as binary");
-        return sl_format("not a Slotlight recording");
-    }
     if (bytes->count < SL_RUN_OFFSET)
-        return NULL;
-    uint64_t version = sl_fixed_get(header + SL_VERSION_OFFSET, sizeof(uint32_t));
-    if (version <= SL_FORMAT_VERSION)
-        return version ? NULL : sl_format("not a Slotlight recording");
-    return sl_format("recorded in format version %u by a newer Slotlight, and this one reads up to "
-                     "version %d; upgrade it",
-                     (unsigned)version, SL_FORMAT_VERSION);
+        return SL_FORMAT_VERSION;
+    return sl_fixed_get(sl_vector_at(bytes, SL_VERSION_OFFSET), sizeof(uint32_t));
+}
+
+static bool has_known_header(const sl_vector *bytes)
+{
+    return bytes->count > 0 && starts_like_a_recording(bytes) &&
+           version_of(bytes) - 1 < SL_FORMAT_VERSION;
+}
+
+static bool refuse_header(const char *path, const sl_vector *bytes)
+{
+    if (bytes->count == 0)
+        return SL_FAIL("%s: the file is empty", path);
+    bool has_magic = starts_like_a_recording(bytes);
+    if (has_magic && version_of(bytes) > SL_FORMAT_VERSION)
+        return SL_FAIL("%s: recorded in format version %u by a newer Slotlight, and this one reads "
+                       "up to version %d; upgrade it",
+                       path, (unsigned)version_of(bytes), SL_FORMAT_VERSION);
+    if (bytes->count > 2 && memcmp(bytes->items, "\x1f\x8b", 2) == 0)
+        return SL_FAIL("%s: the file is compressed; unpack it with gunzip first", path);
+    if (!has_magic && memmem(bytes->items, sl_lesser_of(bytes->count, SL_MAGIC_SIZE), "SLOT", 4))
+        return SL_FAIL("%s: the recording was changed by being copied as text; copy it as binary",
+                       path);
+    return SL_FAIL("%s: not a Slotlight recording", path);
 }
 
 static bool are_all_zero(const uint8_t *at, const uint8_t *end)
@@ -110,13 +116,12 @@ static void read_records(sl_recording *recording, sl_event_reader *events)
         recording->ending = SL_ENDING_DAMAGED;
 }
 
-char *sl_recording_parse(sl_recording *recording, sl_vector bytes, bool is_being_written)
+static void parse(sl_recording *recording, sl_vector bytes, bool is_being_written)
 {
     *recording = sl_recording_new(bytes);
     recording->shrinkage = sl_shrinkage_new();
-    char *error = check_header(&bytes);
-    if (error || bytes.count < SL_HEADER_SIZE)
-        return error;
+    if (!has_known_header(&bytes) || bytes.count < SL_HEADER_SIZE)
+        return;
     recording->run = sl_fixed_get(sl_vector_at(&bytes, SL_RUN_OFFSET), sizeof recording->run);
 
     sl_event_reader events = sl_event_reader_new();
@@ -139,7 +144,13 @@ char *sl_recording_parse(sl_recording *recording, sl_vector bytes, bool is_being
     sl_shrinkage_note(&recording->shrinkage, event);
     sl_shrinkage_finish(&recording->shrinkage);
     sl_weights_compute(recording);
-    return NULL;
+}
+
+bool sl_recording_parse(sl_recording *recording, const char *path, sl_vector bytes,
+                        bool is_being_written)
+{
+    parse(recording, bytes, is_being_written);
+    return has_known_header(&bytes) || refuse_header(path, &bytes);
 }
 
 /* Not mapped, because a writer trims its file. A foreign file is not read beyond its start. */
@@ -166,15 +177,15 @@ int sl_recording_read_file(const char *path, sl_vector *bytes, bool *is_being_wr
     return error;
 }
 
-char *sl_recording_open(sl_recording *recording, const char *path)
+bool sl_recording_open(sl_recording *recording, const char *path)
 {
     sl_vector bytes = SL_VECTOR_OF(uint8_t);
     bool is_being_written = false;
     int error = sl_recording_read_file(path, &bytes, &is_being_written);
     if (!error)
-        return sl_recording_parse(recording, bytes, is_being_written);
+        return sl_recording_parse(recording, path, bytes, is_being_written);
     *recording = (sl_recording){.bytes = bytes};
-    return sl_format("%s", strerror(error));
+    return SL_FAIL("%s: %s", path, strerror(error));
 }
 
 void sl_recording_peek_bytes(sl_recording *recording, const void *bytes, size_t size)
@@ -183,7 +194,7 @@ void sl_recording_peek_bytes(sl_recording *recording, const void *bytes, size_t 
     size = size < PEEK_SIZE ? size : PEEK_SIZE;
     if (size)
         memcpy(sl_need(sl_vector_extend(&start, size)), bytes, size);
-    free(sl_recording_parse(recording, start, false));
+    parse(recording, start, false);
 }
 
 void sl_recording_peek(sl_recording *recording, const char *path)

@@ -249,9 +249,8 @@ typedef struct {
     sl_shrinkage shrinkage;
 } sl_recording;
 
-/* Opens a file. Returns NULL, or why it can't be read, which the caller frees. Either way the
- * recording must be freed. */
-char *sl_recording_open(sl_recording *recording, const char *path);
+/* Reads and checks a file. The recording must be freed even if that fails. */
+bool sl_recording_open(sl_recording *recording, const char *path);
 
 /* Reads only which process a regular file is of, and gives a pid of 0 for any other file. */
 void sl_recording_peek(sl_recording *recording, const char *path);
@@ -259,11 +258,12 @@ void sl_recording_peek(sl_recording *recording, const char *path);
 /* Reads only which process the first bytes of a file are of. */
 void sl_recording_peek_bytes(sl_recording *recording, const void *bytes, size_t size);
 
-/* Adds a file's bytes to a vector. Returns 0 or an errno. */
+/* Reads a file's bytes unchecked, and says nothing. Returns 0 or an errno. */
 int sl_recording_read_file(const char *path, sl_vector *bytes, bool *is_being_written);
 
-/* Opens bytes in memory, which it takes over. Returns NULL, or why they can't be read. */
-char *sl_recording_parse(sl_recording *recording, sl_vector bytes, bool is_being_written);
+/* Opens the bytes of the file at `path`, which are in memory, and takes them over. */
+bool sl_recording_parse(sl_recording *recording, const char *path, sl_vector bytes,
+                        bool is_being_written);
 
 /* Returns an empty recording of these bytes, which it takes over. */
 sl_recording sl_recording_new(sl_vector bytes);

@@ -1,10 +1,6 @@
 #include "report/graph_report.h"
 
-#include <stdlib.h>
-#include <string.h>
-
-#include "base/message.h"
-#include "util/alloc.h"
+#include "util/errors.h"
 #include "util/progress.h"
 
 enum {
@@ -20,17 +16,17 @@ static bool find_class(sl_graph_report *report)
     if (!typed)
         return true;
     sl_class_names_add(&report->known, &report->graph, &report->file.recording);
-    char *problem = NULL;
-    report->query.class_name = sl_class_names_find(&report->known, typed, &problem);
-    if (!problem)
-        return true;
     sl_progress_clear();
-    const sl_vector *warnings = &report->graph.warnings;
-    bool lacks_objects = report->file.is_dump && warnings->count > 0;
-    sl_say("--why %s %s%s%s", typed, problem, lacks_objects ? "; " : "",
-           lacks_objects ? *(char **)sl_vector_at(warnings, 0) : "");
-    free(problem);
-    return false;
+    sl_errors_hold();
+    report->query.class_name = sl_class_names_find(&report->known, typed);
+    /* A dump that lacks objects may lack the class for that reason, so the one line says both. */
+    if (!report->query.class_name && report->file.is_dump && report->graph.warnings.count > 0)
+        sl_say("%s", *(char **)sl_vector_at(&report->graph.warnings, 0));
+    char *said = sl_errors_release();
+    if (said)
+        sl_say("%s", said);
+    free(said);
+    return report->query.class_name;
 }
 
 static void add_totals(sl_graph_report *report)
@@ -97,15 +93,13 @@ static bool settle_earlier_number(sl_graph_report *report, const sl_heap_file *e
     size_t count = sl_heap_file_count(earlier);
     if (!query->earlier_number)
         query->earlier_number = is_same && count >= query->number ? 1 : count;
-    if (earlier->is_dump != report->file.is_dump) {
-        sl_say("a dump's paths lack the names that a snapshot's have, so compare two of one kind");
-        return false;
-    }
-    if (is_same && query->earlier_number >= query->number) {
-        sl_say("%s: --since needs a snapshot before number %zu; take one with Slotlight.snapshot",
-               query->path, query->number);
-        return false;
-    }
+    if (earlier->is_dump != report->file.is_dump)
+        return SL_FAIL(
+            "a dump's paths lack the names that a snapshot's have, so compare two of one kind");
+    if (is_same && query->earlier_number >= query->number)
+        return SL_FAIL(
+            "%s: --since needs a snapshot before number %zu; take one with Slotlight.snapshot",
+            query->path, query->number);
     return sl_heap_file_has(earlier, query->earlier_number);
 }
 
@@ -114,11 +108,11 @@ static void add_earlier_class(sl_graph_report *report, sl_graph_report *earlier,
                               const sl_heap_file *file)
 {
     sl_class_names_add(&report->known, &earlier->graph, &file->recording);
-    char *problem = NULL;
-    const char *whole = sl_class_names_find(&report->known, report->query.class_name, &problem);
+    sl_errors_hold();
+    const char *whole = sl_class_names_find(&report->known, report->query.class_name);
     if (whole)
         earlier->query.class_name = whole;
-    free(problem);
+    free(sl_errors_release());
 }
 
 /* One graph at a time is in memory. */
@@ -173,10 +167,8 @@ static bool answer(sl_graph_report *report)
         sl_heap_file_close(&earlier);
         return is_fine;
     }
-    if (query->earlier_number && report->file.is_dump) {
-        sl_say("%s: a dump is one heap, so give --since an earlier dump", query->path);
-        return false;
-    }
+    if (query->earlier_number && report->file.is_dump)
+        return SL_FAIL("%s: a dump is one heap, so give --since an earlier dump", query->path);
     if (query->earlier_number)
         return compare(report, &report->file);
     if (!analyse(report, &report->file, query->number) || !find_class(report))

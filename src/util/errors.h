@@ -12,11 +12,14 @@
 /* Says a line, and is false, as in `return is_open || SL_FAIL("cannot open %s", path);`. */
 #define SL_FAIL(...) (sl_progress_clear(), sl_say(__VA_ARGS__), false)
 
+/* Keeps the lines that are said from now on off stderr, for a caller that can do without what
+ * fails. Holds do not nest. */
+void sl_errors_hold(void);
+
+/* Ends a hold. Returns what was said, which the caller frees, or NULL if nothing was. */
+char *sl_errors_release(void);
+
 /* Says each of a vector of strings as a warning. */
-static inline void sl_say_warnings(const sl_vector *warnings)
-{
-    SL_FOR_EACH (char *, warning, warnings)
-        sl_say("warning: %s", *warning);
-}
+void sl_say_warnings(const sl_vector *warnings);
 
 #endif

@@ -8,7 +8,7 @@
 
 #include "base/memo.h"
 #include "toy_life.h"
-#include "util/alloc.h"
+#include "util/errors.h"
 
 enum {
     SEEDS = 60,
@@ -79,7 +79,9 @@ static double count_objects_in(const uint8_t *bytes, size_t size, bool *is_compl
     sl_vector copy = SL_VECTOR_OF(uint8_t);
     memcpy(sl_need(sl_vector_extend(&copy, size)), bytes, size);
     sl_recording recording;
-    char *error = sl_recording_parse(&recording, copy, false);
+    sl_errors_hold();
+    sl_recording_parse(&recording, "bytes", copy, false);
+    char *error = sl_errors_release();
     double objects =
         error ? -1 : toy_ask(&recording, SL_MEASURE_ALLOCATED, SL_KEY_STACK, NULL).objects;
     *is_complete = recording.ending == SL_ENDING_COMPLETE;

@@ -79,7 +79,7 @@ static void a_cut_at_any_byte_gives_what_came_before(void **state)
     sl_recording whole = record_sample();
     for (size_t size = 1; size < whole.bytes.count; size++) {
         sl_recording cut;
-        assert_null(sl_recording_parse(&cut, copy_of(whole.bytes.items, size), false));
+        assert_true(sl_recording_parse(&cut, "bytes", copy_of(whole.bytes.items, size), false));
         assert_int_equal(cut.ending, SL_ENDING_CUT);
         long cycles = (long)cut.collections.count;
         long allocated = (long)toy_ask(&cut, SL_MEASURE_ALLOCATED, SL_KEY_CLASS, NULL).objects;
@@ -163,7 +163,7 @@ static void damage_never_crashes_a_report(void **state)
             changes--;
         }
         sl_recording recording;
-        assert_null(sl_recording_parse(&recording, bytes, false));
+        assert_true(sl_recording_parse(&recording, "bytes", bytes, false));
         damaged += recording.ending == SL_ENDING_DAMAGED;
         print_every_view(&recording, (sl_key)(trial % SL_KEY_COUNT), out);
         if (trial % 5 == 0)
@@ -196,7 +196,7 @@ static void a_file_made_from_the_documentation_reads_and_unknown_parts_are_skipp
                                "\x0d\3\1\2\x3c"       /* the survivors gained 30 */
                                "\x0f\3\2\2\0";        /* the end */
     sl_recording recording;
-    assert_null(sl_recording_parse(&recording, copy_of(file, sizeof file - 1), false));
+    assert_true(sl_recording_parse(&recording, "bytes", copy_of(file, sizeof file - 1), false));
     assert_int_equal(recording.ending, SL_ENDING_COMPLETE);
     assert_int_equal(recording.pid, 41);
     assert_amount(toy_ask(&recording, SL_MEASURE_ALLOCATED, SL_KEY_SITE, "a.rb:7"), 5, 240);
@@ -211,7 +211,7 @@ static void two_recordings_in_one_file_are_not_taken_for_one(void **state)
     sl_vector bytes = copy_of(whole.bytes.items, whole.bytes.count);
     memcpy(sl_vector_extend(&bytes, whole.bytes.count), whole.bytes.items, whole.bytes.count);
     sl_recording joined;
-    assert_null(sl_recording_parse(&joined, bytes, false));
+    assert_true(sl_recording_parse(&joined, "bytes", bytes, false));
     assert_int_equal(joined.ending, SL_ENDING_DAMAGED);
     sl_recording_free(&joined);
     sl_recording_free(&whole);

@@ -43,7 +43,7 @@ static double read_all(sl_measure measure, size_t *pieces, bool removes)
     while (sl_input_set_has_more(&shelf)) {
         sl_recording recording;
         const char *path = NULL;
-        assert_null(sl_input_set_open_next(&shelf, &recording, &path));
+        assert_true(sl_input_set_open_next(&shelf, &recording, &path));
         assert_int_not_equal(recording.ending, SL_ENDING_DAMAGED);
         objects += toy_ask(&recording, measure, SL_KEY_METHOD, NULL).objects;
         sl_recording_free(&recording);

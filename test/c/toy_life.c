@@ -186,7 +186,7 @@ toy_claims toy_collect_claims(void)
     while (sl_input_set_has_more(&shelf)) {
         sl_recording recording;
         const char *path = NULL;
-        assert_null(sl_input_set_open_next(&shelf, &recording, &path));
+        assert_true(sl_input_set_open_next(&shelf, &recording, &path));
         add_claims(&claims, &recording);
         sl_recording_free(&recording);
     }

@@ -92,7 +92,7 @@ sl_fate toy_kill_all(uintptr_t object, uint64_t *bytes)
 sl_recording toy_read(void)
 {
     sl_recording recording;
-    assert_null(sl_recording_open(&recording, TOY_FILE));
+    assert_true(sl_recording_open(&recording, TOY_FILE));
     return recording;
 }
 
