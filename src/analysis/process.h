@@ -35,6 +35,7 @@ typedef struct {
     size_t peak_collection;
     uint64_t peak_wall_ns;
     size_t growth_collections;
+    double resident_bytes; /* as last noted before the end of the filter's range */
     bool has_survey;
     sl_vector warnings; /* char *, as the recorder wrote them */
     sl_timeline timeline;

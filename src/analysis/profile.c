@@ -178,6 +178,10 @@ bool sl_profile_add(sl_profile *profile, const sl_recording *recording, const ch
         .table = sl_cost_table_new(choose_period(profile))};
     sl_aggregation_begin(&aggregation);
     add_costs(profile, process, &aggregation);
+    SL_FOR_EACH (const sl_memory_note, note, &recording->memory_notes) {
+        if (note->wall_ns < aggregation.range.to_ns)
+            process->resident_bytes = note->resident_bytes;
+    }
     process->longest_spread_ns = aggregation.longest_spread_ns;
     process->longest_cut_ns = aggregation.longest_cut_ns;
     process->timeline =

@@ -2,8 +2,10 @@
 #include <unistd.h>
 
 #include "cli/commands.h"
+#include "cli/filter_options.h"
 #include "cli/shared_options.h"
 #include "config/settings.h"
+#include "reader/folders.h"
 #include "report/graph_report.h"
 
 enum {
@@ -44,23 +46,43 @@ static bool answer(sl_graph_query query)
     return is_made;
 }
 
+/* In a folder of several processes, the earlier heap is that of the same --pid. */
+static bool find_earlier(sl_heap_source *earlier, sl_vector *paths, const sl_filter *filter)
+{
+    uint32_t number = 0;
+    if (access(wanted.since, F_OK) == 0 || !sl_parse_count(wanted.since, 1, UINT32_MAX, &number)) {
+        if (!sl_folders_add(paths, wanted.since))
+            return false;
+    }
+    *earlier = (sl_heap_source){
+        paths->items,
+        paths->count,
+        number,
+        {.pids = filter->pids, .pid_count = paths->count > 1 ? filter->pid_count : 0}};
+    return true;
+}
+
 static bool run(sl_invocation *call)
 {
-    if (call->arguments.count != 1)
-        return SL_FAIL("name one recording or dump, as in: slotlight heap slotlight-1234.slot");
+    if (call->arguments.count == 0)
+        return SL_FAIL(
+            "name one recording or dump, or a folder, as in: slotlight heap slotlight-1234.slot");
+    if (wanted.why && call->filter.class_name)
+        return SL_FAIL("--class is another name for --why here; give one of them");
+    const char *why = wanted.why ? wanted.why : call->filter.class_name;
+    char *class_name = why ? sl_class_as_reported(why) : NULL;
     sl_graph_query query = wanted.query;
-    uint32_t earlier = 0;
-    if (wanted.since &&
-        (access(wanted.since, F_OK) == 0 || !sl_parse_count(wanted.since, 1, UINT32_MAX, &earlier)))
-        query.earlier_path = wanted.since;
-    if (!wanted.has_top)
-        query.top = !wanted.json ? DEFAULT_TOP : wanted.why || wanted.since ? 0 : JSON_HOLDERS;
-    char *class_name = wanted.why ? sl_class_as_reported(wanted.why) : NULL;
-    query.path = sl_argument(call, 0);
     query.class_name = class_name;
-    query.number = wanted.snapshot;
-    query.earlier_number = earlier;
-    bool is_answered = answer(query);
+    query.heap = (sl_heap_source){call->arguments.items, call->arguments.count, wanted.snapshot,
+                                  call->filter};
+    query.heap.filter.class_name = NULL;
+    if (!wanted.has_top)
+        query.top = !wanted.json ? DEFAULT_TOP : why || wanted.since ? 0 : JSON_HOLDERS;
+    sl_vector earlier_paths = SL_VECTOR_OF(char *);
+    bool is_answered =
+        (!wanted.since || find_earlier(&query.earlier, &earlier_paths, &call->filter)) &&
+        answer(query);
+    sl_free_texts(&earlier_paths);
     free(class_name);
     return is_answered;
 }
@@ -69,10 +91,11 @@ const sl_command sl_heap_command = {
     .name = "heap",
     .purpose = "what holds the objects in a snapshot or a dump",
     .usage =
-        "Usage: slotlight heap FILE [options]\n"
+        "Usage: slotlight heap FILE... [options]\n"
         "\n"
         "Says what holds the objects in a recording's snapshot, or in a file that\n"
-        "ObjectSpace.dump_all wrote, plain or gzipped.\n"
+        "ObjectSpace.dump_all wrote, plain or gzipped. Of several recordings, or a folder's, it\n"
+        "takes the one that has a snapshot.\n"
         "\n"
         "  slotlight run --snapshot -o app.slot -- ruby app.rb\n"
         "  slotlight heap app.slot                    the biggest holders and classes\n"
@@ -80,5 +103,10 @@ const sl_command sl_heap_command = {
         "  slotlight heap app.slot --since 1          what is new since its first snapshot\n"
         "  slotlight heap late.json --since early.json\n",
     SL_OPTIONS(options, wanted),
+    .notes = "It shows the last snapshot between --from and --to. --class is the same as --why. A "
+             "snapshot\n"
+             "is of a whole heap, so --thread, --label and --match are refused.\n",
+    .add_options = sl_add_heap_filter_options,
+    .expands_folders = true,
     .run = run,
 };

@@ -1,21 +1,15 @@
 /* slotlight heapmap */
-#include <errno.h>
-#include <inttypes.h>
-#include <stdlib.h>
-#include <string.h>
-#include <sys/stat.h>
-
+#include "analysis/one_process.h"
 #include "analysis/warnings.h"
 #include "cli/commands.h"
-#include "heap_map/heap_picture.h"
+#include "cli/filter_options.h"
+#include "heap_map/frame_folder.h"
 #include "report/table.h"
-#include "util/alloc.h"
 
 static struct {
     sl_color_scheme scheme;
     uint32_t format;
     const char *directory;
-    const char *file;
 } wanted;
 
 static sl_option_word format_at(size_t index)
@@ -32,48 +26,17 @@ static const sl_option options[] = {
     {0},
 };
 
-/* Takes over `path`. With no image it writes the legend. */
-static bool save(const sl_heap_picture *picture, const sl_image *image, char *path)
-{
-    FILE *out = fopen(path, "we");
-    bool is_saved = out && (!image || sl_image_formats[wanted.format].write(image, out));
-    if (is_saved && !image)
-        sl_palette_print_svg(&picture->palette, out);
-    if (out)
-        is_saved &= fclose(out) == 0;
-    if (!is_saved)
-        sl_say("cannot write %s: %s", path, strerror(errno));
-    free(path);
-    return is_saved;
-}
-
-static bool save_all(const sl_recording *recording, sl_heap_picture *picture)
-{
-    if (mkdir(wanted.directory, 0777) != 0 && errno != EEXIST)
-        return SL_FAIL("cannot make %s: %s", wanted.directory, strerror(errno));
-    sl_film film = sl_film_open(recording);
-    bool is_saved = save(picture, NULL, sl_format("%s/legend.svg", wanted.directory));
-    while (is_saved && sl_film_advance(&film)) {
-        sl_heap_picture_draw(picture, &film);
-        is_saved = save(picture, &picture->image,
-                        sl_format("%s/%08" PRIu64 ".%d.%s", wanted.directory, film.collection,
-                                  (int)film.phase, sl_image_formats[wanted.format].name));
-    }
-    sl_film_free(&film);
-    return is_saved;
-}
-
-static void print_result(const sl_recording *recording, const sl_heap_picture *picture)
+static void print_result(const sl_one_process *process, const sl_heap_picture *picture)
 {
     sl_profile profile = sl_profile_new(NULL);
-    sl_profile_add(&profile, recording, wanted.file);
+    sl_profile_add(&profile, &process->recording, process->path);
     sl_profile_warn(&profile, &sl_measures[SL_MEASURE_GC], 0);
     sl_table_print_heading(&profile, &sl_measures[SL_MEASURE_GC], stdout);
     sl_profile_free(&profile);
     if (picture->is_damaged)
         puts("warning: the heap map is damaged, and ends early");
-    printf("\nFrames written: %zu, of %u by %u pixels, in rows of %u\nSlots:", picture->frames,
-           (unsigned)picture->image.width, (unsigned)picture->image.height,
+    printf("\nFrames written: %zu, of %u by %u pixels, in rows of %u\nSlots:",
+           picture->frames.count, (unsigned)picture->image.width, (unsigned)picture->image.height,
            (unsigned)picture->row_height);
     for (size_t i = 0; i < picture->groups.count; i++) {
         const sl_row_group *group = sl_vector_at(&picture->groups, i);
@@ -84,19 +47,39 @@ static void print_result(const sl_recording *recording, const sl_heap_picture *p
     sl_palette_print(&picture->palette, stdout);
 }
 
-static bool draw(const sl_recording *recording)
+static bool has_frame(const sl_recording *recording, sl_range range)
 {
-    sl_heap_picture picture = sl_heap_picture_new(recording, wanted.scheme);
-    const char *runtime = sl_recording_property(recording, "runtime", "ruby");
-    if (picture.frames == 0 && strncmp(runtime, "mono", strlen("mono")) == 0)
-        sl_say("%s has no heap map; there is none for Mono", wanted.file);
-    else if (picture.frames == 0)
-        sl_say("%s has no heap map; record one with slotlight run --heap-map", wanted.file);
-    else if (!picture.image.pixels)
-        sl_say("%s: the heap is empty, or too big to draw", wanted.file);
-    bool is_drawn = picture.image.pixels && save_all(recording, &picture);
+    sl_film film = sl_film_open(recording);
+    bool has_one = sl_film_advance_within(&film, range);
+    sl_film_free(&film);
+    return has_one;
+}
+
+static const sl_sought heap_map = {"heap map", "record one with slotlight run --heap-map",
+                                   has_frame};
+
+static bool check_picture(const sl_one_process *process, const sl_heap_picture *picture)
+{
+    if (picture->frames.count > 0)
+        return picture->image.pixels ||
+               SL_FAIL("%s: the heap is empty, or too big to draw", process->path);
+    if (has_frame(&process->recording, SL_ALL_TIME))
+        return SL_FAIL("%s has no frame in that time; frames are taken only when the GC runs",
+                       process->path);
+    const char *runtime = sl_recording_property(&process->recording, "runtime", "ruby");
+    return SL_FAIL("%s has no heap map; %s", process->path,
+                   strncmp(runtime, "mono", strlen("mono")) == 0 ? "there is none for Mono"
+                                                                 : heap_map.advice);
+}
+
+static bool draw(const sl_one_process *process, sl_range range)
+{
+    sl_heap_picture picture = sl_heap_picture_new(&process->recording, range, wanted.scheme);
+    bool is_drawn = check_picture(process, &picture) &&
+                    sl_frame_folder_write(wanted.directory, &sl_image_formats[wanted.format],
+                                          &picture, &process->recording, range);
     if (is_drawn)
-        print_result(recording, &picture);
+        print_result(process, &picture);
     sl_heap_picture_free(&picture);
     return is_drawn;
 }
@@ -105,13 +88,15 @@ static bool run(sl_invocation *call)
 {
     if (sl_image_formats[wanted.format].lack)
         return SL_FAIL("%s", sl_image_formats[wanted.format].lack);
-    if (call->arguments.count != 1 || !wanted.directory)
+    if (call->arguments.count == 0 || !wanted.directory)
         return SL_FAIL(
             "name one recording and a folder, as in: slotlight heapmap app.slot -o frames");
-    wanted.file = sl_argument(call, 0);
-    sl_recording recording;
-    bool is_drawn = sl_recording_open(&recording, wanted.file) && draw(&recording);
-    sl_recording_free(&recording);
+    sl_one_process process = {0};
+    bool is_drawn = sl_filter_suits_whole_heap(&call->filter, &heap_map) &&
+                    sl_one_process_open(&process, call->arguments.items, call->arguments.count,
+                                        &call->filter, &heap_map) &&
+                    draw(&process, sl_one_process_range(&process, &call->filter));
+    sl_one_process_free(&process);
     return is_drawn;
 }
 
@@ -119,7 +104,7 @@ const sl_command sl_heapmap_command = {
     .name = "heapmap",
     .purpose = "draw the heap at each GC phase",
     .usage =
-        "Usage: slotlight heapmap FILE [options] -o DIR\n"
+        "Usage: slotlight heapmap FILE... [options] -o DIR\n"
         "\n"
         "Draws the heap at the start (0), end of marking (1) and end of sweep (2) of each GC, as\n"
         "DIR/GC.PHASE.png, with DIR/legend.svg. A row is a page, and rows are grouped by slot "
@@ -128,5 +113,12 @@ const sl_command sl_heapmap_command = {
         "  slotlight run --heap-map -o app.slot -- ruby app.rb\n"
         "  slotlight heapmap app.slot --color class -o frames\n",
     SL_OPTIONS(options, wanted),
+    .notes = "Of several recordings, or a folder's, it takes the one that has a heap map. The "
+             "frames of an\n"
+             "earlier heapmap in DIR are deleted. A frame is of a whole heap, so --thread, "
+             "--label, --class\n"
+             "and --match are refused.\n",
+    .add_options = sl_add_heap_filter_options,
+    .expands_folders = true,
     .run = run,
 };

@@ -13,23 +13,14 @@ enum {
 
 static const sl_image_format *const png = &sl_image_formats[0];
 
-static bool save(const sl_image *image, const char *path)
-{
-    FILE *out = fopen(path, "we");
-    bool is_saved = out && png->write(image, out);
-    if (out)
-        is_saved &= fclose(out) == 0;
-    return is_saved || SL_FAIL("cannot write %s: %s", path, strerror(errno));
-}
-
 static int convert(const char *directory, const char *name)
 {
     char *from = sl_format("%s/ppm/%s", directory, name);
     char *to = sl_format("%s/png/%s.png", directory, name);
     sl_image image;
-    int status = !sl_ppm_read(from, &image) ? EXIT_SOME_LEFT_OUT
-                 : save(&image, to)         ? 0
-                                            : SL_EXIT_BAD_USAGE;
+    int status = !sl_ppm_read(from, &image)       ? EXIT_SOME_LEFT_OUT
+                 : sl_image_save(&image, png, to) ? 0
+                                                  : SL_EXIT_BAD_USAGE;
     /* Whatever is there is half a picture, or one of an earlier recording. */
     if (status != 0)
         unlink(to);

@@ -1,5 +1,6 @@
 /* slotlight push */
 #include "cli/commands.h"
+#include "cli/filter_options.h"
 #include "export/pprof.h"
 #include "push/pusher.h"
 
@@ -45,8 +46,8 @@ static bool run(sl_invocation *call)
         return SL_FAIL("push needs %s, then install Slotlight again", sl_pprof_format.lack);
     if (wanted.state_folder && !*wanted.state_folder)
         wanted.state_folder = NULL;
-    sl_append_text(&call->arguments, NULL);
-    return sl_push(&wanted, call->arguments.items);
+    wanted.filter = call->filter;
+    return sl_push(&wanted, &call->arguments);
 }
 
 const sl_command sl_push_command = {
@@ -56,7 +57,8 @@ const sl_command sl_push_command = {
         "Usage: slotlight push FILE|FOLDER... --url URL [options]\n"
         "\n"
         "Sends finished recordings to Grafana Pyroscope, as pprof. It remembers what it has\n"
-        "sent, so it can be run again, or killed and restarted.\n"
+        "sent, so it can be run again, or killed and restarted. Filters narrow what is sent,\n"
+        "and a recording is never sent again with other filters.\n"
         "\n"
         "  slotlight push app.slot --url http://localhost:4040\n"
         "  slotlight push /var/slotlight --watch --url \"$URL\" --service shop --tag env=prod\n",
@@ -65,5 +67,6 @@ const sl_command sl_push_command = {
         "  PYROSCOPE_BASIC_AUTH_USER and PYROSCOPE_BASIC_AUTH_PASSWORD, or PYROSCOPE_AUTH_TOKEN\n"
         "  PYROSCOPE_TENANT_ID\n",
     SL_OPTIONS(options, wanted),
+    .add_options = sl_add_filter_options,
     .run = run,
 };

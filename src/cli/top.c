@@ -1,18 +1,13 @@
 /* slotlight top */
-#include <stdlib.h>
-#include <string.h>
 #include <time.h>
 #include <unistd.h>
 
-#include "base/characters.h"
-#include "base/compiler.h"
 #include "base/os.h"
 #include "cli/commands.h"
 #include "cli/ctl_client.h"
+#include "cli/filter_options.h"
 #include "cli/shared_options.h"
-#include "cli/top_screen.h"
-#include "config/settings.h"
-#include "util/alloc.h"
+#include "top/screen.h"
 #include "util/terminal.h"
 
 enum {
@@ -33,10 +28,10 @@ static const sl_top_column orders[] = {SL_TOP_OBJECT_RATE, SL_TOP_BYTE_RATE, SL_
                                        SL_TOP_GROWTH};
 
 typedef struct {
-    int pid; /* or 0 for a file */
+    int pid; /* or 0 for files and folders */
     sl_vector paths;
     uint64_t search_ns; /* when to ask the processes for their files again */
-    sl_top_meter meter;
+    sl_monitor monitor;
     sl_top_layout layout;
     uint64_t due_ns;
 } watch;
@@ -71,9 +66,9 @@ typedef struct {
     sl_vector paths;
     size_t idle;
     char *failure; /* the first, or NULL */
-} findings;
+} file_search;
 
-static void ask_for_file(findings *found, int pid)
+static void ask_for_file(file_search *found, int pid)
 {
     sl_control_packet request;
     sl_ctl_answer answer;
@@ -90,7 +85,7 @@ static void ask_for_file(findings *found, int pid)
         found->failure = sl_format("process %d: %s", pid, sl_control_value(status, "message", ""));
 }
 
-static void explain_lack(int pid, const findings *found)
+static void explain_lack(int pid, const file_search *found)
 {
     if (found->failure)
         sl_say("%s", found->failure);
@@ -103,7 +98,7 @@ static void explain_lack(int pid, const findings *found)
 /* When none records any more, the last files stay. Returns the failure to ask one, or NULL. */
 static char *search(watch *view)
 {
-    findings found = {.paths = SL_VECTOR_OF(char *)};
+    file_search found = {.paths = SL_VECTOR_OF(char *)};
     ask_for_file(&found, view->pid);
     sl_vector pids = sl_ctl_descendants(view->pid);
     for (size_t i = 0; i < pids.count; i++)
@@ -124,9 +119,9 @@ static void take_reading(watch *view)
 {
     uint64_t start_ns = sl_os_thread_cpu_ns(0);
     char *failure = view->pid && sl_os_monotonic_ns() >= view->search_ns ? search(view) : NULL;
-    sl_top_meter_read(&view->meter, &view->paths);
+    sl_monitor_read(&view->monitor, &view->paths);
     if (failure)
-        sl_need(sl_vector_push(&view->meter.warnings, &failure));
+        sl_need(sl_vector_push(&view->monitor.shown.warnings, &failure));
     uint64_t rest_ns = (sl_os_thread_cpu_ns(0) - start_ns) * REST_FACTOR;
     uint64_t delay_ns = wanted.delay * SL_SECOND_NS;
     view->due_ns = sl_os_monotonic_ns() + (rest_ns > delay_ns ? rest_ns : delay_ns);
@@ -139,8 +134,9 @@ static void print_frames(watch *view)
     view->layout.width = sl_terminal_width(stdout);
     view->layout.rows = wanted.has_top ? view->layout.rows : PLAIN_ROWS;
     for (;;) {
-        sl_top_frame_print(&view->meter, view->layout, stdout);
-        if (wanted.once || !view->meter.running || putchar('\n') == EOF || fflush(stdout) != 0)
+        sl_top_frame_print(&view->monitor, view->layout, stdout);
+        if (wanted.once || !view->monitor.shown.running || putchar('\n') == EOF ||
+            fflush(stdout) != 0)
             return;
         struct timespec due = {(time_t)(view->due_ns / SL_SECOND_NS),
                                (long)(view->due_ns % SL_SECOND_NS)};
@@ -151,8 +147,9 @@ static void print_frames(watch *view)
 
 static void regroup(watch *view, sl_key key, bool to_app)
 {
-    sl_top_meter_free(&view->meter);
-    view->meter = sl_top_meter_new(key, to_app);
+    sl_filter filter = view->monitor.query.filter;
+    sl_monitor_free(&view->monitor);
+    view->monitor = sl_monitor_new(&filter, key, to_app);
     take_reading(view);
 }
 
@@ -163,9 +160,9 @@ static void obey_key(watch *view, char letter)
     if (order)
         view->layout.order = orders[order - order_letters];
     else if (key)
-        regroup(view, keys[key - key_letters], view->meter.to_app);
+        regroup(view, keys[key - key_letters], view->monitor.query.to_app);
     else if (letter == 'a')
-        regroup(view, view->meter.key, !view->meter.to_app);
+        regroup(view, view->monitor.query.key, !view->monitor.query.to_app);
 }
 
 static bool show_live(watch *view)
@@ -177,7 +174,7 @@ static bool show_live(watch *view)
             take_reading(view);
         uint64_t now_ns = sl_os_monotonic_ns();
         uint64_t left_ms = view->due_ns > now_ns ? (view->due_ns - now_ns) / 1000000 : 0;
-        key = sl_top_screen_show(&view->meter, view->layout, KEYS, (int)left_ms + 1);
+        key = sl_top_screen_show(&view->monitor, view->layout, KEYS, (int)left_ms + 1);
         if (key >= 'a' && key <= 'z')
             obey_key(view, (char)key);
     }
@@ -185,31 +182,45 @@ static bool show_live(watch *view)
     return true;
 }
 
-static bool show(watch *view, const char *target)
+static bool read_once(watch *view)
 {
-    if (!sl_ctl_parse_pid(target, &view->pid))
-        sl_need(sl_vector_push(&view->paths, &(char *){sl_format("%s", target)}));
+    char *failure = view->pid ? search(view) : NULL;
+    if (failure)
+        sl_append_text(&view->monitor.shown.warnings, failure);
+    return view->paths.count > 0 && sl_monitor_read_once(&view->monitor, &view->paths, view->pid);
+}
+
+static bool read_first(watch *view)
+{
+    const sl_activity *shown = &view->monitor.shown;
+    const sl_filter *filter = &view->monitor.query.filter;
     take_reading(view);
-    if (view->meter.processes == 0) {
-        if (view->paths.count > 0)
-            sl_say("%s", *(char **)sl_vector_at(&view->meter.warnings, 0));
-        return false;
-    }
-    if (!wanted.once && isatty(STDOUT_FILENO) && isatty(STDIN_FILENO))
-        return show_live(view);
-    print_frames(view);
-    return true;
+    if (shown->processes > 0 || view->paths.count == 0)
+        return shown->processes > 0;
+    if (shown->warnings.count == 0 && filter->pid_count > 0)
+        return SL_FAIL("--pid %u is in none of these recordings", (unsigned)filter->pids[0]);
+    return SL_FAIL("%s", shown->warnings.count ? *(char **)shown->warnings.items
+                                               : "nothing is recorded there");
 }
 
 static bool run(sl_invocation *call)
 {
-    if (call->arguments.count != 1)
-        return SL_FAIL("name one pid or one recording, as in: slotlight top 4242");
+    if (call->arguments.count == 0)
+        return SL_FAIL("name one pid, or recordings or their folder, as in: slotlight top 4242");
+    wanted.once |= call->filter.has_range;
     watch view = {.paths = SL_VECTOR_OF(char *),
-                  .meter = sl_top_meter_new(keys[wanted.key], wanted.to_app),
+                  .monitor = sl_monitor_new(&call->filter, keys[wanted.key], wanted.to_app),
                   .layout = {orders[wanted.order], wanted.rows}};
-    bool is_shown = show(&view, sl_argument(call, 0));
-    sl_top_meter_free(&view.meter);
+    if (call->arguments.count > 1 || !sl_ctl_parse_pid(sl_argument(call, 0), &view.pid)) {
+        SL_FOR_EACH (char *, path, &call->arguments)
+            sl_append_text(&view.paths, sl_format("%s", *path));
+    }
+    bool is_shown = wanted.once ? read_once(&view) : read_first(&view);
+    if (is_shown && !wanted.once && isatty(STDOUT_FILENO) && isatty(STDIN_FILENO))
+        is_shown = show_live(&view);
+    else if (is_shown)
+        print_frames(&view);
+    sl_monitor_free(&view.monitor);
     sl_free_texts(&view.paths);
     return is_shown;
 }
@@ -217,12 +228,16 @@ static bool run(sl_invocation *call)
 const sl_command sl_top_command = {
     .name = "top",
     .purpose = "a live view of allocation rate, growth and GC",
-    .usage =
-        "Usage: slotlight top PID|FILE [options]\n"
-        "\n"
-        "A live view of allocation rate, growth and GC. It follows a file through its rotations,\n"
-        "or the recordings of a process and its descendants. Where the output is no terminal, it\n"
-        "prints plain frames until the recording ends.\n",
+    .usage = "Usage: slotlight top PID|FILE...|FOLDER [options]\n"
+             "\n"
+             "A live view of allocation rate, growth and GC. It follows files through their "
+             "rotations, a\n"
+             "folder as its recordings come, or those of a process and its descendants. Where the "
+             "output\n"
+             "is no terminal, it prints plain frames until nothing is being recorded. With --from "
+             "or --to\n"
+             "it prints one frame, of that time.\n",
     SL_OPTIONS(options, wanted),
+    .add_options = sl_add_filter_options,
     .run = run,
 };

@@ -209,14 +209,11 @@ static bool read_recordings(sl_export *export, char *const *paths, size_t count)
 
 static bool read_graph(sl_export *export, char *const *paths, size_t count)
 {
-    if (count > 1)
-        return SL_FAIL("--format %s is of one heap; name one recording or dump",
-                       export->options.format->name);
+    sl_heap_source source = {paths, count, export->options.snapshot, export->options.filter};
     sl_heap_file file;
-    size_t number = export->options.snapshot;
-    bool is_read = sl_heap_file_open(&file, paths[0]) && sl_heap_file_has(&file, number) &&
-                   sl_heap_file_read(&file, number ? number : sl_heap_file_count(&file),
-                                     (sl_grouping){.key = SL_KEY_SITE}, &export->graph);
+    bool is_read =
+        sl_heap_file_open(&file, &source) &&
+        sl_heap_file_read(&file, file.number, (sl_grouping){.key = SL_KEY_SITE}, &export->graph);
     sl_heap_file_close(&file);
     pass_warnings_on(export, &export->graph.warnings);
     return is_read;

@@ -1,9 +1,8 @@
 #include "heap_map/heap_picture.h"
 
-#include <stdlib.h>
-#include <string.h>
+#include <inttypes.h>
 
-#include "util/alloc.h"
+#include "util/containers.h"
 
 enum {
     /* A small heap gets taller rows, so that its picture is no thin strip. */
@@ -74,16 +73,22 @@ static void count_uses(const sl_film *film, sl_vector *uses)
     }
 }
 
-sl_heap_picture sl_heap_picture_new(const sl_recording *recording, sl_color_scheme scheme)
+sl_heap_picture sl_heap_picture_new(const sl_recording *recording, sl_range range,
+                                    sl_color_scheme scheme)
 {
     sl_film film = sl_film_open(recording);
     sl_vector uses = SL_VECTOR_OF(double);
-    sl_heap_picture picture = {.groups = SL_VECTOR_OF(sl_row_group)};
-    for (; sl_film_advance(&film); picture.frames++)
+    sl_heap_picture picture = {
+        .scheme = scheme, .frames = SL_VECTOR_OF(char *), .groups = SL_VECTOR_OF(sl_row_group)};
+    while (sl_film_advance_within(&film, range)) {
         count_uses(&film, &uses);
+        sl_append_text(&picture.frames,
+                       sl_format("%08" PRIu64 ".%d", film.collection, (int)film.phase));
+    }
+    sl_need(sl_vector_extend(&uses, film.looks.count - uses.count));
     picture.is_damaged = film.is_damaged;
     picture.palette = sl_palette_new(scheme, &film, &uses);
-    if (picture.frames > 0 && film.pages.count > 0)
+    if (picture.frames.count > 0 && film.pages.count > 0)
         lay_out(&picture, &film.pages);
     sl_vector_free(&uses);
     sl_film_free(&film);
@@ -118,6 +123,7 @@ void sl_heap_picture_draw(sl_heap_picture *picture, const sl_film *film)
 
 void sl_heap_picture_free(sl_heap_picture *picture)
 {
+    sl_free_texts(&picture->frames);
     sl_palette_free(&picture->palette);
     sl_vector_free(&picture->groups);
     free(picture->page_tops);

@@ -12,18 +12,20 @@ typedef struct {
 } sl_row_group;
 
 typedef struct {
-    size_t frames;
+    sl_vector frames; /* char *: the name of each, as GC.PHASE */
     bool is_damaged;
     uint32_t *page_tops; /* by a page's index */
     sl_vector groups;    /* sl_row_group */
     uint32_t row_height;
     uint32_t bytes_per_pixel;
+    sl_color_scheme scheme;
     sl_palette palette;
     sl_image image; /* it has no pixels if there is no frame, or if it would be too big */
 } sl_heap_picture;
 
-/* Plays the film once, to lay out its pages and choose its colours. */
-sl_heap_picture sl_heap_picture_new(const sl_recording *recording, sl_color_scheme scheme);
+/* Plays the film once, to lay out its pages and choose the colours of the frames in a range. */
+sl_heap_picture sl_heap_picture_new(const sl_recording *recording, sl_range range,
+                                    sl_color_scheme scheme);
 
 /* Draws the film's present frame into `picture->image`. */
 void sl_heap_picture_draw(sl_heap_picture *picture, const sl_film *film);

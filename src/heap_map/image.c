@@ -1,5 +1,9 @@
 #include "heap_map/image.h"
 
+#include <errno.h>
+
+#include "util/errors.h"
+
 #if SL_HAVE_PNG
 
 #include <png.h>
@@ -34,3 +38,12 @@ const sl_image_format sl_image_formats[] = {
     {"ppm", write_ppm, NULL},
     {NULL, NULL, NULL},
 };
+
+bool sl_image_save(const sl_image *image, const sl_image_format *format, const char *path)
+{
+    FILE *out = fopen(path, "we");
+    bool is_saved = out && format->write(image, out);
+    if (out)
+        is_saved &= fclose(out) == 0;
+    return is_saved || SL_FAIL("cannot write %s: %s", path, strerror(errno));
+}

@@ -18,7 +18,10 @@ typedef struct {
     const char *lack; /* why this build can't write it, or NULL */
 } sl_image_format;
 
-/* Ends with a NULL name. The first is the default. */
+/* The formats. The first is the default, and the list ends with a NULL name. */
 extern const sl_image_format sl_image_formats[];
+
+/* Writes a picture to a file. */
+bool sl_image_save(const sl_image *image, const sl_image_format *format, const char *path);
 
 #endif

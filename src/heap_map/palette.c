@@ -134,9 +134,8 @@ void sl_palette_print_svg(const sl_palette *palette, FILE *out)
 {
     static const size_t line = 24;
     fprintf(out,
-            "<svg xmlns='http://www.w3.org/2000/svg' width='480' height='%zu' "
-            "font-family='sans-serif' font-size='14'>\n"
-            "<rect width='100%%' height='100%%' fill='white'/>\n",
+            SL_LEGEND_START "%zu' font-family='sans-serif' font-size='14'>\n"
+                            "<rect width='100%%' height='100%%' fill='white'/>\n",
             line * palette->legend_count + 8);
     for (size_t i = 0; i < palette->legend_count; i++) {
         fprintf(out,

@@ -32,11 +32,17 @@ typedef struct {
     sl_legend_entry legend[SL_LEGEND_MAX];
 } sl_palette;
 
-/* `film` has been played to its end, and `uses` has the bytes taken by each of its looks. */
+/* Chooses the colours. `film` has been played to its end, and `uses` has the bytes taken by each of
+ * its looks. */
 sl_palette sl_palette_new(sl_color_scheme scheme, const sl_film *film, const sl_vector *uses);
 void sl_palette_free(sl_palette *palette);
 
+/* Prints the legend as text. */
 void sl_palette_print(const sl_palette *palette, FILE *out);
+
+/* How the legend's SVG begins, by which it is told from other files. */
+#define SL_LEGEND_START "<svg xmlns='http://www.w3.org/2000/svg' width='480' height='"
+
 void sl_palette_print_svg(const sl_palette *palette, FILE *out);
 
 #endif

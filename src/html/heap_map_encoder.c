@@ -120,7 +120,7 @@ static void put_frame(cutting *cut, const sl_film *film)
     sl_cycle cycle = {0};
     if (film->cycle > 0 && film->cycle <= cycles->count)
         cycle = *(const sl_cycle *)sl_vector_at(cycles, film->cycle - 1);
-    uint64_t time_ns = cycle.phase_ns[cycle.phase_ns[film->phase] ? film->phase : SL_PHASE_START];
+    uint64_t time_ns = sl_film_time_ns(film);
     sl_grid_add(&cut->frames,
                 (double[]){(double)film->collection, film->phase, cycle.is_full, (double)time_ns});
 }

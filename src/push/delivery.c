@@ -7,6 +7,7 @@
 #include "base/compiler.h"
 #include "base/os.h"
 #include "export/pprof.h"
+#include "push/piece_filter.h"
 #include "push/pyroscope.h"
 
 enum {
@@ -153,34 +154,81 @@ static sl_delivery send_export(parcel *sending, sl_export *export)
     sl_vector requests = sl_pyroscope_requests(export, sending->courier->tags);
     for (size_t i = 0; sending->receipt.state != SL_RECEIPT_LIMITED && i < export->notes.count; i++)
         sl_say("warning: %s: %s", sending->path, sl_export_note(export, i));
-    sl_delivery outcome = send_requests(sending, &requests);
+    sl_delivery outcome = requests.count == 0 && sending->receipt.filter
+                              ? conclude(sending, SL_RECEIPT_SKIPPED, SL_DELIVERY_SKIPPED)
+                              : send_requests(sending, &requests);
     sl_pyroscope_requests_free(&requests);
     return outcome;
 }
 
 /* cp and scp hold no lock, and what they have written so far reads as a file that is cut off. */
-static bool may_be_arriving(const sl_process *process, const char *path)
+static bool may_be_arriving(const sl_recording *piece, const char *path)
 {
     struct stat status;
-    if (process->ending != SL_ENDING_CUT || stat(path, &status) != 0)
+    if (piece->ending != SL_ENDING_CUT || stat(path, &status) != 0)
         return false;
     time_t age = time(NULL) - status.st_ctime;
     return age >= -COPYING_PAUSE_MAX && age <= COPYING_PAUSE_MAX;
 }
 
-static sl_delivery check_and_send(parcel *sending, sl_export *export)
+static bool is_expected(const parcel *sending, sl_piece_id id)
 {
-    const sl_process *process = sl_profile_process(&export->profile, 0);
-    sl_piece_id id = {process->run, process->pid, process->start_unix_ns};
-    if (sl_piece_id_compare(&id, &sending->receipt.id) != 0)
-        return SL_DELIVERY_MOVED;
-    if (process->ending == SL_ENDING_RUNNING ||
-        (sending->courier->is_watching && may_be_arriving(process, sending->path)))
-        return SL_DELIVERY_UNFINISHED;
-    return send_export(sending, export);
+    return sl_piece_id_compare(&id, &sending->receipt.id) == 0;
 }
 
-sl_delivery sl_deliver(sl_courier *courier, sl_receipts *receipts, const sl_outbox_file *file)
+static sl_delivery conclude_unread(parcel *sending, const sl_outbox_file *file)
+{
+    bool is_unreadable = sl_outbox_file_is_in_place(file);
+    if (is_unreadable && sending->receipt.state == SL_RECEIPT_SENT)
+        return SL_DELIVERY_REFUSED;
+    return is_unreadable ? conclude(sending, SL_RECEIPT_REFUSED, SL_DELIVERY_REFUSED)
+                         : SL_DELIVERY_MOVED;
+}
+
+static sl_delivery export_and_send(parcel *sending, const sl_outbox_file *file, sl_filter filter)
+{
+    sl_export export;
+    sl_export_options options = {
+        .format = &sl_pprof_format, .filter = filter, .is_part_of_whole = true};
+    sl_delivery outcome = SL_DELIVERY_MOVED;
+    if (sl_export_read(&export, options, (char *[]){file->path}, 1)) {
+        const sl_process *process = sl_profile_process(&export.profile, 0);
+        if (is_expected(sending, (sl_piece_id){process->run, process->pid, process->start_unix_ns}))
+            outcome = send_export(sending, &export);
+    } else {
+        outcome = conclude_unread(sending, file);
+    }
+    sl_export_free(&export);
+    return outcome;
+}
+
+/* A receipt counts requests, which are the same only under the same filters. */
+static sl_delivery send_under(parcel *sending, const sl_outbox_file *file, sl_filter filter,
+                              bool keeps_any)
+{
+    sl_receipt *receipt = &sending->receipt;
+    bool has_any_left = sl_receipts_has_any_left(sending->receipts, receipt);
+    uint64_t digest = sl_piece_filter_digest(&filter);
+    if (!keeps_any)
+        return has_any_left ? SL_DELIVERY_SKIPPED
+                            : conclude(sending, SL_RECEIPT_SKIPPED, SL_DELIVERY_SKIPPED);
+    if (digest == receipt->filter && receipt->state == SL_RECEIPT_SENT)
+        return SL_DELIVERY_SENT_BEFORE;
+    if (digest != receipt->filter && has_any_left) {
+        sl_say("%s is not sent: it was sent before with %s filters, and the server would count "
+               "some of it twice; "
+               "to send it all the same, give a new --state DIR and a --tag",
+               sending->path, receipt->filter ? "other" : "no");
+        return SL_DELIVERY_OTHER_FILTERS;
+    }
+    if (digest != receipt->filter || receipt->state == SL_RECEIPT_SKIPPED)
+        receipt->state = SL_RECEIPT_WAITING;
+    receipt->filter = digest;
+    return export_and_send(sending, file, filter);
+}
+
+sl_delivery sl_deliver(sl_courier *courier, sl_receipts *receipts, const sl_outbox_file *file,
+                       uint64_t run_start_unix_ns)
 {
     /* A finished file can be locked still, by a child that was forked while it was open. */
     if (file->is_locked && !file->is_trimmed)
@@ -190,14 +238,18 @@ sl_delivery sl_deliver(sl_courier *courier, sl_receipts *receipts, const sl_outb
     parcel sending = {courier, receipts, file->path, *sl_receipts_find(receipts, file->id), {0}};
     /* A file that was first seen in the moment of its birth had no number yet. */
     sending.receipt.number = file->number;
-    sl_export export;
-    sl_delivery outcome = SL_DELIVERY_MOVED;
-    if (sl_export_read(&export,
-                       (sl_export_options){.format = &sl_pprof_format, .is_part_of_whole = true},
-                       (char *[]){file->path}, 1))
-        outcome = check_and_send(&sending, &export);
-    else if (sl_outbox_file_is_in_place(file))
-        outcome = conclude(&sending, SL_RECEIPT_REFUSED, SL_DELIVERY_REFUSED);
-    sl_export_free(&export);
-    return outcome;
+    sl_recording piece;
+    sl_filter filter = *courier->filter;
+    bool is_read = sl_recording_open(&piece, file->path);
+    bool is_in_place =
+        is_expected(&sending, (sl_piece_id){piece.run, piece.pid, piece.start_unix_ns});
+    bool is_unfinished = piece.ending == SL_ENDING_RUNNING ||
+                         (courier->is_watching && may_be_arriving(&piece, file->path));
+    bool keeps_any = sl_piece_filter_fit(&filter, &piece, run_start_unix_ns);
+    sl_recording_free(&piece);
+    if (!is_read)
+        return conclude_unread(&sending, file);
+    if (!is_in_place || is_unfinished)
+        return is_in_place ? SL_DELIVERY_UNFINISHED : SL_DELIVERY_MOVED;
+    return send_under(&sending, file, filter, keeps_any);
 }

@@ -19,6 +19,7 @@ uint64_t sl_back_off(sl_backoff *backoff, uint64_t asked_seconds);
 typedef struct {
     sl_http *http;
     const sl_tags *tags;
+    const sl_filter *filter;
     uint32_t retries;
     bool is_watching;
     const volatile sig_atomic_t *is_stopping; /* then nothing is tried twice */
@@ -27,21 +28,25 @@ typedef struct {
     sl_backoff series; /* until it is over, series that found no room are not offered again */
 } sl_courier;
 
-/* All but the first three have been explained on stderr. */
+/* What became of a piece. Those from SL_DELIVERY_REFUSED on have been explained on stderr. */
 typedef enum {
     SL_DELIVERY_SENT,
+    SL_DELIVERY_SENT_BEFORE,
+    SL_DELIVERY_SKIPPED,    /* the filters leave none of it */
     SL_DELIVERY_UNFINISHED, /* the file is still being written */
     SL_DELIVERY_MOVED,      /* its name is no longer its own */
     SL_DELIVERY_REFUSED,
-    SL_DELIVERY_LIMITED, /* the server has no room for some of its series, and has the rest */
+    SL_DELIVERY_OTHER_FILTERS, /* some of it was sent with those, so it is not sent again */
+    SL_DELIVERY_LIMITED,       /* the server has no room for some of its series, and has the rest */
     SL_DELIVERY_POSTPONED,
     SL_DELIVERY_IMPOSSIBLE, /* as is any other */
 } sl_delivery;
 
-/* The file must have a receipt. */
-sl_delivery sl_deliver(sl_courier *courier, sl_receipts *receipts, const sl_outbox_file *file);
+/* Sends a file that has a receipt. `run_start_unix_ns` is what --from and --to count from. */
+sl_delivery sl_deliver(sl_courier *courier, sl_receipts *receipts, const sl_outbox_file *file,
+                       uint64_t run_start_unix_ns);
 
-/* Until that time on the monotonic clock, or until it is to stop. */
+/* Waits until a time on the monotonic clock, or until it is to stop. */
 void sl_courier_wait(const sl_courier *courier, uint64_t until_ns);
 
 #endif

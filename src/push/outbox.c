@@ -123,6 +123,7 @@ static sl_outbox_file identify(char *path)
     sl_recording_peek(&start, path);
     sl_outbox_file file = {.id = {start.run, start.pid, start.start_unix_ns},
                            .number = start.piece.number,
+                           .process_start_unix_ns = sl_recording_identity(&start).start_unix_ns,
                            .path = path};
     sl_recording_free(&start);
     return file;
@@ -215,7 +216,7 @@ static bool list(sl_outbox *outbox, sl_string_set *earlier_complaints)
         if (!wanted && !is_slot_name(entry->d_name))
             continue;
         sl_outbox_file file = identify(sl_format("%s%s", outbox->folder, entry->d_name));
-        file.is_wanted = wanted;
+        file.is_wanted = wanted && sl_filter_keeps_process(outbox->filter, (uint32_t)file.id.pid);
         if (file.id.pid) {
             add_file(outbox, file);
             continue;

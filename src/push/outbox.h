@@ -2,12 +2,13 @@
 #ifndef SL_PUSH_OUTBOX_H
 #define SL_PUSH_OUTBOX_H
 
-#include "base/string_set.h"
+#include "analysis/filter.h"
 #include "push/receipts.h"
 
 typedef struct {
     sl_piece_id id;
     uint64_t number;
+    uint64_t process_start_unix_ns;
     char *path;
     bool is_wanted;
     bool is_locked;
@@ -17,6 +18,7 @@ typedef struct {
 typedef struct {
     char *folder; /* as it was given, with a slash at its end, or "" */
     char *real_folder;
+    const sl_filter *filter; /* which may want only some processes */
     bool wants_all;
     sl_vector names;    /* char *: the files that were named */
     bool follows_names; /* a name also stands for its pieces, and for its forks' files */

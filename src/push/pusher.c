@@ -4,6 +4,7 @@
 
 #include "base/os.h"
 #include "push/delivery.h"
+#include "push/piece_filter.h"
 #include "push/pyroscope.h"
 #include "push/reconcile.h"
 #include "util/errors.h"
@@ -22,17 +23,29 @@ typedef struct {
 
 /* What one round found. */
 typedef struct {
-    size_t sent_before;
     size_t refused_before;
     size_t unreadable;
     size_t untried;
     size_t outcomes[SL_DELIVERY_IMPOSSIBLE + 1];
 } round_counts;
 
+/* What became of a piece under this command's filters, which takes a reading to find out. */
+typedef struct {
+    sl_piece_id id;
+    sl_delivery outcome;
+} verdict;
+
+typedef struct {
+    uint64_t run;
+    uint64_t start_unix_ns; /* of its first process that was ever seen */
+} run_start;
+
 typedef struct {
     const sl_push_options *options;
     sl_courier courier;
     sl_vector outboxes;
+    sl_table verdicts;
+    sl_table run_starts;
     bool has_begun;
     size_t sent;
     round_counts last;
@@ -55,6 +68,9 @@ static void list_errands(pusher *push, sl_outbox *outbox, sl_vector *errands)
     push->last.unreadable += sl_string_set_count(&outbox->complaints);
     for (uint32_t id = 1; id <= outbox->files.count; id++) {
         const sl_outbox_file *file = sl_table_entry(&outbox->files, id);
+        run_start *first = sl_entry(&push->run_starts, &file->id.run);
+        if (!first->start_unix_ns || file->process_start_unix_ns < first->start_unix_ns)
+            first->start_unix_ns = file->process_start_unix_ns;
         if (!file->is_wanted)
             continue;
         sl_receipt receipt = *sl_receipts_find(&outbox->receipts, file->id);
@@ -63,8 +79,12 @@ static void list_errands(pusher *push, sl_outbox *outbox, sl_vector *errands)
             receipt.state = SL_RECEIPT_WAITING;
             sl_receipts_put(&outbox->receipts, receipt);
         }
-        if (receipt.state == SL_RECEIPT_SENT)
-            push->last.sent_before++;
+        uint32_t known = sl_table_find(&push->verdicts, &file->id);
+        if (known)
+            push->last.outcomes[((verdict *)sl_table_entry(&push->verdicts, known))->outcome]++;
+        else if (receipt.state == SL_RECEIPT_SENT && !push->options->filter.has_range &&
+                 receipt.filter == sl_piece_filter_digest(&push->options->filter))
+            push->last.outcomes[SL_DELIVERY_SENT_BEFORE]++;
         else if (receipt.state == SL_RECEIPT_REFUSED)
             push->last.refused_before++;
         else
@@ -102,7 +122,12 @@ static void run_errand(pusher *push, const errand *next)
         push->last.untried += !file->is_locked;
         return;
     }
-    sl_delivery outcome = sl_deliver(&push->courier, &next->outbox->receipts, file);
+    const run_start *first = sl_entry(&push->run_starts, &file->id.run);
+    sl_delivery outcome =
+        sl_deliver(&push->courier, &next->outbox->receipts, file, first->start_unix_ns);
+    if (outcome == SL_DELIVERY_SENT_BEFORE || outcome == SL_DELIVERY_SKIPPED ||
+        outcome == SL_DELIVERY_OTHER_FILTERS)
+        ((verdict *)sl_entry(&push->verdicts, &file->id))->outcome = outcome;
     push->last.outcomes[outcome]++;
     push->sent += outcome == SL_DELIVERY_SENT;
     if (outcome == SL_DELIVERY_LIMITED && push->options->is_watching)
@@ -180,13 +205,19 @@ static bool sum_up(const pusher *push)
 {
     const round_counts *last = &push->last;
     const size_t *outcomes = last->outcomes;
-    size_t all_sent = last->sent_before + outcomes[SL_DELIVERY_SENT];
+    size_t all_sent = outcomes[SL_DELIVERY_SENT_BEFORE] + outcomes[SL_DELIVERY_SENT];
     size_t unsent = last->refused_before + last->unreadable + last->untried +
                     outcomes[SL_DELIVERY_MOVED] + outcomes[SL_DELIVERY_REFUSED] +
-                    outcomes[SL_DELIVERY_LIMITED] + outcomes[SL_DELIVERY_POSTPONED];
+                    outcomes[SL_DELIVERY_OTHER_FILTERS] + outcomes[SL_DELIVERY_LIMITED] +
+                    outcomes[SL_DELIVERY_POSTPONED];
     bool is_watching = push->options->is_watching;
     if (!is_watching && all_sent + unsent + outcomes[SL_DELIVERY_UNFINISHED] == 0)
-        return SL_FAIL("there is no recording to send; in a folder, their names end in .slot");
+        return outcomes[SL_DELIVERY_SKIPPED] || push->options->filter.pid_count
+                   ? SL_FAIL("the filters leave nothing of these recordings to send")
+                   : SL_FAIL(
+                         "there is no recording to send; in a folder, their names end in .slot");
+    if (outcomes[SL_DELIVERY_SKIPPED] && !push->options->is_quiet)
+        sl_say("recordings that the filters leave nothing of: %zu", outcomes[SL_DELIVERY_SKIPPED]);
     size_t before = all_sent > push->sent && !is_watching ? all_sent - push->sent : 0;
     bool needs_saying = last->untried + outcomes[SL_DELIVERY_MOVED] > 0;
     if (needs_saying || (!push->options->is_quiet && (before > 0 || is_watching)))
@@ -194,21 +225,22 @@ static bool sum_up(const pusher *push)
     return unsent == 0;
 }
 
-static bool open_outboxes(pusher *push, char *const *paths)
+static bool open_outboxes(pusher *push, const sl_vector *paths)
 {
-    for (; *paths; paths++) {
-        if (!sl_outboxes_add(&push->outboxes, *paths, push->options->is_watching))
+    SL_FOR_EACH (char *, path, paths) {
+        if (!sl_outboxes_add(&push->outboxes, *path, push->options->is_watching))
             return false;
     }
-    for (size_t i = 0; i < push->outboxes.count; i++) {
-        if (!sl_outbox_open(sl_vector_at(&push->outboxes, i),
-                            sl_http_destination(push->courier.http), push->options->state_folder))
+    SL_FOR_EACH (sl_outbox, outbox, &push->outboxes) {
+        outbox->filter = &push->options->filter;
+        if (!sl_outbox_open(outbox, sl_http_destination(push->courier.http),
+                            push->options->state_folder))
             return false;
     }
     return true;
 }
 
-bool sl_push(const sl_push_options *options, char *const *paths)
+bool sl_push(const sl_push_options *options, const sl_vector *paths)
 {
     sl_http *http = sl_http_open(options->url, SL_PYROSCOPE_PATH, options->timeout_seconds);
     if (!http)
@@ -216,15 +248,20 @@ bool sl_push(const sl_push_options *options, char *const *paths)
     pusher push = {.options = options,
                    .courier = {.http = http,
                                .tags = &options->tags,
+                               .filter = &options->filter,
                                .retries = options->retries,
                                .is_watching = options->is_watching,
                                .is_stopping = &is_stopping},
-                   .outboxes = SL_VECTOR_OF(sl_outbox)};
+                   .outboxes = SL_VECTOR_OF(sl_outbox),
+                   .verdicts = SL_TABLE_OF(verdict, sl_piece_id),
+                   .run_starts = SL_TABLE_OF(run_start, uint64_t)};
     signal(SIGINT, stop);
     signal(SIGTERM, stop);
     bool is_fine = open_outboxes(&push, paths) &&
                    (options->is_watching ? watch(&push) : run_once(&push)) && sum_up(&push);
     sl_outboxes_free(&push.outboxes);
+    sl_table_free(&push.verdicts);
+    sl_table_free(&push.run_starts);
     sl_http_close(http);
     return is_fine;
 }

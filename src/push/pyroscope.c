@@ -138,10 +138,12 @@ static void add_request(packer *from, sl_pprof_part *part)
 /* Of profiles with one series and one time, Pyroscope keeps one. That removes a repeated request,
  * but would also remove parts, so they lie a millisecond apart: back from the end if another piece
  * starts there. The end, since what is live was live then, and old times are refused. */
-static uint64_t time_of_part(const sl_process *process, uint64_t index)
+static uint64_t time_of_part(const packer *from, uint64_t index)
 {
-    uint64_t end_ns = process->start_unix_ns + process->wall_ns;
-    if (process->ending == SL_ENDING_ROTATED)
+    const sl_process *process = from->process;
+    uint64_t length_ns = sl_profile_covered(&from->export->profile).to_ns - process->offset_ns;
+    uint64_t end_ns = process->start_unix_ns + length_ns;
+    if (process->ending == SL_ENDING_ROTATED || length_ns < process->wall_ns)
         return end_ns - (index + 1) * SL_MILLISECOND_NS;
     return end_ns + index * SL_MILLISECOND_NS;
 }
@@ -170,7 +172,7 @@ static void add_groups(packer *from, grouped_profile *profile, size_t end)
             &((sl_label_group *)sl_vector_at(&profile->groups, profile->groups_done))->costs;
         part->cells_done = 0;
         for (uint64_t index = 0; part->cells_done < part->costs->cells.count; index++) {
-            part->time_ns = time_of_part(from->process, index) + profile->groups_done;
+            part->time_ns = time_of_part(from, index) + profile->groups_done;
             add_request(from, part);
         }
     }

@@ -1,6 +1,6 @@
 /* After the heading, a line is
  *
- *   run  pid  start (Unix ns)  piece number  requests accepted  failures  state
+ *   run  pid  start (Unix ns)  piece number  requests accepted  failures  [filter]  state
  *
  * or, for a request that was accepted while an earlier one was not,
  *
@@ -28,8 +28,8 @@ enum {
     PRIVATE = 0600,
 };
 
-static const char *const state_names[SL_RECEIPT_STATES] = {"waiting\n", "unsure\n",  "limited\n",
-                                                           "sent\n",    "refused\n", "lost\n"};
+static const char *const state_names[SL_RECEIPT_STATES] = {
+    "waiting\n", "unsure\n", "limited\n", "sent\n", "refused\n", "lost\n", "skipped\n"};
 
 typedef struct {
     sl_piece_id piece;
@@ -73,7 +73,8 @@ static bool read_line(sl_receipts *receipts, char *line)
     if (strcmp(line, ACCEPTED) == 0)
         return sl_need_id(sl_table_intern(&receipts->ahead, &(request_id){receipt.id, fourth}));
     receipt.number = fourth;
-    if (!parse_numbers(&line, (uint64_t *[]){&receipt.accepted, &receipt.failures}, 2))
+    if (!parse_numbers(&line, (uint64_t *[]){&receipt.accepted, &receipt.failures}, 2) ||
+        (*line >= '0' && *line <= '9' && !parse_numbers(&line, (uint64_t *[]){&receipt.filter}, 1)))
         return false;
     for (; receipt.state < SL_RECEIPT_STATES; receipt.state++) {
         if (strcmp(line, state_names[receipt.state]) == 0) {
@@ -117,9 +118,12 @@ static bool load(sl_receipts *receipts)
 static void append(sl_receipts *receipts, const sl_receipt *receipt)
 {
     fprintf(receipts->log,
-            "%" PRIu64 " %" PRIu64 " %" PRIu64 " %" PRIu64 " %" PRIu64 " %" PRIu64 " %s",
+            "%" PRIu64 " %" PRIu64 " %" PRIu64 " %" PRIu64 " %" PRIu64 " %" PRIu64 " ",
             receipt->id.run, receipt->id.pid, receipt->id.start_unix_ns, receipt->number,
-            receipt->accepted, receipt->failures, state_names[receipt->state]);
+            receipt->accepted, receipt->failures);
+    if (receipt->filter)
+        fprintf(receipts->log, "%" PRIu64 " ", receipt->filter);
+    fputs(state_names[receipt->state], receipts->log);
     receipts->lines++;
 }
 
@@ -143,13 +147,13 @@ bool sl_receipts_is_accepted(const sl_receipts *receipts, const sl_receipt *rece
            sl_table_find(&receipts->ahead, &(request_id){receipt->id, request});
 }
 
-bool sl_receipts_has_accepted_any(const sl_receipts *receipts, const sl_receipt *receipt)
+bool sl_receipts_has_any_left(const sl_receipts *receipts, const sl_receipt *receipt)
 {
     for (uint32_t id = 1; receipt->accepted == 0 && id <= receipts->ahead.count; id++) {
         if (sl_piece_id_compare(sl_table_entry(&receipts->ahead, id), &receipt->id) == 0)
             return true;
     }
-    return receipt->accepted > 0;
+    return receipt->accepted > 0 || receipt->state == SL_RECEIPT_UNSURE;
 }
 
 void sl_receipts_accept(sl_receipts *receipts, sl_receipt *receipt, uint64_t request)

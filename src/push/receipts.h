@@ -21,7 +21,8 @@ typedef enum {
     SL_RECEIPT_LIMITED, /* all was tried, and the server had no room for some series */
     SL_RECEIPT_SENT,
     SL_RECEIPT_REFUSED,
-    SL_RECEIPT_LOST, /* its file went first, and that has been said */
+    SL_RECEIPT_LOST,    /* its file went first, and that has been said */
+    SL_RECEIPT_SKIPPED, /* the filters left none of it */
     SL_RECEIPT_STATES,
 } sl_receipt_state;
 
@@ -31,6 +32,7 @@ typedef struct {
     uint64_t accepted; /* requests, up to the first that was not */
     uint64_t failures; /* times that it was given up for the moment */
     sl_receipt_state state;
+    uint64_t filter; /* a digest of the filters that its requests were made with, or 0 for none */
 } sl_receipt;
 
 typedef struct {
@@ -42,14 +44,14 @@ typedef struct {
     size_t lines;
 } sl_receipts;
 
-/* Whatever returns false has said why. The receipts must be closed either way. */
+/* Reads and locks the file, or makes it. The receipts must be closed even if that fails. */
 bool sl_receipts_open(sl_receipts *receipts, const char *path);
 void sl_receipts_close(sl_receipts *receipts);
 
-/* NULL if there is none. It is valid until the next change. */
+/* A piece's receipt, or NULL. It is valid until the next change. */
 const sl_receipt *sl_receipts_find(const sl_receipts *receipts, sl_piece_id id);
 
-/* Adds or replaces one. It is on the disk once `sl_receipts_commit` has returned. */
+/* Adds or replaces a receipt. It is on the disk once `sl_receipts_commit` has returned. */
 void sl_receipts_put(sl_receipts *receipts, sl_receipt receipt);
 bool sl_receipts_commit(sl_receipts *receipts);
 
@@ -57,12 +59,14 @@ bool sl_receipts_commit(sl_receipts *receipts);
 void sl_receipts_accept(sl_receipts *receipts, sl_receipt *receipt, uint64_t request);
 bool sl_receipts_is_accepted(const sl_receipts *receipts, const sl_receipt *receipt,
                              uint64_t request);
-bool sl_receipts_has_accepted_any(const sl_receipts *receipts, const sl_receipt *receipt);
+
+/* Whether the server has any of the piece, or may have. */
+bool sl_receipts_has_any_left(const sl_receipts *receipts, const sl_receipt *receipt);
 
 /* Keeps the file small. Of the pieces that are not keys of `present`, the oldest are forgotten. */
 bool sl_receipts_tidy(sl_receipts *receipts, const sl_table *present);
 
-/* For things that start with an id: by process, and then by time. */
+/* Orders things that start with an sl_piece_id, for qsort: by process, and then by time. */
 int sl_piece_id_compare(const void *left, const void *right);
 
 #endif

@@ -80,8 +80,7 @@ static void find_losses(const sl_outbox *outbox, sl_vector *losses)
     losses->count = 0;
     for (uint32_t id = 1; id <= outbox->receipts.all.count; id++) {
         const sl_receipt *receipt = receipt_at(outbox, id);
-        bool is_partial = sl_receipts_has_accepted_any(&outbox->receipts, receipt) ||
-                          receipt->state == SL_RECEIPT_UNSURE;
+        bool is_partial = sl_receipts_has_any_left(&outbox->receipts, receipt);
         if (has_vanished(outbox, receipt))
             sl_need(sl_vector_push(
                 losses, &(loss){receipt->id.pid, receipt->number, receipt->number, is_partial}));

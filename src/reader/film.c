@@ -115,3 +115,21 @@ bool sl_film_advance(sl_film *film)
     film->is_damaged = record.is_invalid;
     return tag == SL_TAG_HEAP_FRAME && !film->is_damaged;
 }
+
+uint64_t sl_film_time_ns(const sl_film *film)
+{
+    const sl_vector *cycles = &film->recording->cycles;
+    if (film->cycle == 0 || film->cycle > cycles->count)
+        return 0;
+    const uint64_t *phase_ns = ((const sl_cycle *)sl_vector_at(cycles, film->cycle - 1))->phase_ns;
+    return phase_ns[phase_ns[film->phase] ? film->phase : SL_PHASE_START];
+}
+
+bool sl_film_advance_within(sl_film *film, sl_range range)
+{
+    while (sl_film_advance(film)) {
+        if (sl_range_has(range, sl_film_time_ns(film)))
+            return true;
+    }
+    return false;
+}

@@ -30,6 +30,12 @@ sl_film sl_film_open(const sl_recording *recording);
 /* Moves to the next whole frame. Returns false after the last. */
 bool sl_film_advance(sl_film *film);
 
+/* When the present frame was taken, in the time of the recording. */
+uint64_t sl_film_time_ns(const sl_film *film);
+
+/* Moves to the next whole frame within a range of that time. Returns false after the last. */
+bool sl_film_advance_within(sl_film *film, sl_range range);
+
 void sl_film_free(sl_film *film);
 
 static inline const sl_look *sl_film_look(const sl_film *film, uint32_t used_slot)

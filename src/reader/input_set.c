@@ -8,7 +8,7 @@
 #include "reader/fields.h"
 #include "util/errors.h"
 
-static sl_identity peek(const char *path)
+sl_identity sl_file_identity(const char *path)
 {
     sl_recording start;
     sl_recording_peek(&start, path);
@@ -36,7 +36,7 @@ sl_input_set sl_input_set_new(char *const *paths, size_t count)
     sl_input_set inputs = {SL_VECTOR_OF(sl_input_file), 0};
     sl_table processes = SL_TABLE_OF(known_process, sl_identity);
     for (size_t i = 0; i < count; i++) {
-        sl_input_file file = {paths[i], peek(paths[i]), i + 1};
+        sl_input_file file = {paths[i], sl_file_identity(paths[i]), i + 1};
         if (file.identity.piece) {
             sl_identity process = file.identity;
             process.piece = 0;
@@ -53,6 +53,14 @@ sl_input_set sl_input_set_new(char *const *paths, size_t count)
 void sl_input_set_free(sl_input_set *inputs)
 {
     sl_vector_free(&inputs->files);
+}
+
+sl_vector sl_input_set_identities(const sl_input_set *inputs)
+{
+    sl_vector identities = SL_VECTOR_OF(sl_identity);
+    SL_FOR_EACH (const sl_input_file, file, &inputs->files)
+        sl_append(&identities, &file->identity);
+    return identities;
 }
 
 /* Where the first record with this tag begins, or 0. `*record` becomes its fields. */
@@ -152,8 +160,9 @@ bool sl_input_set_find_piece(char name[PATH_MAX], const char *path, sl_identity 
         struct stat status = {0};
         if (lstat(name, &status) != 0 && attempt > 0)
             return false;
-        sl_identity found =
-            S_ISREG(status.st_mode) || S_ISLNK(status.st_mode) ? peek(name) : (sl_identity){0};
+        sl_identity found = S_ISREG(status.st_mode) || S_ISLNK(status.st_mode)
+                                ? sl_file_identity(name)
+                                : (sl_identity){0};
         if (memcmp(&found, &wanted, sizeof found) == 0)
             return true;
     }
@@ -198,7 +207,7 @@ uint64_t sl_input_set_end_ns(const sl_input_set *inputs, const sl_vector *identi
 void sl_input_set_find_pieces(const char *path, sl_vector *paths)
 {
     char name[PATH_MAX];
-    sl_identity wanted = peek(path);
+    sl_identity wanted = sl_file_identity(path);
     while (wanted.piece-- > 1 && sl_input_set_find_piece(name, path, wanted))
         sl_append(paths, &(char *){sl_need(strdup(name))});
 }

@@ -18,9 +18,15 @@ typedef struct {
     size_t next;
 } sl_input_set;
 
+/* Which process and piece a regular file is of, by its first bytes. The pid is 0 for any other. */
+sl_identity sl_file_identity(const char *path);
+
 /* Orders the files by process and piece. The paths must outlive the set. */
 sl_input_set sl_input_set_new(char *const *paths, size_t count);
 void sl_input_set_free(sl_input_set *inputs);
+
+/* Lists the files' sl_identity. The caller frees the vector. */
+sl_vector sl_input_set_identities(const sl_input_set *inputs);
 
 static inline bool sl_input_set_has_more(const sl_input_set *inputs)
 {

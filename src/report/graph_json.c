@@ -21,13 +21,13 @@ static void put_source(sl_json_writer *json, const sl_graph_report *report)
     const sl_heap_file *file = &report->file;
     sl_json_text(json, "source", file->is_dump ? "dump" : "snapshot");
     if (!file->is_dump) {
-        sl_json_amount(json, "snapshot", (double)report->query.number);
+        sl_json_amount(json, "snapshot", (double)report->file.number);
         sl_json_amount(json, "snapshots", (double)sl_heap_file_count(file));
         sl_json_amount(json, "time_ns",
-                       (double)sl_heap_file_mark(file, report->query.number)->wall_ns);
-        sl_json_integer(json, "pid", file->recording.pid);
+                       (double)sl_heap_file_mark(file, report->file.number)->wall_ns);
+        sl_json_integer(json, "pid", file->process.recording.pid);
         sl_json_text(json, "runtime",
-                     sl_recording_property(&file->recording, "runtime", "(unknown)"));
+                     sl_recording_property(&file->process.recording, "runtime", "(unknown)"));
     }
     sl_json_texts(json, "warnings", &report->graph.warnings);
     const char *notes[4];

@@ -15,7 +15,7 @@ static bool find_class(sl_graph_report *report)
     const char *typed = report->query.class_name;
     if (!typed)
         return true;
-    sl_class_names_add(&report->known, &report->graph, &report->file.recording);
+    sl_class_names_add(&report->known, &report->graph, &report->file.process.recording);
     sl_progress_clear();
     sl_errors_hold();
     report->query.class_name = sl_class_names_find(&report->known, typed);
@@ -81,33 +81,34 @@ static void free_analysis(sl_graph_report *report)
 /* The earlier file may be a copy that was made while the recording went on. */
 static bool is_same_recording(const sl_heap_file *one, const sl_heap_file *other)
 {
-    return !one->is_dump && !other->is_dump && one->recording.run == other->recording.run &&
-           one->recording.pid == other->recording.pid &&
-           one->recording.start_unix_ns == other->recording.start_unix_ns;
+    return !one->is_dump && !other->is_dump &&
+           one->process.recording.run == other->process.recording.run &&
+           one->process.recording.pid == other->process.recording.pid &&
+           one->process.recording.start_unix_ns == other->process.recording.start_unix_ns;
 }
 
-static bool settle_earlier_number(sl_graph_report *report, const sl_heap_file *earlier)
+static bool choose_earlier_number(sl_graph_report *report, const sl_heap_file *earlier)
 {
     sl_graph_query *query = &report->query;
     bool is_same = is_same_recording(earlier, &report->file);
     size_t count = sl_heap_file_count(earlier);
-    if (!query->earlier_number)
-        query->earlier_number = is_same && count >= query->number ? 1 : count;
+    if (!query->earlier.number)
+        query->earlier.number = is_same && count >= report->file.number ? 1 : count;
     if (earlier->is_dump != report->file.is_dump)
         return SL_FAIL(
             "a dump's paths lack the names that a snapshot's have, so compare two of one kind");
-    if (is_same && query->earlier_number >= query->number)
+    if (is_same && query->earlier.number >= report->file.number)
         return SL_FAIL(
             "%s: --since needs a snapshot before number %zu; take one with Slotlight.snapshot",
-            query->path, query->number);
-    return sl_heap_file_has(earlier, query->earlier_number);
+            report->file.path, report->file.number);
+    return sl_heap_file_has(earlier, query->earlier.number);
 }
 
 /* The earlier heap need not know the class, which may have been loaded since. */
 static void add_earlier_class(sl_graph_report *report, sl_graph_report *earlier,
                               const sl_heap_file *file)
 {
-    sl_class_names_add(&report->known, &earlier->graph, &file->recording);
+    sl_class_names_add(&report->known, &earlier->graph, &file->process.recording);
     sl_errors_hold();
     const char *whole = sl_class_names_find(&report->known, report->query.class_name);
     if (whole)
@@ -120,7 +121,7 @@ static bool compare_by_path(sl_graph_report *report, sl_heap_file *file)
 {
     report->comparison = SL_COMPARED_BY_PATH;
     sl_graph_report earlier = {.query = report->query};
-    bool is_fine = analyse(&earlier, file, report->query.earlier_number);
+    bool is_fine = analyse(&earlier, file, report->query.earlier.number);
     if (is_fine && report->query.class_name)
         add_earlier_class(report, &earlier, file);
     if (is_fine)
@@ -128,7 +129,7 @@ static bool compare_by_path(sl_graph_report *report, sl_heap_file *file)
     sl_vector warnings = earlier.graph.warnings;
     earlier.graph.warnings = SL_VECTOR_OF(char *);
     free_analysis(&earlier);
-    is_fine = is_fine && analyse(report, &report->file, report->query.number) && find_class(report);
+    is_fine = is_fine && analyse(report, &report->file, report->file.number) && find_class(report);
     if (is_fine) {
         add_holdings(report, (sl_choice){0});
         sl_holdings_compare(&report->holdings, &earlier.holdings);
@@ -144,15 +145,15 @@ static bool compare_by_path(sl_graph_report *report, sl_heap_file *file)
 static bool compare(sl_graph_report *report, sl_heap_file *earlier)
 {
     const sl_graph_query *query = &report->query;
-    if (!settle_earlier_number(report, earlier))
+    if (!choose_earlier_number(report, earlier))
         return false;
-    if (!is_same_recording(earlier, &report->file) || report->file.recording.interval != 1)
+    if (!is_same_recording(earlier, &report->file) || report->file.process.recording.interval != 1)
         return compare_by_path(report, earlier);
     report->comparison = SL_COMPARED_BY_OBJECT;
-    if (!analyse(report, &report->file, query->number) || !find_class(report))
+    if (!analyse(report, &report->file, report->file.number) || !find_class(report))
         return false;
-    uint32_t age = sl_snapshots_age_between(sl_heap_file_mark(earlier, query->earlier_number),
-                                            sl_heap_file_mark(&report->file, query->number));
+    uint32_t age = sl_snapshots_age_between(sl_heap_file_mark(earlier, query->earlier.number),
+                                            sl_heap_file_mark(&report->file, report->file.number));
     add_holdings(report, (sl_choice){.is_by_age = true, .age_max = age});
     return true;
 }
@@ -160,18 +161,21 @@ static bool compare(sl_graph_report *report, sl_heap_file *earlier)
 static bool answer(sl_graph_report *report)
 {
     const sl_graph_query *query = &report->query;
-    if (query->earlier_path) {
+    if (query->earlier.count > 0) {
         sl_heap_file earlier;
-        bool is_fine =
-            sl_heap_file_open(&earlier, query->earlier_path) && compare(report, &earlier);
+        bool is_fine = sl_heap_file_open(&earlier, &query->earlier);
+        if (is_fine)
+            report->earlier_path = sl_format("%s", earlier.path);
+        is_fine = is_fine && compare(report, &earlier);
         sl_heap_file_close(&earlier);
         return is_fine;
     }
-    if (query->earlier_number && report->file.is_dump)
-        return SL_FAIL("%s: a dump is one heap, so give --since an earlier dump", query->path);
-    if (query->earlier_number)
+    if (query->earlier.number && report->file.is_dump)
+        return SL_FAIL("%s: a dump is one heap, so give --since an earlier dump",
+                       report->file.path);
+    if (query->earlier.number)
         return compare(report, &report->file);
-    if (!analyse(report, &report->file, query->number) || !find_class(report))
+    if (!analyse(report, &report->file, report->file.number) || !find_class(report))
         return false;
     if (query->class_name)
         add_holdings(report, (sl_choice){0});
@@ -183,12 +187,7 @@ static bool answer(sl_graph_report *report)
 bool sl_graph_report_make(sl_graph_report *report, sl_graph_query query)
 {
     *report = (sl_graph_report){.query = query, .known = sl_class_names_new()};
-    if (!sl_heap_file_open(&report->file, query.path) ||
-        !sl_heap_file_has(&report->file, query.number))
-        return false;
-    if (!query.number)
-        report->query.number = sl_heap_file_count(&report->file);
-    bool is_fine = answer(report);
+    bool is_fine = sl_heap_file_open(&report->file, &query.heap) && answer(report);
     for (size_t i = 0; i < report->holdings.count; i++) {
         sl_weight gain = sl_holding_gain(sl_vector_at(&report->holdings, i));
         report->chosen.objects += gain.objects;
@@ -201,6 +200,7 @@ bool sl_graph_report_make(sl_graph_report *report, sl_graph_query query)
 
 void sl_graph_report_free(sl_graph_report *report)
 {
+    free(report->earlier_path);
     sl_vector_free(&report->classes);
     sl_vector_free(&report->holders);
     sl_vector_free(&report->branches);
@@ -219,7 +219,7 @@ void sl_graph_report_notes(const sl_graph_report *report, const char *notes[stat
         *notes++ = report->file.is_dump
                        ? "It was made without allocation tracing, so it has no allocation sites."
                        : "No allocations were recorded, so there are no allocation sites.";
-    else if (needs_sites && report->file.recording.interval > 1)
+    else if (needs_sites && report->file.process.recording.interval > 1)
         *notes++ = "Only the sampled objects have allocation sites.";
     if (report->comparison == SL_COMPARED_BY_PATH)
         *notes++ = "Compared by class and path: only one exact recording follows each object.";

@@ -9,11 +9,9 @@
 #include "heap_graph/holdings.h"
 
 typedef struct {
-    const char *path;
-    size_t number;            /* of the snapshot, from 1, or 0 for the last */
-    const char *class_name;   /* or NULL */
-    const char *earlier_path; /* or NULL */
-    size_t earlier_number;    /* or 0 */
+    sl_heap_source heap;
+    sl_heap_source earlier; /* for --since: with a number and no path, it is in the same file */
+    const char *class_name; /* or NULL */
     sl_grouping style;
     uint32_t top; /* rows to show, or 0 for all */
 } sl_graph_query;
@@ -25,7 +23,7 @@ typedef enum {
 } sl_comparison;
 
 typedef struct {
-    sl_graph_query query; /* with its numbers settled, and its class's whole name */
+    sl_graph_query query; /* with the earlier snapshot's number, and its class's whole name */
     sl_heap_file file;
     sl_graph graph;
     sl_dominators dominators;
@@ -36,6 +34,7 @@ typedef struct {
 
     /* With a class or an earlier heap. */
     sl_comparison comparison;
+    char *earlier_path;   /* or NULL if that heap is in the same file */
     sl_class_names known; /* to either heap */
     sl_vector holdings;   /* sl_holding */
     sl_weight chosen;     /* the sum of their gains */

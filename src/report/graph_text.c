@@ -37,11 +37,11 @@ static void print_source(const sl_graph_report *report, FILE *out)
         fputs(": a dump", out);
         return;
     }
-    uint64_t wall_ns = sl_heap_file_mark(file, report->query.number)->wall_ns;
-    fprintf(out, ": snapshot %zu of %zu, %s into pid %u, ", report->query.number,
+    uint64_t wall_ns = sl_heap_file_mark(file, report->file.number)->wall_ns;
+    fprintf(out, ": snapshot %zu of %zu, %s into pid %u, ", report->file.number,
             sl_heap_file_count(file), sl_format_duration((double)wall_ns).text,
-            (unsigned)file->recording.pid);
-    sl_terminal_put(out, sl_recording_property(&file->recording, "runtime", "(unknown)"));
+            (unsigned)file->process.recording.pid);
+    sl_terminal_put(out, sl_recording_property(&file->process.recording, "runtime", "(unknown)"));
 }
 
 static void print_heading(const sl_graph_report *report, FILE *out)
@@ -158,9 +158,9 @@ static void print_choice(const sl_graph_report *report, FILE *out)
         fputs(report->comparison == SL_COMPARED_BY_OBJECT ? ", new since " : ", more than in ",
               out);
         if (!report->file.is_dump)
-            fprintf(out, "snapshot %zu%s", query->earlier_number,
-                    query->earlier_path ? " of " : "");
-        sl_terminal_put(out, query->earlier_path ? sl_shorten_path(query->earlier_path) : "");
+            fprintf(out, "snapshot %zu%s", query->earlier.number,
+                    report->earlier_path ? " of " : "");
+        sl_terminal_put(out, report->earlier_path ? sl_shorten_path(report->earlier_path) : "");
     }
     if (report->holdings.count == 0)
         fputs(": no objects\n", out);

@@ -81,6 +81,8 @@ static void save(const void *bytes, size_t size)
     fclose(file);
 }
 
+#define ONE_FILE(path) .heap = {(char *[]){path}, .count = 1}
+
 static void assert_first_row(sl_graph_query query, const char *path, uint64_t objects,
                              const char *site)
 {
@@ -98,8 +100,9 @@ static void the_c_api_makes_snapshots_that_can_be_compared(void **state)
 {
     (void)state;
     sl_recording recording = record_two_snapshots();
-    assert_first_row((sl_graph_query){TOY_FILE, .earlier_number = 1, .style.key = SL_KEY_METHOD},
-                     "$chain → Item → next → … → Item", OBJECTS / 2, "late");
+    assert_first_row(
+        (sl_graph_query){ONE_FILE(TOY_FILE), .earlier.number = 1, .style.key = SL_KEY_METHOD},
+        "$chain → Item → next → … → Item", OBJECTS / 2, "late");
     sl_recording_free(&recording);
 }
 
@@ -107,14 +110,14 @@ static void a_dump_of_ruby_2_7_reads(void **state)
 {
     (void)state;
     save(old_dump, strlen(old_dump));
-    assert_first_row((sl_graph_query){DAMAGED_FILE, .class_name = "Item"}, "Item → Array → Item", 1,
-                     "a.rb:3");
+    assert_first_row((sl_graph_query){ONE_FILE(DAMAGED_FILE), .class_name = "Item"},
+                     "Item → Array → Item", 1, "a.rb:3");
 }
 
 static bool print_report(int trial, FILE *out)
 {
-    sl_graph_query query = {DAMAGED_FILE, .class_name = trial % 3 == 1 ? "Item" : NULL,
-                            .earlier_path = trial % 6 == 2 ? DAMAGED_FILE : NULL,
+    sl_graph_query query = {ONE_FILE(DAMAGED_FILE), .class_name = trial % 3 == 1 ? "Item" : NULL,
+                            .earlier = {(char *[]){DAMAGED_FILE}, .count = trial % 6 == 2},
                             .style.key = (sl_key)(trial % SL_KEY_COUNT)};
     sl_graph_report report;
     bool is_made = sl_graph_report_make(&report, query);

@@ -1,4 +1,4 @@
-#include "cli/top_screen.h"
+#include "top/screen.h"
 
 #include "util/errors.h"
 
@@ -52,27 +52,27 @@ static void draw_line(int number, const char *text, bool stands_out)
     addstr(text);
 }
 
-static void draw(const sl_top_meter *meter, sl_top_layout layout, const char *keys)
+static void draw(const sl_monitor *monitor, sl_top_layout layout, const char *keys)
 {
-    char *text = NULL;
-    size_t size = 0;
-    FILE *frame = sl_need(open_memstream(&text, &size));
+    sl_draft frame;
+    sl_draft_open(&frame);
     layout.width = (size_t)COLS;
     layout.height = LINES > 1 ? (size_t)LINES - 1 : 1;
-    sl_top_frame_print(meter, layout, frame);
-    fclose(frame);
+    sl_top_frame_print(monitor, layout, frame.out);
+    char *text = sl_draft_close(&frame);
     char *rest = text;
     for (int number = 0; rest && number < LINES - 1; number++)
-        draw_line(number, strsep(&rest, "\n"), number == SL_TOP_HEADING_LINE && meter->processes);
+        draw_line(number, strsep(&rest, "\n"),
+                  number == SL_TOP_HEADING_LINE && monitor->shown.processes);
     draw_line(LINES - 1, keys, true);
     refresh();
     free(text);
 }
 
-int sl_top_screen_show(const sl_top_meter *meter, sl_top_layout layout, const char *keys,
+int sl_top_screen_show(const sl_monitor *monitor, sl_top_layout layout, const char *keys,
                        int wait_ms)
 {
-    draw(meter, layout, keys);
+    draw(monitor, layout, keys);
     timeout(wait_ms);
     int key = fatal_signal ? ERR : getch();
     /* A terminal that has hung up answers at once, for ever. */
@@ -95,7 +95,7 @@ void sl_top_screen_close(void)
 {
 }
 
-int sl_top_screen_show(const sl_top_meter *meter, sl_top_layout layout, const char *keys,
+int sl_top_screen_show(const sl_monitor *monitor, sl_top_layout layout, const char *keys,
                        int wait_ms)
 {
     (void)meter, (void)layout, (void)keys, (void)wait_ms;

@@ -1,10 +1,10 @@
 /* One picture of `slotlight top`, as lines of text that are safe for a terminal. */
-#ifndef SL_CLI_TOP_FRAME_H
-#define SL_CLI_TOP_FRAME_H
+#ifndef SL_TOP_FRAME_H
+#define SL_TOP_FRAME_H
 
 #include <stdio.h>
 
-#include "cli/top_meter.h"
+#include "top/monitor.h"
 
 enum {
     SL_TOP_HEADING_LINE = 3, /* from 0; the one that names the columns */
@@ -17,6 +17,6 @@ typedef struct {
     size_t height;
 } sl_top_layout;
 
-void sl_top_frame_print(const sl_top_meter *meter, sl_top_layout layout, FILE *out);
+void sl_top_frame_print(const sl_monitor *monitor, sl_top_layout layout, FILE *out);
 
 #endif

@@ -1,0 +1,142 @@
+#include "top/activity.h"
+
+#include <math.h>
+
+#include "analysis/warnings.h"
+#include "base/os.h"
+
+static const sl_measure_id asked[] = {SL_MEASURE_ALLOCATED, SL_MEASURE_LIVE, SL_MEASURE_GROWTH};
+
+sl_activity sl_activity_new(void)
+{
+    return (sl_activity){.rows = SL_VECTOR_OF(sl_top_row), .warnings = SL_VECTOR_OF(char *)};
+}
+
+void sl_activity_clear(sl_activity *activity)
+{
+    sl_vector_free(&activity->rows);
+    sl_free_texts(&activity->warnings);
+    free(activity->title);
+    *activity = sl_activity_new();
+}
+
+/* ---- From a profile ---- */
+
+sl_profile sl_activity_ask(const sl_top_query *query)
+{
+    sl_profile profile = sl_profile_new(&query->filter);
+    profile.filter.match_key = query->key;
+    profile.filter.match_to_app = query->to_app;
+    for (size_t i = 0; i < SL_COUNT_OF(asked); i++)
+        sl_profile_ask(&profile, (sl_query){.measure = &sl_measures[asked[i]],
+                                            .key = query->key,
+                                            .to_app = query->to_app});
+    return profile;
+}
+
+static void take_rows(sl_activity *activity, const sl_profile *profile, sl_string_set *names)
+{
+    for (size_t i = 0; i < SL_COUNT_OF(asked); i++) {
+        const sl_ranking *ranking = sl_profile_ranking(profile, i);
+        SL_FOR_EACH (const sl_row, answer, &ranking->rows) {
+            sl_amount amount = answer->figures.amount;
+            sl_top_row *row =
+                sl_reach(&activity->rows,
+                         sl_intern_owned_text(names, sl_ranking_short_name(ranking, answer)));
+            if (asked[i] == SL_MEASURE_ALLOCATED) {
+                row->values[SL_TOP_OBJECTS] += amount.count;
+                row->bytes += amount.size;
+                row->variance += answer->figures.variance.count;
+            } else if (asked[i] == SL_MEASURE_LIVE) {
+                row->values[SL_TOP_LIVE_OBJECTS] += amount.count;
+                row->values[SL_TOP_LIVE_BYTES] += amount.size;
+            } else {
+                row->values[SL_TOP_GROWTH] += amount.size;
+            }
+        }
+    }
+}
+
+double sl_activity_take(sl_activity *activity, sl_profile *profile, sl_top_query *query)
+{
+    sl_profile_finish(profile);
+    sl_profile_warn(profile, &sl_measures[SL_MEASURE_ALLOCATED], profile->measures);
+    take_rows(activity, profile, &query->names);
+    SL_FOR_EACH (char *, warning, &profile->warnings)
+        sl_append_text(&activity->warnings, sl_format("%s", *warning));
+    activity->is_estimated = sl_profile_samples_objects(profile);
+    activity->collections = profile->gc.collections;
+    activity->full_collections = profile->gc.full_collections;
+    activity->pause_ns = profile->gc.pause_ns;
+    SL_FOR_EACH (const sl_process, process, &profile->processes) {
+        bool is_running = process->ending == SL_ENDING_RUNNING;
+        /* The counters of a running process are up to date, and its clock may be behind. */
+        uint64_t age_ns = sl_os_unix_ns() - sl_lesser_of(process->start_unix_ns, sl_os_unix_ns());
+        if (is_running)
+            profile->span.to_ns = sl_greater_of(profile->span.to_ns, process->offset_ns + age_ns);
+        if (sl_profile_counts(profile, process, &sl_measures[SL_MEASURE_LIVE]))
+            activity->resident_bytes += process->resident_bytes;
+        if (process->is_replaced)
+            continue;
+        if (activity->processes++ == 0)
+            activity->title =
+                sl_format("%u, %s, %s", process->pid, process->runtime, process->program);
+        activity->running += is_running;
+    }
+    sl_range covered = sl_profile_covered(profile);
+    return (double)(covered.to_ns - covered.from_ns) / 1e9;
+}
+
+/* ---- Sums ---- */
+
+void sl_activity_add_counts(sl_activity *sum, const sl_activity *more, double factor)
+{
+    for (size_t name = 0; name < more->rows.count; name++) {
+        const sl_top_row *added = sl_vector_at(&more->rows, name);
+        sl_top_row *row = sl_reach(&sum->rows, name);
+        row->values[SL_TOP_OBJECTS] += factor * added->values[SL_TOP_OBJECTS];
+        row->bytes += factor * added->bytes;
+    }
+    sum->is_estimated |= more->is_estimated;
+    sum->collections += factor * more->collections;
+    sum->full_collections += factor * more->full_collections;
+    sum->pause_ns += factor * more->pause_ns;
+}
+
+void sl_activity_add_rates(sl_activity *sum, const sl_activity *counts, double seconds)
+{
+    seconds = fmax(seconds, 1e-3);
+    for (size_t name = 0; name < counts->rows.count; name++) {
+        const sl_top_row *added = sl_vector_at(&counts->rows, name);
+        sl_top_row *row = sl_reach(&sum->rows, name);
+        row->values[SL_TOP_OBJECT_RATE] += fmax(added->values[SL_TOP_OBJECTS], 0) / seconds;
+        row->values[SL_TOP_BYTE_RATE] += fmax(added->bytes, 0) / seconds;
+        row->rate_variance += added->variance / (seconds * seconds);
+    }
+    sum->collection_rate += counts->collections / seconds;
+    sum->paused_share += counts->pause_ns / 1e9 / seconds;
+}
+
+void sl_activity_add_processes(sl_activity *sum, const sl_activity *more)
+{
+    for (size_t name = 0; name < more->rows.count; name++) {
+        const sl_top_row *added = sl_vector_at(&more->rows, name);
+        sl_top_row *row = sl_reach(&sum->rows, name);
+        for (sl_top_column column = 0; column < SL_TOP_COLUMNS; column++)
+            row->values[column] += column == SL_TOP_OBJECTS ? 0 : added->values[column];
+        row->rate_variance += added->rate_variance;
+    }
+    if (!sum->title && more->title)
+        sum->title = sl_format("%s", more->title);
+    sum->collection_rate += more->collection_rate;
+    sum->paused_share += more->paused_share;
+    sum->processes += more->processes;
+    sum->running += more->running;
+    sum->resident_bytes += more->resident_bytes;
+}
+
+void sl_activity_add_warnings(sl_activity *sum, const sl_activity *more)
+{
+    SL_FOR_EACH (char *, warning, &more->warnings)
+        sl_append_text(&sum->warnings, sl_format("%s", *warning));
+}
