@@ -27,7 +27,7 @@ typedef struct {
 typedef struct {
     const char *name;
     const char *purpose; /* if it has a line of help to itself */
-} sl_option_word;
+} sl_option_choice;
 
 struct sl_option {
     const char *name;
@@ -39,15 +39,16 @@ struct sl_option {
     /* Where it goes. Any of these may be set. */
     bool *is_given;
     const char **text;
-    uint32_t *number; /* from `least` to `most`, or the index of its word */
+    uint32_t *number; /* from `least` to `most`, or the index of its choice */
     bool (*take)(sl_invocation *call, const sl_option *option, const char *value);
 
-    /* The values that it takes. Either list of words ends at a NULL name, or after `word_count`. */
+    /* The values that it takes. Either list of choices ends at a NULL name, or after
+     * `choice_count`. */
     uint32_t least, most;
-    const char *const *words;
-    sl_option_word (*word_at)(size_t index);
-    size_t word_count;
-    const char *expected; /* follows "must be", in place of the range or before the words */
+    const char *const *choices;
+    sl_option_choice (*choice_at)(size_t index);
+    size_t choice_count;
+    const char *expected; /* follows "must be", in place of the range or before the choices */
 };
 
 struct sl_command {
@@ -62,7 +63,7 @@ struct sl_command {
     size_t wanted_size;
 
     void (*add_options)(sl_vector *options); /* adds those that it shares with others; or NULL */
-    const sl_option *argument;               /* has the words that an argument may be; or NULL */
+    const sl_option *argument;               /* has the choices for an argument; or NULL */
     bool takes_a_command;                    /* so its options end at its first argument */
     bool expands_folders;                    /* a folder stands for the recordings in it */
 

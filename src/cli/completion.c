@@ -41,9 +41,9 @@ static const sl_option options[] = {
     {0},
 };
 
-static sl_option_word shell_at(size_t index)
+static sl_option_choice shell_at(size_t index)
 {
-    return (sl_option_word){.name = index < SL_COUNT_OF(shells) ? shells[index].name : NULL};
+    return (sl_option_choice){.name = index < SL_COUNT_OF(shells) ? shells[index].name : NULL};
 }
 
 /* For "-o", "--name" or "--name=value". Returns NULL unless that option takes a value. */
@@ -74,8 +74,8 @@ static void offer_within(const sl_command *command, char **words, size_t last)
             printf("--%s\n", option->name);
     } else if (taker || command->argument) {
         taker = taker ? taker : command->argument;
-        for (size_t i = 0; sl_option_word_at(taker, i).name; i++)
-            puts(sl_option_word_at(taker, i).name);
+        for (size_t i = 0; sl_option_choice_at(taker, i).name; i++)
+            puts(sl_option_choice_at(taker, i).name);
     }
     sl_vector_free(&known);
 }
@@ -122,6 +122,6 @@ const sl_command sl_completion_command = {
         "  source <(slotlight completion zsh)     after compinit\n"
         "  slotlight completion fish | source\n",
     SL_OPTIONS(options, wants_offers),
-    .argument = &(const sl_option){.word_at = shell_at},
+    .argument = &(const sl_option){.choice_at = shell_at},
     .run = run,
 };

@@ -201,6 +201,6 @@ const sl_command sl_ctl_command = {
              "SLOTLIGHT_CONTROL=off in a process's environment switches control off.\n",
     SL_OPTIONS(options, wanted),
     .add_options = sl_add_setting_options,
-    .argument = &(const sl_option){.words = sl_verb_names, .word_count = SL_VERB_BEGUN},
+    .argument = &(const sl_option){.choices = sl_verb_names, .choice_count = SL_VERB_BEGUN},
     .run = run,
 };

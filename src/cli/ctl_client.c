@@ -50,7 +50,7 @@ static sl_vector list_endpoints(void)
         endpoint found = {(int)strtol(name + strlen(mark), NULL, 10), {.sun_family = AF_UNIX}};
         snprintf(found.address.sun_path + 1, sizeof found.address.sun_path - 1, "%.*s",
                  (int)strcspn(name + 2, "\n"), name + 2);
-        sl_need(sl_vector_push(&endpoints, &found));
+        sl_append(&endpoints, &found);
     }
     if (sockets)
         fclose(sockets);
@@ -99,7 +99,7 @@ sl_vector sl_ctl_descendants(int pid)
     for (size_t i = 0; i < endpoints.count; i++) {
         const endpoint *each = sl_vector_at(&endpoints, i);
         if ((i == 0 || each[-1].pid != each->pid) && descends_from(each->pid, pid))
-            sl_need(sl_vector_push(&pids, &each->pid));
+            sl_append(&pids, &each->pid);
     }
     sl_vector_free(&endpoints);
     return pids;

@@ -1,7 +1,7 @@
 /* slotlight diff */
 #include "cli/commands.h"
 #include "cli/filter_options.h"
-#include "cli/saving.h"
+#include "cli/output_file.h"
 #include "cli/shared_options.h"
 #include "compare/diff_output.h"
 #include "reader/folders.h"
@@ -30,7 +30,7 @@ static bool take_vs(sl_invocation *call, const sl_option *option, const char *va
 static const sl_option options[] = {
     {"vs", .take = take_vs},
     {"view", "VIEW", "what to compare, by default the first of:", .number = &wanted.view,
-     .word_at = sl_exported_measure_word},
+     .choice_at = sl_exported_measure_choice},
     SL_OPTION_BY(&wanted.query.key, &wanted.has_key),
     SL_OPTION_APP(&wanted.query.to_app),
     SL_OPTION_SORT(&wanted.order),
@@ -60,8 +60,8 @@ static bool check_request(const sl_invocation *call)
 static bool save_page(sl_diff *diff)
 {
     sl_vector html = SL_VECTOR_OF(char);
-    bool is_saved =
-        sl_diff_page(diff, wanted.top, &html) && sl_save(wanted.output, html.items, html.count);
+    bool is_saved = sl_diff_page(diff, wanted.top, &html) &&
+                    sl_output_file_write(wanted.output, html.items, html.count);
     if (is_saved)
         sl_say_warnings(&diff->warnings);
     sl_vector_free(&html);

@@ -3,7 +3,7 @@
 
 #include "cli/commands.h"
 #include "cli/filter_options.h"
-#include "cli/saving.h"
+#include "cli/output_file.h"
 #include "cli/shared_options.h"
 #include "export/formats.h"
 
@@ -14,10 +14,10 @@ static struct {
     const char *output;
 } wanted = {.output = "-"};
 
-static sl_option_word format_at(size_t index)
+static sl_option_choice format_at(size_t index)
 {
     const sl_export_format *format = sl_export_formats[index];
-    return format ? (sl_option_word){format->name, format->purpose} : (sl_option_word){0};
+    return format ? (sl_option_choice){format->name, format->purpose} : (sl_option_choice){0};
 }
 
 static bool take_format(sl_invocation *call, const sl_option *option, const char *name)
@@ -31,12 +31,12 @@ static bool take_format(sl_invocation *call, const sl_option *option, const char
 }
 
 static const sl_option options[] = {
-    {"format", "FORMAT", "", .take = take_format, .word_at = format_at},
+    {"format", "FORMAT", "", .take = take_format, .choice_at = format_at},
     {"view", "VIEW", "by default time if it was recorded, or else the first of:",
-     .number = &wanted.view, .is_given = &wanted.has_view, .word_at = sl_exported_measure_word},
+     .number = &wanted.view, .is_given = &wanted.has_view, .choice_at = sl_exported_measure_choice},
     {"sort", "MEASURE", "bytes (the default) or objects; for gc and time, nanoseconds or a count",
-     .number = &wanted.order, .is_given = &wanted.options.has_quantity, .words = sl_order_names,
-     .word_count = 2},
+     .number = &wanted.order, .is_given = &wanted.options.has_quantity, .choices = sl_order_names,
+     .choice_count = 2},
     SL_OPTION_AT(&wanted.snapshot,
                  "in heapsnapshot, the process's snapshot N, from 1 (default: the last)"),
     {"rusage", NULL, "in gc-tsv, add the columns of getrusage",
@@ -63,10 +63,10 @@ static bool check_request(const sl_invocation *call)
 /* A heap's export can be bigger than its graph, so it is not held in memory. */
 static bool save(const sl_export *export, const char *path)
 {
-    FILE *out = sl_save_open(path);
+    FILE *out = sl_output_file_open(path);
     if (out)
         export->options.format->write(export, out);
-    return out && sl_save_close(out, path);
+    return out && sl_output_file_close(out, path);
 }
 
 static bool run(sl_invocation *call)

@@ -42,23 +42,23 @@ sl_group_signal_detector sl_group_signal_detector_start(char **command)
     return (sl_group_signal_detector){-1, -1};
 }
 
-bool sl_group_signal_detector_saw(sl_group_signal_detector witness, int signal_number)
+bool sl_group_signal_detector_saw(sl_group_signal_detector detector, int signal_number)
 {
     bool saw = false;
     /* It may have been stopped with the group, and the launcher continued alone. */
     siginfo_t stop = {0};
-    if (witness.pid > 0 && waitid(P_PID, (id_t)witness.pid, &stop, WSTOPPED | WNOHANG) == 0 &&
+    if (detector.pid > 0 && waitid(P_PID, (id_t)detector.pid, &stop, WSTOPPED | WNOHANG) == 0 &&
         stop.si_pid)
-        kill(witness.pid, SIGCONT);
-    return send(witness.socket, &signal_number, sizeof signal_number, MSG_NOSIGNAL) > 0 &&
-           read(witness.socket, &saw, sizeof saw) == sizeof saw && saw;
+        kill(detector.pid, SIGCONT);
+    return send(detector.socket, &signal_number, sizeof signal_number, MSG_NOSIGNAL) > 0 &&
+           read(detector.socket, &saw, sizeof saw) == sizeof saw && saw;
 }
 
-void sl_group_signal_detector_stop(sl_group_signal_detector witness)
+void sl_group_signal_detector_stop(sl_group_signal_detector detector)
 {
-    if (witness.pid < 0)
+    if (detector.pid < 0)
         return;
-    close(witness.socket);
-    kill(witness.pid, SIGKILL);
-    waitpid(witness.pid, NULL, 0);
+    close(detector.socket);
+    kill(detector.pid, SIGKILL);
+    waitpid(detector.pid, NULL, 0);
 }

@@ -5,8 +5,8 @@
 #include "cli/filter_options.h"
 #include "cli/shared_options.h"
 #include "config/settings.h"
+#include "heap_report/report.h"
 #include "reader/folders.h"
-#include "report/graph_report.h"
 
 enum {
     DEFAULT_TOP = 10,
@@ -14,7 +14,7 @@ enum {
 };
 
 static struct {
-    sl_graph_query query;
+    sl_heap_query query;
     uint32_t snapshot;
     const char *why, *since;
     bool has_top, json;
@@ -26,23 +26,23 @@ static const sl_option options[] = {
      .text = &wanted.since},
     SL_OPTION_AT(&wanted.snapshot, "the process's snapshot N, from 1 (default: the last)"),
     {"by", "KEY", "name allocations by site (the default), method, file, gem, thread or stack",
-     .number = &wanted.query.style.key, .words = sl_key_names, .word_count = SL_KEY_OWNER},
+     .number = &wanted.query.style.key, .choices = sl_key_names, .choice_count = SL_KEY_OWNER},
     SL_OPTION_APP(&wanted.query.style.to_app),
     SL_OPTION_TOP(&wanted.query.top, &wanted.has_top, "rows to show, or 0 for all"),
     {"json", NULL, "one JSON object", .is_given = &wanted.json},
     {0},
 };
 
-static bool answer(sl_graph_query query)
+static bool answer(sl_heap_query query)
 {
     sl_progress_start();
-    sl_graph_report report;
-    bool is_made = sl_graph_report_make(&report, query);
+    sl_heap_report report;
+    bool is_made = sl_heap_report_make(&report, query);
     if (is_made && wanted.json)
-        sl_graph_report_print_json(&report, stdout);
+        sl_heap_report_print_json(&report, stdout);
     else if (is_made)
-        sl_graph_report_print(&report, stdout);
-    sl_graph_report_free(&report);
+        sl_heap_report_print(&report, stdout);
+    sl_heap_report_free(&report);
     return is_made;
 }
 
@@ -71,7 +71,7 @@ static bool run(sl_invocation *call)
         return SL_FAIL("--class is another name for --why here; give one of them");
     const char *why = wanted.why ? wanted.why : call->filter.class_name;
     char *class_name = why ? sl_class_as_reported(why) : NULL;
-    sl_graph_query query = wanted.query;
+    sl_heap_query query = wanted.query;
     query.class_name = class_name;
     query.heap = (sl_heap_source){call->arguments.items, call->arguments.count, wanted.snapshot,
                                   call->filter};

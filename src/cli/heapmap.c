@@ -12,16 +12,16 @@ static struct {
     const char *directory;
 } wanted;
 
-static sl_option_word format_at(size_t index)
+static sl_option_choice format_at(size_t index)
 {
-    return (sl_option_word){.name = sl_image_formats[index].name};
+    return (sl_option_choice){.name = sl_image_formats[index].name};
 }
 
 static const sl_option options[] = {
     {"color", "SCHEME", "age (the default), type or class", .number = &wanted.scheme,
-     .words = sl_color_scheme_names, .word_count = SL_COLOR_SCHEMES},
+     .choices = sl_color_scheme_names, .choice_count = SL_COLOR_SCHEMES},
     {"format", "FORMAT", "png (the default) or ppm", .number = &wanted.format,
-     .word_at = format_at},
+     .choice_at = format_at},
     {"output", "DIR", "where the pictures go", 'o', .text = &wanted.directory},
     {0},
 };

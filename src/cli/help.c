@@ -33,23 +33,23 @@ static void print_wrapped(const char *text, int column, FILE *out)
     fputc('\n', out);
 }
 
-/* A help that ends with a colon is followed by the option's words. */
+/* A help that ends with a colon is followed by the option's choices. */
 static void print_option(const sl_option *option, FILE *out)
 {
     int column = fprintf(out, option->letter ? "  -%c, " : "  ", option->letter);
     column += fprintf(out, "--%s", option->name);
     if (option->placeholder)
         column += fprintf(out, " %s", option->placeholder);
-    char *words = sl_option_list_words(option);
-    bool lists_words = *option->help && option->help[strlen(option->help) - 1] == ':';
+    char *choices = sl_option_list_choices(option);
+    bool lists_choices = *option->help && option->help[strlen(option->help) - 1] == ':';
     char *text = sl_format(option->fallback ? "%s %s (default %s)" : "%s %s", option->help,
-                           lists_words ? words : "", option->fallback);
+                           lists_choices ? choices : "", option->fallback);
     print_wrapped(text, column, out);
     free(text);
-    free(words);
-    sl_option_word word;
-    for (size_t i = 0; (word = sl_option_word_at(option, i)).purpose; i++)
-        print_wrapped(word.purpose, fprintf(out, "      %s", word.name), out);
+    free(choices);
+    sl_option_choice choice;
+    for (size_t i = 0; (choice = sl_option_choice_at(option, i)).purpose; i++)
+        print_wrapped(choice.purpose, fprintf(out, "      %s", choice.name), out);
 }
 
 void sl_help_print(const sl_command *command, FILE *out)

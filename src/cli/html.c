@@ -1,7 +1,7 @@
 /* slotlight html */
 #include "cli/commands.h"
 #include "cli/filter_options.h"
-#include "cli/saving.h"
+#include "cli/output_file.h"
 #include "html/page.h"
 
 static struct {
@@ -29,7 +29,7 @@ static bool run(sl_invocation *call)
     sl_page page;
     bool is_saved =
         sl_page_make(&page, call->arguments.items, call->arguments.count, page_options) &&
-        sl_save(wanted.output, page.html.items, page.html.count);
+        sl_output_file_write(wanted.output, page.html.items, page.html.count);
     if (is_saved) {
         sl_say_warnings(&page.summary.profile.warnings);
         sl_say_warnings(&page.warnings);

@@ -37,21 +37,21 @@ sl_vector sl_options_of(const sl_command *command)
 
 /* ---- Values ---- */
 
-sl_option_word sl_option_word_at(const sl_option *option, size_t index)
+sl_option_choice sl_option_choice_at(const sl_option *option, size_t index)
 {
-    if (option->word_at)
-        return option->word_at(index);
-    bool is_past = !option->words || (option->word_count && index >= option->word_count);
-    return (sl_option_word){.name = is_past ? NULL : option->words[index]};
+    if (option->choice_at)
+        return option->choice_at(index);
+    bool is_past = !option->choices || (option->choice_count && index >= option->choice_count);
+    return (sl_option_choice){.name = is_past ? NULL : option->choices[index]};
 }
 
-char *sl_option_list_words(const sl_option *option)
+char *sl_option_list_choices(const sl_option *option)
 {
     sl_draft list;
     sl_draft_open(&list);
     const char *name = NULL;
-    for (size_t i = 0; (name = sl_option_word_at(option, i).name); i++) {
-        bool is_last = !sl_option_word_at(option, i + 1).name;
+    for (size_t i = 0; (name = sl_option_choice_at(option, i).name); i++) {
+        bool is_last = !sl_option_choice_at(option, i + 1).name;
         fprintf(list.out, "%s%s", i == 0 ? "" : is_last ? " or " : ", ", name);
     }
     return sl_draft_close(&list);
@@ -60,7 +60,7 @@ char *sl_option_list_words(const sl_option *option)
 static bool parse_number(const sl_option *option, const char *value)
 {
     const char *name = NULL;
-    for (uint32_t i = 0; (name = sl_option_word_at(option, i).name); i++) {
+    for (uint32_t i = 0; (name = sl_option_choice_at(option, i).name); i++) {
         *option->number = i;
         if (strcmp(name, value) == 0)
             return true;
@@ -68,7 +68,7 @@ static bool parse_number(const sl_option *option, const char *value)
     if (option->most && sl_parse_count(value, option->least, option->most, option->number))
         return true;
     char *usual = option->most ? sl_format("a number from %u to %u", option->least, option->most)
-                               : sl_option_list_words(option);
+                               : sl_option_list_choices(option);
     sl_say("--%s must be %s%s, not \"%.*s\"", option->name,
            option->expected ? option->expected : "", option->expected && option->most ? "" : usual,
            SL_AT_MOST(200, value));

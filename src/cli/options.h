@@ -10,11 +10,11 @@ const sl_command *sl_command_named(const sl_command *const *commands, const char
 /* Lists all of a subcommand's options, as sl_option. The caller frees the vector. */
 sl_vector sl_options_of(const sl_command *command);
 
-/* One of the words that an option takes. Its name is NULL past the last. */
-sl_option_word sl_option_word_at(const sl_option *option, size_t index);
+/* One of the values that an option takes. Its name is NULL past the last. */
+sl_option_choice sl_option_choice_at(const sl_option *option, size_t index);
 
-/* Lists an option's words as in "age, type or class". The caller frees the text. */
-char *sl_option_list_words(const sl_option *option);
+/* Lists an option's choices as in "age, type or class". The caller frees the text. */
+char *sl_option_list_choices(const sl_option *option);
 
 /* Stores each option where its row says, and adds the other words to `call->arguments`. It stops at
  * --help. `argv[0]` is the subcommand's name. */

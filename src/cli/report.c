@@ -13,14 +13,14 @@ static struct {
     const char *focus;
 } wanted;
 
-static sl_option_word view_at(size_t index)
+static sl_option_choice view_at(size_t index)
 {
     const sl_view *view = sl_views()[index];
-    return view ? (sl_option_word){view->name, view->question} : (sl_option_word){0};
+    return view ? (sl_option_choice){view->name, view->question} : (sl_option_choice){0};
 }
 
 static const sl_option options[] = {
-    {"view", "VIEW", "", .number = &wanted.view, .word_at = view_at, .expected = "one of "},
+    {"view", "VIEW", "", .number = &wanted.view, .choice_at = view_at, .expected = "one of "},
     SL_OPTION_BY(&wanted.query.key, &wanted.has_key),
     SL_OPTION_APP(&wanted.query.to_app),
     SL_OPTION_SORT(&wanted.order),

@@ -6,7 +6,7 @@
 
 #include "base/os.h"
 #include "cli/commands.h"
-#include "cli/loading.h"
+#include "cli/preload.h"
 #include "cli/setting_options.h"
 #include "cli/supervise.h"
 #include "cli/text_reports.h"
@@ -41,19 +41,19 @@ static void read_journal(FILE *journal, sl_vector *files)
         uint64_t run = strtoull(entry, &rest, 16);
         char *path = *rest == ' ' ? sl_moved_file_find(rest + 1, run) : NULL;
         if (path)
-            sl_need(sl_vector_push(&paths, &path));
+            sl_append(&paths, &path);
     }
     free(entry);
     sl_string_set later = sl_string_set_new();
     char **all = paths.items;
     for (size_t i = paths.count; i-- > 0;) {
         uint32_t count = sl_string_set_count(&later);
-        if (sl_need_id(sl_string_set_intern(&later, all[i], strlen(all[i]))) <= count)
+        if (sl_intern_text(&later, all[i]) <= count)
             all[i][0] = '\0';
     }
     for (size_t i = 0; i < paths.count; i++) {
         if (all[i][0])
-            sl_need(sl_vector_push(files, &(char *){sl_format("%s", all[i])}));
+            sl_append_text(files, sl_format("%s", all[i]));
     }
     sl_string_set_free(&later);
     sl_free_texts(&paths);
@@ -129,7 +129,7 @@ static int launch(sl_settings *settings, char **command)
 {
     settings->run = sl_os_random();
     bool has_journal = create_journal(settings);
-    obstacles known = {sl_loading_arrange_ruby(), sl_loading_arrange_mono()};
+    obstacles known = {sl_preload_ruby(), sl_preload_mono()};
     sl_need(sl_settings_export(settings) ? settings : NULL);
     sl_outcome outcome = sl_supervise(command);
     FILE *journal = has_journal ? fopen(settings->journal, "re") : NULL;

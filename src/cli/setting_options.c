@@ -25,6 +25,7 @@ static bool take_setting(sl_invocation *call, const sl_option *option, const cha
 void sl_add_setting_options(sl_vector *options)
 {
     for (const sl_setting *row = sl_setting_table; row->name; row++)
-        sl_append(options, &(sl_option){row->name, row->placeholder, row->help, row->letter,
-                                        row->fallback, .take = take_setting, .words = row->words});
+        sl_append(options,
+                  &(sl_option){row->name, row->placeholder, row->help, row->letter, row->fallback,
+                               .take = take_setting, .choices = row->choices});
 }

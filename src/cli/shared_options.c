@@ -13,10 +13,10 @@ const sl_measure *sl_exported_measure(size_t index)
     return NULL;
 }
 
-sl_option_word sl_exported_measure_word(size_t index)
+sl_option_choice sl_exported_measure_choice(size_t index)
 {
     const sl_measure *measure = sl_exported_measure(index);
-    return (sl_option_word){.name = measure ? measure->view : NULL};
+    return (sl_option_choice){.name = measure ? measure->view : NULL};
 }
 
 char *sl_class_as_reported(const char *typed)

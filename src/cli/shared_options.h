@@ -7,14 +7,14 @@
 // clang-format off
 #define SL_OPTION_BY(key, has_key) \
     {"by", "KEY", "class, site (the default), method (that of time), file, gem, thread, stack " \
-     "or label", .number = (key), .is_given = (has_key), .words = sl_key_names, \
-     .word_count = SL_KEY_OWNER}
+     "or label", .number = (key), .is_given = (has_key), .choices = sl_key_names, \
+     .choice_count = SL_KEY_OWNER}
 #define SL_OPTION_APP(to_app) \
     {"app", NULL, "charge the nearest line of your own code, not gems or the stdlib", \
      .is_given = (to_app)}
 #define SL_OPTION_SORT(order) \
     {"sort", "ORDER", "bytes (the default) or objects; for time, self or total", \
-     .number = (order), .words = sl_order_names}
+     .number = (order), .choices = sl_order_names}
 #define SL_OPTION_TOP(top, has_top, help) \
     {"top", "N", help, .number = (top), .is_given = (has_top), .most = UINT32_MAX, \
      .expected = "a number of rows, or 0 for all"}
@@ -23,10 +23,10 @@
      .expected = "the number of a snapshot, from 1"}
 // clang-format on
 
-/* The words of --sort. The list ends with NULL. */
+/* The choices of --sort. The list ends with NULL. */
 extern const char *const sl_order_names[];
 
-/* The quantity that a word of --sort stands for. */
+/* The quantity that a choice of --sort stands for. */
 static inline sl_quantity sl_order_quantity(uint32_t index)
 {
     return index % 2 ? SL_COUNT : SL_SIZE;
@@ -35,8 +35,8 @@ static inline sl_quantity sl_order_quantity(uint32_t index)
 /* One of the measures that `export` and `diff` have views of, or NULL past the last. */
 const sl_measure *sl_exported_measure(size_t index);
 
-/* The words of their --view. */
-sl_option_word sl_exported_measure_word(size_t index);
+/* The choices of --view in `export` and `diff`. */
+sl_option_choice sl_exported_measure_choice(size_t index);
 
 /* Spells a class's name as reports do. The caller frees the text. */
 char *sl_class_as_reported(const char *typed);

@@ -57,7 +57,7 @@ static bool has_ended(pid_t child, bool was_told_to_stop, int *status)
     return false;
 }
 
-static int wait_and_forward(pid_t child, sl_group_signal_detector witness, const sigset_t *signals)
+static int wait_and_forward(pid_t child, sl_group_signal_detector detector, const sigset_t *signals)
 {
     bool was_told_to_stop = false;
     for (int status = 0;;) {
@@ -69,7 +69,7 @@ static int wait_and_forward(pid_t child, sl_group_signal_detector witness, const
             continue;
         was_told_to_stop = is_stop_signal(number) || (was_told_to_stop && number != SIGCONT);
         /* What the program sends to its parent is not for itself. */
-        if (!sl_group_signal_detector_saw(witness, number) &&
+        if (!sl_group_signal_detector_saw(detector, number) &&
             !(info.si_code <= 0 && info.si_pid == child))
             kill(child, number);
     }
@@ -84,7 +84,7 @@ sl_outcome sl_supervise(char **command)
     sigprocmask(SIG_BLOCK, &all, &original.mask);
     sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, &original.on_child);
 
-    sl_group_signal_detector witness = sl_group_signal_detector_start(command);
+    sl_group_signal_detector detector = sl_group_signal_detector_start(command);
     int report[2];
     pid_t child = pipe2(report, O_CLOEXEC) == 0 ? fork() : -1;
     if (child < 0) {
@@ -97,9 +97,9 @@ sl_outcome sl_supervise(char **command)
     char failure = 0;
     bool has_started = read(report[0], &failure, 1) != 1;
     /* A pipe or a socket must close when the program closes it. */
-    sl_os_close_all_but(STDERR_FILENO, witness.socket);
-    sl_outcome outcome = {has_started, child, wait_and_forward(child, witness, &all)};
-    sl_group_signal_detector_stop(witness);
+    sl_os_close_all_but(STDERR_FILENO, detector.socket);
+    sl_outcome outcome = {has_started, child, wait_and_forward(child, detector, &all)};
+    sl_group_signal_detector_stop(detector);
     return outcome;
 }
 

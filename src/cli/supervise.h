@@ -10,13 +10,13 @@ typedef struct {
     int wait_status;
 } sl_outcome;
 
-/* Afterwards only stderr is open. */
+/* Runs a command to its end. Afterwards only stderr is open. */
 sl_outcome sl_supervise(char **command);
 
 /* Returns the status to exit with, or dies of the signal that the command died of. */
 int sl_outcome_pass_on(sl_outcome outcome);
 
-/* As waitpid would give it. musl has no W_EXITCODE. */
+/* Makes a status as waitpid would give it. musl has no W_EXITCODE. */
 static inline int sl_wait_status(int exit_status, int fatal_signal)
 {
     return exit_status << 8 | fatal_signal;

@@ -32,7 +32,7 @@ static bool read_request(const char *path, request *wanted)
     for (char name[PATH_MAX]; is_report && sl_report_file_read_recording(file, name);) {
         char *recording = sl_moved_file_find(name, wanted->head.run);
         if (recording)
-            sl_need(sl_vector_push(&wanted->recordings, &recording));
+            sl_append(&wanted->recordings, &recording);
         is_replaced |= !recording;
     }
     fclose(file);

@@ -13,11 +13,11 @@ typedef struct {
     int wait_status;
 } sl_text_reports;
 
-/* Takes the file's run. With `has_ended`, `wait_status` is that of the file's process.
- * Returns false after one line on stderr. */
+/* Finishes one report, and sets `reports->run` to its run. With `has_ended`, `wait_status` is that
+ * of its process. */
 bool sl_text_reports_write(sl_text_reports *reports, const char *path, bool has_ended);
 
-/* Writes those of the run, in the folder of `neighbour`, whose processes died without a word. */
+/* Finishes the run's reports, in the folder of `neighbour`, whose processes died without a word. */
 void sl_text_reports_adopt_orphans(const sl_text_reports *reports, const char *neighbour);
 
 #endif

@@ -41,16 +41,16 @@ static struct {
     bool to_app, has_top, once;
 } wanted = {.delay = 1};
 
-static sl_option_word key_at(size_t index)
+static sl_option_choice key_at(size_t index)
 {
-    return (sl_option_word){.name = index < SL_COUNT_OF(keys) ? sl_key_names[keys[index]] : NULL};
+    return (sl_option_choice){.name = index < SL_COUNT_OF(keys) ? sl_key_names[keys[index]] : NULL};
 }
 
 static const sl_option options[] = {
     {"by", "KEY", "site (the default), class, method or label; keys s, c, m, l",
-     .number = &wanted.key, .word_at = key_at},
+     .number = &wanted.key, .choice_at = key_at},
     {"sort", "ORDER", "objects (the default), bytes, live or growth; keys o, b, v, g",
-     .number = &wanted.order, .words = order_names, .word_count = SL_COUNT_OF(order_names)},
+     .number = &wanted.order, .choices = order_names, .choice_count = SL_COUNT_OF(order_names)},
     {"app", NULL, "charge the nearest frame of the application; key a", .is_given = &wanted.to_app},
     SL_OPTION_TOP(&wanted.rows, &wanted.has_top, "rows (default: the screen's, or 20; 0 for all)"),
     {"delay", "N", "seconds between frames (default 1; longer for a big file)",
@@ -77,8 +77,7 @@ static void ask_for_file(file_search *found, int pid)
         return;
     const sl_control_message *status = &answer.message;
     if (strcmp(sl_control_value(status, "state", ""), "recording") == 0)
-        sl_need(sl_vector_push(&found->paths,
-                               &(char *){sl_format("%s", sl_control_value(status, "file", ""))}));
+        sl_append_text(&found->paths, sl_format("%s", sl_control_value(status, "file", "")));
     else if (status->verb == SL_VERB_DONE)
         found->idle++;
     else if (!found->failure)
@@ -101,8 +100,8 @@ static char *search(watch *view)
     file_search found = {.paths = SL_VECTOR_OF(char *)};
     ask_for_file(&found, view->pid);
     sl_vector pids = sl_ctl_descendants(view->pid);
-    for (size_t i = 0; i < pids.count; i++)
-        ask_for_file(&found, *(int *)sl_vector_at(&pids, i));
+    SL_FOR_EACH (const int, pid, &pids)
+        ask_for_file(&found, *pid);
     sl_vector_free(&pids);
     if (found.paths.count > 0) {
         sl_free_texts(&view->paths);
@@ -121,7 +120,7 @@ static void take_reading(watch *view)
     char *failure = view->pid && sl_os_monotonic_ns() >= view->search_ns ? search(view) : NULL;
     sl_monitor_read(&view->monitor, &view->paths);
     if (failure)
-        sl_need(sl_vector_push(&view->monitor.shown.warnings, &failure));
+        sl_append(&view->monitor.shown.warnings, &failure);
     uint64_t rest_ns = (sl_os_thread_cpu_ns(0) - start_ns) * REST_FACTOR;
     uint64_t delay_ns = wanted.delay * SL_SECOND_NS;
     view->due_ns = sl_os_monotonic_ns() + (rest_ns > delay_ns ? rest_ns : delay_ns);

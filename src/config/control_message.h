@@ -25,7 +25,7 @@ typedef enum {
     SL_VERB_SNAPSHOT,
     SL_VERB_STATUS,
 
-    /* Answers. After the first, one of the others follows. */
+    /* Answers. SL_VERB_BEGUN is followed by one of the others. */
     SL_VERB_BEGUN,
     SL_VERB_DONE,
     SL_VERB_NEEDLESS, /* there was nothing to stop */
@@ -51,7 +51,7 @@ typedef struct {
     sl_control_pair pairs[SL_CONTROL_PAIRS_MAX];
 } sl_control_message;
 
-/* Returns false unless the bytes are one whole message, which then points into them. */
+/* Parses one whole message, which then points into the bytes. */
 bool sl_control_parse(sl_control_message *message, const char *bytes, size_t size);
 
 /* The last value of that name, or `fallback`. */
@@ -61,8 +61,10 @@ uint64_t sl_control_number(const sl_control_message *message, const char *name);
 
 void sl_control_begin(sl_control_packet *packet, sl_verb verb);
 
-/* These return false, and add nothing, if there is no room. */
+/* Adds a name and a value. Returns false, and adds nothing, if there is no room. */
 bool sl_control_add(sl_control_packet *packet, const char *name, const char *value);
+
+/* Adds a name and a number in digits, if there is room. */
 bool sl_control_add_number(sl_control_packet *packet, const char *name, uint64_t value);
 
 #endif

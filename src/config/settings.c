@@ -145,7 +145,7 @@ static bool parse(const sl_setting *setting, const char *text, void *member)
     case SL_SETTING_COUNT:
         return sl_parse_count(text, setting->least, setting->most, member);
     case SL_SETTING_MODE:
-        return parse_word(text, setting->words, member);
+        return parse_word(text, setting->choices, member);
     case SL_SETTING_SIZE:
         return parse_size(text, setting->least, member);
     case SL_SETTING_TIME:
@@ -163,7 +163,7 @@ static const char *spell(const sl_setting *setting, const void *member, char dig
     if (setting->kind == SL_SETTING_SWITCH)
         return *(const bool *)member ? "1" : "0";
     if (setting->kind == SL_SETTING_MODE)
-        return setting->words[*(const uint32_t *)member];
+        return setting->choices[*(const uint32_t *)member];
     if (setting->kind == SL_SETTING_COUNT)
         snprintf(digits, SPELLING_MAX, "%" PRIu32, *(const uint32_t *)member);
     else if (setting->kind == SL_SETTING_SIZE)

@@ -125,7 +125,7 @@ typedef struct {
     sl_setting_kind kind;
     const char *placeholder; /* for its value in the help, or NULL if the flag takes none */
     const char *expected;    /* completes "must be" */
-    const char *const *words;
+    const char *const *choices;
     uint32_t least, most;
 
     size_t offset, has_offset; /* of its members */

@@ -60,8 +60,8 @@ static void put_edges(sl_json_writer *json, const sl_graph *graph)
         int64_t unnamed = 0;
         const sl_edge *end = sl_graph_edges_end(graph, node);
         for (const sl_edge *edge = sl_graph_first_edge(graph, node); edge < end; edge++) {
-            sl_json_integer(json, NULL, edge->label ? EDGE_PROPERTY : EDGE_ELEMENT);
-            sl_json_integer(json, NULL, edge->label ? edge->label : unnamed++);
+            sl_json_integer(json, NULL, edge->variable ? EDGE_PROPERTY : EDGE_ELEMENT);
+            sl_json_integer(json, NULL, edge->variable ? edge->variable : unnamed++);
             sl_json_integer(json, NULL, (int64_t)edge->target * NODE_FIELDS);
         }
     }

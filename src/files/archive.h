@@ -13,7 +13,7 @@
 
 #define SL_ARCHIVE_SUFFIX ".earlier"
 
-/* A later value is more worth keeping. */
+/* How a run ended. A later value is more worth keeping. */
 typedef enum {
     SL_RUN_FINISHED,
     SL_RUN_LOST_A_PROCESS, /* to a kill, or to exit!, which looks the same */
@@ -36,7 +36,7 @@ typedef struct {
 /* The runs (sl_archived_run) in the archive of `name`, oldest first. */
 sl_vector sl_archive_list(const char *name);
 
-/* Returns false if that run is not in the archive. */
+/* Finds a run's folder. Returns false if the run is not in the archive. */
 bool sl_archive_find(char folder[PATH_MAX], const char *name, uint64_t run);
 
 /* Makes the run's folder, unless it has one, and deletes other runs until there are five: those

@@ -5,8 +5,9 @@
 
 #include <stdint.h>
 
-/* `recordings` is empty, or the folder that an earlier run's recordings have just moved to. Their
- * reports follow them. A run that still has the name after that moves to the report's own archive.
+/* Moves earlier reports aside. `recordings` is empty, or the folder that an earlier run's
+ * recordings have just moved to. Their reports follow them. A run that still has the name after
+ * that moves to the report's own archive.
  */
 void sl_earlier_reports_archive(const char *pattern, uint64_t own_run, const char *recordings);
 

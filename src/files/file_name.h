@@ -10,18 +10,18 @@ enum {
     SL_FILE_NAME_ATTEMPTS = 100000,
 };
 
-/* "a.slot" gives a.slot, a-41.slot, a-41-2.slot; "a-$PID.slot" gives a-41.slot, a-41-2.slot.
- * Attempts count from 0. Returns false if the name is too long. */
+/* Makes a name to try. "a.slot" gives a.slot, a-41.slot, a-41-2.slot; "a-$PID.slot" gives
+ * a-41.slot, a-41-2.slot. Attempts count from 0. Returns false if the name is too long. */
 bool sl_file_name(char path[PATH_MAX], const char *pattern, unsigned attempt);
 
-/* Whether that name may be taken from an earlier run. */
+/* Whether the name of that attempt may be taken from an earlier run. */
 bool sl_file_name_may_replace(const char *pattern, unsigned attempt);
 
-/* "a.slot" gives a.000007.slot, and if that is taken a.000007-2.slot. */
+/* Names a finished piece. "a.slot" gives a.000007.slot, and if that is taken a.000007-2.slot. */
 bool sl_file_name_of_piece(char piece[PATH_MAX], const char *path, unsigned number,
                            unsigned attempt);
 
-/* "a.slot" gives a.slot.next, then a.slot.next-2: a piece's name until its opening is whole. */
+/* Names a piece until its opening is whole. "a.slot" gives a.slot.next, then a.slot.next-2. */
 bool sl_file_name_of_next_piece(char next[PATH_MAX], const char *path, unsigned attempt);
 
 /* Whether any process could have made this name of the pattern. Neither has a folder. */

@@ -11,10 +11,11 @@
 
 #define SL_JOURNAL_SEEN_MODE S_IXUSR
 
-/* These do nothing if there is no journal, or if the launcher has ended and removed it. */
+/* Names a recording to the launcher. It does nothing if there is no journal, or if the launcher has
+ * ended and removed it. */
 void sl_journal_add(const char *journal, uint64_t run, const char *recording);
 
-/* For a process that makes no recording, and has said why on stderr. */
+/* Tells the launcher of a process that makes no recording, and has said why on stderr. */
 void sl_journal_decline(const char *journal);
 
 #endif

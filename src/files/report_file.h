@@ -21,16 +21,17 @@ typedef struct {
     bool is_finished;
 } sl_report_head;
 
-/* Returns NULL, or why no file could be had. Either way `path` is the last name tried.
- * `before_exec` is empty, or the new name of the recording that had this one's before an exec. */
+/* Claims a name for this process's report. Returns NULL, or why no file could be had. Either way
+ * `path` is the last name tried. `before_exec` is empty, or the new name of the recording that had
+ * this one's before an exec. */
 const char *sl_report_file_claim(char path[PATH_MAX], const char *pattern, uint64_t run,
                                  const char *recording, const char *before_exec);
 
-/* Returns false if the file is no report. */
+/* Reads the head. Returns false if the file is no report. */
 bool sl_report_file_read_head(FILE *file, sl_report_head *head);
 void sl_report_file_write_head(FILE *file, const sl_report_head *head);
 
-/* After the head. Returns false after the last one. */
+/* Reads the next recording after the head. Returns false after the last one. */
 bool sl_report_file_read_recording(FILE *file, char path[PATH_MAX]);
 void sl_report_file_write_recording(FILE *file, const char *path);
 

@@ -4,10 +4,10 @@
 #include <string.h>
 
 #include "base/hash.h"
-#include "util/alloc.h"
+#include "util/containers.h"
 #include "util/progress.h"
 
-/* In the place of a label, until the graph is linked. */
+/* In the place of a variable, until the graph is linked. */
 #define POSSIBLE_EDGE UINT32_MAX
 
 enum {
@@ -36,7 +36,7 @@ void sl_builder_free(sl_builder *builder)
 
 uint32_t sl_builder_add_type(sl_builder *builder, uint32_t name, unsigned flags)
 {
-    sl_need(sl_vector_push(&builder->graph->types, &(sl_graph_type){name, flags}));
+    sl_append(&builder->graph->types, &(sl_graph_type){name, flags});
     return (uint32_t)builder->graph->types.count - 1;
 }
 
@@ -56,10 +56,10 @@ sl_node *sl_builder_add_node(sl_builder *builder, uint64_t address)
     return node;
 }
 
-void sl_builder_add_edge(sl_builder *builder, uint64_t target, uint32_t label)
+void sl_builder_add_edge(sl_builder *builder, uint64_t target, uint32_t variable)
 {
     *(uint64_t *)add_to(&builder->targets) = target;
-    *(sl_edge *)add_to(&builder->graph->edges) = (sl_edge){0, label};
+    *(sl_edge *)add_to(&builder->graph->edges) = (sl_edge){0, variable};
 }
 
 void sl_builder_add_possible_edge(sl_builder *builder, uint64_t target)
@@ -120,11 +120,11 @@ static void resolve_edges(sl_builder *builder)
         nodes[id].first_edge = kept;
         for (; nodes[id].type && edge < nodes[id + 1].first_edge; edge++) {
             sl_node_id target = sl_builder_find(builder, targets[edge]);
-            bool is_certain = edges[edge].label != POSSIBLE_EDGE;
+            bool is_certain = edges[edge].variable != POSSIBLE_EDGE;
             if (!target && is_certain)
-                sl_need_id(sl_table_intern(&builder->missing, &targets[edge]));
+                sl_intern(&builder->missing, &targets[edge]);
             if (target && target != id)
-                edges[kept++] = (sl_edge){target, is_certain ? edges[edge].label : 0};
+                edges[kept++] = (sl_edge){target, is_certain ? edges[edge].variable : 0};
         }
     }
     nodes[sl_graph_size(graph)].first_edge = kept;
@@ -136,7 +136,7 @@ static void link_roots(sl_graph *graph)
     sl_vector roots = SL_VECTOR_OF(sl_edge);
     for (sl_node_id id = 1; id < sl_graph_size(graph); id++) {
         if (sl_graph_node(graph, id)->type && !sl_graph_is_object(graph, id))
-            sl_need(sl_vector_push(&roots, &(sl_edge){id, 0}));
+            sl_append(&roots, &(sl_edge){id, 0});
     }
     size_t others = graph->edges.count;
     sl_need(sl_vector_extend(&graph->edges, roots.count));

@@ -17,25 +17,27 @@ typedef struct {
     sl_table missing; /* uint64_t: the addresses that are referred to, and have no object */
 } sl_builder;
 
-/* The graph must be new. It gets node 0, and type 0 for nodes that are nothing. */
+/* Begins to build a graph, which must be new. It gets node 0, and type 0 for nodes that are
+ * nothing. */
 sl_builder sl_builder_new(sl_graph *graph);
 void sl_builder_free(sl_builder *builder);
 
 uint32_t sl_builder_add_type(sl_builder *builder, uint32_t name, unsigned flags);
 
-/* A root has the address 0. The pointer is valid until the next node is added. */
+/* Adds an object, or with the address 0 a root. The pointer is valid until the next node is added.
+ */
 sl_node *sl_builder_add_node(sl_builder *builder, uint64_t address);
 
-/* From the last node that was added. */
-void sl_builder_add_edge(sl_builder *builder, uint64_t target, uint32_t label);
+/* Adds a reference from the last node that was added. */
+void sl_builder_add_edge(sl_builder *builder, uint64_t target, uint32_t variable);
 
-/* Like that with no label, for a word that may be no address. Its target is never `missing`. */
+/* Adds a reference from the last node that may be no address, and so is never `missing`. */
 void sl_builder_add_possible_edge(sl_builder *builder, uint64_t target);
 
 /* Completes the graph. An edge to an address with no object is dropped. */
 void sl_builder_link(sl_builder *builder);
 
-/* Once it is linked. Returns 0 if no object is there. */
+/* Finds the object at an address, once the graph is linked. Returns 0 if none is there. */
 sl_node_id sl_builder_find(const sl_builder *builder, uint64_t address);
 
 #endif

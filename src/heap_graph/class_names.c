@@ -27,13 +27,12 @@ void sl_class_names_free(sl_class_names *names)
 static void learn(sl_string_set *set, const char *name)
 {
     if (*name)
-        sl_need_id(sl_string_set_intern(set, name, strlen(name)));
+        sl_intern_text(set, name);
 }
 
 void sl_class_names_add(sl_class_names *names, const sl_graph *graph, const sl_recording *recording)
 {
-    for (size_t i = 0; i < graph->types.count; i++) {
-        const sl_graph_type *type = sl_vector_at(&graph->types, i);
+    SL_FOR_EACH (const sl_graph_type, type, &graph->types) {
         learn(&names->with_objects, sl_graph_text(graph, type->name));
         learn(&names->all, sl_graph_text(graph, type->name));
     }
@@ -42,8 +41,7 @@ void sl_class_names_add(sl_class_names *names, const sl_graph *graph, const sl_r
             *sl_graph_keyword(graph, sl_graph_type_of(graph, node)->name))
             learn(&names->all, sl_graph_text(graph, sl_graph_node(graph, node)->title));
     }
-    for (size_t i = 0; i < recording->origins.count; i++) {
-        const sl_origin *origin = sl_vector_at(&recording->origins, i);
+    SL_FOR_EACH (const sl_origin, origin, &recording->origins) {
         learn(&names->all, sl_name_at(recording, origin->class_name));
     }
 }
@@ -93,8 +91,7 @@ static void say_unknown(const sl_string_set *set, const char *typed)
     for (uint32_t id = 1; id <= sl_string_set_count(set); id++) {
         const char *name = sl_string_set_at(set, id);
         size_t size_gap = (size_t)labs((long)strlen(name) - (long)strlen(typed));
-        sl_need(
-            sl_vector_push(&candidates, &(candidate){name, distance_of(name, typed), size_gap}));
+        sl_append(&candidates, &(candidate){name, distance_of(name, typed), size_gap});
     }
     sl_vector_sort(&candidates, compare_candidates);
     const candidate *nearest = candidates.items;

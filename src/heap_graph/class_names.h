@@ -13,7 +13,8 @@ typedef struct {
 sl_class_names sl_class_names_new(void);
 void sl_class_names_free(sl_class_names *names);
 
-/* A Mono snapshot has only classes with objects, so those that `recording` saw count too. */
+/* Adds a heap's classes. A Mono snapshot has only classes with objects, so those that `recording`
+ * saw count too. */
 void sl_class_names_add(sl_class_names *names, const sl_graph *graph,
                         const sl_recording *recording);
 

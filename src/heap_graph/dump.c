@@ -41,7 +41,7 @@ static uint32_t site_of(dump_reader *reader, const sl_dump_line *line)
 {
     site_key key = {line->line, sl_need_id(sl_string_set_intern(&reader->files, line->file.at,
                                                                 line->file.size))};
-    uint32_t id = sl_need_id(sl_table_intern(&reader->sites, &key));
+    uint32_t id = sl_intern(&reader->sites, &key);
     site_entry *entry = sl_table_entry(&reader->sites, id);
     if (!entry->text) {
         char *file = sl_span_text(line->file);
@@ -80,7 +80,7 @@ static bool add_record(dump_reader *reader, const sl_dump_line *line)
     for (size_t i = 0; i < reader->references.count; i++) {
         sl_builder_add_edge(&reader->builder, references[i], 0);
         if (is_stack)
-            sl_need(sl_vector_push(&reader->on_stack, &references[i]));
+            sl_append(&reader->on_stack, &references[i]);
     }
     return true;
 }
@@ -130,7 +130,7 @@ static bool read_lines(dump_reader *reader, sl_input *input)
     if (searched == 0)
         return false;
     reader->is_last_skipped = false;
-    sl_need(sl_vector_push(&input->bytes, "\n"));
+    sl_append(&input->bytes, "\n");
     read_whole_lines(reader, &input->bytes, searched);
     return reader->is_last_skipped;
 }

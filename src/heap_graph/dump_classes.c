@@ -1,6 +1,6 @@
 #include "heap_graph/dump_classes.h"
 
-#include "util/alloc.h"
+#include "util/containers.h"
 
 enum {
     ANCESTORS_MAX = 1000,
@@ -36,7 +36,7 @@ static uint32_t keep_name(sl_graph *graph, char *text)
 uint32_t sl_dump_classes_add(sl_dump_classes *classes, const sl_dump_line *line)
 {
     sl_graph *graph = classes->builder->graph;
-    uint32_t id = sl_need_id(sl_table_intern(&classes->entries, &line->address));
+    uint32_t id = sl_intern(&classes->entries, &line->address);
     sl_dump_class *entry = sl_table_entry(&classes->entries, id);
     *entry = (sl_dump_class){line->address,
                              line->class_address,

@@ -28,10 +28,10 @@ typedef struct {
 sl_dump_classes sl_dump_classes_new(sl_builder *builder);
 void sl_dump_classes_free(sl_dump_classes *classes);
 
-/* For the line of a CLASS, MODULE or ICLASS. Returns its name, or 0. */
+/* Adds the line of a CLASS, MODULE or ICLASS. Returns its name, or 0. */
 uint32_t sl_dump_classes_add(sl_dump_classes *classes, const sl_dump_line *line);
 
-/* Call it once the graph is linked. */
+/* Works out what the lines left unsaid, once the graph is linked. */
 void sl_dump_classes_finish(sl_dump_classes *classes);
 
 /* What the objects of the class at this address are called, or 0 if the dump does not say. */

@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-#include "util/alloc.h"
+#include "util/containers.h"
 #include "util/unicode.h"
 
 enum {
@@ -124,7 +124,7 @@ static const char *parse_references(const char *at, sl_vector *references)
         if (references->count < references->capacity)
             ((uint64_t *)references->items)[references->count++] = address;
         else
-            sl_need(sl_vector_push(references, &address));
+            sl_append(references, &address);
     }
     return at + 1;
 }
@@ -205,7 +205,7 @@ static const char *unescape(const char *at, const char *end, sl_vector *bytes)
     static const char meanings[] = "\"\\/\b\f\n\r\t";
     const char *letter = end - at > 1 && at[1] ? strchr(letters, at[1]) : NULL;
     if (letter) {
-        sl_need(sl_vector_push(bytes, &meanings[letter - letters]));
+        sl_append(bytes, &meanings[letter - letters]);
         return at + 2;
     }
     uint8_t units[4];
@@ -215,7 +215,7 @@ static const char *unescape(const char *at, const char *end, sl_vector *bytes)
         (units[0] & 0xfc) == 0xd8 && parse_unit_escape(at + UNIT_ESCAPE_SIZE, end, units + 2);
     char *text = sl_unicode_from((const char *)units, is_pair ? 4 : 2, "UTF-16BE");
     for (const char *byte = text; *byte; byte++)
-        sl_need(sl_vector_push(bytes, byte));
+        sl_append(bytes, byte);
     free(text);
     return at + (is_pair ? 2 * UNIT_ESCAPE_SIZE : UNIT_ESCAPE_SIZE);
 }
@@ -232,7 +232,7 @@ char *sl_span_unescaped_text(sl_span span)
         else if (*at == '"' || (uint8_t)*at < ' ')
             at = NULL;
         else
-            sl_need(sl_vector_push(&bytes, at++));
+            sl_append(&bytes, at++);
     }
     char *text = sl_span_text(at ? (sl_span){bytes.items, bytes.count} : span);
     sl_vector_free(&bytes);

@@ -30,14 +30,14 @@ typedef struct {
     bool is_singleton;
 } sl_dump_line;
 
-/* The byte at `end` must be a newline. Replaces what is in `references` (uint64_t).
- * Returns false if the line is not one whole record. */
+/* Parses a line, up to the newline at `end`, and replaces what is in `references` (uint64_t).
+ * Returns false, and says nothing, if it is not one whole record. */
 bool sl_dump_line_parse(sl_dump_line *line, sl_vector *references, const char *at, const char *end);
 
-/* Returns UTF-8, which the caller frees. */
+/* Copies a span as UTF-8, which the caller frees. */
 char *sl_span_text(sl_span span);
 
-/* Like `sl_span_text`, but undoes JSON's escapes if the span is a valid JSON string's contents. */
+/* Copies a span as UTF-8, with JSON's escapes undone if they are all valid. The caller frees it. */
 char *sl_span_unescaped_text(sl_span span);
 
 static inline bool sl_span_is(sl_span span, const char *text)

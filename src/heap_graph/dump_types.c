@@ -5,7 +5,7 @@
 
 #include "base/compiler.h"
 #include "config/ruby_names.h"
-#include "util/alloc.h"
+#include "util/containers.h"
 
 /* What a record's type, or the name of its C struct, says of an object whose class is missing. */
 static const struct {
@@ -119,7 +119,7 @@ static type_key describe(sl_dump_types *types, const sl_dump_line *line, sl_node
 void sl_dump_types_describe(sl_dump_types *types, const sl_dump_line *line, sl_node *node)
 {
     type_key key = describe(types, line, node);
-    uint32_t id = sl_need_id(sl_table_intern(&types->types, &key));
+    uint32_t id = sl_intern(&types->types, &key);
     type_entry *entry = sl_table_entry(&types->types, id);
     if (!entry->id)
         entry->id =

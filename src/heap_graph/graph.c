@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "util/alloc.h"
+#include "util/containers.h"
 
 sl_graph sl_graph_new(void)
 {
@@ -27,7 +27,7 @@ void sl_graph_free(sl_graph *graph)
 
 uint32_t sl_graph_intern(sl_graph *graph, const char *text)
 {
-    return *text ? sl_need_id(sl_string_set_intern(&graph->texts, text, strlen(text))) : 0;
+    return *text ? sl_intern_text(&graph->texts, text) : 0;
 }
 
 uint32_t sl_graph_keep_text(sl_graph *graph, char *text)
@@ -39,7 +39,7 @@ uint32_t sl_graph_keep_text(sl_graph *graph, char *text)
 
 void sl_graph_warn(sl_graph *graph, char *text)
 {
-    sl_need(sl_vector_push(&graph->warnings, &text));
+    sl_append(&graph->warnings, &text);
 }
 
 const char *sl_graph_keyword(const sl_graph *graph, uint32_t class_name)

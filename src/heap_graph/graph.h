@@ -25,7 +25,7 @@ typedef struct {
 
 typedef struct {
     sl_node_id target;
-    uint32_t label;
+    uint32_t variable; /* or the constant or field that holds it, or 0 */
 } sl_edge;
 
 typedef struct {
@@ -35,15 +35,17 @@ typedef struct {
     sl_vector edges;    /* sl_edge */
     sl_vector warnings; /* char * */
     uint32_t *ages;     /* by node: 1 + the collections since its first, or 0; NULL in a dump */
-    bool has_labels;
+    bool has_variables;
     size_t skipped_lines;
 } sl_graph;
 
 sl_graph sl_graph_new(void);
 void sl_graph_free(sl_graph *graph);
 
-/* Takes `text` over. */
+/* Interns a text, and frees it. */
 uint32_t sl_graph_keep_text(sl_graph *graph, char *text);
+
+/* Adds a warning, and takes its text over. */
 void sl_graph_warn(sl_graph *graph, char *text);
 
 uint32_t sl_graph_intern(sl_graph *graph, const char *text);
@@ -88,14 +90,14 @@ static inline bool sl_graph_is_folded(const sl_graph *graph, sl_node_id node)
     return sl_graph_type_of(graph, node)->flags & SL_TYPE_FOLDED;
 }
 
-/* A root, or a class or a thread with a name. */
+/* Whether a node is a root, or a class or a thread with a name. */
 static inline bool sl_graph_is_anchor(const sl_graph *graph, sl_node_id node)
 {
     return sl_graph_type_of(graph, node)->flags & (SL_TYPE_ROOT | SL_TYPE_ANCHOR) &&
            sl_graph_node(graph, node)->title;
 }
 
-/* What a path calls it: an anchor's own name, or else its class. */
+/* What a heap path calls a node: an anchor's own name, or else its class. */
 static inline uint32_t sl_graph_name_of(const sl_graph *graph, sl_node_id node)
 {
     return sl_graph_is_anchor(graph, node) ? sl_graph_node(graph, node)->title
@@ -113,7 +115,7 @@ static inline uint32_t sl_graph_identity_name(uint32_t identity)
     return identity >> 1;
 }
 
-/* 0 for a folded node. */
+/* A node's name as `sl_graph_identity` has it, or 0 for a folded node. */
 static inline uint32_t sl_graph_identity_of(const sl_graph *graph, sl_node_id node)
 {
     return sl_graph_is_folded(graph, node)

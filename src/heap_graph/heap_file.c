@@ -128,8 +128,7 @@ bool sl_heap_file_has(const sl_heap_file *file, size_t number)
 
 static void pass_warnings_on(const sl_recording *recording, sl_graph *graph)
 {
-    for (size_t i = 0; i < recording->warnings.count; i++) {
-        const sl_note *warning = sl_vector_at(&recording->warnings, i);
+    SL_FOR_EACH (const sl_note, warning, &recording->warnings) {
         if (*warning->text)
             sl_graph_warn(graph, sl_format("%s", warning->text));
     }

@@ -3,11 +3,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "util/alloc.h"
+#include "util/containers.h"
 #include "util/progress.h"
 
 typedef struct {
-    sl_path_id path;
+    sl_heap_path_id path;
     uint32_t class_name;
 } row_key;
 
@@ -26,7 +26,8 @@ static char *copy(const char *text)
     return sl_need(strdup(text));
 }
 
-static bool is_chosen(const sl_graph *graph, sl_node_id node, const bool *types, sl_choice choice)
+static bool is_chosen(const sl_graph *graph, sl_node_id node, const bool *types,
+                      sl_object_selection choice)
 {
     return types[sl_graph_node(graph, node)->type] &&
            (!choice.is_by_age || (graph->ages[node] && graph->ages[node] <= choice.age_max));
@@ -43,24 +44,24 @@ static bool *choose_types(const sl_graph *graph, const char *class_name)
     return chosen;
 }
 
-static sl_holding new_holding(const sl_paths *paths, row_key key)
+static sl_holding new_holding(const sl_heap_paths *paths, row_key key)
 {
-    sl_holding holding = {.path = sl_paths_spell(paths, key.path),
-                          .words = sl_paths_words(paths, key.path),
+    sl_holding holding = {.path = sl_heap_paths_spell(paths, key.path),
+                          .parts = sl_heap_paths_parts(paths, key.path),
                           .class_name = copy(sl_graph_text(paths->graph, key.class_name)),
                           .sites = SL_VECTOR_OF(sl_site_count)};
-    for (size_t i = 0; i < holding.words.count; i++)
-        *(char **)sl_vector_at(&holding.words, i) = copy(*(char **)sl_vector_at(&holding.words, i));
+    for (size_t i = 0; i < holding.parts.count; i++)
+        *(char **)sl_vector_at(&holding.parts, i) = copy(*(char **)sl_vector_at(&holding.parts, i));
     return holding;
 }
 
 /* Returns the row's number, from 1. */
-static uint32_t add_object(sl_vector *holdings, sl_table *rows, sl_paths *paths, sl_node_id id,
+static uint32_t add_object(sl_vector *holdings, sl_table *rows, sl_heap_paths *paths, sl_node_id id,
                            uint64_t retained)
 {
     const sl_graph *graph = paths->graph;
-    row_key key = {sl_paths_to(paths, id), sl_graph_type_of(graph, id)->name};
-    uint32_t row = sl_need_id(sl_table_intern(rows, &key));
+    row_key key = {sl_heap_paths_to(paths, id), sl_graph_type_of(graph, id)->name};
+    uint32_t row = sl_intern(rows, &key);
     if (row > holdings->count)
         *(sl_holding *)sl_need(sl_vector_extend(holdings, 1)) = new_holding(paths, key);
     sl_holding *holding = sl_vector_at(holdings, row - 1);
@@ -110,8 +111,7 @@ static void add_sites(sl_vector *holdings, const sl_graph *graph, const sl_table
     for (uint32_t id = 1; id <= sl_table_last_id(sites); id++) {
         const site_entry *entry = sl_table_entry(sites, id);
         sl_site_count count = {copy(sl_graph_text(graph, entry->key.site)), entry->objects};
-        sl_need(sl_vector_push(&((sl_holding *)sl_vector_at(holdings, entry->key.row - 1))->sites,
-                               &count));
+        sl_append(&((sl_holding *)sl_vector_at(holdings, entry->key.row - 1))->sites, &count);
     }
     for (size_t i = 0; i < holdings->count; i++)
         sl_vector_sort(&((sl_holding *)sl_vector_at(holdings, i))->sites, compare_sites);
@@ -132,7 +132,8 @@ static int compare_retained(const void *left, const void *right)
     return by_size ? by_size : compare_names(left, right);
 }
 
-sl_vector sl_holdings_new(sl_paths *paths, const sl_dominators *dominators, sl_choice choice)
+sl_vector sl_holdings_new(sl_heap_paths *paths, const sl_dominators *dominators,
+                          sl_object_selection choice)
 {
     const sl_graph *graph = paths->graph;
     sl_vector holdings = SL_VECTOR_OF(sl_holding);
@@ -146,7 +147,7 @@ sl_vector sl_holdings_new(sl_paths *paths, const sl_dominators *dominators, sl_c
             continue;
         row_of[node] = add_object(&holdings, &rows, paths, node, dominators->retained[node]);
         site_key key = {row_of[node], sl_graph_node(graph, node)->site};
-        uint32_t site = key.site ? sl_need_id(sl_table_intern(&sites, &key)) : 0;
+        uint32_t site = key.site ? sl_intern(&sites, &key) : 0;
         if (site)
             ((site_entry *)sl_table_entry(&sites, site))->objects++;
     }
@@ -163,7 +164,7 @@ sl_vector sl_holdings_new(sl_paths *paths, const sl_dominators *dominators, sl_c
 static void free_holding(sl_holding *holding)
 {
     free(holding->path);
-    sl_free_texts(&holding->words);
+    sl_free_texts(&holding->parts);
     free(holding->class_name);
     free(holding->example);
     for (size_t i = 0; i < holding->sites.count; i++)
@@ -194,8 +195,7 @@ void sl_holdings_compare(sl_vector *holdings, const sl_vector *earlier)
             same->earlier = before->weight;
     }
     size_t kept = 0;
-    for (size_t i = 0; i < holdings->count; i++) {
-        sl_holding *holding = sl_vector_at(holdings, i);
+    SL_FOR_EACH (sl_holding, holding, holdings) {
         sl_weight gain = sl_holding_gain(holding);
         if (gain.objects || gain.bytes)
             *(sl_holding *)sl_vector_at(holdings, kept++) = *holding;

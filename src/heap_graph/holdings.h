@@ -10,7 +10,7 @@ typedef struct {
     bool is_class_by_class; /* each class's rows retain what they would if it alone were chosen */
     bool is_by_age;
     uint32_t age_max;
-} sl_choice;
+} sl_object_selection;
 
 typedef struct {
     char *name;
@@ -19,7 +19,7 @@ typedef struct {
 
 typedef struct {
     char *path;
-    sl_vector words; /* char * */
+    sl_vector parts; /* char * */
     char *class_name;
     char *example;   /* the text of one of the objects, or NULL */
     sl_vector sites; /* sl_site_count, the most objects first */
@@ -29,8 +29,9 @@ typedef struct {
     sl_weight earlier; /* set by `sl_holdings_compare` */
 } sl_holding;
 
-/* Returns sl_holding, the most retained first. */
-sl_vector sl_holdings_new(sl_paths *paths, const sl_dominators *dominators, sl_choice choice);
+/* Lists the paths that hold the chosen objects, as sl_holding, the most retained first. */
+sl_vector sl_holdings_new(sl_heap_paths *paths, const sl_dominators *dominators,
+                          sl_object_selection choice);
 
 /* Keeps the rows that have more objects or bytes than before, the most new bytes first. */
 void sl_holdings_compare(sl_vector *holdings, const sl_vector *earlier);

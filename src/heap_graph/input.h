@@ -18,10 +18,10 @@ typedef struct {
     void *stream;
 } sl_input;
 
-/* It must be closed even if it has an error. */
+/* Opens a file. The input must be closed even if it has an error. */
 sl_input sl_input_open(const char *path);
 
-/* Adds to `bytes`. Returns false at the end, or after an error. */
+/* Reads some more into `bytes`. Returns false at the end, or after an error. */
 bool sl_input_read(sl_input *input);
 
 void sl_input_close(sl_input *input);

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "util/alloc.h"
+#include "util/containers.h"
 #include "util/progress.h"
 
 typedef struct {
@@ -13,7 +13,7 @@ typedef struct {
 
 typedef struct {
     const sl_graph *graph;
-    sl_path_tree tree;
+    sl_heap_path_tree tree;
     bool *is_reached;
     sl_vector last_resorts; /* put_off */
 } search;
@@ -22,7 +22,7 @@ static void reach(search *state, sl_node_id from, sl_edge edge)
 {
     state->is_reached[edge.target] = true;
     state->tree.holder[edge.target] = from;
-    state->tree.label[edge.target] = edge.label;
+    state->tree.variable[edge.target] = edge.variable;
     state->tree.order[state->tree.reached++] = edge.target;
 }
 
@@ -31,7 +31,7 @@ static bool is_last_resort(const sl_graph *graph, sl_node_id from, sl_edge edge)
 {
     if (sl_graph_type_of(graph, edge.target)->flags & SL_TYPE_LAST_RESORT)
         return true;
-    return graph->has_labels && !edge.label && sl_graph_is_anchor(graph, from) &&
+    return graph->has_variables && !edge.variable && sl_graph_is_anchor(graph, from) &&
            sl_graph_is_object(graph, from) && !sl_graph_is_anchor(graph, edge.target) &&
            !sl_graph_is_folded(graph, edge.target);
 }
@@ -75,7 +75,7 @@ static void follow_edges(search *state, sl_node_id from)
         if (state->is_reached[edge->target])
             continue;
         if (is_last_resort(state->graph, from, *edge))
-            sl_need(sl_vector_push(&state->last_resorts, &(put_off){from, *edge}));
+            sl_append(&state->last_resorts, &(put_off){from, *edge});
         else
             reach(state, from, *edge);
     }
@@ -96,8 +96,7 @@ static void follow_starts(search *state)
 static bool take_last_resorts(search *state)
 {
     sl_node_id before = state->tree.reached;
-    for (size_t i = 0; i < state->last_resorts.count; i++) {
-        const put_off *waiting = sl_vector_at(&state->last_resorts, i);
+    SL_FOR_EACH (const put_off, waiting, &state->last_resorts) {
         if (!state->is_reached[waiting->edge.target])
             reach(state, waiting->from, waiting->edge);
     }
@@ -105,7 +104,7 @@ static bool take_last_resorts(search *state)
     return state->tree.reached > before;
 }
 
-sl_path_tree sl_path_tree_new(const sl_graph *graph)
+sl_heap_path_tree sl_heap_path_tree_new(const sl_graph *graph)
 {
     sl_node_id size = sl_graph_size(graph);
     search state = {graph,
@@ -126,9 +125,9 @@ sl_path_tree sl_path_tree_new(const sl_graph *graph)
     return state.tree;
 }
 
-void sl_path_tree_free(sl_path_tree *tree)
+void sl_heap_path_tree_free(sl_heap_path_tree *tree)
 {
     free(tree->holder);
-    free(tree->label);
+    free(tree->variable);
     free(tree->order);
 }

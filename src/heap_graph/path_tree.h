@@ -6,21 +6,21 @@
 
 typedef struct {
     sl_node_id *holder; /* by node: the one before it on its path, or 0 where a path starts */
-    uint32_t *label;    /* by node: of the reference from its holder */
+    uint32_t *variable; /* by node: of the reference from its holder */
 
     /* The nodes that a root reaches, from node 0 on. Each comes after its holder. */
     sl_node_id *order;
     sl_node_id reached;
-} sl_path_tree;
+} sl_heap_path_tree;
 
-sl_path_tree sl_path_tree_new(const sl_graph *graph);
-void sl_path_tree_free(sl_path_tree *tree);
+sl_heap_path_tree sl_heap_path_tree_new(const sl_graph *graph);
+void sl_heap_path_tree_free(sl_heap_path_tree *tree);
 
 /* Whether a path has a word for the node, or for the reference to it. */
-static inline bool sl_path_tree_is_step(const sl_path_tree *tree, const sl_graph *graph,
-                                        sl_node_id node)
+static inline bool sl_heap_path_tree_is_step(const sl_heap_path_tree *tree, const sl_graph *graph,
+                                             sl_node_id node)
 {
-    return tree->label[node] || !sl_graph_is_folded(graph, node);
+    return tree->variable[node] || !sl_graph_is_folded(graph, node);
 }
 
 #endif

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "util/alloc.h"
+#include "util/containers.h"
 
 enum {
     /* A step that one path takes this often is a link. Twice can be chance. */
@@ -14,10 +14,10 @@ enum {
 typedef struct {
     /* A step that repeats under one variable of one class or root says nothing of others. */
     uint32_t start;
-    uint32_t variable;
+    uint32_t start_variable;
 
     uint32_t from;
-    uint32_t label;
+    uint32_t variable;
     uint32_t to;
 } kind_key;
 
@@ -29,28 +29,29 @@ typedef struct {
 
 typedef struct {
     const sl_graph *graph;
-    const sl_path_tree *tree;
+    const sl_heap_path_tree *tree;
     sl_table kinds;
     uint32_t *kind_of; /* by node: that of the last step on its path, or 0 */
 } finder;
 
 static void sort_into_kinds(finder *state)
 {
-    const sl_path_tree *tree = state->tree;
+    const sl_heap_path_tree *tree = state->tree;
     kind_key last = {0};
     for (sl_node_id i = 1, last_id = 0; i < tree->reached; i++) {
         sl_node_id node = tree->order[i];
         uint32_t before = state->kind_of[node] = state->kind_of[tree->holder[node]];
-        if (!sl_path_tree_is_step(tree, state->graph, node))
+        if (!sl_heap_path_tree_is_step(tree, state->graph, node))
             continue;
         kind_key above =
             before ? ((kind *)sl_table_entry(&state->kinds, before))->key : (kind_key){0};
         uint32_t to = sl_graph_identity_of(state->graph, node);
-        uint32_t label = tree->label[node];
-        kind_key key = {before ? above.start : to, above.to == above.start ? label : above.variable,
-                        above.to, label, to};
+        uint32_t variable = tree->variable[node];
+        kind_key key = {before ? above.start : to,
+                        above.to == above.start ? variable : above.start_variable, above.to,
+                        variable, to};
         if (!last_id || memcmp(&key, &last, sizeof key) != 0)
-            last_id = sl_need_id(sl_table_intern(&state->kinds, &key));
+            last_id = sl_intern(&state->kinds, &key);
         last = key;
         state->kind_of[node] = last_id;
     }
@@ -59,7 +60,7 @@ static void sort_into_kinds(finder *state)
 /* NULL if the node is no step. */
 static kind *kind_at(const finder *state, sl_node_id node)
 {
-    return sl_path_tree_is_step(state->tree, state->graph, node)
+    return sl_heap_path_tree_is_step(state->tree, state->graph, node)
                ? sl_table_entry(&state->kinds, state->kind_of[node])
                : NULL;
 }
@@ -67,7 +68,7 @@ static kind *kind_at(const finder *state, sl_node_id node)
 /* Walks the tree depth first, with no stack, since a list may be millions long. */
 static void count_on_paths(finder *state)
 {
-    const sl_path_tree *tree = state->tree;
+    const sl_heap_path_tree *tree = state->tree;
     sl_node_id *next_child = sl_zeroed(sl_graph_size(state->graph), sizeof *next_child);
     sl_node_id *sibling = sl_zeroed(sl_graph_size(state->graph), sizeof *sibling);
     for (sl_node_id i = 1; i < tree->reached; i++) {
@@ -102,7 +103,7 @@ static uint8_t width_of(uint32_t children)
 /* A wide tree fans out at every level, so a link shows only if it is wider than those before it. */
 static bool *choose_foldable(const finder *state)
 {
-    const sl_path_tree *tree = state->tree;
+    const sl_heap_path_tree *tree = state->tree;
     sl_node_id size = sl_graph_size(state->graph);
     uint32_t *children = sl_zeroed(size, sizeof *children);
     for (sl_node_id i = 1; i < tree->reached; i++)
@@ -124,7 +125,7 @@ static bool *choose_foldable(const finder *state)
     return is_foldable;
 }
 
-bool *sl_repetition_find(const sl_graph *graph, const sl_path_tree *tree)
+bool *sl_repetition_find(const sl_graph *graph, const sl_heap_path_tree *tree)
 {
     finder state = {graph, tree, SL_TABLE_OF(kind, kind_key),
                     sl_zeroed(sl_graph_size(graph), sizeof(uint32_t))};

@@ -7,6 +7,6 @@
 /* By node, whether the step to it may be folded. That is so if some path from the same variable
  * takes such a step again and again, unless this one is where a holder fans out into many.
  * The caller frees it. */
-bool *sl_repetition_find(const sl_graph *graph, const sl_path_tree *tree);
+bool *sl_repetition_find(const sl_graph *graph, const sl_heap_path_tree *tree);
 
 #endif

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "util/alloc.h"
+#include "util/containers.h"
 #include "util/progress.h"
 
 enum {
@@ -60,7 +60,7 @@ sl_vector sl_retention_by_class(const sl_graph *graph, const sl_dominators *domi
     sl_need(sl_vector_extend(&rows, 0));
     for (uint32_t name = 1; name < names; name++) {
         if (weights[name].objects)
-            sl_need(sl_vector_push(&rows, &(sl_class_row){name, weights[name]}));
+            sl_append(&rows, &(sl_class_row){name, weights[name]});
     }
     free(open);
     free(weights);
@@ -115,7 +115,7 @@ sl_vector sl_retention_holders(const sl_graph *graph, const sl_dominators *domin
                  parts[node] >= dominators->retained[node] / 5 * GIVES_WAY_FIFTHS)
             depths[node] = sl_graph_is_anchor(graph, node) ? depth : depth + 1;
         else
-            sl_need(sl_vector_push(&holders, &node));
+            sl_append(&holders, &node);
     }
     free(depths);
     free(parts);
@@ -127,7 +127,7 @@ sl_vector sl_retention_holders(const sl_graph *graph, const sl_dominators *domin
 
 typedef struct {
     uint32_t parent;
-    uint32_t label;
+    uint32_t variable;
     uint32_t name;
     uint32_t class_name;
 } group_key;
@@ -139,14 +139,15 @@ typedef struct {
     sl_weight weight;
 } group;
 
-static void group_nodes(sl_table *groups, const sl_paths *paths, const sl_dominators *dominators)
+static void group_nodes(sl_table *groups, const sl_heap_paths *paths,
+                        const sl_dominators *dominators)
 {
     const sl_graph *graph = paths->graph;
     uint32_t *group_of = sl_zeroed(sl_graph_size(graph), sizeof *group_of);
     for (sl_node_id i = 1; i < dominators->reached; i++) {
         sl_progress_step("Adding up", i, dominators->reached);
         sl_node_id node = dominators->order[i];
-        group_key key = {group_of[dominators->parent[node]], paths->label[node],
+        group_key key = {group_of[dominators->parent[node]], paths->variable[node],
                          sl_graph_name_of(graph, node), sl_graph_type_of(graph, node)->name};
         group *above = key.parent ? sl_table_entry(groups, key.parent) : NULL;
         uint32_t depth = above ? above->depth + 1 : 0;
@@ -156,15 +157,16 @@ static void group_nodes(sl_table *groups, const sl_paths *paths, const sl_domina
             continue;
         /* A list or a tree is one branch, but a variable that is no link of one has its own. */
         if (above && above->key.name == key.name && above->key.class_name == key.class_name &&
-            (!key.label || key.label == above->key.label || sl_paths_ends_in_fold(paths, node))) {
+            (!key.variable || key.variable == above->key.variable ||
+             sl_heap_paths_ends_in_fold(paths, node))) {
             weigh(&above->weight, graph, node, 0);
             continue;
         }
-        group_of[node] = sl_need_id(sl_table_intern(groups, &key));
+        group_of[node] = sl_intern(groups, &key);
         group *own = sl_table_entry(groups, group_of[node]);
         own->depth = depth;
         if (!own->weight.objects)
-            own->repeats = repeats || sl_paths_ends_in_fold(paths, node);
+            own->repeats = repeats || sl_heap_paths_ends_in_fold(paths, node);
         weigh(&own->weight, graph, node, dominators->retained[node]);
         if (!sl_graph_is_object(graph, node))
             own->weight.objects = 0;
@@ -185,14 +187,14 @@ static int compare_groups(const void *left, const void *right, void *groups)
 static void push_children(sl_vector *stack, const sl_table *groups, const sl_vector *ids,
                           uint32_t parent)
 {
-    for (size_t i = 0; i < ids->count; i++) {
-        const uint32_t *id = sl_vector_at(ids, i);
+    SL_FOR_EACH (const uint32_t, id, ids) {
         if (((const group *)sl_table_entry(groups, *id))->key.parent == parent)
-            sl_need(sl_vector_push(stack, id));
+            sl_append(stack, id);
     }
 }
 
-sl_vector sl_retention_tree(const sl_paths *paths, const sl_dominators *dominators, uint64_t least)
+sl_vector sl_retention_tree(const sl_heap_paths *paths, const sl_dominators *dominators,
+                            uint64_t least)
 {
     sl_table groups = SL_TABLE_OF(group, group_key);
     group_nodes(&groups, paths, dominators);
@@ -200,7 +202,7 @@ sl_vector sl_retention_tree(const sl_paths *paths, const sl_dominators *dominato
     sl_need(sl_vector_extend(&big, 0));
     for (uint32_t id = 1; id <= sl_table_last_id(&groups); id++) {
         if (((const group *)sl_table_entry(&groups, id))->weight.retained >= least)
-            sl_need(sl_vector_push(&big, &id));
+            sl_append(&big, &id);
     }
     qsort_r(big.items, big.count, big.item_size, compare_groups, &groups);
     sl_vector branches = SL_VECTOR_OF(sl_branch);
@@ -208,9 +210,8 @@ sl_vector sl_retention_tree(const sl_paths *paths, const sl_dominators *dominato
     for (push_children(&stack, &groups, &big, 0); stack.count > 0;) {
         uint32_t id = *(uint32_t *)sl_vector_at(&stack, --stack.count);
         const group *own = sl_table_entry(&groups, id);
-        sl_need(
-            sl_vector_push(&branches, &(sl_branch){own->key.label, own->key.name,
-                                                   own->key.class_name, own->depth, own->weight}));
+        sl_append(&branches, &(sl_branch){own->key.variable, own->key.name, own->key.class_name,
+                                          own->depth, own->weight});
         push_children(&stack, &groups, &big, id);
     }
     sl_vector_free(&stack);

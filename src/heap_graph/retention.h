@@ -3,7 +3,7 @@
 #define SL_HEAP_GRAPH_RETENTION_H
 
 #include "heap_graph/dominators.h"
-#include "heap_graph/paths.h"
+#include "heap_graph/heap_paths.h"
 
 typedef struct {
     uint64_t objects;
@@ -18,21 +18,24 @@ typedef struct {
 
 /* The objects of one name, in one variable, that one branch dominates. */
 typedef struct {
-    uint32_t label;
+    uint32_t variable;
     uint32_t name;
     uint32_t class_name; /* not `name` if that is a class's or a thread's own; 0 for a root */
     uint32_t depth;      /* from 0 */
     sl_weight weight;
 } sl_branch;
 
-/* Each vector is the caller's to free, and has the most retained first. */
+/* Lists the classes (sl_class_row), the most retained first. The caller frees the vector. */
 sl_vector sl_retention_by_class(const sl_graph *graph, const sl_dominators *dominators);
 
-/* Single objects (sl_node_id), none of which dominates another. */
+/* Lists the single objects (sl_node_id) that retain most, none of which dominates another. The
+ * caller frees the vector. */
 sl_vector sl_retention_holders(const sl_graph *graph, const sl_dominators *dominators);
 
-/* The branches that retain at least `least` bytes, each followed by its own. */
-sl_vector sl_retention_tree(const sl_paths *paths, const sl_dominators *dominators, uint64_t least);
+/* Lists the branches (sl_branch) that retain at least `least` bytes, each followed by its own. The
+ * caller frees the vector. */
+sl_vector sl_retention_tree(const sl_heap_paths *paths, const sl_dominators *dominators,
+                            uint64_t least);
 
 /* What to put before a branch's name, so that a class does not read as its instances. */
 static inline const char *sl_branch_keyword(const sl_graph *graph, const sl_branch *branch)

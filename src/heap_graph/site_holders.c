@@ -3,13 +3,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "heap_graph/paths.h"
+#include "heap_graph/heap_paths.h"
 #include "heap_graph/snapshot.h"
-#include "util/alloc.h"
+#include "util/containers.h"
 
 typedef struct {
     uint32_t site;
-    sl_path_id path;
+    sl_heap_path_id path;
 } pair_key;
 
 typedef struct {
@@ -31,31 +31,30 @@ void sl_site_holders_free(sl_site_holders *holders)
     free(holders->file);
 }
 
-static void offer(sl_site_holders *holders, const sl_paths *paths, const pair *held,
+static void offer(sl_site_holders *holders, const sl_heap_paths *paths, const pair *held,
                   uint64_t site_bytes)
 {
     const char *site = sl_graph_text(paths->graph, held->key.site);
-    uint32_t id = sl_need_id(sl_string_set_intern(&holders->sites, site, strlen(site)));
+    uint32_t id = sl_intern_text(&holders->sites, site);
     if (id > holders->holders.count)
         sl_need(sl_vector_extend(&holders->holders, 1));
     sl_site_holder *best = sl_vector_at(&holders->holders, id - 1);
     if (best->path && held->bytes <= best->bytes)
         return;
     free(best->path);
-    *best = (sl_site_holder){sl_paths_spell(paths, held->key.path), held->bytes, site_bytes};
+    *best = (sl_site_holder){sl_heap_paths_spell(paths, held->key.path), held->bytes, site_bytes};
 }
 
 static void add_graph(sl_site_holders *holders, const sl_graph *graph)
 {
-    sl_paths paths = sl_paths_new(graph);
+    sl_heap_paths paths = sl_heap_paths_new(graph);
     sl_table pairs = SL_TABLE_OF(pair, pair_key);
     uint64_t *totals = sl_zeroed((size_t)sl_string_set_count(&graph->texts) + 1, sizeof *totals);
     for (sl_node_id node = 1; node < sl_graph_size(graph); node++) {
         uint32_t site = sl_graph_node(graph, node)->site;
         if (!site || sl_graph_is_folded(graph, node))
             continue;
-        uint32_t id =
-            sl_need_id(sl_table_intern(&pairs, &(pair_key){site, sl_paths_to(&paths, node)}));
+        uint32_t id = sl_intern(&pairs, &(pair_key){site, sl_heap_paths_to(&paths, node)});
         ((pair *)sl_table_entry(&pairs, id))->bytes += sl_graph_node(graph, node)->bytes;
         totals[site] += sl_graph_node(graph, node)->bytes;
     }
@@ -65,7 +64,7 @@ static void add_graph(sl_site_holders *holders, const sl_graph *graph)
     }
     free(totals);
     sl_table_free(&pairs);
-    sl_paths_free(&paths);
+    sl_heap_paths_free(&paths);
 }
 
 void sl_site_holders_add(sl_site_holders *holders, const sl_recording *recording, const char *file,

@@ -20,11 +20,11 @@ typedef struct {
 sl_site_holders sl_site_holders_new(void);
 void sl_site_holders_free(sl_site_holders *holders);
 
-/* Adds nothing for a recording with no snapshot. */
+/* Adds the sites of a recording's last snapshot, if it has one. */
 void sl_site_holders_add(sl_site_holders *holders, const sl_recording *recording, const char *file,
                          bool to_app);
 
-/* Returns NULL if no snapshot has an object of the site. */
+/* What holds a site's objects, or NULL if no snapshot has one of them. */
 const sl_site_holder *sl_site_holders_find(const sl_site_holders *holders, const char *site);
 
 #endif

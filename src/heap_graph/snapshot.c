@@ -7,14 +7,14 @@
 #include "heap_graph/builder.h"
 #include "reader/fields.h"
 #include "reader/rotation.h"
-#include "util/alloc.h"
+#include "util/containers.h"
 #include "util/progress.h"
 
 typedef struct {
     const sl_recording *recording;
     sl_builder builder;
     sl_vector class_addresses; /* uint64_t, by type */
-    uint32_t *labels;          /* by name id, as far as they were needed */
+    uint32_t *variables;       /* by name id, as far as they were needed */
     uint64_t address;          /* of the last object */
 } object_reader;
 
@@ -51,7 +51,7 @@ sl_vector sl_snapshots_list(const sl_recording *recording)
             open.collections = sl_fields_number(&record) & SL_COLLECTION_NUMBER_MASK;
             open.start = position_of(recording, &rest);
         } else if (tag == SL_TAG_SNAPSHOT_END && open.start) {
-            sl_need(sl_vector_push(&marks, &open));
+            sl_append(&marks, &open);
             open.start = 0;
         }
     }
@@ -73,7 +73,7 @@ static void read_type(object_reader *reader, sl_fields *record)
     if (!name && !(flags & SL_TYPE_ROOT))
         name = sl_graph_intern(reader->builder.graph, "(unknown)");
     sl_builder_add_type(&reader->builder, name, flags);
-    sl_need(sl_vector_push(&reader->class_addresses, &class_address));
+    sl_append(&reader->class_addresses, &class_address);
 }
 
 static void read_object(object_reader *reader, sl_fields *record, uint64_t address)
@@ -88,14 +88,14 @@ static void read_object(object_reader *reader, sl_fields *record, uint64_t addre
         sl_builder_add_edge(&reader->builder, class_address, 0);
 }
 
-static uint32_t read_label(object_reader *reader, sl_fields *record)
+static uint32_t read_variable(object_reader *reader, sl_fields *record)
 {
     sl_name_id name = sl_name_find(reader->recording,
                                    sl_fields_within(record, 1, reader->recording->piece.last_name));
-    if (!reader->labels[name])
-        reader->labels[name] =
+    if (!reader->variables[name])
+        reader->variables[name] =
             sl_graph_intern(reader->builder.graph, sl_name_at(reader->recording, name));
-    return reader->labels[name];
+    return reader->variables[name];
 }
 
 static void read_items(object_reader *reader, sl_fields *record)
@@ -114,7 +114,7 @@ static void read_items(object_reader *reader, sl_fields *record)
                 sl_graph_keep_text(graph, sl_fields_text(record));
         else
             sl_builder_add_edge(&reader->builder, address,
-                                kind == SL_ITEM_LABELLED ? read_label(reader, record) : 0);
+                                kind == SL_ITEM_LABELLED ? read_variable(reader, record) : 0);
     }
 }
 
@@ -206,16 +206,16 @@ bool sl_snapshot_read(sl_graph *graph, const sl_recording *recording, const sl_s
                       sl_grouping style)
 {
     object_reader reader = {recording, sl_builder_new(graph), SL_VECTOR_OF(uint64_t),
-                            .labels = sl_zeroed(recording->names.count, sizeof(uint32_t))};
+                            .variables = sl_zeroed(recording->names.count, sizeof(uint32_t))};
     sl_need(sl_vector_extend(&reader.class_addresses, 1));
-    graph->has_labels = true;
+    graph->has_variables = true;
     bool is_whole = read_objects(&reader, mark->start);
     if (is_whole) {
         sl_builder_link(&reader.builder);
         graph->ages = sl_zeroed(sl_graph_size(graph), sizeof *graph->ages);
         is_whole = !reader.builder.repeated && read_sites(&reader, mark, style);
     }
-    free(reader.labels);
+    free(reader.variables);
     sl_vector_free(&reader.class_addresses);
     sl_builder_free(&reader.builder);
     return is_whole;

@@ -11,10 +11,11 @@ typedef struct {
     size_t start;         /* where its first record is in the file */
 } sl_snapshot_mark;
 
-/* Those that are whole, as sl_snapshot_mark, the oldest first. The caller frees the vector. */
+/* Lists the whole snapshots, as sl_snapshot_mark, the oldest first. The caller frees the vector. */
 sl_vector sl_snapshots_list(const sl_recording *recording);
 
-/* Fills a new graph. Returns false if the snapshot is damaged. */
+/* Fills a new graph with a snapshot. Returns false, and says nothing, if the snapshot is damaged.
+ */
 bool sl_snapshot_read(sl_graph *graph, const sl_recording *recording, const sl_snapshot_mark *mark,
                       sl_grouping style);
 

@@ -32,7 +32,7 @@ static void lay_out(sl_heap_picture *picture, const sl_vector *pages)
     uint32_t widest = 0;
     for (uint32_t index = 0; index < pages->count; index++) {
         const sl_film_page *page = sl_vector_at(pages, index);
-        sl_need(sl_vector_push(&rows, &(row){page->slot_size, index}));
+        sl_append(&rows, &(row){page->slot_size, index});
         if (page->slot_size * page->slot_count > widest)
             widest = page->slot_size * page->slot_count;
     }
@@ -48,8 +48,7 @@ static void lay_out(sl_heap_picture *picture, const sl_vector *pages)
     for (size_t i = 0; i < rows.count; i++) {
         if (i == 0 || sorted[i].slot_size != sorted[i - 1].slot_size) {
             height += i ? GROUP_GAP : 0;
-            sl_need(sl_vector_push(&picture->groups,
-                                   &(sl_row_group){sorted[i].slot_size, (uint32_t)height}));
+            sl_append(&picture->groups, &(sl_row_group){sorted[i].slot_size, (uint32_t)height});
         }
         picture->page_tops[sorted[i].index] = (uint32_t)height;
         height += picture->row_height;

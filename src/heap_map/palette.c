@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "base/string_set.h"
-#include "util/alloc.h"
+#include "util/containers.h"
 #include "util/terminal.h"
 
 const char *const sl_color_scheme_names[SL_COLOR_SCHEMES] = {"age", "type", "class"};
@@ -66,7 +66,7 @@ static void color_by_name(sl_palette *palette, sl_color_scheme scheme, const sl_
         const sl_look *look = sl_vector_at(&film->looks, i);
         const char *name =
             sl_name_at(film->recording, scheme == SL_COLOR_TYPE ? look->type : look->class_name);
-        group_of[i] = sl_need_id(sl_string_set_intern(&names, name, strlen(name))) - 1;
+        group_of[i] = sl_intern_text(&names, name) - 1;
         double look_uses = i < uses->count ? *(double *)sl_vector_at(uses, i) : 0;
         groups[group_of[i]] = (group){name, groups[group_of[i]].uses + look_uses, OTHER};
     }

@@ -19,7 +19,7 @@ typedef struct {
     uint32_t process;
     sl_graph graph;
     sl_dominators dominators;
-    sl_paths paths;
+    sl_heap_paths paths;
     uint32_t *path_counts; /* by the text of a class's name */
 } survey;
 
@@ -71,7 +71,7 @@ static void add_branches(const survey *heap, uint64_t least)
         char *name = sl_format("%s%s", sl_branch_keyword(&heap->graph, row),
                                sl_graph_text(&heap->graph, row->name));
         sl_grid_add(&heap->holders->branches,
-                    (double[]){heap->process, row->depth, text_of(heap, row->label),
+                    (double[]){heap->process, row->depth, text_of(heap, row->variable),
                                sl_intern_text(heap->texts, name), (double)row->weight.objects,
                                (double)row->weight.bytes, (double)row->weight.retained});
         free(name);
@@ -81,8 +81,8 @@ static void add_branches(const survey *heap, uint64_t least)
 
 static void add_paths(survey *heap)
 {
-    sl_vector rows =
-        sl_holdings_new(&heap->paths, &heap->dominators, (sl_choice){.is_class_by_class = true});
+    sl_vector rows = sl_holdings_new(&heap->paths, &heap->dominators,
+                                     (sl_object_selection){.is_class_by_class = true});
     for (size_t i = 0; i < rows.count; i++) {
         const sl_holding *row = sl_vector_at(&rows, i);
         uint32_t rank = heap->path_counts[sl_graph_intern(&heap->graph, row->class_name)]++;
@@ -102,7 +102,7 @@ static void add_paths(survey *heap)
 static void add_heap(survey *heap, const sl_snapshot_mark *mark)
 {
     heap->dominators = sl_dominators_new(&heap->graph);
-    heap->paths = sl_paths_new(&heap->graph);
+    heap->paths = sl_heap_paths_new(&heap->graph);
     heap->path_counts =
         sl_zeroed((size_t)sl_string_set_count(&heap->graph.texts) + 1, sizeof(uint32_t));
     add_paths(heap);
@@ -113,7 +113,7 @@ static void add_heap(survey *heap, const sl_snapshot_mark *mark)
                            (double)total.bytes,
                            (double)total.bytes - (double)heap->dominators.retained[0]});
     free(heap->path_counts);
-    sl_paths_free(&heap->paths);
+    sl_heap_paths_free(&heap->paths);
     sl_dominators_free(&heap->dominators);
 }
 

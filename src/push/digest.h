@@ -1,4 +1,5 @@
-/* FNV-1a. Unlike the hashes of tables it is kept in files' names, so it must never change. */
+/* A text's digest, by FNV-1a. Unlike the hashes of tables it is kept in files' names, so it must
+ * never change. */
 #ifndef SL_PUSH_DIGEST_H
 #define SL_PUSH_DIGEST_H
 

@@ -24,7 +24,7 @@ typedef struct {
     char reason[SL_MESSAGE_MAX];
 } sl_http_answer;
 
-/* `path` is added to the URL's own, unless that ends in it. Returns NULL after one line. */
+/* Checks the URL and the credentials. `path` is added to the URL's own, unless that ends in it. */
 sl_http *sl_http_open(const char *url, const char *path, uint32_t timeout_seconds);
 void sl_http_close(sl_http *http);
 

@@ -44,7 +44,7 @@ static sl_label_group *group_of(grouping *all, uint32_t label)
         sl_label_group group = {sl_cost_table_new(SL_ONE_PERIOD), strlen(name) > 1, 0,
                                 all->groups.count};
         if (all->ids[label] > all->groups.count)
-            sl_need(sl_vector_push(&all->groups, &group));
+            sl_append(&all->groups, &group);
         free(name);
     }
     return sl_vector_at(&all->groups, all->ids[label] - 1);

@@ -3,10 +3,10 @@
 #include <inttypes.h>
 
 #include "base/os.h"
-#include "push/delivery.h"
 #include "push/piece_filter.h"
 #include "push/pyroscope.h"
 #include "push/reconcile.h"
+#include "push/sender.h"
 #include "util/errors.h"
 
 enum {
@@ -15,11 +15,11 @@ enum {
 };
 
 typedef struct {
-    sl_outbox *outbox;
-    const sl_outbox_file *file;
+    sl_source_folder *folder;
+    const sl_piece_file *file;
     uint64_t failures;
     bool needs_room; /* for its series */
-} errand;
+} pending_piece;
 
 /* What one round found. */
 typedef struct {
@@ -42,8 +42,8 @@ typedef struct {
 
 typedef struct {
     const sl_push_options *options;
-    sl_courier courier;
-    sl_vector outboxes;
+    sl_sender sender;
+    sl_vector folders;
     sl_table verdicts;
     sl_table run_starts;
     bool has_begun;
@@ -63,21 +63,21 @@ static void stop(int number)
 
 /* ---- One round ---- */
 
-static void list_errands(pusher *push, sl_outbox *outbox, sl_vector *errands)
+static void list_pending(pusher *push, sl_source_folder *folder, sl_vector *pending)
 {
-    push->last.unreadable += sl_string_set_count(&outbox->complaints);
-    for (uint32_t id = 1; id <= outbox->files.count; id++) {
-        const sl_outbox_file *file = sl_table_entry(&outbox->files, id);
+    push->last.unreadable += sl_string_set_count(&folder->unreadable);
+    for (uint32_t id = 1; id <= folder->files.count; id++) {
+        const sl_piece_file *file = sl_table_entry(&folder->files, id);
         run_start *first = sl_entry(&push->run_starts, &file->id.run);
         if (!first->start_unix_ns || file->process_start_unix_ns < first->start_unix_ns)
             first->start_unix_ns = file->process_start_unix_ns;
         if (!file->is_wanted)
             continue;
-        sl_receipt receipt = *sl_receipts_find(&outbox->receipts, file->id);
+        sl_receipt receipt = *sl_receipts_find(&folder->receipts, file->id);
         if (receipt.state == SL_RECEIPT_REFUSED && !push->has_begun &&
             push->options->retries_refused) {
             receipt.state = SL_RECEIPT_WAITING;
-            sl_receipts_put(&outbox->receipts, receipt);
+            sl_receipts_put(&folder->receipts, receipt);
         }
         uint32_t known = sl_table_find(&push->verdicts, &file->id);
         if (known)
@@ -88,16 +88,16 @@ static void list_errands(pusher *push, sl_outbox *outbox, sl_vector *errands)
         else if (receipt.state == SL_RECEIPT_REFUSED)
             push->last.refused_before++;
         else
-            sl_need(sl_vector_push(errands, &(errand){outbox, file, receipt.failures,
-                                                      receipt.state == SL_RECEIPT_LIMITED}));
+            sl_append(pending, &(pending_piece){folder, file, receipt.failures,
+                                                receipt.state == SL_RECEIPT_LIMITED});
     }
 }
 
 /* The oldest first, as the cap takes them. But one that always fails must not hold up the rest. */
-static int compare_errands(const void *left, const void *right)
+static int compare_pending(const void *left, const void *right)
 {
-    const errand *one = left;
-    const errand *other = right;
+    const pending_piece *one = left;
+    const pending_piece *other = right;
     if (one->failures != other->failures)
         return one->failures < other->failures ? -1 : 1;
     uint64_t start_ns = one->file->id.start_unix_ns;
@@ -109,31 +109,31 @@ static bool may_go_on(const pusher *push)
 {
     if (push->last.outcomes[SL_DELIVERY_POSTPONED] || push->last.outcomes[SL_DELIVERY_IMPOSSIBLE])
         return false;
-    return push->options->is_watching ? sl_os_monotonic_ns() >= push->courier.server.resume_ns
+    return push->options->is_watching ? sl_os_monotonic_ns() >= push->sender.server.resume_ns
                                       : !is_stopping;
 }
 
-static void run_errand(pusher *push, const errand *next)
+static void send_piece(pusher *push, const pending_piece *next)
 {
-    const sl_outbox_file *file = next->file;
+    const sl_piece_file *file = next->file;
     bool must_wait = next->needs_room && push->options->is_watching && !is_stopping &&
-                     sl_os_monotonic_ns() < push->courier.series.resume_ns;
+                     sl_os_monotonic_ns() < push->sender.series.resume_ns;
     if (must_wait || !may_go_on(push)) {
         push->last.untried += !file->is_locked;
         return;
     }
     const run_start *first = sl_entry(&push->run_starts, &file->id.run);
     sl_delivery outcome =
-        sl_deliver(&push->courier, &next->outbox->receipts, file, first->start_unix_ns);
+        sl_deliver(&push->sender, &next->folder->receipts, file, first->start_unix_ns);
     if (outcome == SL_DELIVERY_SENT_BEFORE || outcome == SL_DELIVERY_SKIPPED ||
         outcome == SL_DELIVERY_OTHER_FILTERS)
         ((verdict *)sl_entry(&push->verdicts, &file->id))->outcome = outcome;
     push->last.outcomes[outcome]++;
     push->sent += outcome == SL_DELIVERY_SENT;
     if (outcome == SL_DELIVERY_LIMITED && push->options->is_watching)
-        sl_back_off(&push->courier.series, 0);
+        sl_back_off(&push->sender.series, 0);
     if (outcome == SL_DELIVERY_SENT && next->needs_room)
-        push->courier.series = (sl_backoff){0};
+        push->sender.series = (sl_backoff){0};
     if (outcome == SL_DELIVERY_SENT && !push->options->is_quiet)
         sl_say("sent %s", file->path);
     if (outcome == SL_DELIVERY_UNFINISHED && !push->options->is_watching)
@@ -144,21 +144,21 @@ static void run_errand(pusher *push, const errand *next)
 static bool run_round(pusher *push)
 {
     push->last = (round_counts){0};
-    sl_vector errands = SL_VECTOR_OF(errand);
+    sl_vector pending = SL_VECTOR_OF(pending_piece);
     bool is_listed = true;
-    for (size_t i = 0; is_listed && i < push->outboxes.count; i++) {
-        is_listed = sl_take_stock(sl_vector_at(&push->outboxes, i));
+    for (size_t i = 0; is_listed && i < push->folders.count; i++) {
+        is_listed = sl_reconcile(sl_vector_at(&push->folders, i));
         if (is_listed)
-            list_errands(push, sl_vector_at(&push->outboxes, i), &errands);
+            list_pending(push, sl_vector_at(&push->folders, i), &pending);
     }
     if (!push->has_begun && push->last.refused_before > 0)
         sl_say("recordings that were refused before: %zu; --retry-refused sends them again",
                push->last.refused_before);
     push->has_begun = true;
-    sl_vector_sort(&errands, compare_errands);
-    for (size_t i = 0; is_listed && i < errands.count; i++)
-        run_errand(push, sl_vector_at(&errands, i));
-    sl_vector_free(&errands);
+    sl_vector_sort(&pending, compare_pending);
+    for (size_t i = 0; is_listed && i < pending.count; i++)
+        send_piece(push, sl_vector_at(&pending, i));
+    sl_vector_free(&pending);
     return is_listed && !push->last.outcomes[SL_DELIVERY_IMPOSSIBLE];
 }
 
@@ -173,7 +173,7 @@ static bool watch(pusher *push)
             return false;
         if (is_last)
             return true;
-        sl_courier_wait(&push->courier, sl_os_monotonic_ns() + NS_BETWEEN_ROUNDS);
+        sl_sender_wait(&push->sender, sl_os_monotonic_ns() + NS_BETWEEN_ROUNDS);
     }
 }
 
@@ -195,8 +195,8 @@ static bool run_once(pusher *push)
         if (!push->last.outcomes[SL_DELIVERY_LIMITED] || retries == push->options->retries ||
             !may_go_on(push))
             return true;
-        sl_say("trying again in %" PRIu64 " s", sl_back_off(&push->courier.series, 0));
-        sl_courier_wait(&push->courier, push->courier.series.resume_ns);
+        sl_say("trying again in %" PRIu64 " s", sl_back_off(&push->sender.series, 0));
+        sl_sender_wait(&push->sender, push->sender.series.resume_ns);
     }
     return false;
 }
@@ -225,16 +225,16 @@ static bool sum_up(const pusher *push)
     return unsent == 0;
 }
 
-static bool open_outboxes(pusher *push, const sl_vector *paths)
+static bool open_folders(pusher *push, const sl_vector *paths)
 {
     SL_FOR_EACH (char *, path, paths) {
-        if (!sl_outboxes_add(&push->outboxes, *path, push->options->is_watching))
+        if (!sl_source_folders_add(&push->folders, *path, push->options->is_watching))
             return false;
     }
-    SL_FOR_EACH (sl_outbox, outbox, &push->outboxes) {
-        outbox->filter = &push->options->filter;
-        if (!sl_outbox_open(outbox, sl_http_destination(push->courier.http),
-                            push->options->state_folder))
+    SL_FOR_EACH (sl_source_folder, folder, &push->folders) {
+        folder->filter = &push->options->filter;
+        if (!sl_source_folder_open(folder, sl_http_destination(push->sender.http),
+                                   push->options->state_folder))
             return false;
     }
     return true;
@@ -246,20 +246,20 @@ bool sl_push(const sl_push_options *options, const sl_vector *paths)
     if (!http)
         return false;
     pusher push = {.options = options,
-                   .courier = {.http = http,
-                               .tags = &options->tags,
-                               .filter = &options->filter,
-                               .retries = options->retries,
-                               .is_watching = options->is_watching,
-                               .is_stopping = &is_stopping},
-                   .outboxes = SL_VECTOR_OF(sl_outbox),
+                   .sender = {.http = http,
+                              .tags = &options->tags,
+                              .filter = &options->filter,
+                              .retries = options->retries,
+                              .is_watching = options->is_watching,
+                              .is_stopping = &is_stopping},
+                   .folders = SL_VECTOR_OF(sl_source_folder),
                    .verdicts = SL_TABLE_OF(verdict, sl_piece_id),
                    .run_starts = SL_TABLE_OF(run_start, uint64_t)};
     signal(SIGINT, stop);
     signal(SIGTERM, stop);
-    bool is_fine = open_outboxes(&push, paths) &&
+    bool is_fine = open_folders(&push, paths) &&
                    (options->is_watching ? watch(&push) : run_once(&push)) && sum_up(&push);
-    sl_outboxes_free(&push.outboxes);
+    sl_source_folders_free(&push.folders);
     sl_table_free(&push.verdicts);
     sl_table_free(&push.run_starts);
     sl_http_close(http);

@@ -38,7 +38,7 @@ typedef struct {
     const sl_tags *tags;
     const char *taken_keys[SL_TAGS_MAX + 6];
     sl_vector requests;
-} packer;
+} request_builder;
 
 /* One of memory, time and pauses. */
 typedef struct {
@@ -58,7 +58,8 @@ static void put_label(sl_vector *series, const char *name, const char *value)
     sl_vector_free(&label);
 }
 
-static void put_default(const packer *from, sl_vector *series, const char *name, const char *value)
+static void put_default(const request_builder *from, sl_vector *series, const char *name,
+                        const char *value)
 {
     char *text = sl_unicode_from(value, strnlen(value, HOST_MAX), "");
     if (!sl_tags_find(from->tags, name))
@@ -66,7 +67,7 @@ static void put_default(const packer *from, sl_vector *series, const char *name,
     free(text);
 }
 
-static const char *name_profile(const packer *from, const sl_measure *measure)
+static const char *name_profile(const request_builder *from, const sl_measure *measure)
 {
     if (measure->subject->mode == SL_MODE_TIME)
         return from->process->time_mode == SL_TIME_CPU ? "process_cpu" : "wall";
@@ -78,7 +79,7 @@ static bool has_ended_well(const sl_process *process)
     return process->ending == SL_ENDING_COMPLETE || process->ending == SL_ENDING_ROTATED;
 }
 
-static void put_labels(const packer *from, sl_vector *series, const sl_measure *measure)
+static void put_labels(const request_builder *from, sl_vector *series, const sl_measure *measure)
 {
     char host[HOST_MAX + 1] = "";
     char pid[16];
@@ -102,7 +103,7 @@ static void put_labels(const packer *from, sl_vector *series, const sl_measure *
 }
 
 /* A UUID of version 8, by which the server's log shows that two requests were the same. */
-static char *identify(const packer *from)
+static char *identify(const request_builder *from)
 {
     const sl_process *process = from->process;
     char *text = sl_format("%zu %" PRIu64 " %" PRIu32 " %" PRIu64, from->requests.count,
@@ -114,7 +115,7 @@ static char *identify(const packer *from)
     return id;
 }
 
-static void add_request(packer *from, sl_pprof_part *part)
+static void add_request(request_builder *from, sl_pprof_part *part)
 {
     sl_vector profile = sl_pprof_encode(from->export, part);
     sl_vector sample = SL_VECTOR_OF(uint8_t);
@@ -126,7 +127,7 @@ static void add_request(packer *from, sl_pprof_part *part)
     put_labels(from, &series, part->column.measure);
     sl_proto_nest(&series, SERIES_SAMPLE, &sample);
     sl_proto_nest(&request, REQUEST_SERIES, &series);
-    sl_need(sl_vector_push(&from->requests, &request));
+    sl_append(&from->requests, &request);
     free(id);
     sl_vector_free(&series);
     sl_vector_free(&sample);
@@ -138,7 +139,7 @@ static void add_request(packer *from, sl_pprof_part *part)
 /* Of profiles with one series and one time, Pyroscope keeps one. That removes a repeated request,
  * but would also remove parts, so they lie a millisecond apart: back from the end if another piece
  * starts there. The end, since what is live was live then, and old times are refused. */
-static uint64_t time_of_part(const packer *from, uint64_t index)
+static uint64_t time_of_part(const request_builder *from, uint64_t index)
 {
     const sl_process *process = from->process;
     uint64_t length_ns = sl_profile_covered(&from->export->profile).to_ns - process->offset_ns;
@@ -148,7 +149,7 @@ static uint64_t time_of_part(const packer *from, uint64_t index)
     return end_ns + index * SL_MILLISECOND_NS;
 }
 
-static grouped_profile group_profile(packer *from, sl_measure_id lead, unsigned others)
+static grouped_profile group_profile(request_builder *from, sl_measure_id lead, unsigned others)
 {
     unsigned measures = 1U << lead | others;
     return (grouped_profile){.groups = sl_label_groups(
@@ -163,7 +164,7 @@ static grouped_profile group_profile(packer *from, sl_measure_id lead, unsigned 
 
 /* Groups lie a nanosecond apart, or else they would pass for repeats on a server that is set to
  * drop the label that tells them apart. */
-static void add_groups(packer *from, grouped_profile *profile, size_t end)
+static void add_groups(request_builder *from, grouped_profile *profile, size_t end)
 {
     sl_pprof_part *part = &profile->part;
     for (; profile->groups_done < end && profile->groups_done < profile->groups.count;
@@ -180,11 +181,11 @@ static void add_groups(packer *from, grouped_profile *profile, size_t end)
 
 sl_vector sl_pyroscope_requests(sl_export *export, const sl_tags *tags)
 {
-    packer from = {export,
-                   sl_profile_process(&export->profile, 0),
-                   tags,
-                   {"service_name", "hostname", "pid", "estimated", "incomplete"},
-                   SL_VECTOR_OF(sl_vector)};
+    request_builder from = {export,
+                            sl_profile_process(&export->profile, 0),
+                            tags,
+                            {"service_name", "hostname", "pid", "estimated", "incomplete"},
+                            SL_VECTOR_OF(sl_vector)};
     memcpy(&from.taken_keys[5], tags->keys, tags->count * sizeof *tags->keys);
     if (sl_export_depth(export) > DEPTH_MAX)
         sl_append_text(&export->notes,

@@ -8,9 +8,9 @@
 
 #define SL_PYROSCOPE_PATH "/push.v1.PusherService/Push"
 
-/* For an export of one file, read with `sl_pprof_format` and no view; its notes may change. Returns
- * the bodies, each a vector of bytes. The same file and tags always give the same ones. The server
- * stores all of a request or none of it. */
+/* Makes the requests for an export of one file, read with `sl_pprof_format` and no view; its notes
+ * may change. Returns the bodies, each a vector of bytes. The same file and tags always give the
+ * same ones. The server stores all of a request or none of it. */
 sl_vector sl_pyroscope_requests(sl_export *export, const sl_tags *tags);
 void sl_pyroscope_requests_free(sl_vector *requests);
 

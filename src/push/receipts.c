@@ -44,7 +44,7 @@ static bool fail(const char *verb, const char *path)
 
 static void remember(sl_receipts *receipts, sl_receipt receipt)
 {
-    uint32_t id = sl_need_id(sl_table_intern(&receipts->all, &receipt.id));
+    uint32_t id = sl_intern(&receipts->all, &receipt.id);
     *(sl_receipt *)sl_table_entry(&receipts->all, id) = receipt;
 }
 
@@ -71,7 +71,7 @@ static bool read_line(sl_receipts *receipts, char *line)
             4))
         return false;
     if (strcmp(line, ACCEPTED) == 0)
-        return sl_need_id(sl_table_intern(&receipts->ahead, &(request_id){receipt.id, fourth}));
+        return sl_intern(&receipts->ahead, &(request_id){receipt.id, fourth});
     receipt.number = fourth;
     if (!parse_numbers(&line, (uint64_t *[]){&receipt.accepted, &receipt.failures}, 2) ||
         (*line >= '0' && *line <= '9' && !parse_numbers(&line, (uint64_t *[]){&receipt.filter}, 1)))
@@ -162,7 +162,7 @@ void sl_receipts_accept(sl_receipts *receipts, sl_receipt *receipt, uint64_t req
         receipt->accepted++;
     } else {
         request_id id = {receipt->id, request};
-        sl_need_id(sl_table_intern(&receipts->ahead, &id));
+        sl_intern(&receipts->ahead, &id);
         append_request(receipts, &id);
     }
     while (sl_receipts_is_accepted(receipts, receipt, receipt->accepted))
@@ -195,7 +195,7 @@ static void prune_requests(sl_receipts *receipts)
         const request_id *request = sl_table_entry(&old, id);
         const sl_receipt *receipt = sl_receipts_find(receipts, request->piece);
         if (receipt && request->index >= receipt->accepted)
-            sl_need_id(sl_table_intern(&receipts->ahead, request));
+            sl_intern(&receipts->ahead, request);
     }
     sl_table_free(&old);
 }

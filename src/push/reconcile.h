@@ -2,10 +2,10 @@
 #ifndef SL_PUSH_RECONCILE_H
 #define SL_PUSH_RECONCILE_H
 
-#include "push/outbox.h"
+#include "push/source_folder.h"
 
 /* Scans the folder, gives each new piece that is wanted a receipt, and says once which pieces went
- * before they were sent. Returns false after one line, if the folder or the receipts fail. */
-bool sl_take_stock(sl_outbox *outbox);
+ * before they were sent. */
+bool sl_reconcile(sl_source_folder *folder);
 
 #endif

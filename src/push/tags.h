@@ -17,11 +17,13 @@ typedef struct {
     size_t count;
 } sl_tags;
 
-/* Each returns false after one line. `pair` is KEY=VALUE. */
+/* Adds a tag, unless Pyroscope would refuse it. */
 bool sl_tags_add(sl_tags *tags, const char *key, const char *value);
+
+/* Adds a tag that was typed as KEY=VALUE. */
 bool sl_tags_add_pair(sl_tags *tags, const char *pair);
 
-/* NULL if there is no such tag. */
+/* A tag's value, or NULL. */
 const char *sl_tags_find(const sl_tags *tags, const char *key);
 
 #endif

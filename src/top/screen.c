@@ -98,7 +98,7 @@ void sl_top_screen_close(void)
 int sl_top_screen_show(const sl_monitor *monitor, sl_top_layout layout, const char *keys,
                        int wait_ms)
 {
-    (void)meter, (void)layout, (void)keys, (void)wait_ms;
+    (void)monitor, (void)layout, (void)keys, (void)wait_ms;
     return 'q';
 }
 

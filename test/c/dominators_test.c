@@ -132,10 +132,10 @@ static void a_list_of_ten_million_overflows_no_stack(void **state)
     }
     finish_graph(&builder);
     sl_dominators dominators = sl_dominators_new(&graph);
-    sl_paths paths = sl_paths_new(&graph);
+    sl_heap_paths paths = sl_heap_paths_new(&graph);
     sl_vector holders = sl_retention_holders(&graph, &dominators);
     sl_vector tree = sl_retention_tree(&paths, &dominators, 1);
-    sl_vector holdings = sl_holdings_new(&paths, &dominators, (sl_choice){0});
+    sl_vector holdings = sl_holdings_new(&paths, &dominators, (sl_object_selection){0});
 
     assert_int_equal(dominators.retained[2], bytes);
     assert_int_equal(dominators.parent[LIST_LENGTH + 1], LIST_LENGTH);
@@ -146,7 +146,7 @@ static void a_list_of_ten_million_overflows_no_stack(void **state)
     sl_holdings_free(&holdings);
     sl_vector_free(&tree);
     sl_vector_free(&holders);
-    sl_paths_free(&paths);
+    sl_heap_paths_free(&paths);
     sl_dominators_free(&dominators);
     sl_graph_free(&graph);
 }

@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "format/format.h"
-#include "report/graph_report.h"
+#include "heap_report/report.h"
 #include "toy_runtime.h"
 
 #define DAMAGED_FILE "damaged"
@@ -83,17 +83,17 @@ static void save(const void *bytes, size_t size)
 
 #define ONE_FILE(path) .heap = {(char *[]){path}, .count = 1}
 
-static void assert_first_row(sl_graph_query query, const char *path, uint64_t objects,
+static void assert_first_row(sl_heap_query query, const char *path, uint64_t objects,
                              const char *site)
 {
-    sl_graph_report report;
-    assert_true(sl_graph_report_make(&report, query));
+    sl_heap_report report;
+    assert_true(sl_heap_report_make(&report, query));
     const sl_holding *first = report.holdings.items;
     assert_string_equal(first->path, path);
     assert_int_equal(first->weight.objects, objects);
     assert_string_equal(((sl_site_count *)first->sites.items)->name, site);
     assert_int_equal(report.graph.warnings.count, 0);
-    sl_graph_report_free(&report);
+    sl_heap_report_free(&report);
 }
 
 static void the_c_api_makes_snapshots_that_can_be_compared(void **state)
@@ -101,7 +101,7 @@ static void the_c_api_makes_snapshots_that_can_be_compared(void **state)
     (void)state;
     sl_recording recording = record_two_snapshots();
     assert_first_row(
-        (sl_graph_query){ONE_FILE(TOY_FILE), .earlier.number = 1, .style.key = SL_KEY_METHOD},
+        (sl_heap_query){ONE_FILE(TOY_FILE), .earlier.number = 1, .style.key = SL_KEY_METHOD},
         "$chain → Item → next → … → Item", OBJECTS / 2, "late");
     sl_recording_free(&recording);
 }
@@ -110,22 +110,22 @@ static void a_dump_of_ruby_2_7_reads(void **state)
 {
     (void)state;
     save(old_dump, strlen(old_dump));
-    assert_first_row((sl_graph_query){ONE_FILE(DAMAGED_FILE), .class_name = "Item"},
+    assert_first_row((sl_heap_query){ONE_FILE(DAMAGED_FILE), .class_name = "Item"},
                      "Item → Array → Item", 1, "a.rb:3");
 }
 
 static bool print_report(int trial, FILE *out)
 {
-    sl_graph_query query = {ONE_FILE(DAMAGED_FILE), .class_name = trial % 3 == 1 ? "Item" : NULL,
-                            .earlier = {(char *[]){DAMAGED_FILE}, .count = trial % 6 == 2},
-                            .style.key = (sl_key)(trial % SL_KEY_COUNT)};
-    sl_graph_report report;
-    bool is_made = sl_graph_report_make(&report, query);
+    sl_heap_query query = {ONE_FILE(DAMAGED_FILE), .class_name = trial % 3 == 1 ? "Item" : NULL,
+                           .earlier = {(char *[]){DAMAGED_FILE}, .count = trial % 6 == 2},
+                           .style.key = (sl_key)(trial % SL_KEY_COUNT)};
+    sl_heap_report report;
+    bool is_made = sl_heap_report_make(&report, query);
     if (is_made) {
-        sl_graph_report_print(&report, out);
-        assert_int_equal(sl_graph_report_print_json(&report, out), SL_HAVE_JSON_C);
+        sl_heap_report_print(&report, out);
+        assert_int_equal(sl_heap_report_print_json(&report, out), SL_HAVE_JSON_C);
     }
-    sl_graph_report_free(&report);
+    sl_heap_report_free(&report);
     return is_made;
 }
 

@@ -1,11 +1,11 @@
 /* Sends one piece, request by request, and keeps its receipt in step. */
-#ifndef SL_PUSH_DELIVERY_H
-#define SL_PUSH_DELIVERY_H
+#ifndef SL_PUSH_SENDER_H
+#define SL_PUSH_SENDER_H
 
 #include <signal.h>
 
 #include "push/http.h"
-#include "push/outbox.h"
+#include "push/source_folder.h"
 #include "push/tags.h"
 
 typedef struct {
@@ -26,7 +26,7 @@ typedef struct {
 
     sl_backoff server; /* until it is over, the server is left alone */
     sl_backoff series; /* until it is over, series that found no room are not offered again */
-} sl_courier;
+} sl_sender;
 
 /* What became of a piece. Those from SL_DELIVERY_REFUSED on have been explained on stderr. */
 typedef enum {
@@ -43,10 +43,10 @@ typedef enum {
 } sl_delivery;
 
 /* Sends a file that has a receipt. `run_start_unix_ns` is what --from and --to count from. */
-sl_delivery sl_deliver(sl_courier *courier, sl_receipts *receipts, const sl_outbox_file *file,
+sl_delivery sl_deliver(sl_sender *sender, sl_receipts *receipts, const sl_piece_file *file,
                        uint64_t run_start_unix_ns);
 
 /* Waits until a time on the monotonic clock, or until it is to stop. */
-void sl_courier_wait(const sl_courier *courier, uint64_t until_ns);
+void sl_sender_wait(const sl_sender *sender, uint64_t until_ns);
 
 #endif

@@ -1,4 +1,4 @@
-#include "push/delivery.h"
+#include "push/sender.h"
 
 #include <inttypes.h>
 #include <sys/stat.h>
@@ -19,17 +19,17 @@ enum {
 };
 
 typedef struct {
-    sl_courier *courier;
+    sl_sender *sender;
     sl_receipts *receipts;
     const char *path;
     sl_receipt receipt;
     sl_http_answer answer; /* the last */
-} parcel;
+} upload;
 
 /* In steps, since a signal can come just before a sleep. */
-void sl_courier_wait(const sl_courier *courier, uint64_t until_ns)
+void sl_sender_wait(const sl_sender *sender, uint64_t until_ns)
 {
-    while (!*courier->is_stopping && sl_os_monotonic_ns() < until_ns)
+    while (!*sender->is_stopping && sl_os_monotonic_ns() < until_ns)
         nanosleep(&(struct timespec){.tv_nsec = SL_SECOND_NS / 10}, NULL);
 }
 
@@ -46,20 +46,20 @@ uint64_t sl_back_off(sl_backoff *backoff, uint64_t asked_seconds)
     return (wait_ns + SL_SECOND_NS / 2) / SL_SECOND_NS;
 }
 
-static bool mark(parcel *sending, sl_receipt_state state)
+static bool mark(upload *sending, sl_receipt_state state)
 {
     sending->receipt.state = state;
     sl_receipts_put(sending->receipts, sending->receipt);
     return sl_receipts_commit(sending->receipts);
 }
 
-static sl_delivery conclude(parcel *sending, sl_receipt_state state, sl_delivery outcome)
+static sl_delivery conclude(upload *sending, sl_receipt_state state, sl_delivery outcome)
 {
     return mark(sending, state) ? outcome : SL_DELIVERY_IMPOSSIBLE;
 }
 
 /* The receipt is written first, so whoever comes after a kill knows that there is a doubt. */
-static sl_delivery attempt(parcel *sending, const sl_vector *requests, size_t index)
+static sl_delivery attempt(upload *sending, const sl_vector *requests, size_t index)
 {
     bool is_unsure = sending->receipt.state == SL_RECEIPT_UNSURE;
     if (!mark(sending, SL_RECEIPT_UNSURE))
@@ -67,7 +67,7 @@ static sl_delivery attempt(parcel *sending, const sl_vector *requests, size_t in
     if (is_unsure)
         sl_say("warning: %s: a request may have arrived already, and is sent again unchanged",
                sending->path);
-    sending->answer = sl_http_post(sending->courier->http, sl_vector_at(requests, index));
+    sending->answer = sl_http_post(sending->sender->http, sl_vector_at(requests, index));
     const sl_http_answer *answer = &sending->answer;
     if (sl_pyroscope_is_at_series_limit(answer))
         return conclude(sending, SL_RECEIPT_WAITING, SL_DELIVERY_LIMITED);
@@ -75,7 +75,7 @@ static sl_delivery attempt(parcel *sending, const sl_vector *requests, size_t in
         is_unsure || answer->may_have_arrived ? SL_RECEIPT_UNSURE : SL_RECEIPT_WAITING;
     switch (answer->verdict) {
     case SL_HTTP_ACCEPTED:
-        sending->courier->server.failures_in_a_row = 0;
+        sending->sender->server.failures_in_a_row = 0;
         sl_receipts_accept(sending->receipts, &sending->receipt, index);
         return conclude(sending, SL_RECEIPT_WAITING, SL_DELIVERY_SENT);
     case SL_HTTP_REFUSED:
@@ -88,20 +88,20 @@ static sl_delivery attempt(parcel *sending, const sl_vector *requests, size_t in
     }
 }
 
-static sl_delivery send_request(parcel *sending, const sl_vector *requests, size_t index)
+static sl_delivery send_request(upload *sending, const sl_vector *requests, size_t index)
 {
-    sl_courier *courier = sending->courier;
+    sl_sender *sender = sending->sender;
     const sl_http_answer *answer = &sending->answer;
     for (uint32_t retries = 0;; retries++) {
         sl_delivery outcome = attempt(sending, requests, index);
         if (outcome != SL_DELIVERY_POSTPONED)
             return outcome;
-        uint64_t seconds = sl_back_off(&courier->server, answer->retry_after_seconds);
-        if (retries == courier->retries || seconds > WAIT_MAX || *courier->is_stopping)
+        uint64_t seconds = sl_back_off(&sender->server, answer->retry_after_seconds);
+        if (retries == sender->retries || seconds > WAIT_MAX || *sender->is_stopping)
             break;
         sl_say("%s: trying again in %" PRIu64 " s: %s", sending->path, seconds, answer->reason);
-        sl_courier_wait(courier, courier->server.resume_ns);
-        if (*courier->is_stopping)
+        sl_sender_wait(sender, sender->server.resume_ns);
+        if (*sender->is_stopping)
             break;
     }
     sl_say("%s is left for later: %s", sending->path, answer->reason);
@@ -109,7 +109,7 @@ static sl_delivery send_request(parcel *sending, const sl_vector *requests, size
     return conclude(sending, sending->receipt.state, SL_DELIVERY_POSTPONED);
 }
 
-static sl_delivery conclude_unsent(parcel *sending, size_t requests, sl_delivery outcome,
+static sl_delivery conclude_unsent(upload *sending, size_t requests, sl_delivery outcome,
                                    const char *reason)
 {
     size_t left = 0;
@@ -127,7 +127,7 @@ static sl_delivery conclude_unsent(parcel *sending, size_t requests, sl_delivery
 
 /* A request that is refused, or whose series find no room, does not hold up the others. But once
  * each has been tried, the first to find no room stands for the rest. */
-static sl_delivery send_requests(parcel *sending, const sl_vector *requests)
+static sl_delivery send_requests(upload *sending, const sl_vector *requests)
 {
     bool were_all_tried = sending->receipt.state == SL_RECEIPT_LIMITED;
     sl_delivery outcome = SL_DELIVERY_SENT;
@@ -149,9 +149,9 @@ static sl_delivery send_requests(parcel *sending, const sl_vector *requests)
     return conclude_unsent(sending, requests->count, outcome, cause.reason);
 }
 
-static sl_delivery send_export(parcel *sending, sl_export *export)
+static sl_delivery send_export(upload *sending, sl_export *export)
 {
-    sl_vector requests = sl_pyroscope_requests(export, sending->courier->tags);
+    sl_vector requests = sl_pyroscope_requests(export, sending->sender->tags);
     for (size_t i = 0; sending->receipt.state != SL_RECEIPT_LIMITED && i < export->notes.count; i++)
         sl_say("warning: %s: %s", sending->path, sl_export_note(export, i));
     sl_delivery outcome = requests.count == 0 && sending->receipt.filter
@@ -171,21 +171,21 @@ static bool may_be_arriving(const sl_recording *piece, const char *path)
     return age >= -COPYING_PAUSE_MAX && age <= COPYING_PAUSE_MAX;
 }
 
-static bool is_expected(const parcel *sending, sl_piece_id id)
+static bool is_expected(const upload *sending, sl_piece_id id)
 {
     return sl_piece_id_compare(&id, &sending->receipt.id) == 0;
 }
 
-static sl_delivery conclude_unread(parcel *sending, const sl_outbox_file *file)
+static sl_delivery conclude_unread(upload *sending, const sl_piece_file *file)
 {
-    bool is_unreadable = sl_outbox_file_is_in_place(file);
+    bool is_unreadable = sl_piece_file_is_in_place(file);
     if (is_unreadable && sending->receipt.state == SL_RECEIPT_SENT)
         return SL_DELIVERY_REFUSED;
     return is_unreadable ? conclude(sending, SL_RECEIPT_REFUSED, SL_DELIVERY_REFUSED)
                          : SL_DELIVERY_MOVED;
 }
 
-static sl_delivery export_and_send(parcel *sending, const sl_outbox_file *file, sl_filter filter)
+static sl_delivery export_and_send(upload *sending, const sl_piece_file *file, sl_filter filter)
 {
     sl_export export;
     sl_export_options options = {
@@ -203,7 +203,7 @@ static sl_delivery export_and_send(parcel *sending, const sl_outbox_file *file, 
 }
 
 /* A receipt counts requests, which are the same only under the same filters. */
-static sl_delivery send_under(parcel *sending, const sl_outbox_file *file, sl_filter filter,
+static sl_delivery send_under(upload *sending, const sl_piece_file *file, sl_filter filter,
                               bool keeps_any)
 {
     sl_receipt *receipt = &sending->receipt;
@@ -227,24 +227,24 @@ static sl_delivery send_under(parcel *sending, const sl_outbox_file *file, sl_fi
     return export_and_send(sending, file, filter);
 }
 
-sl_delivery sl_deliver(sl_courier *courier, sl_receipts *receipts, const sl_outbox_file *file,
+sl_delivery sl_deliver(sl_sender *sender, sl_receipts *receipts, const sl_piece_file *file,
                        uint64_t run_start_unix_ns)
 {
     /* A finished file can be locked still, by a child that was forked while it was open. */
     if (file->is_locked && !file->is_trimmed)
         return SL_DELIVERY_UNFINISHED;
-    if (!sl_outbox_file_is_in_place(file))
+    if (!sl_piece_file_is_in_place(file))
         return SL_DELIVERY_MOVED;
-    parcel sending = {courier, receipts, file->path, *sl_receipts_find(receipts, file->id), {0}};
+    upload sending = {sender, receipts, file->path, *sl_receipts_find(receipts, file->id), {0}};
     /* A file that was first seen in the moment of its birth had no number yet. */
     sending.receipt.number = file->number;
     sl_recording piece;
-    sl_filter filter = *courier->filter;
+    sl_filter filter = *sender->filter;
     bool is_read = sl_recording_open(&piece, file->path);
     bool is_in_place =
         is_expected(&sending, (sl_piece_id){piece.run, piece.pid, piece.start_unix_ns});
     bool is_unfinished = piece.ending == SL_ENDING_RUNNING ||
-                         (courier->is_watching && may_be_arriving(&piece, file->path));
+                         (sender->is_watching && may_be_arriving(&piece, file->path));
     bool keeps_any = sl_piece_filter_fit(&filter, &piece, run_start_unix_ns);
     sl_recording_free(&piece);
     if (!is_read)

@@ -1,6 +1,6 @@
 /* What `slotlight heap` says of one heap, ready to print as text or JSON. */
-#ifndef SL_REPORT_GRAPH_REPORT_H
-#define SL_REPORT_GRAPH_REPORT_H
+#ifndef SL_HEAP_REPORT_REPORT_H
+#define SL_HEAP_REPORT_REPORT_H
 
 #include <stdio.h>
 
@@ -14,7 +14,7 @@ typedef struct {
     const char *class_name; /* or NULL */
     sl_grouping style;
     uint32_t top; /* rows to show, or 0 for all */
-} sl_graph_query;
+} sl_heap_query;
 
 typedef enum {
     SL_COMPARED_NOT,
@@ -23,11 +23,11 @@ typedef enum {
 } sl_comparison;
 
 typedef struct {
-    sl_graph_query query; /* with the earlier snapshot's number, and its class's whole name */
+    sl_heap_query query; /* with the earlier snapshot's number, and its class's whole name */
     sl_heap_file file;
     sl_graph graph;
     sl_dominators dominators;
-    sl_paths paths;
+    sl_heap_paths paths;
     sl_weight total;
     sl_weight unreached;
     uint64_t with_site; /* objects */
@@ -39,30 +39,28 @@ typedef struct {
     sl_vector holdings;   /* sl_holding */
     sl_weight chosen;     /* the sum of their gains */
 
-    /* With neither. */
+    /* Set where the query has no class and no earlier heap. */
     sl_vector classes;  /* sl_class_row */
     sl_vector holders;  /* sl_node_id */
     sl_vector branches; /* sl_branch */
-} sl_graph_report;
+} sl_heap_report;
 
-/* Returns false after one line on stderr. The report must be freed either way. */
-bool sl_graph_report_make(sl_graph_report *report, sl_graph_query query);
-void sl_graph_report_free(sl_graph_report *report);
+/* Reads the heap and answers the query. The report must be freed even if that fails. */
+bool sl_heap_report_make(sl_heap_report *report, sl_heap_query query);
+void sl_heap_report_free(sl_heap_report *report);
 
 /* What the heap's source cannot tell, as sentences. The list ends with NULL. */
-void sl_graph_report_notes(const sl_graph_report *report, const char *notes[static 4]);
+void sl_heap_report_notes(const sl_heap_report *report, const char *notes[static 4]);
 
-void sl_graph_report_print(sl_graph_report *report, FILE *out);
+void sl_heap_report_print(sl_heap_report *report, FILE *out);
+void sl_heap_report_print_json(sl_heap_report *report, FILE *out);
 
-/* Returns false after one line on stderr. */
-void sl_graph_report_print_json(sl_graph_report *report, FILE *out);
-
-static inline bool sl_graph_report_has_holdings(const sl_graph_report *report)
+static inline bool sl_heap_report_has_holdings(const sl_heap_report *report)
 {
     return report->query.class_name || report->comparison != SL_COMPARED_NOT;
 }
 
-static inline size_t sl_graph_report_shown(const sl_graph_report *report, const sl_vector *rows)
+static inline size_t sl_heap_report_shown(const sl_heap_report *report, const sl_vector *rows)
 {
     return report->query.top && report->query.top < rows->count ? report->query.top : rows->count;
 }

@@ -1,5 +1,5 @@
 /* `slotlight heap` as JSON. docs/heap.md lists the fields, which only ever grow. */
-#include "report/graph_report.h"
+#include "heap_report/report.h"
 #include "util/json_writer.h"
 
 /* The object stays open for more members. */
@@ -16,7 +16,7 @@ static void open_weight(sl_json_writer *json, const char *key, sl_weight weight)
     sl_json_amount(json, "retained_bytes", (double)weight.retained);
 }
 
-static void put_source(sl_json_writer *json, const sl_graph_report *report)
+static void put_source(sl_json_writer *json, const sl_heap_report *report)
 {
     const sl_heap_file *file = &report->file;
     sl_json_text(json, "source", file->is_dump ? "dump" : "snapshot");
@@ -31,7 +31,7 @@ static void put_source(sl_json_writer *json, const sl_graph_report *report)
     }
     sl_json_texts(json, "warnings", &report->graph.warnings);
     const char *notes[4];
-    sl_graph_report_notes(report, notes);
+    sl_heap_report_notes(report, notes);
     sl_json_open(json, "notes", '[');
     for (const char **note = notes; *note; note++)
         sl_json_text(json, NULL, *note);
@@ -43,25 +43,26 @@ static void put_source(sl_json_writer *json, const sl_graph_report *report)
     sl_json_close(json, '}');
 }
 
-static void put_holders(sl_json_writer *json, sl_graph_report *report)
+static void put_holders(sl_json_writer *json, sl_heap_report *report)
 {
     sl_json_open(json, "holders", '[');
-    for (size_t i = 0; i < sl_graph_report_shown(report, &report->holders); i++) {
+    for (size_t i = 0; i < sl_heap_report_shown(report, &report->holders); i++) {
         sl_node_id node = *(sl_node_id *)sl_vector_at(&report->holders, i);
         open_weight(json, NULL,
                     (sl_weight){1, sl_graph_node(&report->graph, node)->bytes,
                                 report->dominators.retained[node]});
         sl_json_text(json, "class",
                      sl_graph_text(&report->graph, sl_graph_type_of(&report->graph, node)->name));
-        sl_vector words = sl_paths_words(&report->paths, sl_paths_to(&report->paths, node));
-        sl_json_texts(json, "path", &words);
-        sl_vector_free(&words);
+        sl_vector parts =
+            sl_heap_paths_parts(&report->paths, sl_heap_paths_to(&report->paths, node));
+        sl_json_texts(json, "path", &parts);
+        sl_vector_free(&parts);
         sl_json_close(json, '}');
     }
     sl_json_close(json, ']');
 }
 
-static void put_classes(sl_json_writer *json, const sl_graph_report *report)
+static void put_classes(sl_json_writer *json, const sl_heap_report *report)
 {
     sl_json_amount(json, "row_count", (double)report->classes.count);
     sl_json_open(json, "rows", '[');
@@ -73,7 +74,7 @@ static void put_classes(sl_json_writer *json, const sl_graph_report *report)
     sl_json_close(json, ']');
 }
 
-static void put_tree(sl_json_writer *json, const sl_graph_report *report)
+static void put_tree(sl_json_writer *json, const sl_heap_report *report)
 {
     sl_json_open(json, "tree", '[');
     SL_FOR_EACH (const sl_branch, branch, &report->branches) {
@@ -82,8 +83,8 @@ static void put_tree(sl_json_writer *json, const sl_graph_report *report)
         sl_json_text(json, "name", sl_graph_text(&report->graph, branch->name));
         if (branch->class_name)
             sl_json_text(json, "class", sl_graph_text(&report->graph, branch->class_name));
-        if (branch->label)
-            sl_json_text(json, "variable", sl_graph_text(&report->graph, branch->label));
+        if (branch->variable)
+            sl_json_text(json, "variable", sl_graph_text(&report->graph, branch->variable));
         sl_json_close(json, '}');
     }
     sl_json_close(json, ']');
@@ -94,7 +95,7 @@ static void put_holding(sl_json_writer *json, const sl_holding *holding, bool ha
     open_weight(json, NULL, sl_holding_gain(holding));
     sl_json_text(json, "name", holding->path);
     sl_json_text(json, "class", holding->class_name);
-    sl_json_texts(json, "path", &holding->words);
+    sl_json_texts(json, "path", &holding->parts);
     if (has_earlier) {
         open_weight(json, "earlier", holding->earlier);
         sl_json_close(json, '}');
@@ -112,7 +113,7 @@ static void put_holding(sl_json_writer *json, const sl_holding *holding, bool ha
     sl_json_close(json, '}');
 }
 
-static void put_holdings(sl_json_writer *json, const sl_graph_report *report)
+static void put_holdings(sl_json_writer *json, const sl_heap_report *report)
 {
     bool is_by_path = report->comparison == SL_COMPARED_BY_PATH;
     if (report->query.class_name)
@@ -123,18 +124,18 @@ static void put_holdings(sl_json_writer *json, const sl_graph_report *report)
     sl_json_close(json, '}');
     sl_json_amount(json, "row_count", (double)report->holdings.count);
     sl_json_open(json, "rows", '[');
-    for (size_t i = 0; i < sl_graph_report_shown(report, &report->holdings); i++)
+    for (size_t i = 0; i < sl_heap_report_shown(report, &report->holdings); i++)
         put_holding(json, sl_vector_at(&report->holdings, i), is_by_path);
     sl_json_close(json, ']');
 }
 
-void sl_graph_report_print_json(sl_graph_report *report, FILE *out)
+void sl_heap_report_print_json(sl_heap_report *report, FILE *out)
 {
     sl_json_writer json = sl_json_begin_report(out, report->comparison != SL_COMPARED_NOT ? "since"
                                                     : report->query.class_name            ? "why"
                                                                                           : "heap");
     put_source(&json, report);
-    if (sl_graph_report_has_holdings(report)) {
+    if (sl_heap_report_has_holdings(report)) {
         put_holdings(&json, report);
     } else {
         put_classes(&json, report);

@@ -1,4 +1,4 @@
-#include "report/graph_report.h"
+#include "heap_report/report.h"
 
 #include "util/errors.h"
 #include "util/progress.h"
@@ -10,7 +10,7 @@ enum {
 /* ---- One heap ---- */
 
 /* A class that the heap does not know is refused, since "no objects" would read as "no leak". */
-static bool find_class(sl_graph_report *report)
+static bool find_class(sl_heap_report *report)
 {
     const char *typed = report->query.class_name;
     if (!typed)
@@ -29,7 +29,7 @@ static bool find_class(sl_graph_report *report)
     return report->query.class_name;
 }
 
-static void add_totals(sl_graph_report *report)
+static void add_totals(sl_heap_report *report)
 {
     for (sl_node_id id = 1; id < sl_graph_size(&report->graph); id++) {
         if (!sl_graph_is_object(&report->graph, id))
@@ -44,18 +44,18 @@ static void add_totals(sl_graph_report *report)
     }
 }
 
-static bool analyse(sl_graph_report *report, sl_heap_file *file, size_t number)
+static bool analyse(sl_heap_report *report, sl_heap_file *file, size_t number)
 {
     report->graph = sl_graph_new();
     if (!sl_heap_file_read(file, number, report->query.style, &report->graph))
         return false;
     report->dominators = sl_dominators_new(&report->graph);
-    report->paths = sl_paths_new(&report->graph);
+    report->paths = sl_heap_paths_new(&report->graph);
     add_totals(report);
     return true;
 }
 
-static void add_overview(sl_graph_report *report)
+static void add_overview(sl_heap_report *report)
 {
     report->classes = sl_retention_by_class(&report->graph, &report->dominators);
     report->holders = sl_retention_holders(&report->graph, &report->dominators);
@@ -63,15 +63,15 @@ static void add_overview(sl_graph_report *report)
                                          report->total.bytes / SMALLEST_BRANCH + 1);
 }
 
-static void add_holdings(sl_graph_report *report, sl_choice choice)
+static void add_holdings(sl_heap_report *report, sl_object_selection choice)
 {
     choice.class_name = report->query.class_name;
     report->holdings = sl_holdings_new(&report->paths, &report->dominators, choice);
 }
 
-static void free_analysis(sl_graph_report *report)
+static void free_analysis(sl_heap_report *report)
 {
-    sl_paths_free(&report->paths);
+    sl_heap_paths_free(&report->paths);
     sl_dominators_free(&report->dominators);
     sl_graph_free(&report->graph);
 }
@@ -87,9 +87,9 @@ static bool is_same_recording(const sl_heap_file *one, const sl_heap_file *other
            one->process.recording.start_unix_ns == other->process.recording.start_unix_ns;
 }
 
-static bool choose_earlier_number(sl_graph_report *report, const sl_heap_file *earlier)
+static bool choose_earlier_number(sl_heap_report *report, const sl_heap_file *earlier)
 {
-    sl_graph_query *query = &report->query;
+    sl_heap_query *query = &report->query;
     bool is_same = is_same_recording(earlier, &report->file);
     size_t count = sl_heap_file_count(earlier);
     if (!query->earlier.number)
@@ -105,7 +105,7 @@ static bool choose_earlier_number(sl_graph_report *report, const sl_heap_file *e
 }
 
 /* The earlier heap need not know the class, which may have been loaded since. */
-static void add_earlier_class(sl_graph_report *report, sl_graph_report *earlier,
+static void add_earlier_class(sl_heap_report *report, sl_heap_report *earlier,
                               const sl_heap_file *file)
 {
     sl_class_names_add(&report->known, &earlier->graph, &file->process.recording);
@@ -117,21 +117,21 @@ static void add_earlier_class(sl_graph_report *report, sl_graph_report *earlier,
 }
 
 /* One graph at a time is in memory. */
-static bool compare_by_path(sl_graph_report *report, sl_heap_file *file)
+static bool compare_by_path(sl_heap_report *report, sl_heap_file *file)
 {
     report->comparison = SL_COMPARED_BY_PATH;
-    sl_graph_report earlier = {.query = report->query};
+    sl_heap_report earlier = {.query = report->query};
     bool is_fine = analyse(&earlier, file, report->query.earlier.number);
     if (is_fine && report->query.class_name)
         add_earlier_class(report, &earlier, file);
     if (is_fine)
-        add_holdings(&earlier, (sl_choice){0});
+        add_holdings(&earlier, (sl_object_selection){0});
     sl_vector warnings = earlier.graph.warnings;
     earlier.graph.warnings = SL_VECTOR_OF(char *);
     free_analysis(&earlier);
     is_fine = is_fine && analyse(report, &report->file, report->file.number) && find_class(report);
     if (is_fine) {
-        add_holdings(report, (sl_choice){0});
+        add_holdings(report, (sl_object_selection){0});
         sl_holdings_compare(&report->holdings, &earlier.holdings);
     }
     for (size_t i = 0; is_fine && file != &report->file && i < warnings.count; i++)
@@ -142,9 +142,9 @@ static bool compare_by_path(sl_graph_report *report, sl_heap_file *file)
     return is_fine;
 }
 
-static bool compare(sl_graph_report *report, sl_heap_file *earlier)
+static bool compare(sl_heap_report *report, sl_heap_file *earlier)
 {
-    const sl_graph_query *query = &report->query;
+    const sl_heap_query *query = &report->query;
     if (!choose_earlier_number(report, earlier))
         return false;
     if (!is_same_recording(earlier, &report->file) || report->file.process.recording.interval != 1)
@@ -154,13 +154,13 @@ static bool compare(sl_graph_report *report, sl_heap_file *earlier)
         return false;
     uint32_t age = sl_snapshots_age_between(sl_heap_file_mark(earlier, query->earlier.number),
                                             sl_heap_file_mark(&report->file, report->file.number));
-    add_holdings(report, (sl_choice){.is_by_age = true, .age_max = age});
+    add_holdings(report, (sl_object_selection){.is_by_age = true, .age_max = age});
     return true;
 }
 
-static bool answer(sl_graph_report *report)
+static bool answer(sl_heap_report *report)
 {
-    const sl_graph_query *query = &report->query;
+    const sl_heap_query *query = &report->query;
     if (query->earlier.count > 0) {
         sl_heap_file earlier;
         bool is_fine = sl_heap_file_open(&earlier, &query->earlier);
@@ -178,15 +178,15 @@ static bool answer(sl_graph_report *report)
     if (!analyse(report, &report->file, report->file.number) || !find_class(report))
         return false;
     if (query->class_name)
-        add_holdings(report, (sl_choice){0});
+        add_holdings(report, (sl_object_selection){0});
     else
         add_overview(report);
     return true;
 }
 
-bool sl_graph_report_make(sl_graph_report *report, sl_graph_query query)
+bool sl_heap_report_make(sl_heap_report *report, sl_heap_query query)
 {
-    *report = (sl_graph_report){.query = query, .known = sl_class_names_new()};
+    *report = (sl_heap_report){.query = query, .known = sl_class_names_new()};
     bool is_fine = sl_heap_file_open(&report->file, &query.heap) && answer(report);
     for (size_t i = 0; i < report->holdings.count; i++) {
         sl_weight gain = sl_holding_gain(sl_vector_at(&report->holdings, i));
@@ -198,7 +198,7 @@ bool sl_graph_report_make(sl_graph_report *report, sl_graph_query query)
     return is_fine;
 }
 
-void sl_graph_report_free(sl_graph_report *report)
+void sl_heap_report_free(sl_heap_report *report)
 {
     free(report->earlier_path);
     sl_vector_free(&report->classes);
@@ -210,9 +210,9 @@ void sl_graph_report_free(sl_graph_report *report)
     sl_heap_file_close(&report->file);
 }
 
-void sl_graph_report_notes(const sl_graph_report *report, const char *notes[static 4])
+void sl_heap_report_notes(const sl_heap_report *report, const char *notes[static 4])
 {
-    bool needs_sites = sl_graph_report_has_holdings(report);
+    bool needs_sites = sl_heap_report_has_holdings(report);
     if (report->file.is_dump)
         *notes++ = "A dump names no variable or constant, so its paths show only classes.";
     if (needs_sites && !report->with_site)

@@ -1,4 +1,4 @@
-#include "cli/loading.h"
+#include "cli/preload.h"
 
 #include <libgen.h>
 #include <stdlib.h>
@@ -22,7 +22,7 @@ static void prepend(const char *variable, const char *value, char separator)
 
 /* An absolute path needs neither RubyGems nor the load path, so it works under any Gemfile and
  * changes nothing that the program could load. But RUBYOPT has no way to quote a space. */
-const char *sl_loading_arrange_ruby(void)
+const char *sl_preload_ruby(void)
 {
     const char *library = getenv("SLOTLIGHT_RUBY_LIBRARY");
     if (!library || !*library)
@@ -44,7 +44,7 @@ const char *sl_loading_arrange_ruby(void)
 }
 
 /* Mono takes no path for a profiler. The folder holds nothing else that a program could load. */
-const char *sl_loading_arrange_mono(void)
+const char *sl_preload_mono(void)
 {
     char *command = realpath("/proc/self/exe", NULL);
     char *folder = sl_format("%s/%s", command ? dirname(command) : "", SL_MONO_FROM_COMMAND);

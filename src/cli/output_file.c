@@ -1,13 +1,13 @@
-#include "cli/saving.h"
+#include "cli/output_file.h"
 
 #include <errno.h>
 
 #include "reader/recording.h"
 #include "util/errors.h"
 
-FILE *sl_save_open(const char *path)
+FILE *sl_output_file_open(const char *path)
 {
-    if (!path || strcmp(path, "-") == 0)
+    if (strcmp(path, "-") == 0)
         return stdout;
     sl_recording existing;
     sl_recording_peek(&existing, path);
@@ -19,7 +19,7 @@ FILE *sl_save_open(const char *path)
     return out;
 }
 
-bool sl_save_close(FILE *out, const char *path)
+bool sl_output_file_close(FILE *out, const char *path)
 {
     bool is_saved = !ferror(out);
     /* main flushes standard output, and says what went wrong with it. */
@@ -29,10 +29,10 @@ bool sl_save_close(FILE *out, const char *path)
     return is_saved || SL_FAIL("cannot write %s: %s", path, strerror(errno));
 }
 
-bool sl_save(const char *path, const char *bytes, size_t size)
+bool sl_output_file_write(const char *path, const char *bytes, size_t size)
 {
-    FILE *out = sl_save_open(path);
+    FILE *out = sl_output_file_open(path);
     if (out)
         fwrite(bytes, 1, size, out);
-    return out && sl_save_close(out, path);
+    return out && sl_output_file_close(out, path);
 }

@@ -1,7 +1,7 @@
 /* `slotlight heap` as text. */
 #include <stdlib.h>
 
-#include "report/graph_report.h"
+#include "heap_report/report.h"
 #include "report/table.h"
 #include "util/paths.h"
 #include "util/terminal.h"
@@ -29,7 +29,7 @@ static void print_line(FILE *out, const char *before, const char *text)
     fputc('\n', out);
 }
 
-static void print_source(const sl_graph_report *report, FILE *out)
+static void print_source(const sl_heap_report *report, FILE *out)
 {
     const sl_heap_file *file = &report->file;
     sl_terminal_put(out, sl_shorten_path(file->path));
@@ -44,7 +44,7 @@ static void print_source(const sl_graph_report *report, FILE *out)
     sl_terminal_put(out, sl_recording_property(&file->process.recording, "runtime", "(unknown)"));
 }
 
-static void print_heading(const sl_graph_report *report, FILE *out)
+static void print_heading(const sl_heap_report *report, FILE *out)
 {
     print_source(report, out);
     fprintf(out, "\n%s, %s", objects(report->total.objects).text, bytes(report->total.bytes).text);
@@ -54,7 +54,7 @@ static void print_heading(const sl_graph_report *report, FILE *out)
                 bytes(report->unreached.bytes).text);
     fputc('\n', out);
     const char *notes[4];
-    sl_graph_report_notes(report, notes);
+    sl_heap_report_notes(report, notes);
     for (const char **note = notes; *note; note++)
         print_line(out, "", *note);
     for (size_t i = 0; i < report->graph.warnings.count; i++)
@@ -74,14 +74,14 @@ static void print_weight(sl_weight weight, FILE *out)
 
 /* ---- The overview ---- */
 
-static void print_holders(sl_graph_report *report, FILE *out)
+static void print_holders(sl_heap_report *report, FILE *out)
 {
     fprintf(out, "\nBiggest holders: single objects, of which none holds another's bytes\n");
     fprintf(out, " %9s %6s  %s\n", "retained", "share", "path");
-    for (size_t i = 0; i < sl_graph_report_shown(report, &report->holders); i++) {
+    for (size_t i = 0; i < sl_heap_report_shown(report, &report->holders); i++) {
         sl_node_id node = *(sl_node_id *)sl_vector_at(&report->holders, i);
         uint64_t retained = report->dominators.retained[node];
-        char *path = sl_paths_spell(&report->paths, sl_paths_to(&report->paths, node));
+        char *path = sl_heap_paths_spell(&report->paths, sl_heap_paths_to(&report->paths, node));
         fprintf(out, " %9s %6s", bytes(retained).text,
                 sl_format_part((double)retained, (double)report->total.bytes).text);
         print_line(out, "  ", path);
@@ -89,9 +89,9 @@ static void print_holders(sl_graph_report *report, FILE *out)
     }
 }
 
-static void print_classes(const sl_graph_report *report, FILE *out)
+static void print_classes(const sl_heap_report *report, FILE *out)
 {
-    size_t shown = sl_graph_report_shown(report, &report->classes);
+    size_t shown = sl_heap_report_shown(report, &report->classes);
     fputs("\nClasses: what the objects of each retain, with no byte counted twice in a row\n", out);
     print_columns("class", out);
     for (size_t i = 0; i < shown; i++) {
@@ -102,23 +102,22 @@ static void print_classes(const sl_graph_report *report, FILE *out)
     sl_table_print_hidden(report->classes.count, shown, out);
 }
 
-static void print_tree(const sl_graph_report *report, FILE *out)
+static void print_tree(const sl_heap_report *report, FILE *out)
 {
     fputs("\nDominator tree, down to 1% of the heap: each row alone keeps those under it alive\n",
           out);
     print_columns("holder", out);
-    for (size_t i = 0; i < report->branches.count; i++) {
-        const sl_branch *branch = sl_vector_at(&report->branches, i);
+    SL_FOR_EACH (const sl_branch, branch, &report->branches) {
         print_weight(branch->weight, out);
         fprintf(out, "%*s", (int)branch->depth * 2, "");
-        sl_terminal_put(out, sl_graph_text(&report->graph, branch->label));
-        fputs(branch->label ? ": " : "", out);
+        sl_terminal_put(out, sl_graph_text(&report->graph, branch->variable));
+        fputs(branch->variable ? ": " : "", out);
         print_line(out, sl_branch_keyword(&report->graph, branch),
                    sl_graph_text(&report->graph, branch->name));
     }
 }
 
-static void print_overview(sl_graph_report *report, FILE *out)
+static void print_overview(sl_heap_report *report, FILE *out)
 {
     print_holders(report, out);
     print_classes(report, out);
@@ -149,9 +148,9 @@ static void print_sites(const sl_holding *holding, FILE *out)
     }
 }
 
-static void print_choice(const sl_graph_report *report, FILE *out)
+static void print_choice(const sl_heap_report *report, FILE *out)
 {
-    const sl_graph_query *query = &report->query;
+    const sl_heap_query *query = &report->query;
     fputc('\n', out);
     sl_terminal_put(out, query->class_name ? query->class_name : "All classes");
     if (report->comparison != SL_COMPARED_NOT) {
@@ -169,9 +168,9 @@ static void print_choice(const sl_graph_report *report, FILE *out)
                 bytes(report->chosen.bytes).text, bytes(report->chosen.retained).text);
 }
 
-static void print_holdings(const sl_graph_report *report, FILE *out)
+static void print_holdings(const sl_heap_report *report, FILE *out)
 {
-    size_t shown = sl_graph_report_shown(report, &report->holdings);
+    size_t shown = sl_heap_report_shown(report, &report->holdings);
     print_choice(report, out);
     if (shown)
         print_columns("held by", out);
@@ -188,10 +187,10 @@ static void print_holdings(const sl_graph_report *report, FILE *out)
     sl_table_print_hidden(report->holdings.count, shown, out);
 }
 
-void sl_graph_report_print(sl_graph_report *report, FILE *out)
+void sl_heap_report_print(sl_heap_report *report, FILE *out)
 {
     print_heading(report, out);
-    if (sl_graph_report_has_holdings(report))
+    if (sl_heap_report_has_holdings(report))
         print_holdings(report, out);
     else
         print_overview(report, out);
