@@ -21,10 +21,26 @@ class ManualTest < SlotlightTest
   end
 
   def test_every_option_is_in_its_commands_help
-    (commands - %w[ctl]).each do |command|
+    commands.each do |command|
       help = succeed(COMMAND, command, "--help").out
 
       assert_empty offers(command, "--") - ["--help"] - help.scan(/--[a-z-]+/), command
+    end
+  end
+
+  def test_nothing_is_offered_twice
+    lists = [commands, offers("help", "")] + commands.flat_map do |command|
+      options = offers(command, "--")
+      [options, offers(command, ""), *options.map { offers(command, _1, "") }]
+    end
+
+    assert_operator lists.size, :>, 150
+    lists.each { assert_equal _1.uniq, _1 }
+  end
+
+  def test_every_command_that_reads_recordings_has_the_filters
+    %w[report html heap diff check top push export heapmap].each do |command|
+      assert_empty %w[--from --to --pid --thread --label --class --match] - offers(command, "--"), command
     end
   end
 

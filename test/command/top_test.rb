@@ -38,6 +38,48 @@ class TopTest < SlotlightTest
     assert_equal made, figure(frames.last, "Widget", TOTAL)
   end
 
+  def test_a_folder_is_watched_as_its_files_come_and_rotate
+    program = recording_ruby("--rotate-time", "1s")
+    make_until(program) { recordings.size > 1 }
+    top = launch(COMMAND, "top", ".", "out.slot", "--by", "class", "--top", "0", out: path("frames"))
+    wait_until { File.size?(path("frames")) }
+    program.ask("Process.wait(fork { make(7) })")
+    FileUtils.cp(path("out.000001.slot"), path("copy"))
+    File.rename(path("copy"), path("copy.slot"))
+    make_until(program) { recordings.size > 6 }
+    ctl(program.pid, "stop")
+
+    assert_predicate finish(top), :success?
+    assert_equal @made + 7, figure(frames.last, "Widget", TOTAL)
+    assert_equal @made + 7, figure(once("."), "Widget", TOTAL)
+  end
+
+  def test_nothing_is_alive_in_a_process_that_has_ended_beside_one_that_runs
+    program = recording_ruby
+    program.ask("Process.wait(fork { make(900) }); make(50); GC.start")
+    launch(COMMAND, "top", ".", "--by", "class", "--top", "0", out: path("frames"))
+    wait_until { frames.size > 1 }
+
+    assert_equal([950, 50], [TOTAL, LIVE].map { figure(frames.first, "Widget", _1) })
+  end
+
+  def test_filters_narrow_a_frame_as_they_do_a_report
+    record(<<~RUBY)
+      class Widget; end
+      Process.wait(fork { 5.times { Widget.new } })
+      Slotlight.label(job: "a") { 300.times { Widget.new } }
+      Thread.new { Thread.current.name = "w"; 20.times { Widget.new } }.join
+    RUBY
+    { %w[--label job=a] => 300, %w[--thread w] => 20, ["--pid", recordings.first[/\d+/]] => 5, %w[--match idge] => 325,
+      %w[--class String] => nil, %w[--to 1d] => 325 }.each do |filter, count|
+      frames = [once(".", *filter), succeed(COMMAND, "top", ".", "--by=class", "--top=0", *filter).out]
+
+      assert_equal([count, count], frames.map { figure(_1, "Widget", TOTAL) }, filter.inspect)
+    end
+    assert_one_line(/--pid 1 is in none/, refusal("top", ".", "--pid", 1))
+    assert_one_line(/after the end of the run/, refusal("top", ".", "--from", "1d"))
+  end
+
   def test_a_rate_is_of_the_time_since_the_last_frame
     program = recording_ruby
     launch(COMMAND, "top", program.pid.to_s, "--by", "class", "--top", "0", out: path("frames"))
@@ -90,6 +132,10 @@ class TopTest < SlotlightTest
   private
 
   def recording_ruby(*flags) = idle_ruby.tap { |program| ctl(program.pid, "start", "-o", "out.slot", *flags) }
+
+  def once(*arguments) = succeed(COMMAND, "top", *arguments, "--once", "--by=class", "--top=0").out
+
+  def make_until(program) = wait_until { program.ask("make(100); GC.start; sleep 0.2") && (@made = @made.to_i + 100) && yield }
 
   def frames = File.read(path("frames")).split("\n\n")
 
