@@ -59,8 +59,8 @@ static bool conclude(const search *state, const char *names)
     if (state->passed == 0)
         return SL_FAIL("--pid %u is in none of these recordings", (unsigned)state->filter->pids[0]);
     if (state->found > 1)
-        return SL_FAIL("%zu recordings have a %s; pick one with --pid, or name its file: %s",
-                       state->found, sought->name, names);
+        return SL_FAIL("%zu recordings have a %s; pick one with --pid, or name one %s: %s",
+                       state->found, sought->name, sought->files, names);
     return state->found || state->passed == 1 ||
            SL_FAIL("none of these %zu recordings has a %s%s; %s", state->passed, sought->name,
                    state->filter->has_range ? " in that time" : "", sought->advice);

@@ -7,6 +7,7 @@
 /* What the recording is needed for. */
 typedef struct {
     const char *name;   /* such as "snapshot" */
+    const char *files;  /* what may have one, such as "recording" */
     const char *advice; /* for when no recording has one */
     /* Whether a recording has one within a range of its own time. */
     bool (*is_in)(const sl_recording *recording, sl_range range);

@@ -55,8 +55,8 @@ static bool has_frame(const sl_recording *recording, sl_range range)
     return has_one;
 }
 
-static const sl_sought heap_map = {"heap map", "record one with slotlight run --heap-map",
-                                   has_frame};
+static const sl_sought heap_map = {"heap map", "recording",
+                                   "record one with slotlight run --heap-map", has_frame};
 
 static bool check_picture(const sl_one_process *process, const sl_heap_picture *picture)
 {

@@ -39,8 +39,9 @@ static bool has_snapshot(const sl_recording *recording, sl_range range)
     return has_one;
 }
 
-static const sl_sought snapshot = {
-    "snapshot", "record with --snapshot, or name one recording or dump", has_snapshot};
+static const sl_sought snapshot = {"snapshot", "recording or dump",
+                                   "record with --snapshot, or call Slotlight.snapshot",
+                                   has_snapshot};
 
 /* A snapshot is soon in an earlier piece than the one whose name was given for it. */
 static bool open_among_files(sl_heap_file *file, const sl_heap_source *source)

@@ -6,7 +6,8 @@ require_relative "../ruby/test_helper"
 class LayersTest < SlotlightTest
   BELOW_ALL = %w[slotlight base files config].freeze
   ADAPTERS = { "recorder" => %w[format], "adapters" => [] }.freeze
-  COMMAND_LAYERS = %w[format util reader analysis diagnosis heap_graph report heap_report heap_map html export compare push top cli].freeze
+  COMMAND_LAYERS = %w[format util reader analysis diagnosis heap_graph report heap_report heap_map html export compare
+                      push top cli].freeze
   ALLOWED = { "slotlight" => [], "base" => [], "files" => %w[base], "config" => %w[slotlight base files],
               **ADAPTERS.transform_values { BELOW_ALL + _1 },
               **COMMAND_LAYERS.to_h { [_1, BELOW_ALL + COMMAND_LAYERS.first(COMMAND_LAYERS.index(_1))] } }.freeze

@@ -24,7 +24,7 @@ class OneHeapTest < SlotlightTest
     first, second = record("#{WORKER}work([7])").out.split
 
     assert_refusal(/2 recordings have a snapshot.*pid #{first} in/, "heap", ".")
-    assert_equal [30, 7], [first, second].map { items(".", "--pid", _1) }
+    assert_equal([30, 7], [first, second].map { items(".", "--pid", _1) })
     assert_equal 20, items(".", "--pid", first, "--since", ".")
     assert_equal succeed(COMMAND, "export", "out-#{second}.slot", "--format=heapsnapshot").out,
                  succeed(COMMAND, "export", ".", "--pid", second, "--format=heapsnapshot").out
@@ -44,7 +44,8 @@ class OneHeapTest < SlotlightTest
   end
 
   def test_a_filter_that_cannot_apply_gets_one_line
-    record("require 'objspace'; File.open('dump.json', 'w') { ObjectSpace.dump_all(output: _1) }", "--snapshot", "--heap-map")
+    record("require 'objspace'; File.open('dump.json', 'w') { ObjectSpace.dump_all(output: _1) }", "--snapshot",
+           "--heap-map")
     [%w[heap], %w[heapmap -o frames], %w[export --format=heapsnapshot]].each do |command|
       filters = %w[--thread=main --label=a=b --match=x] + (command == %w[heap] ? [] : %w[--class=String])
 
@@ -84,7 +85,8 @@ class OneHeapTest < SlotlightTest
     [frames("out.slot").first, "legend.svg"].each_with_index do |name, index|
       write("other#{index}/#{name}", "mine")
 
-      assert_refusal(/#{name} is not from slotlight heapmap/, "heapmap", "out.slot", "--format=ppm", "-o", "other#{index}")
+      assert_refusal(/#{name} is not from slotlight heapmap/, "heapmap", "out.slot", "--format=ppm", "-o",
+                     "other#{index}")
       assert_equal [name], Dir.children(path("other#{index}"))
     end
   end

@@ -47,6 +47,7 @@ class PushFiltersTest < PushTest
 
     assert_match(/0 sent now, 1 sent before/, push_well(".", "--label", "job=a"))
     [[], %w[--label job=b]].each { assert_one_line(/out.slot is not sent: .* other filters/, push_badly(".", *_1)) }
+
     assert_equal 300, stored("Cart")
     push_well(".", "--label", "job=b", "--state", "state", "--tag", "part=b")
 

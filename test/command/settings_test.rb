@@ -37,7 +37,9 @@ class SettingsTest < SlotlightTest
   end
 
   def test_each_setting_is_in_the_signatures_and_the_manual
-    signatures, manual = %w[sig/slotlight.rbs docs/recording.md].map { File.read(File.join(ROOT, _1), encoding: "UTF-8") }
+    signatures, manual = %w[sig/slotlight.rbs docs/recording.md].map do
+      File.read(File.join(ROOT, _1), encoding: "UTF-8")
+    end
 
     assert_operator names.size, :>=, 20
     assert_empty(names.reject { signatures.scan("?#{_1.tr("-", "_")}:").size >= 2 && manual.match?(/`--#{_1}[ `]/) })

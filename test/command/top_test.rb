@@ -135,7 +135,9 @@ class TopTest < SlotlightTest
 
   def once(*arguments) = succeed(COMMAND, "top", *arguments, "--once", "--by=class", "--top=0").out
 
-  def make_until(program) = wait_until { program.ask("make(100); GC.start; sleep 0.2") && (@made = @made.to_i + 100) && yield }
+  def make_until(program)
+    wait_until { program.ask("make(100); GC.start; sleep 0.2") && (@made = @made.to_i + 100) && yield }
+  end
 
   def frames = File.read(path("frames")).split("\n\n")
 
