@@ -209,7 +209,7 @@ static bool run(sl_invocation *call)
     wanted.once |= call->filter.has_range;
     watch view = {.paths = SL_VECTOR_OF(char *),
                   .monitor = sl_monitor_new(&call->filter, keys[wanted.key], wanted.to_app),
-                  .layout = {orders[wanted.order], wanted.rows}};
+                  .layout = {.order = orders[wanted.order], .rows = wanted.rows}};
     if (call->arguments.count > 1 || !sl_ctl_parse_pid(sl_argument(call, 0), &view.pid)) {
         SL_FOR_EACH (char *, path, &call->arguments)
             sl_append_text(&view.paths, sl_format("%s", *path));

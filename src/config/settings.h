@@ -91,13 +91,14 @@ typedef char sl_path_setting[PATH_MAX];
     ROW(bool, quiet, "quiet", SL_IS_SWITCH, .letter = 'q', .help = "no summary")
 // clang-format on
 
+#define SL_SETTING_MEMBER(type, member, ...) type member;
+#define SL_SETTING_IS_GIVEN(type, member, ...) bool has_##member;
+
 /* Each setting has a member, and `has_` before its name says whether it was given. An empty path is
  * none, and a size or a time of 0 is no limit. */
 typedef struct {
-#define SL_SETTING_MEMBERS(type, member, ...)                                                      \
-    type member;                                                                                   \
-    bool has_##member;
-    SL_SETTINGS(SL_SETTING_MEMBERS)
+    SL_SETTINGS(SL_SETTING_MEMBER)
+    SL_SETTINGS(SL_SETTING_IS_GIVEN)
 
     uint64_t run;
     char journal[PATH_MAX];
@@ -115,9 +116,9 @@ typedef enum {
 
 typedef struct {
     const char *name;
-    char letter; /* of its short flag, or 0 */
     const char *help;
     const char *fallback;    /* the default as it would be typed, or NULL for zero */
+    char letter;             /* of its short flag, or 0 */
     bool is_for_launch_only; /* `ctl start` refuses it */
     bool is_for_snapshot;    /* `ctl snapshot` takes it */
 

@@ -37,8 +37,8 @@ class SettingsTest < SlotlightTest
   end
 
   def test_each_setting_is_in_the_signatures_and_the_manual
-    signatures, manual = %w[sig/slotlight.rbs docs/recording.md].map do
-      File.read(File.join(ROOT, _1), encoding: "UTF-8")
+    signatures, manual = %w[sig/slotlight.rbs docs/recording.md].map do |file|
+      File.read(File.join(ROOT, file), encoding: "UTF-8")
     end
 
     assert_operator names.size, :>=, 20
