@@ -160,7 +160,7 @@ class DumpTest < SlotlightTest
     assert_refused(/line 2 is not as ObjectSpace.dump_all writes it/, save("\n{\n  \"a\": 1\n}\n"))
     assert_refused(/line 1 is not as/, save(Random.new(1).bytes(2_000_000)))
     assert_refused(/No such file/, "missing.json")
-    assert_refused(/Is a directory/, ".")
+    assert_refused(/the folder . has no .slot file/, ".")
   end
 
   def test_only_a_terminal_sees_progress
