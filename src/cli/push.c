@@ -47,7 +47,9 @@ static bool run(sl_invocation *call)
     if (wanted.state_folder && !*wanted.state_folder)
         wanted.state_folder = NULL;
     wanted.filter = call->filter;
-    return sl_push(&wanted, &call->arguments);
+    bool is_sent = sl_push(&wanted, &call->arguments);
+    sl_tags_free(&wanted.tags);
+    return is_sent;
 }
 
 const sl_command sl_push_command = {

@@ -70,3 +70,9 @@ const char *sl_tags_find(const sl_tags *tags, const char *key)
     }
     return NULL;
 }
+
+void sl_tags_free(sl_tags *tags)
+{
+    while (tags->count > 0)
+        free(tags->keys[--tags->count]);
+}

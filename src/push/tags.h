@@ -10,7 +10,7 @@ enum {
     SL_TAGS_MAX = 14,
 };
 
-/* The tags last as long as the command, and so must their values. */
+/* It owns the keys. The values are the caller's. */
 typedef struct {
     char *keys[SL_TAGS_MAX];
     const char *values[SL_TAGS_MAX];
@@ -25,5 +25,7 @@ bool sl_tags_add_pair(sl_tags *tags, const char *pair);
 
 /* A tag's value, or NULL. */
 const char *sl_tags_find(const sl_tags *tags, const char *key);
+
+void sl_tags_free(sl_tags *tags);
 
 #endif

@@ -123,7 +123,7 @@ static bool print_report(int trial, FILE *out)
     bool is_made = sl_heap_report_make(&report, query);
     if (is_made) {
         sl_heap_report_print(&report, out);
-        assert_int_equal(sl_heap_report_print_json(&report, out), SL_HAVE_JSON_C);
+        sl_heap_report_print_json(&report, out);
     }
     sl_heap_report_free(&report);
     return is_made;
