@@ -147,7 +147,7 @@ static void a_kill_at_any_moment_leaves_a_good_file(void **state)
         assert_objects(toy_ask(&recording, SL_MEASURE_LIVE, SL_KEY_METHOD, NULL), 7);
         long rounds = (long)recording.collections.count - 1;
         sl_amount allocated = toy_ask(&recording, SL_MEASURE_ALLOCATED, SL_KEY_METHOD, NULL);
-        assert_in_range((long)allocated.objects, 7 + 3 * rounds, 7 + 3 * (rounds + 1));
+        assert_in_range((long)allocated.count, 7 + 3 * rounds, 7 + 3 * (rounds + 1));
         sl_recording_free(&recording);
     }
 }

@@ -31,9 +31,9 @@ static void only_steady_growth_counts(void **state)
         sl_recorder_collect(runtime.recorder, SL_COLLECT_FULL, judge_by_date);
     }
     sl_recorder_close(runtime.recorder);
-    double leak = toy_measure(SL_MEASURE_GROWTH, "leak").objects;
+    double leak = toy_measure(SL_MEASURE_GROWTH, "leak").count;
     assert_in_range((long)leak, 2 * 3, 2 * CYCLES / 2);
-    double late_leak = toy_measure(SL_MEASURE_GROWTH, "late leak").objects;
+    double late_leak = toy_measure(SL_MEASURE_GROWTH, "late leak").count;
     assert_in_range((long)late_leak, 3, 4);
     assert_objects(toy_measure(SL_MEASURE_GROWTH, NULL), leak + late_leak);
 }

@@ -83,7 +83,7 @@ static double count_objects_in(const uint8_t *bytes, size_t size, bool *is_compl
     sl_recording_parse(&recording, "bytes", copy, false);
     char *error = sl_errors_release();
     double objects =
-        error ? -1 : toy_ask(&recording, SL_MEASURE_ALLOCATED, SL_KEY_STACK, NULL).objects;
+        error ? -1 : toy_ask(&recording, SL_MEASURE_ALLOCATED, SL_KEY_STACK, NULL).count;
     *is_complete = recording.ending == SL_ENDING_COMPLETE;
     free(error);
     sl_recording_free(&recording);

@@ -6,12 +6,13 @@
 
 #include "base/compiler.h"
 #include "base/os.h"
-#include "export/export.h"
+#include "export/formats.h"
 #include "format/format.h"
 #include "heap_map/heap_picture.h"
 #include "html/page.h"
 #include "report/json.h"
 #include "report/time_view.h"
+#include "report/views.h"
 #include "toy_runtime.h"
 #include "util/unicode.h"
 
@@ -82,11 +83,11 @@ static void a_cut_at_any_byte_gives_what_came_before(void **state)
         assert_true(sl_recording_parse(&cut, "bytes", copy_of(whole.bytes.items, size), false));
         assert_int_equal(cut.ending, SL_ENDING_CUT);
         long cycles = (long)cut.collections.count;
-        long allocated = (long)toy_ask(&cut, SL_MEASURE_ALLOCATED, SL_KEY_CLASS, NULL).objects;
+        long allocated = (long)toy_ask(&cut, SL_MEASURE_ALLOCATED, SL_KEY_CLASS, NULL).count;
         assert_in_range(allocated, cycles * PER_CYCLE, (cycles + 1) * PER_CYCLE);
-        assert_int_equal((long)toy_ask(&cut, SL_MEASURE_LIVE, SL_KEY_CLASS, NULL).objects, cycles);
+        assert_int_equal((long)toy_ask(&cut, SL_MEASURE_LIVE, SL_KEY_CLASS, NULL).count, cycles);
         const sl_occupancy *pages = cut.survey.sizes.items;
-        assert_int_equal((long)toy_ask(&cut, SL_MEASURE_STRAGGLERS, SL_KEY_CLASS, NULL).objects,
+        assert_int_equal((long)toy_ask(&cut, SL_MEASURE_STRAGGLERS, SL_KEY_CLASS, NULL).count,
                          pages ? (long)pages->stragglers : 0);
         if (size + 1 == whole.bytes.count)
             assert_int_equal(cycles, CYCLES);
@@ -95,17 +96,23 @@ static void a_cut_at_any_byte_gives_what_came_before(void **state)
     sl_recording_free(&whole);
 }
 
-static void print_every_view(const sl_recording *recording, sl_key key, FILE *out)
+static void print_every_view(const sl_recording *recording, sl_key key, const sl_filter *filter,
+                             FILE *out)
 {
-    for (const sl_view *const *view = sl_views; *view; view++) {
-        sl_report report = sl_report_new(*view, (sl_query){.key = key, .to_app = key % 2}, 0);
-        report.profile.gc.keeps_timeline = report.profile.time.keeps_timeline = true;
+    for (const sl_view *const *view = sl_views(); *view; view++) {
+        const sl_measure *measure = (*view)->measure;
+        bool has_key = sl_measure_has_key(measure, sl_grouping_of(measure, key, false).key);
+        sl_query query = {.key = has_key ? key : (*view)->default_key, .to_app = key % 2};
+        sl_report report;
+        sl_report_init(&report, *view, query, filter, 0);
+        report.profile.timeline_parts = (*view)->timeline_parts;
         if (*view == &sl_time_view)
             sl_report_ask_for_calls(&report, true, key % 2 ? "main" : NULL);
-        sl_profile_add(&report.profile, recording, TOY_FILE);
+        assert_true(sl_profile_add(&report.profile, recording, TOY_FILE));
         sl_report_finish(&report);
         (*view)->print(&report, out);
-        assert_int_equal(sl_json_print(&report, out), SL_HAVE_JSON_C);
+        sl_json_writer json = sl_json_begin_view(&report, out);
+        sl_json_end(&json);
         sl_report_free(&report);
     }
 }
@@ -113,7 +120,7 @@ static void print_every_view(const sl_recording *recording, sl_key key, FILE *ou
 /* These read files for themselves. */
 static void write_page_and_exports(const sl_recording *recording, FILE *out)
 {
-    char *paths[] = {"copy.slot", NULL};
+    char *paths[] = {"copy.slot"};
     FILE *copy = fopen(paths[0], "we");
     assert_int_equal(fwrite(recording->bytes.items, 1, recording->bytes.count, copy),
                      recording->bytes.count);
@@ -122,21 +129,21 @@ static void write_page_and_exports(const sl_recording *recording, FILE *out)
         sl_export export;
         sl_export_options options = {*format, .wants_rusage = true};
         if (!(*format)->has_graph && !(*format)->lack) {
-            assert_true(sl_export_read(&export, options, paths));
+            assert_true(sl_export_read(&export, options, paths, 1));
             (*format)->write(&export, out);
             sl_export_free(&export);
         }
     }
     sl_page page;
-    sl_page_options options = {recording->good_size % 2 ? 1 : 1000000, true};
-    assert_int_equal(sl_page_make(&page, paths, 1, options), SL_HAVE_JSON_C && SL_HAVE_ZLIB);
+    sl_page_options options = {recording->good_size % 2 ? 1 : 1000000, true, &(sl_filter){0}};
+    assert_int_equal(sl_page_make(&page, paths, 1, options), SL_HAVE_ZLIB);
     sl_page_free(&page);
     unlink(paths[0]);
 }
 
 static void draw_every_frame(const sl_recording *recording, sl_color_scheme scheme)
 {
-    sl_heap_picture picture = sl_heap_picture_new(recording, scheme);
+    sl_heap_picture picture = sl_heap_picture_new(recording, SL_ALL_TIME, scheme);
     sl_film film = sl_film_open(recording);
     while (picture.image.pixels && sl_film_advance(&film))
         sl_heap_picture_draw(&picture, &film);
@@ -165,7 +172,9 @@ static void damage_never_crashes_a_report(void **state)
         sl_recording recording;
         assert_true(sl_recording_parse(&recording, "bytes", bytes, false));
         damaged += recording.ending == SL_ENDING_DAMAGED;
-        print_every_view(&recording, (sl_key)(trial % SL_KEY_COUNT), out);
+        sl_range first_half = {0, whole.wall_ns / 2};
+        print_every_view(&recording, (sl_key)(trial % SL_KEY_COUNT),
+                         &(sl_filter){.has_range = trial % 4 == 3, .range = first_half}, out);
         if (trial % 5 == 0)
             write_page_and_exports(&recording, out);
         draw_every_frame(&recording, (sl_color_scheme)(trial % SL_COLOR_SCHEMES));
@@ -227,11 +236,11 @@ static void a_sample_too_short_to_weigh_is_counted_by_every_key(void **state)
     sl_recording recording = toy_read();
     static const sl_key keys[] = {SL_KEY_METHOD, SL_KEY_STACK, SL_KEY_THREAD};
     for (size_t i = 0; i < SL_COUNT_OF(keys); i++) {
-        sl_profile profile = sl_profile_new();
-        sl_profile_ask(&profile, (sl_query){.subject = SL_OF_TIME, .key = keys[i]});
+        sl_profile profile = sl_profile_new(NULL);
+        sl_profile_ask(&profile, (sl_query){&sl_measures[SL_MEASURE_TIME], .key = keys[i]});
         sl_profile_add(&profile, &recording, TOY_FILE);
         sl_profile_finish(&profile);
-        assert_int_equal((long)sl_profile_ranking(&profile, 0)->total.time.samples, 1);
+        assert_int_equal((long)sl_profile_ranking(&profile, 0)->total.amount.count, 1);
         sl_profile_free(&profile);
     }
     sl_recording_free(&recording);

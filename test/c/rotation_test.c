@@ -34,7 +34,7 @@ static void pad(sl_recorder *recorder)
 }
 
 /* Sums a measure over all files that are recordings, and removes them if asked. */
-static double read_all(sl_measure measure, size_t *pieces, bool removes)
+static double read_all(sl_measure_id measure, size_t *pieces, bool removes)
 {
     glob_t found = {0};
     glob("*.slot", 0, NULL, &found);
@@ -45,7 +45,7 @@ static double read_all(sl_measure measure, size_t *pieces, bool removes)
         const char *path = NULL;
         assert_true(sl_input_set_open_next(&shelf, &recording, &path));
         assert_int_not_equal(recording.ending, SL_ENDING_DAMAGED);
-        objects += toy_ask(&recording, measure, SL_KEY_METHOD, NULL).objects;
+        objects += toy_ask(&recording, measure, SL_KEY_METHOD, NULL).count;
         sl_recording_free(&recording);
     }
     *pieces = found.gl_pathc;

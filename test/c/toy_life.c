@@ -159,8 +159,8 @@ static void add_claims(toy_claims *claims, const sl_recording *recording)
 {
     assert_int_not_equal(recording->ending, SL_ENDING_DAMAGED);
     claims->says_why |= recording->ending != SL_ENDING_COMPLETE || recording->warnings.count > 0;
-    claims->objects += (long)toy_ask(recording, SL_MEASURE_ALLOCATED, SL_KEY_CLASS, NULL).objects;
-    claims->live = (long)toy_ask(recording, SL_MEASURE_LIVE, SL_KEY_CLASS, NULL).objects;
+    claims->objects += (long)toy_ask(recording, SL_MEASURE_ALLOCATED, SL_KEY_CLASS, NULL).count;
+    claims->live = (long)toy_ask(recording, SL_MEASURE_LIVE, SL_KEY_CLASS, NULL).count;
     claims->samples += (long)recording->time.samples.count;
     claims->collections += (long)recording->collections.count;
     sl_vector snapshots = sl_snapshots_list(recording);

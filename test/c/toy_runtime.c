@@ -96,10 +96,11 @@ sl_recording toy_read(void)
     return recording;
 }
 
-sl_amount toy_ask(const sl_recording *recording, sl_measure measure, sl_key key, const char *name)
+sl_amount toy_ask(const sl_recording *recording, sl_measure_id measure, sl_key key,
+                  const char *name)
 {
-    sl_profile profile = sl_profile_new();
-    sl_profile_ask(&profile, (sl_query){.measure = measure, .key = key});
+    sl_profile profile = sl_profile_new(NULL);
+    sl_profile_ask(&profile, (sl_query){.measure = &sl_measures[measure], .key = key});
     sl_profile_add(&profile, recording, TOY_FILE);
     sl_profile_finish(&profile);
     const sl_ranking *ranking = sl_profile_ranking(&profile, 0);
@@ -114,7 +115,7 @@ sl_amount toy_ask(const sl_recording *recording, sl_measure measure, sl_key key,
     return amount;
 }
 
-sl_amount toy_measure(sl_measure measure, const char *method)
+sl_amount toy_measure(sl_measure_id measure, const char *method)
 {
     sl_recording recording = toy_read();
     sl_amount amount = toy_ask(&recording, measure, SL_KEY_METHOD, method);

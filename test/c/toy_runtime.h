@@ -59,16 +59,17 @@ sl_fate toy_kill_all(uintptr_t object, uint64_t *bytes);
 sl_recording toy_read(void);
 
 /* The amount in the row of that name, or the total if `name` is NULL. */
-sl_amount toy_ask(const sl_recording *recording, sl_measure measure, sl_key key, const char *name);
+sl_amount toy_ask(const sl_recording *recording, sl_measure_id measure, sl_key key,
+                  const char *name);
 
 /* The same, by method, of TOY_FILE as it is now. */
-sl_amount toy_measure(sl_measure measure, const char *method);
+sl_amount toy_measure(sl_measure_id measure, const char *method);
 
 #define assert_amount(amount, expected_objects, expected_bytes)                                    \
     do {                                                                                           \
         sl_amount found = (amount);                                                                \
-        assert_int_equal((long)found.objects, (long)(expected_objects));                           \
-        assert_int_equal((long)found.bytes, (long)(expected_bytes));                               \
+        assert_int_equal((long)found.count, (long)(expected_objects));                             \
+        assert_int_equal((long)found.size, (long)(expected_bytes));                                \
     } while (0)
 
 #define assert_objects(amount, count) assert_amount(amount, count, (long)(count)*TOY_OBJECT_SIZE)

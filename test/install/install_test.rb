@@ -70,18 +70,18 @@ class InstallTest < SlotlightTest
     assert_match(%r{data:image/png.*addEventListener}m, File.read(path("film/viewer.html")))
   end
 
-  def test_cmake_installs_the_command_without_ruby_or_json_c
+  def test_cmake_installs_the_command_without_ruby_or_zlib
     record(PROGRAM)
     env = { "PATH" => "#{path("no-ruby")}:#{ENV.fetch("PATH")}" }
     FileUtils.chmod("+x", path(write("no-ruby/ruby", "#!/bin/sh\nexit 1")))
-    [%w[-S source -B build -DJSON_C_LIBRARY=], %w[--build build --parallel 2],
+    [%w[-S source -B build -DZLIB_LIBRARY=], %w[--build build --parallel 2],
      %w[--install build --prefix prefix]].each do |step|
       succeed("cmake", *step, env:)
     end
 
     assert_match(/ 42  Item$/,
                  succeed(*%w[prefix/bin/slotlight report out.slot --view allocations --by class --top 0], env:).out)
-    assert_one_line(/apt-get install libjson-c-dev/, execute(*%w[prefix/bin/slotlight report out.slot --json]).err)
+    assert_one_line(/apt-get install zlib1g-dev/, execute(*%w[prefix/bin/slotlight html out.slot]).err)
     assert_records_mono("prefix/bin/slotlight", "run", "--", "mono", env:)
     assert_records_mono "mono", "--profile=slotlight", env: { "LD_LIBRARY_PATH" => path("prefix/lib") }
   end
