@@ -33,9 +33,18 @@ module Tracers
     wait_until { tracing?(tracer) }
     sleep NOTICE
     yield
-    Process.kill(:INT, tracer)
-    finish(tracer)
+    interrupt(tracer)
     File.readlines(path(".maps")).grep(/\S/).map { JSON.parse(_1)["data"] }.grep(Hash).inject(:merge)
+  end
+
+  # bpftrace 0.17 acts on a SIGINT only when a wait for events is interrupted, so it sleeps through one that
+  # comes between two waits. A second could kill it as it prints, while a stop interrupts a wait and no more.
+  def interrupt(tracer)
+    Process.kill(:INT, tracer)
+    waker = Thread.new { %i[STOP CONT].cycle { |signal| sleep(NOTICE) && signal_group(signal, tracer) } }
+    finish(tracer)
+  ensure
+    waker&.kill
   end
 
   def write_script(text) = write("trace.bt", "BEGIN { printf(\"ready\"); } #{text}")
