@@ -7,7 +7,7 @@ module Forgery
   HEADER = "\x89SLOT\r\n\x1a".b + [1, 7].pack("VQ<")
   TAGS = { process: 1, string: 4, file: 5, frame: 6, stack: 7, name: 8, origin: 9, allocated: 11, collection: 14,
            end: 15, cycle: 16, look: 19, page: 20, heap_frame: 21, sampling: 25, thread: 26, samples: 28 }.freeze
-  LONG_TEXT = "x" * 4096
+  LONG_TEXT = "x" * 65_536
 
   module_function
 

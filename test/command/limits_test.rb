@@ -8,8 +8,9 @@ class LimitsTest < SlotlightTest
   REFERENCES = '{"address":"0x10", "type":"ARRAY", "references":['
   # The cap is on data, and resident memory has the libraries too.
   CODE_BYTES = 16_000_000
+  BY_SITE = %w[report --view allocations --by site].freeze
 
-  def test_one_long_name_on_many_frames = assert_refused(Forgery.long_names(25_000), "report")
+  def test_one_long_name_on_many_frames = assert_refused(Forgery.long_names(6000), *BY_SITE)
 
   def test_full_pages_of_a_heap_map = assert_refused(Forgery.wide_heap(90_000), "html", "-o", "out.html")
 
@@ -18,10 +19,10 @@ class LimitsTest < SlotlightTest
   def test_a_gzipped_dump_of_one_line = assert_refused(Forgery.gzip_bomb(REFERENCES, '"0x10", ', 500), "heap")
 
   def test_the_cap_can_be_lifted_for_a_file_that_is_trusted
-    File.binwrite(path("in.slot"), Forgery.long_names(25_000))
-    result = succeed(COMMAND, "report", "in.slot", env: { "SLOTLIGHT_MEMORY_CAP" => "off" })
+    File.binwrite(path("in.slot"), Forgery.long_names(6000))
+    result = succeed(COMMAND, *BY_SITE, "in.slot", env: { "SLOTLIGHT_MEMORY_CAP" => "off" })
 
-    assert_match(/in 25,000 objects/, result.out)
+    assert_match(/in 6,000 objects/, result.out)
   end
 
   def test_a_recorded_program_gets_no_cap
