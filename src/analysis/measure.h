@@ -99,9 +99,11 @@ typedef struct {
 
 extern const sl_measure sl_measures[SL_MEASURES];
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): the argument is a name */
 #define SL_FOR_EACH_MEASURE(measure)                                                               \
     for (const sl_measure *measure = sl_measures; (measure) < sl_measures + SL_MEASURES;           \
          (measure)++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 static inline size_t sl_measure_index(const sl_measure *measure)
 {

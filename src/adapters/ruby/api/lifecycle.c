@@ -205,7 +205,7 @@ static void unsubscribe_if_failed(void)
 
 static void run_job(void)
 {
-    sl_thread_state activity = sl_activity_switch(SL_STATE_PROFILER);
+    sl_thread_state activity = sl_gvl_activity_switch(SL_STATE_PROFILER);
     unsubscribe_if_failed();
     if (!sl_hooks_are_suspended() && sl_session_enter()) {
         if (sl_sizer_measure_what_is_due())
@@ -215,7 +215,7 @@ static void run_job(void)
         if (has_turned)
             subscribe();
     }
-    sl_activity_switch(activity);
+    sl_gvl_activity_switch(activity);
 }
 
 /* ---- Start and stop ---- */
@@ -261,7 +261,7 @@ void sl_lifecycle_start(void)
         return;
     }
     sl_session.is_started = true;
-    sl_activity_switch(SL_STATE_RUNNING);
+    sl_gvl_activity_switch(SL_STATE_RUNNING);
     /* With no allocation hook, a new Ractor would go unnoticed. */
     sl_session.is_parallel |= !sl_session_counts_objects();
     subscriber.watches_ractors =
@@ -282,12 +282,12 @@ bool sl_lifecycle_snapshot(VALUE prepared, bool with_strings)
     if (!sl_session_enter())
         return false;
     sl_recorder *recorder = sl_session.recorder;
-    sl_thread_state activity = sl_activity_switch(SL_STATE_PROFILER);
+    sl_thread_state activity = sl_gvl_activity_switch(SL_STATE_PROFILER);
     sl_shared_buffers_catch_up(true);
     /* No other Ractor runs, and the walk takes the VM's lock. */
     sl_session_leave();
     bool is_taken = sl_snapshots_take(recorder, prepared, with_strings);
-    sl_activity_switch(activity);
+    sl_gvl_activity_switch(activity);
     return is_taken;
 }
 
@@ -295,9 +295,9 @@ static void size_survivors(void)
 {
     bool is_alone = !sl_ractors_others_running();
     if (sl_session_enter()) {
-        sl_thread_state activity = sl_activity_switch(SL_STATE_PROFILER);
+        sl_thread_state activity = sl_gvl_activity_switch(SL_STATE_PROFILER);
         sl_sizer_measure_all(is_alone);
-        sl_activity_switch(activity);
+        sl_gvl_activity_switch(activity);
         sl_missed_report();
         sl_session_leave();
     }

@@ -5,7 +5,7 @@
 #include <string.h>
 
 sl_session_state sl_session;
-_Atomic sl_thread_state sl_activity;
+_Atomic sl_thread_state sl_gvl_activity;
 
 static pthread_mutex_t lock;
 

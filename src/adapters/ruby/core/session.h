@@ -27,13 +27,13 @@ typedef struct {
 extern sl_session_state sl_session;
 
 /* What the thread that holds the GVL is doing, for the time sampler to see. */
-extern _Atomic sl_thread_state sl_activity;
+extern _Atomic sl_thread_state sl_gvl_activity;
 
 /* Sets the activity, and returns what it was for the caller to put back. */
-static inline sl_thread_state sl_activity_switch(sl_thread_state activity)
+static inline sl_thread_state sl_gvl_activity_switch(sl_thread_state activity)
 {
-    sl_thread_state before = atomic_load_explicit(&sl_activity, memory_order_relaxed);
-    atomic_store_explicit(&sl_activity, activity, memory_order_relaxed);
+    sl_thread_state before = atomic_load_explicit(&sl_gvl_activity, memory_order_relaxed);
+    atomic_store_explicit(&sl_gvl_activity, activity, memory_order_relaxed);
     return before;
 }
 

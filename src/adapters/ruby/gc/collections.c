@@ -116,7 +116,7 @@ void sl_collections_on_event(sl_subscriber *self, rb_event_flag_t kind, rb_trace
         last_visible_start = rb_gc_count();
         full_collections_at_start = sl_heap_full_collections();
     }
-    sl_thread_state activity = sl_activity_switch(SL_STATE_PROFILER);
+    sl_thread_state activity = sl_gvl_activity_switch(SL_STATE_PROFILER);
     if (kind == RUBY_INTERNAL_EVENT_GC_ENTER) {
         activity_before_step = activity;
         step_start_ns = sl_os_monotonic_ns();
@@ -129,9 +129,9 @@ void sl_collections_on_event(sl_subscriber *self, rb_event_flag_t kind, rb_trace
         sl_session_leave();
     }
     if (kind == RUBY_INTERNAL_EVENT_GC_EXIT)
-        sl_activity_switch(activity_before_step);
+        sl_gvl_activity_switch(activity_before_step);
     else if (!is_closing)
-        sl_activity_switch(SL_STATE_GC);
+        sl_gvl_activity_switch(SL_STATE_GC);
 }
 
 static uintptr_t hold(uintptr_t object)

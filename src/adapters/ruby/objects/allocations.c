@@ -150,7 +150,7 @@ static void count(rb_trace_arg_t *event, VALUE object)
 __attribute__((noinline)) static void sample(rb_trace_arg_t *event, VALUE object)
 {
     int saved_errno = errno;
-    sl_thread_state activity = sl_activity_switch(SL_STATE_PROFILER);
+    sl_thread_state activity = sl_gvl_activity_switch(SL_STATE_PROFILER);
     until_sample = 1;
     if (!sl_is_own_allocation() && sl_session_enter()) {
         if (!is_exact)
@@ -160,7 +160,7 @@ __attribute__((noinline)) static void sample(rb_trace_arg_t *event, VALUE object
             count(event, object);
         sl_session_leave();
     }
-    sl_activity_switch(activity);
+    sl_gvl_activity_switch(activity);
     errno = saved_errno;
 }
 

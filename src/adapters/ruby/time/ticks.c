@@ -154,7 +154,7 @@ static sl_thread_state find_state(sl_tracked_thread *tracked, uint64_t period_ns
     tracked->is_releasing &= tracked->has_stack;
     if (tracked->is_releasing || !sl_vm_thread_holds_gvl(tracked->structure))
         return is_on_a_core(tracked, period_ns, is_its_turn) ? SL_STATE_RUNNING : SL_STATE_BLOCKED;
-    sl_thread_state activity = sl_activity;
+    sl_thread_state activity = sl_gvl_activity;
     tracked->has_stack = false;
     if (mode == SL_TIME_CPU)
         read_clock(&tracked->clock);
