@@ -1,0 +1,50 @@
+# frozen_string_literal: true
+
+require "fileutils"
+require "json"
+require "open3"
+require_relative "mode"
+require_relative "program"
+
+module Diagnoses
+  # One program in one mode: its recordings, and what the summary makes of them.
+  class Trial
+    attr_reader :program, :mode
+
+    def initialize(program, mode, recordings)
+      @program = program
+      @mode = mode
+      @folder = File.join(recordings, program.name, mode.name)
+    end
+
+    def recorded? = File.directory?(@folder)
+
+    # The folder gets its name last, so that a run that was interrupted is never scored.
+    def record
+      unfinished = "#{@folder}.unfinished"
+      FileUtils.rm_rf(unfinished)
+      FileUtils.mkdir_p(unfinished)
+      program.record(mode, unfinished)
+      File.rename(unfinished, @folder)
+    end
+
+    def findings
+      @findings ||= begin
+        json, errors, status = Open3.capture3(*SLOTLIGHT, "report", "--json", *Dir.glob("#{@folder}/*.slot"))
+        raise "no report of #{@folder}: #{errors}" unless status.success?
+
+        JSON.parse(json).fetch("findings")
+      end
+    end
+
+    def right? = program.answer.met_by?(findings, mode)
+
+    def cause_due? = !program.answer.healthy? && program.answer.due_in?(mode)
+
+    def to_s
+      said = findings.map { "#{_1.values_at("kind", "method", "app_site", "label").compact.join(", ")}: #{_1["text"]}" }
+      ["#{program.name}, #{mode.name}: the answer is #{program.answer}", *(said.empty? ? "no findings" : said)]
+        .join("\n    ")
+    end
+  end
+end
