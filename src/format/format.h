@@ -64,7 +64,7 @@ typedef enum {
     SL_TAG_RESUME = 42,
     SL_TAG_COUNTED = 43,
     SL_TAG_CHECKPOINT = 44,
-    SL_TAG_PERIOD = 45,
+    SL_TAG_EPOCH = 45,
     SL_TAG_ACCRUED = 46,
 } sl_tag;
 

@@ -17,8 +17,8 @@ typedef struct {
 
 typedef struct {
     size_t origin;
-    sl_vector periods;       /* accrual */
-    size_t next[QUANTITIES]; /* the first period that has some left */
+    sl_vector epochs;        /* accrual */
+    size_t next[QUANTITIES]; /* the first epoch that has some left */
     bool is_being_divided;
 } origin_accruals;
 
@@ -30,18 +30,18 @@ sl_table sl_accruals_new(void)
 void sl_accruals_clear(sl_table *accruals)
 {
     for (uint32_t id = 1; id <= accruals->count; id++)
-        sl_vector_free(&((origin_accruals *)sl_table_entry(accruals, id))->periods);
+        sl_vector_free(&((origin_accruals *)sl_table_entry(accruals, id))->epochs);
     sl_table_free(accruals);
 }
 
 void sl_accruals_add(sl_table *accruals, const sl_event *accrued)
 {
     origin_accruals *own = sl_entry(accruals, &accrued->origin);
-    if (own->periods.count == 0 || own->is_being_divided) {
-        sl_vector_free(&own->periods);
-        *own = (origin_accruals){accrued->origin, .periods = SL_VECTOR_OF(accrual)};
+    if (own->epochs.count == 0 || own->is_being_divided) {
+        sl_vector_free(&own->epochs);
+        *own = (origin_accruals){accrued->origin, .epochs = SL_VECTOR_OF(accrual)};
     }
-    sl_append(&own->periods, &(accrual){accrued->time, {accrued->objects, accrued->bytes}});
+    sl_append(&own->epochs, &(accrual){accrued->time, {accrued->objects, accrued->bytes}});
 }
 
 static int compare_times(const void *left_accrual, const void *right_accrual)
@@ -53,12 +53,12 @@ static int compare_times(const void *left_accrual, const void *right_accrual)
     return (left.to_ns > right.to_ns) - (left.to_ns < right.to_ns);
 }
 
-/* Sums the rows of each period. What is then negative is taken from the periods before. */
-static void net_periods(sl_vector *periods)
+/* Sums the rows of each epoch. What is then negative is taken from the epochs before. */
+static void net_epochs(sl_vector *epochs)
 {
-    sl_vector_sort(periods, compare_times);
-    accrual *all = periods->items;
-    for (size_t i = periods->count; i-- > 0;) {
+    sl_vector_sort(epochs, compare_times);
+    accrual *all = epochs->items;
+    for (size_t i = epochs->count; i-- > 0;) {
         bool is_repeat = i > 0 && compare_times(&all[i - 1], &all[i]) == 0;
         for (int quantity = 0; quantity < QUANTITIES; quantity++) {
             double moved = is_repeat ? all[i].amounts[quantity] : fmin(all[i].amounts[quantity], 0);
@@ -69,10 +69,10 @@ static void net_periods(sl_vector *periods)
     }
 }
 
-/* Returns the earliest period that can give some of what is wanted, or one past the last. */
-static size_t next_period(const origin_accruals *own, const double wanted[QUANTITIES])
+/* Returns the earliest epoch that can give some of what is wanted, or one past the last. */
+static size_t next_epoch(const origin_accruals *own, const double wanted[QUANTITIES])
 {
-    size_t first = own->periods.count;
+    size_t first = own->epochs.count;
     for (int quantity = 0; quantity < QUANTITIES; quantity++) {
         if (wanted[quantity] > 0 && own->next[quantity] < first)
             first = own->next[quantity];
@@ -80,11 +80,11 @@ static size_t next_period(const origin_accruals *own, const double wanted[QUANTI
     return first;
 }
 
-static double take(origin_accruals *own, size_t period, int quantity, double wanted[QUANTITIES])
+static double take(origin_accruals *own, size_t epoch, int quantity, double wanted[QUANTITIES])
 {
-    if (own->next[quantity] != period)
+    if (own->next[quantity] != epoch)
         return 0;
-    double *left = &((accrual *)sl_vector_at(&own->periods, period))->amounts[quantity];
+    double *left = &((accrual *)sl_vector_at(&own->epochs, epoch))->amounts[quantity];
     double taken = fmin(*left, wanted[quantity]);
     *left -= taken;
     wanted[quantity] -= taken;
@@ -101,14 +101,14 @@ void sl_accruals_divide(sl_table *accruals, sl_event births, sl_event_visitor *v
     }
     origin_accruals *own = sl_table_entry(accruals, id);
     if (!own->is_being_divided)
-        net_periods(&own->periods);
+        net_epochs(&own->epochs);
     own->is_being_divided = true;
     double wanted[QUANTITIES] = {births.objects, births.bytes};
-    for (size_t period = 0; (period = next_period(own, wanted)) < own->periods.count;) {
+    for (size_t epoch = 0; (epoch = next_epoch(own, wanted)) < own->epochs.count;) {
         sl_event part = births;
-        part.time = ((accrual *)sl_vector_at(&own->periods, period))->time;
-        part.objects = take(own, period, OBJECTS, wanted);
-        part.bytes = take(own, period, BYTES, wanted);
+        part.time = ((accrual *)sl_vector_at(&own->epochs, epoch))->time;
+        part.objects = take(own, epoch, OBJECTS, wanted);
+        part.bytes = take(own, epoch, BYTES, wanted);
         if (part.objects > 0 || part.bytes > 0)
             visit(context, &part);
     }

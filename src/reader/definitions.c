@@ -179,9 +179,9 @@ static void read_checkpoint(sl_recording *recording, sl_fields *record)
     last_until(recording, record, sl_fields_number(record));
 }
 
-static void read_period(sl_recording *recording, sl_fields *record)
+static void read_epoch(sl_recording *recording, sl_fields *record)
 {
-    last_until(recording, record, sl_event_period(record).to_ns);
+    last_until(recording, record, sl_event_epoch(record).to_ns);
 }
 
 /* The first piece of all has none, and each of the others one. */
@@ -233,7 +233,7 @@ void sl_definitions_read(sl_recording *recording, sl_tag tag, sl_fields *record)
         [SL_TAG_PIECE] = sl_rotation_read_start,
         [SL_TAG_RESUME] = read_resumption,
         [SL_TAG_CHECKPOINT] = read_checkpoint,
-        [SL_TAG_PERIOD] = read_period,
+        [SL_TAG_EPOCH] = read_epoch,
     };
     if (tag < SL_COUNT_OF(readers) && readers[tag])
         readers[tag](recording, record);

@@ -41,7 +41,7 @@ static sl_event start_rows(const sl_event_reader *reader, sl_tag tag, sl_fields 
     if (tag == SL_TAG_CARRIED)
         return (sl_event){.kind = SL_EVENT_CARRIED, .age = sl_fields_within(record, 0, UINT32_MAX)};
     if (tag == SL_TAG_ACCRUED)
-        return (sl_event){.kind = SL_EVENT_ALLOCATED, .time = reader->period};
+        return (sl_event){.kind = SL_EVENT_ALLOCATED, .time = reader->epoch};
     if (tag == SL_TAG_ALLOCATED || tag == SL_TAG_COUNTED || is_selection(tag))
         return (sl_event){.kind = SL_EVENT_ALLOCATED,
                           .collection = reader->collections + 1,
@@ -49,7 +49,7 @@ static sl_event start_rows(const sl_event_reader *reader, sl_tag tag, sl_fields 
     bool is_freed = tag == SL_TAG_FREED;
     return (sl_event){.kind = is_freed ? SL_EVENT_FREED : SL_EVENT_RESIZED,
                       .collection = reader->collections + is_freed,
-                      .time = reader->period,
+                      .time = reader->epoch,
                       .age = sl_fields_within(record, 0, UINT32_MAX)};
 }
 
@@ -82,7 +82,7 @@ static sl_fields read_counter_block(sl_fields *record)
     return (sl_fields){record->end - size, record->end, false};
 }
 
-sl_range sl_event_period(sl_fields *record)
+sl_range sl_event_epoch(sl_fields *record)
 {
     uint64_t from_ns = sl_fields_number(record);
     uint64_t duration_ns = sl_fields_number(record);
@@ -141,8 +141,8 @@ void sl_event_reader_read(sl_event_reader *reader, sl_tag tag, sl_fields record,
     } else if (tag == SL_TAG_COUNTERS) {
         sl_fields block = read_counter_block(&record);
         sl_append(&reader->counter_blocks, &block);
-    } else if (tag == SL_TAG_PERIOD) {
-        reader->period = sl_event_period(&record);
+    } else if (tag == SL_TAG_EPOCH) {
+        reader->epoch = sl_event_epoch(&record);
     } else if (tag == SL_TAG_CHECKPOINT) {
         reader->checkpoint_ns = sl_fields_number(&record);
     } else if (tag == SL_TAG_RESUME) {

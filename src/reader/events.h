@@ -18,7 +18,7 @@ typedef struct {
     sl_vector selected;       /* sl_event, since the last survey or spell */
     sl_vector buffers;        /* sl_event */
     sl_table accruals;
-    sl_range period;
+    sl_range epoch;
     uint64_t checkpoint_ns;
     size_t origins;
     size_t collections;
@@ -27,8 +27,8 @@ typedef struct {
 sl_event_reader sl_event_reader_new(void);
 void sl_event_reader_free(sl_event_reader *reader);
 
-/* Reads the time of a `period` record. */
-sl_range sl_event_period(sl_fields *record);
+/* Reads the time of an `epoch` record. */
+sl_range sl_event_epoch(sl_fields *record);
 
 /* Whether the record is whole, and names only origins that the reader knows. */
 bool sl_event_reader_accepts(const sl_event_reader *reader, sl_tag tag, sl_fields record);

@@ -279,7 +279,7 @@ const char *sl_recording_property(const sl_recording *recording, const char *key
 
 typedef void sl_event_visitor(void *context, const sl_event *event);
 
-/* Visits the events in the order of the file. Births come in one event for each period that
+/* Visits the events in the order of the file. Births come in one event for each epoch that
  * checkpoints tell apart. */
 void sl_recording_replay(const sl_recording *recording, sl_event_visitor *visit, void *context);
 

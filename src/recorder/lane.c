@@ -7,7 +7,7 @@
 #include "base/compiler.h"
 #include "base/hash.h"
 #include "base/os.h"
-#include "recorder/periods.h"
+#include "recorder/epochs.h"
 #include "recorder/recorder.h"
 #include "recorder/tally.h"
 
@@ -84,7 +84,7 @@ SL_SLOW_PATH static sl_status prepare_to_append(sl_lane *lane, sl_origin_id orig
         sl_recorder_refuse(recorder, "sl_lane_allocate");
         return SL_MISUSE;
     }
-    sl_periods_note_birth(recorder);
+    sl_epochs_note_birth(recorder);
     if (lane->tail->count == SL_CHUNK_CAPACITY)
         extend(lane);
     return sl_recorder_leave(recorder);
@@ -105,7 +105,7 @@ append(sl_lane *lane, sl_origin_id origin, uintptr_t object, uint64_t bytes, uin
     sl_counter_add(&counter->objects, 1);
     sl_counter_add(&counter->birth_bytes, bytes);
     tail->entries[count] =
-        (sl_tracked){object, .bytes_and_period = bytes, .origin = origin & SL_ORIGIN_MASK,
+        (sl_tracked){object, .bytes_and_epoch = bytes, .origin = origin & SL_ORIGIN_MASK,
                      .born = buffer_bytes & SL_BORN_MASK};
     atomic_store_explicit(&tail->count, count + 1, memory_order_release);
     return SL_OK;
@@ -152,9 +152,9 @@ static void recount(sl_recorder *recorder, const sl_tracked *entry, int64_t sign
     sl_counter *counter = sl_sink_counter(&recorder->sink, entry->origin - 1);
     sl_counter_add(&counter->objects, (uint64_t)sign);
     sl_counter_add(&counter->birth_bytes, (uint64_t)bytes);
-    if (!entry->period)
+    if (!entry->epoch)
         return;
-    sl_tally_set_period(recorder, entry->period, false, 0);
+    sl_tally_set_epoch(recorder, entry->epoch, false, 0);
     sl_tally *tally = sl_tally_of(recorder, entry->origin);
     if (tally) {
         tally->accrued_objects += sign;

@@ -1,4 +1,4 @@
-/* The entries of the largest objects. They are sized in every period, since in a big heap their
+/* The entries of the largest objects. They are sized in every epoch, since in a big heap their
  * turn would come only every few seconds. Calls need the recorder's lock. */
 #ifndef SL_RECORDER_LARGE_OBJECTS_H
 #define SL_RECORDER_LARGE_OBJECTS_H

@@ -93,7 +93,7 @@ static void initialize(sl_recorder *recorder, const sl_recorder_options *options
     recorder->heap_map = sl_heap_map_new(options->heap_map_budget);
     recorder->pages = sl_page_sums_new();
     recorder->tallies = SL_VECTOR_OF(sl_tally);
-    recorder->periods.open = 1;
+    recorder->epochs.open = 1;
     sl_rotation_prepare(recorder, options);
     recorder->is_open = true;
     recorder->has_failed = false;

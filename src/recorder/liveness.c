@@ -2,10 +2,10 @@
 
 #include <errno.h>
 
+#include "recorder/epochs.h"
 #include "recorder/lane.h"
 #include "recorder/large_objects.h"
 #include "recorder/origins.h"
-#include "recorder/periods.h"
 #include "recorder/recorder.h"
 #include "recorder/rotation.h"
 #include "recorder/shared_buffers.h"
@@ -83,8 +83,8 @@ static void sweep_newborn(sl_recorder *recorder, sl_tracked *entry, sl_judge *ju
         tally->dead_bytes += bytes;
         return;
     }
-    if (!entry->period)
-        sl_periods_stamp(&recorder->periods, entry);
+    if (!entry->epoch)
+        sl_epochs_stamp(&recorder->epochs, entry);
     if (fate == SL_FATE_DEAD) {
         count_death(sl_tally_of_gain(recorder, entry, 0), entry, bytes);
     } else {
@@ -170,7 +170,7 @@ sl_status sl_recorder_collect(sl_recorder *recorder, unsigned flags, sl_judge *j
     sl_survivors *survivors = &recorder->survivors;
     size_t young_count = survivors->young.count;
     survivors->collections++;
-    sl_periods_advance(recorder);
+    sl_epochs_advance(recorder);
     if (flags & SL_COLLECT_FULL) {
         sl_large_objects_forget(&recorder->large_objects, SL_OLD);
         sweep_list(recorder, &survivors->old, survivors->old.count, &survivors->young, judge);
@@ -182,7 +182,7 @@ sl_status sl_recorder_collect(sl_recorder *recorder, unsigned flags, sl_judge *j
     sl_recorder_stamp(recorder);
     sl_record_number(&recorder->record, flags);
     sl_recorder_emit(recorder, SL_TAG_COLLECTION);
-    sl_periods_note_collection(recorder);
+    sl_epochs_note_collection(recorder);
     sl_origins_purge(&recorder->origins);
     recorder->is_in_callback = false;
     return sl_recorder_leave(recorder);

@@ -3,9 +3,9 @@
 #include <errno.h>
 
 #include "base/os.h"
+#include "recorder/epochs.h"
 #include "recorder/lane.h"
 #include "recorder/large_objects.h"
-#include "recorder/periods.h"
 #include "recorder/recorder.h"
 #include "recorder/shared_buffers.h"
 #include "recorder/tally.h"
@@ -26,7 +26,7 @@ typedef struct {
 static sizing begin(sl_recorder *recorder, sl_measurer *measure, uint64_t budget_ns)
 {
     recorder->is_in_callback = true;
-    sl_periods_advance(recorder);
+    sl_epochs_advance(recorder);
     return (sizing){recorder, measure, budget_ns, sl_os_monotonic_ns(), 0};
 }
 
@@ -38,7 +38,7 @@ static bool has_time(const sizing *pass)
 static sl_status finish_and_leave(const sizing *pass)
 {
     sl_tally_flush(pass->recorder, pass->age);
-    sl_periods_note_sizing(pass->recorder);
+    sl_epochs_note_sizing(pass->recorder);
     pass->recorder->is_in_callback = false;
     return sl_recorder_leave(pass->recorder);
 }
@@ -67,22 +67,22 @@ static void grow_newborn(const sizing *pass, sl_tracked *entry, uint64_t bytes)
     sl_recorder *recorder = pass->recorder;
     uint64_t gained = bytes - entry->bytes;
     sl_counter_add(&sl_sink_counter(&recorder->sink, entry->origin - 1)->gained_bytes, gained);
-    sl_tally *tally = entry->period ? sl_tally_of_gain(recorder, entry, 0) : NULL;
+    sl_tally *tally = entry->epoch ? sl_tally_of_gain(recorder, entry, 0) : NULL;
     if (tally)
         tally->accrued_bytes += (int64_t)gained;
     resize(pass, entry, bytes, SL_NEWBORN);
 }
 
 /* One that has shrunk may have left its buffer to a holder, which is looked for only once it has
- * survived. One that may be reclassified keeps the period that its count must be moved in. */
+ * survived. One that may be reclassified keeps the epoch that its count must be moved in. */
 static inline void measure_newborn(const sizing *pass, sl_tracked *entry, bool is_first)
 {
     uint64_t bytes = present_size(pass, entry);
     if (is_first ? bytes != entry->bytes : bytes > entry->bytes)
         grow_newborn(pass, entry, bytes);
     entry->was_ever_sized = true;
-    if (entry->period && !entry->has_doubtful_class)
-        sl_periods_stamp(&pass->recorder->periods, entry);
+    if (entry->epoch && !entry->has_doubtful_class)
+        sl_epochs_stamp(&pass->recorder->epochs, entry);
 }
 
 static inline void measure_run(const sizing *pass, sl_tracked *entries, uint32_t count,
@@ -129,7 +129,7 @@ static void measure_survivor(sizing *pass, sl_tracked *entry, sl_generation gene
         resize(pass, entry, bytes, generation);
     }
     entry->is_measured = entry->was_ever_sized = true;
-    sl_periods_stamp(&recorder->periods, entry);
+    sl_epochs_stamp(&recorder->epochs, entry);
 }
 
 static void measure_next_in_turn(sizing *pass, sl_survivors *survivors)
@@ -146,7 +146,7 @@ static void measure_next_in_turn(sizing *pass, sl_survivors *survivors)
 
 /* ---- Sizing again ---- */
 
-/* Sizes the large newborns, or survivors, that have not been in this period. The others have used
+/* Sizes the large newborns, or survivors, that have not been in this epoch. The others have used
  * up the budget, so these have one of their own. */
 static void measure_large(sizing *pass, bool are_newborn)
 {
@@ -154,7 +154,7 @@ static void measure_large(sizing *pass, bool are_newborn)
     pass->start_ns = sl_os_monotonic_ns();
     for (const sl_large_object *at = large->items; at < large->items + large->count; at++) {
         if ((at->generation == SL_NEWBORN) != are_newborn ||
-            at->entry->period == pass->recorder->periods.open || !has_time(pass))
+            at->entry->epoch == pass->recorder->epochs.open || !has_time(pass))
             continue;
         if (are_newborn)
             measure_newborn(pass, at->entry, false);

@@ -175,7 +175,7 @@ static void rotate(sl_recorder *recorder)
     sl_recorder_encode_end(recorder, SL_END_ROTATED);
     sl_recorder_emit(recorder, SL_TAG_END);
     rotation->number++;
-    recorder->written_period = (sl_period){0};
+    recorder->written_epoch = (sl_epoch){0};
     rotation->start_ns = recorder->last_activity_ns;
     if (sl_recorder_check(recorder, sl_sink_move(&recorder->sink, rotation->next.fd)))
         write_opening(recorder);

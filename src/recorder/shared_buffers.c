@@ -62,7 +62,7 @@ static sl_tracked split(sl_recorder *recorder, sl_tracked *first_owner, uintptr_
     sl_origin_at(recorder, first_owner->origin)->live++;
     return (sl_tracked){holder,
                         .bytes = bytes & SL_BYTES_MASK,
-                        .period = first_owner->period,
+                        .epoch = first_owner->epoch,
                         .origin = first_owner->origin,
                         .was_ever_sized = first_owner->was_ever_sized,
                         .is_buffer = true,

@@ -80,7 +80,7 @@ typedef struct {
 
 enum {
     SL_LARGE_OBJECTS_MAX = 1024,
-    SL_PERIODS_KEPT = 2048,
+    SL_EPOCHS_KEPT = 2048,
     SL_PAUSES_BUFFERED = 256,
     SL_PROCESS_GAUGES = SL_OS_USAGE_COUNT + 1,
 };
@@ -106,9 +106,9 @@ typedef struct {
 typedef struct {
     uint64_t from_ns;
     uint64_t to_ns;
-} sl_period;
+} sl_epoch;
 
-/* periods.c: the latest periods. Times count from the start of the recording. */
+/* epochs.c: the latest epochs. Times count from the start of the recording. */
 typedef struct {
     uint16_t open;
     bool is_open_used; /* an entry has its number */
@@ -117,8 +117,8 @@ typedef struct {
     uint64_t last_end_ns; /* of the last checkpoint or collection */
     uint64_t last_ran_ns;
     uint64_t cpu_ns;
-    sl_period ring[SL_PERIODS_KEPT];
-} sl_periods;
+    sl_epoch ring[SL_EPOCHS_KEPT];
+} sl_epochs;
 
 typedef struct {
     uint64_t start_ns;
@@ -217,9 +217,9 @@ struct sl_recorder {
     sl_snapshot_writer *snapshot; /* NULL unless one is being taken */
     sl_chunk_pool pool;
     sl_vector tallies;
-    uint32_t tally_period;    /* as `sl_tally_period_key` gives it, or 0 */
-    sl_period written_period; /* the latest `period` record, while it applies */
-    sl_periods periods;
+    uint32_t tally_epoch;   /* as `sl_tally_epoch_key` gives it, or 0 */
+    sl_epoch written_epoch; /* the latest `epoch` record, while it applies */
+    sl_epochs epochs;
     sl_large_objects large_objects;
 
     sl_rotation_state rotation;

@@ -3,7 +3,7 @@
 #include <errno.h>
 
 #include "base/varint.h"
-#include "recorder/periods.h"
+#include "recorder/epochs.h"
 #include "recorder/recorder.h"
 
 enum {
@@ -90,22 +90,22 @@ static void emit_rows(sl_recorder *recorder, sl_tag tag, uint32_t age)
 }
 
 /*  | wall time at its start | duration | */
-static void emit_period(sl_recorder *recorder)
+static void emit_epoch(sl_recorder *recorder)
 {
-    uint32_t key = recorder->tally_period;
-    sl_period time = sl_periods_time(&recorder->periods, (uint16_t)(key >> 1), key & 1);
-    sl_period *written = &recorder->written_period;
+    uint32_t key = recorder->tally_epoch;
+    sl_epoch time = sl_epochs_time(&recorder->epochs, (uint16_t)(key >> 1), key & 1);
+    sl_epoch *written = &recorder->written_epoch;
     if (time.from_ns != written->from_ns || time.to_ns != written->to_ns)
-        sl_recorder_emit_numbers(recorder, SL_TAG_PERIOD,
+        sl_recorder_emit_numbers(recorder, SL_TAG_EPOCH,
                                  (uint64_t[]){time.from_ns, time.to_ns - time.from_ns}, 2);
     *written = time;
-    recorder->tally_period = 0;
+    recorder->tally_epoch = 0;
 }
 
 void sl_tally_flush(sl_recorder *recorder, uint32_t age)
 {
-    if (recorder->tally_period) {
-        emit_period(recorder);
+    if (recorder->tally_epoch) {
+        emit_epoch(recorder);
         emit_rows(recorder, SL_TAG_ACCRUED, age);
     }
     emit_rows(recorder, SL_TAG_ALLOCATED, age);
@@ -121,12 +121,12 @@ void sl_tally_flush(sl_recorder *recorder, uint32_t age)
     recorder->tallies.count = 0;
 }
 
-void sl_tally_set_period(sl_recorder *recorder, uint16_t number, bool is_growth, uint32_t age)
+void sl_tally_set_epoch(sl_recorder *recorder, uint16_t number, bool is_growth, uint32_t age)
 {
-    uint32_t key = sl_tally_period_key(number, is_growth);
-    if (recorder->tally_period && recorder->tally_period != key)
+    uint32_t key = sl_tally_epoch_key(number, is_growth);
+    if (recorder->tally_epoch && recorder->tally_epoch != key)
         sl_tally_flush(recorder, age);
-    recorder->tally_period = key;
+    recorder->tally_epoch = key;
 }
 
 void sl_tally_forget(sl_recorder *recorder)

@@ -30,12 +30,12 @@ void sl_tally_flush_as(sl_recorder *recorder, sl_tag tag, uint32_t age);
 /* Clears the sums without writing them. */
 void sl_tally_forget(sl_recorder *recorder);
 
-/* Says when the gains and the accrued amounts that follow came about, as `sl_periods_time` takes
- * it. Sums of another period are first written, with `age`. */
-SL_SLOW_PATH void sl_tally_set_period(sl_recorder *recorder, uint16_t number, bool is_growth,
-                                      uint32_t age);
+/* Says when the gains and the accrued amounts that follow came about, as `sl_epochs_time` takes
+ * it. Sums of another epoch are first written, with `age`. */
+SL_SLOW_PATH void sl_tally_set_epoch(sl_recorder *recorder, uint16_t number, bool is_growth,
+                                     uint32_t age);
 
-static inline uint32_t sl_tally_period_key(uint16_t number, bool is_growth)
+static inline uint32_t sl_tally_epoch_key(uint16_t number, bool is_growth)
 {
     return (uint32_t)number << 1 | is_growth;
 }
@@ -48,13 +48,13 @@ static inline sl_tally *sl_tally_of(sl_recorder *recorder, sl_origin_id origin)
                  : sl_tally_open(recorder, origin);
 }
 
-/* Returns the sums for what an entry with a period has gained: at its birth if this is its first
+/* Returns the sums for what an entry with an epoch has gained: at its birth if this is its first
  * size, or else since its last. `age` is that of the open sums. */
 static inline sl_tally *sl_tally_of_gain(sl_recorder *recorder, const sl_tracked *entry,
                                          uint32_t age)
 {
-    if (recorder->tally_period != sl_tally_period_key(entry->period, entry->was_ever_sized))
-        sl_tally_set_period(recorder, entry->period, entry->was_ever_sized, age);
+    if (recorder->tally_epoch != sl_tally_epoch_key(entry->epoch, entry->was_ever_sized))
+        sl_tally_set_epoch(recorder, entry->epoch, entry->was_ever_sized, age);
     return sl_tally_of(recorder, entry->origin);
 }
 

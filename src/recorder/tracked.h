@@ -16,9 +16,9 @@ typedef struct {
     union {
         struct {
             uint64_t bytes : 48; /* as last reported */
-            uint16_t period;     /* see periods.h; 0 until its first checkpoint or collection */
+            uint16_t epoch;      /* see epochs.h; 0 until its first checkpoint or collection */
         };
-        uint64_t bytes_and_period; /* so that a birth sets both with one store */
+        uint64_t bytes_and_epoch; /* so that a birth sets both with one store */
     };
     uint32_t origin : 29;
     uint32_t was_ever_sized : 1;

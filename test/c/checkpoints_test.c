@@ -284,7 +284,7 @@ static void a_moved_buffer_is_timed_to_its_owners_birth(void **state)
     assert_within(runtime.class_name, 0, 100, 1, TOY_OBJECT_SIZE + 1000);
 }
 
-static void births_keep_their_times_when_the_numbers_of_periods_wrap(void **state)
+static void births_keep_their_times_when_the_numbers_of_epochs_wrap(void **state)
 {
     (void)state;
     enum {
@@ -350,7 +350,7 @@ int main(void)
         TOY_TEST(bytes_that_are_lost_come_off_the_latest_that_were_gained),
         TOY_TEST(a_reclassified_object_takes_its_time_along),
         TOY_TEST(a_moved_buffer_is_timed_to_its_owners_birth),
-        TOY_TEST(births_keep_their_times_when_the_numbers_of_periods_wrap),
+        TOY_TEST(births_keep_their_times_when_the_numbers_of_epochs_wrap),
         TOY_TEST(checkpoints_from_another_thread_change_no_total),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -15,7 +15,7 @@ enum {
 };
 
 typedef struct sl_allocation_caches {
-    unsigned epoch;
+    unsigned version;
     sl_name_id thread; /* a new thread takes over the caches of one that has ended */
     sl_memo origins;
     uint64_t until_counted[SIZE_CLASSES]; /* in light mode */
@@ -63,10 +63,10 @@ SL_SLOW_PATH static bool open_thread_state(sl_mutator *own)
 static sl_origin_id origin_of(sl_mutator *own, const sl_new_object *allocation, uint32_t odds)
 {
     caches *cache = own->caches;
-    unsigned epoch = sl_sites_epoch;
-    if (SL_UNLIKELY(cache->epoch != epoch || cache->thread != own->name)) {
+    unsigned version = sl_sites_version;
+    if (SL_UNLIKELY(cache->version != version || cache->thread != own->name)) {
         sl_memo_clear(&cache->origins);
-        cache->epoch = epoch;
+        cache->version = version;
         cache->thread = own->name;
     }
     MonoVTable *vtable = allocation->object->vtable;

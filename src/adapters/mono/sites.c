@@ -22,7 +22,7 @@ typedef struct {
     const uint8_t *start;
 } compiled_method;
 
-atomic_uint sl_sites_epoch;
+atomic_uint sl_sites_version;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static sl_table sites;
@@ -101,7 +101,7 @@ void sl_sites_remove_domain(MonoDomain *domain)
     sl_table_free(&walked_sites);
     pthread_mutex_unlock(&lock);
     sl_mono_names_forget_addresses();
-    sl_sites_epoch++;
+    sl_sites_version++;
 }
 
 /* Returns false past the last. */

@@ -14,7 +14,7 @@ typedef struct {
 } sl_site;
 
 /* A number that changes whenever addresses may have got a new meaning. */
-extern atomic_uint sl_sites_epoch;
+extern atomic_uint sl_sites_version;
 
 void sl_sites_start(void);
 

@@ -15,7 +15,7 @@ typedef struct {
 
 struct sl_unwinder {
     site_cache sites;
-    unsigned epoch;
+    unsigned version;
     sl_vector walked; /* levels, newest first; `depth` of them are in use */
     size_t depth;
     sl_last_stack last;
@@ -169,11 +169,11 @@ static bool walk_from_anywhere(sl_unwinder *unwinder, sl_stack_view *view)
 
 bool sl_unwinder_run(sl_unwinder *unwinder, sl_stack_view *view, sl_vector *visited)
 {
-    unsigned epoch = sl_sites_epoch;
-    if (SL_UNLIKELY(unwinder->epoch != epoch)) {
+    unsigned version = sl_sites_version;
+    if (SL_UNLIKELY(unwinder->version != version)) {
         memset(&unwinder->sites, 0, sizeof unwinder->sites);
         unwinder->last_high = 0;
-        unwinder->epoch = epoch;
+        unwinder->version = version;
     }
     return view->ip ? walk_from_anywhere(unwinder, view) : walk(unwinder, view, false, visited);
 }
