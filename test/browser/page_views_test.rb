@@ -43,7 +43,7 @@ class PageViewsTest < SlotlightTest
     assert_equal finding.values_at("text", "bytes", "objects"), [text, *row.first(2)]
     assert_equal LEAK.lines(chomp: true), line
     assert_includes count, finding["bytes"]
-    assert_equal([[finding["held_by"], 600]], holder.map { _1.values_at(0, 2) })
+    assert_equal([[finding["held_by"], 600]], holder.map { _1.values_at(0, 3) })
   end
 
   def test_source_is_left_out_unless_asked_for_and_a_later_edit_is_said

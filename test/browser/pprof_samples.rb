@@ -1,0 +1,53 @@
+# frozen_string_literal: true
+
+# The samples that `go tool pprof -raw` prints, grouped by the rules that docs/reports.md gives for keys.
+class PprofSamples
+  Frame = Struct.new(:name, :file, :line) do
+    def builtin? = file.empty? || file.start_with?("<internal:")
+    def stdlib? = file.start_with?(*RbConfig::CONFIG.values_at("rubylibdir", "rubyarchdir", "vendordir").compact)
+    def app? = !builtin? && !stdlib?
+    # A built-in method has no file or gem, but a marker such as "(GC)" is a row under every key.
+    def row_by?(key) = %w[site method].include?(key) || name.start_with?("(")
+  end
+
+  def initialize(text)
+    samples, locations = text.split(/^(?:Samples:|Locations|Mappings)\n/)[1, 2]
+    @types = samples.lines[0].split.map { _1[/\w+/] }
+    @frames = locations.scan(/^ *(\d+): 0x0 M=1 (.*?) (\S*):(\d+)(?::\d+)? s=/).to_h { [_1[0], Frame.new(*_1[1..])] }
+    @samples = samples.scan(/^([ \d-]+): ([\d ]*)\n(.*\]$)?/)
+  end
+
+  # The sums of two sample types, by each row's name.
+  def rows(types, key, **charging)
+    groups = @samples.group_by { |_, stack, tags| name_of(key, @frames.values_at(*stack.split), tags.to_s, **charging) }
+    groups.transform_values do |samples|
+      types.map { |type| samples.sum { |values, _| Integer(values.split[@types.index(type)]) } }
+    end
+  end
+
+  private
+
+  def name_of(key, stack, tags, **charging)
+    tags = tags.scan(/(\w+):\[(.*?)\](?= |\z)/).to_h
+    return tags.fetch(key, "") if %w[class thread].include?(key)
+    return label_of(tags.except("class", "thread", "pid")) if key == "label"
+
+    name_in_code(key, charged_frame(key, stack, **charging))
+  end
+
+  def charged_frame(key, stack, to_app:, keeps_builtins:)
+    site = stack.grep_v(:builtin?.to_proc).first || stack.first
+    return stack.find(&:app?) || site if to_app
+
+    keeps_builtins && stack.first.row_by?(key) ? stack.first : site
+  end
+
+  def label_of(tags) = tags.empty? ? "(no label)" : tags.sort.map { _1.join("=") }.join(", ")
+
+  def name_in_code(key, frame)
+    return frame.name if key == "method" || frame.file.empty?
+    return frame.app? ? "(app)" : "#{frame.file[%r{.*/(?:\d\.\d\.0|vendor_ruby)/(\w+)}, 1]} (stdlib)" if key == "gem"
+
+    key == "file" ? frame.file : "#{frame.file}:#{frame.line}"
+  end
+end
