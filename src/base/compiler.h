@@ -24,4 +24,10 @@ static inline uint64_t sl_lesser_of(uint64_t one, uint64_t other)
     return one < other ? one : other;
 }
 
+/* For qsort: negative if the first is the smaller. */
+static inline int sl_ascending(uint64_t one, uint64_t other)
+{
+    return (one > other) - (one < other);
+}
+
 #endif

@@ -14,6 +14,13 @@ typedef struct {
 
 #define SL_VECTOR_OF(type) ((sl_vector){.item_size = sizeof(type)})
 
+/* Loops over pointers to a vector's items. The body must not add to the vector. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): these arguments are a type and a name */
+#define SL_FOR_EACH(type, item, vector)                                                            \
+    for (type *item = (vector)->items;                                                             \
+         (item) && (item) < (type *)(vector)->items + (vector)->count; (item)++)
+/* NOLINTEND(bugprone-macro-parentheses) */
+
 /* Adds `count` zeroed items and returns the first, or NULL when memory runs out.
  * Pointers to earlier items become invalid. */
 void *sl_vector_extend(sl_vector *vector, size_t count);

@@ -118,7 +118,7 @@ static void put_value(const sl_control_message *answer, const char *before, cons
 /* The file is the line's last word, for scripts. */
 static void print_line(const request *asking, int pid, const sl_control_message *answer)
 {
-    static const char *const deeds[] = {"recording to ", "stopped, and wrote ", "snapshot in "};
+    static const char *const outcomes[] = {"recording to ", "stopped, and wrote ", "snapshot in "};
     printf("%d: %s", pid, answer->verb == SL_VERB_NEEDLESS ? "not recording" : "");
     put_value(answer, "", "runtime");
     put_value(answer, ", alloc ", "alloc");
@@ -126,7 +126,7 @@ static void print_line(const request *asking, int pid, const sl_control_message 
     put_value(answer, ", ", "state");
     bool is_recording = sl_control_value(answer, "alloc", NULL);
     const char *of_status = is_recording ? " to " : ", last wrote ";
-    put_value(answer, asking->verb == SL_VERB_STATUS ? of_status : deeds[asking->verb], "file");
+    put_value(answer, asking->verb == SL_VERB_STATUS ? of_status : outcomes[asking->verb], "file");
     putchar('\n');
     fflush(stdout);
 }

@@ -2,17 +2,12 @@
 
 #include <errno.h>
 #include <poll.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/socket.h>
 #include <sys/un.h>
 #include <unistd.h>
 
-#include "base/compiler.h"
 #include "base/os.h"
 #include "config/settings.h"
-#include "util/containers.h"
 #include "util/errors.h"
 
 enum {
@@ -85,20 +80,16 @@ static bool descends_from(int pid, int ancestor)
 
 static int compare_pids(const void *one, const void *other)
 {
-    int left = ((const endpoint *)one)->pid;
-    int right = ((const endpoint *)other)->pid;
-    return (left > right) - (left < right);
+    return sl_descending(((const endpoint *)other)->pid, ((const endpoint *)one)->pid);
 }
 
 sl_vector sl_ctl_descendants(int pid)
 {
     sl_vector endpoints = list_endpoints();
     sl_vector pids = SL_VECTOR_OF(int);
-    if (endpoints.count > 0)
-        qsort(endpoints.items, endpoints.count, sizeof(endpoint), compare_pids);
-    for (size_t i = 0; i < endpoints.count; i++) {
-        const endpoint *each = sl_vector_at(&endpoints, i);
-        if ((i == 0 || each[-1].pid != each->pid) && descends_from(each->pid, pid))
+    sl_vector_sort(&endpoints, compare_pids);
+    SL_FOR_EACH (const endpoint, each, &endpoints) {
+        if ((each == endpoints.items || each[-1].pid != each->pid) && descends_from(each->pid, pid))
             sl_append(&pids, &each->pid);
     }
     sl_vector_free(&endpoints);
@@ -127,9 +118,9 @@ static int find_listener(int pid)
     int fd = -1;
     for (int look = 0; look < 2 && fd < 0; look++) {
         sl_vector endpoints = list_endpoints();
-        for (size_t i = 0; i < endpoints.count && fd < 0; i++) {
-            const endpoint *each = sl_vector_at(&endpoints, i);
-            fd = each->pid == pid ? connect_to(each) : -1;
+        SL_FOR_EACH (const endpoint, each, &endpoints) {
+            if (fd < 0 && each->pid == pid)
+                fd = connect_to(each);
         }
         sl_vector_free(&endpoints);
     }
@@ -157,8 +148,7 @@ static void fail(sl_ctl_answer *answer, const char *reason)
 static bool wait_for(int fd, uint64_t deadline_ns)
 {
     for (uint64_t now_ns = 0; (now_ns = sl_os_monotonic_ns()) < deadline_ns;) {
-        uint64_t left_ns =
-            deadline_ns - now_ns < SL_SECOND_NS ? deadline_ns - now_ns : SL_SECOND_NS;
+        uint64_t left_ns = sl_lesser_of(deadline_ns - now_ns, SL_SECOND_NS);
         if (poll(&(struct pollfd){fd, POLLIN, 0}, 1, (int)(left_ns / 1000000) + 1) > 0)
             return true;
     }

@@ -1,9 +1,9 @@
 /* slotlight diff */
+#include "compare/diff.h"
 #include "cli/commands.h"
 #include "cli/filter_options.h"
 #include "cli/output_file.h"
 #include "cli/shared_options.h"
-#include "compare/diff_output.h"
 #include "reader/folders.h"
 
 enum {

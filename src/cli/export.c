@@ -5,7 +5,7 @@
 #include "cli/filter_options.h"
 #include "cli/output_file.h"
 #include "cli/shared_options.h"
-#include "export/formats.h"
+#include "export/export.h"
 
 static struct {
     sl_export_options options;

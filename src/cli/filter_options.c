@@ -6,6 +6,7 @@
 
 #include "cli/shared_options.h"
 #include "config/settings.h"
+#include "export/label_pairs.h"
 #include "util/unicode.h"
 
 /* What the filter points to. It lasts as long as the command. */
@@ -74,10 +75,8 @@ static bool take_class(sl_invocation *call, const sl_option *option, const char 
 
 static bool begins_pair(const char *text)
 {
-    const char *end = text;
-    while (isalnum((unsigned char)*end) || *end == '_')
-        end++;
-    return end > text && *end == '=';
+    size_t size = sl_label_key_size(text);
+    return size > 0 && text[size] == '=';
 }
 
 /* Spells the pairs as reports do, where a comma within a value is \x2C. */

@@ -114,7 +114,7 @@ static bool take_next(sl_invocation *call, const sl_vector *options, int found, 
                       const char *command_name)
 {
     if (found == NO_OPTION) {
-        sl_append_text(&call->arguments, sl_format("%s", optarg));
+        sl_append_format(&call->arguments, "%s", optarg);
         return true;
     }
     for (int i = 0; i < (int)options->count; i++) {
@@ -141,7 +141,7 @@ bool sl_options_parse(const sl_command *command, int argc, char **argv, sl_invoc
         is_fine = take_next(call, &options, found, word, command->name);
     }
     for (int i = optind; i < argc; i++)
-        sl_append_text(&call->arguments, sl_format("%s", argv[i]));
+        sl_append_format(&call->arguments, "%s", argv[i]);
     free(tables.names);
     free(tables.letters);
     sl_vector_free(&options);

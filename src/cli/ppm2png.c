@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "cli/commands.h"
-#include "heap_map/ppm.h"
+#include "heap_map/image.h"
 
 enum {
     EXIT_SOME_LEFT_OUT = 1,

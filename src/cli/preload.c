@@ -1,7 +1,6 @@
 #include "cli/preload.h"
 
 #include <libgen.h>
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 

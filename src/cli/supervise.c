@@ -3,12 +3,10 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
-#include <string.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "base/message.h"
 #include "base/os.h"
 #include "cli/command.h"
 #include "cli/group_signal_detector.h"

@@ -1,20 +1,16 @@
 #include "cli/text_reports.h"
 
-#include <dirent.h>
 #include <errno.h>
-#include <libgen.h>
-#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/folder.h"
 #include "base/os.h"
 #include "cli/command.h"
 #include "files/report_file.h"
 #include "reader/moved_files.h"
 #include "report/summary.h"
 #include "report/threads_view.h"
-#include "util/errors.h"
-#include "util/units.h"
 
 typedef struct {
     sl_report_head head;
@@ -46,8 +42,8 @@ static void print_ending(const sl_text_reports *reports, int pid, const sl_profi
                          FILE *out)
 {
     double wall_ns = 0;
-    for (size_t i = 0; i < profile->processes.count; i++)
-        wall_ns += (double)sl_profile_process(profile, i)->wall_ns;
+    SL_FOR_EACH (const sl_process, process, &profile->processes)
+        wall_ns += (double)process->wall_ns;
     int status = reports->wait_status;
     fprintf(out, "\nProcess %d: exit status ", pid);
     if (pid != reports->pid)
@@ -73,8 +69,8 @@ static bool analyse(const sl_text_reports *reports, const request *wanted, const
 static bool print_report(const sl_text_reports *reports, const request *wanted, FILE *out)
 {
     sl_report_file_write_head(out, &(sl_report_head){wanted->head.run, wanted->head.pid, true});
-    for (size_t i = 0; i < wanted->recordings.count; i++)
-        sl_report_file_write_recording(out, *(char **)sl_vector_at(&wanted->recordings, i));
+    SL_FOR_EACH (char *, recording, &wanted->recordings)
+        sl_report_file_write_recording(out, *recording);
     fputc('\n', out);
     sl_report threads;
     bool is_fine = analyse(reports, wanted, &sl_threads_view, &threads);
@@ -141,15 +137,11 @@ static void adopt(const sl_text_reports *reports, const char *path)
 
 void sl_text_reports_adopt_orphans(const sl_text_reports *reports, const char *neighbour)
 {
-    char *copy = sl_need(strdup(neighbour));
-    const char *folder = dirname(copy);
-    DIR *entries = opendir(folder);
-    for (const struct dirent *entry = NULL; entries && (entry = readdir(entries));) {
-        char *path = sl_format("%s/%s", folder, entry->d_name);
-        adopt(reports, path);
-        free(path);
-    }
-    if (entries)
-        closedir(entries);
-    free(copy);
+    char folder[PATH_MAX];
+    sl_vector paths = SL_VECTOR_OF(char *);
+    sl_path_folder(folder, neighbour);
+    sl_folder_list(folder, &paths);
+    SL_FOR_EACH (char *, path, &paths)
+        adopt(reports, *path);
+    sl_folder_list_free(&paths);
 }

@@ -77,7 +77,7 @@ static void ask_for_file(file_search *found, int pid)
         return;
     const sl_control_message *status = &answer.message;
     if (strcmp(sl_control_value(status, "state", ""), "recording") == 0)
-        sl_append_text(&found->paths, sl_format("%s", sl_control_value(status, "file", "")));
+        sl_append_format(&found->paths, "%s", sl_control_value(status, "file", ""));
     else if (status->verb == SL_VERB_DONE)
         found->idle++;
     else if (!found->failure)
@@ -122,8 +122,7 @@ static void take_reading(watch *view)
     if (failure)
         sl_append(&view->monitor.shown.warnings, &failure);
     uint64_t rest_ns = (sl_os_thread_cpu_ns(0) - start_ns) * REST_FACTOR;
-    uint64_t delay_ns = wanted.delay * SL_SECOND_NS;
-    view->due_ns = sl_os_monotonic_ns() + (rest_ns > delay_ns ? rest_ns : delay_ns);
+    view->due_ns = sl_os_monotonic_ns() + sl_greater_of(rest_ns, wanted.delay * SL_SECOND_NS);
 }
 
 /* ---- Showing ---- */
@@ -152,7 +151,7 @@ static void regroup(watch *view, sl_key key, bool to_app)
     take_reading(view);
 }
 
-static void obey_key(watch *view, char letter)
+static void handle_key(watch *view, char letter)
 {
     const char *key = strchr(key_letters, letter);
     const char *order = strchr(order_letters, letter);
@@ -175,7 +174,7 @@ static bool show_live(watch *view)
         uint64_t left_ms = view->due_ns > now_ns ? (view->due_ns - now_ns) / 1000000 : 0;
         key = sl_top_screen_show(&view->monitor, view->layout, KEYS, (int)left_ms + 1);
         if (key >= 'a' && key <= 'z')
-            obey_key(view, (char)key);
+            handle_key(view, (char)key);
     }
     sl_top_screen_close();
     return true;
@@ -210,10 +209,8 @@ static bool run(sl_invocation *call)
     watch view = {.paths = SL_VECTOR_OF(char *),
                   .monitor = sl_monitor_new(&call->filter, keys[wanted.key], wanted.to_app),
                   .layout = {.order = orders[wanted.order], .rows = wanted.rows}};
-    if (call->arguments.count > 1 || !sl_ctl_parse_pid(sl_argument(call, 0), &view.pid)) {
-        SL_FOR_EACH (char *, path, &call->arguments)
-            sl_append_text(&view.paths, sl_format("%s", *path));
-    }
+    if (call->arguments.count > 1 || !sl_ctl_parse_pid(sl_argument(call, 0), &view.pid))
+        sl_append_copies(&view.paths, &call->arguments);
     bool is_shown = wanted.once ? read_once(&view) : read_first(&view);
     if (is_shown && !wanted.once && isatty(STDOUT_FILENO) && isatty(STDIN_FILENO))
         is_shown = show_live(&view);

@@ -1,9 +1,6 @@
 #include "compare/alignment.h"
 
 #include <math.h>
-#include <stdlib.h>
-
-#include "util/alloc.h"
 
 enum {
     /* The work grows with the square of this, so a longer method is aligned a part at a time. */
@@ -59,13 +56,9 @@ typedef struct {
     size_t unchanged;         /* pairs of them that have the same amounts too */
 } lookalikes;
 
-static lookalikes *find_lookalikes(sl_table *table, likeness_key key)
+static void count_line(sl_table *groups, likeness_key key, size_t side, const sl_place *place)
 {
-    return sl_table_entry(table, sl_need_id(sl_table_intern(table, &key)));
-}
-
-static void count_line(lookalikes *group, size_t side, const sl_place *place)
-{
+    lookalikes *group = sl_entry(groups, &key);
     group->counts[side]++;
     group->lines[side] = place->key.line;
 }
@@ -92,21 +85,17 @@ static void pair_distinct_lines(const alignment *work)
             const sl_place *place = &work->bodies[side]->places[i];
             if (!place->deeds || !is_open(work, side, place))
                 continue;
-            count_line(find_lookalikes(&by_deeds, (likeness_key){place->deeds, 0, 0}), side, place);
-            count_line(find_lookalikes(&by_amounts,
-                                       (likeness_key){place->deeds, place->weight, place->bytes}),
-                       side, place);
+            count_line(&by_deeds, (likeness_key){place->deeds, 0, 0}, side, place);
+            count_line(&by_amounts, (likeness_key){place->deeds, place->weight, place->bytes}, side,
+                       place);
         }
     }
-    for (uint32_t id = 1; id <= by_amounts.count; id++) {
-        const lookalikes *same = sl_table_entry(&by_amounts, id);
-        find_lookalikes(&by_deeds, (likeness_key){same->key.deeds, 0, 0})->unchanged +=
-            count_pairs(same);
+    SL_FOR_EACH (const lookalikes, same, &by_amounts.entries) {
+        lookalikes *similar = sl_entry(&by_deeds, &(likeness_key){same->key.deeds, 0, 0});
+        similar->unchanged += count_pairs(same);
     }
-    for (uint32_t id = 1; id <= by_amounts.count; id++) {
-        const lookalikes *same = sl_table_entry(&by_amounts, id);
-        const lookalikes *similar =
-            find_lookalikes(&by_deeds, (likeness_key){same->key.deeds, 0, 0});
+    SL_FOR_EACH (const lookalikes, same, &by_amounts.entries) {
+        const lookalikes *similar = sl_entry(&by_deeds, &(likeness_key){same->key.deeds, 0, 0});
         pair_if_alone(work, similar->unchanged == count_pairs(similar) ? same : similar);
     }
     sl_table_free(&by_amounts);
@@ -149,18 +138,13 @@ static double likeness(const alignment *work, size_t i, size_t j)
                (fmax(one->weight, other->weight) + 1);
 }
 
-static size_t window_of(size_t left)
-{
-    return left < WINDOW ? left : WINDOW;
-}
-
 /* Moves `from` past what it has settled: all, or about half of a window that is not the last. */
 static void align_window(const alignment *work, size_t from[SL_SIDES])
 {
     const sl_body *before = work->bodies[SL_BEFORE];
     const sl_body *after = work->bodies[SL_AFTER];
-    size_t rows = window_of(before->count - from[SL_BEFORE]);
-    size_t columns = window_of(after->count - from[SL_AFTER]);
+    size_t rows = sl_lesser_of(WINDOW, before->count - from[SL_BEFORE]);
+    size_t columns = sl_lesser_of(WINDOW, after->count - from[SL_AFTER]);
     /* The best sum for the lines from each row and column on. */
     double(*best)[columns + 1] = sl_zeroed(rows + 1, sizeof *best);
     for (size_t i = rows; i-- > 0;) {

@@ -14,9 +14,12 @@ enum {
     QUOTED_MAX = 60,
 };
 
-const char *const sl_figure_names[SL_FIGURE_COUNT] = {"objects",    "bytes",        "live objects",
-                                                      "live bytes", "gc count",     "gc total",
-                                                      "gc longest", "gc percentile"};
+const sl_figure_info sl_budget_figures[SL_FIGURE_COUNT] = {
+    {"objects", SL_MEASURE_ALLOCATED, SL_COUNT}, {"bytes", SL_MEASURE_ALLOCATED, SL_SIZE},
+    {"live objects", SL_MEASURE_LIVE, SL_COUNT}, {"live bytes", SL_MEASURE_LIVE, SL_SIZE},
+    {"gc count", SL_MEASURE_GC, SL_COUNT},       {"gc total", SL_MEASURE_GC, SL_SIZE},
+    {"gc longest", SL_MEASURE_GC, SL_SIZE},      {"gc percentile", SL_MEASURE_GC, SL_SIZE},
+};
 
 const char *const sl_scope_names[SL_SCOPE_COUNT] = {"class", "method", "label"};
 
@@ -44,23 +47,10 @@ static const struct {
     {"min", SL_UNIT_NANOSECONDS, 60e9},
 };
 
-static const char *const examples[] = {[SL_UNIT_COUNT] = "1,500, 20k or 3M",
-                                       [SL_UNIT_BYTES] = "4,096 B, 500 kB, 1.5 MB or 2 GiB",
-                                       [SL_UNIT_NANOSECONDS] = "500 us, 20 ms or 1.5 s"};
-
-const sl_measure *sl_figure_measure(sl_figure figure)
-{
-    if (figure >= SL_FIGURE_GC_COUNT)
-        return &sl_measures[SL_MEASURE_GC];
-    return &sl_measures[figure >= SL_FIGURE_LIVE_OBJECTS ? SL_MEASURE_LIVE : SL_MEASURE_ALLOCATED];
-}
-
-sl_quantity sl_figure_quantity(sl_figure figure)
-{
-    bool is_count = figure == SL_FIGURE_OBJECTS || figure == SL_FIGURE_LIVE_OBJECTS ||
-                    figure == SL_FIGURE_GC_COUNT;
-    return is_count ? SL_COUNT : SL_SIZE;
-}
+static const char *const amounts[] = {
+    [SL_UNIT_COUNT] = "an amount such as 1,500, 20k or 3M",
+    [SL_UNIT_BYTES] = "an amount such as 4,096 B, 500 kB, 1.5 MB or 2 GiB",
+    [SL_UNIT_NANOSECONDS] = "an amount such as 500 us, 20 ms or 1.5 s"};
 
 /* ---- Lines and words ---- */
 
@@ -205,12 +195,7 @@ static bool take_amount(const char **at, sl_limit *limit)
     limit->most = is_strict ? ceil(amount) - 1 : floor(amount);
     if (scale > 0 && limit->most < 0)
         return REFUSE(limit, "%s", "nothing is less than 0; write <= 0");
-    if (scale > 0 && limit->most <= AMOUNT_MAX)
-        return true;
-    char *what = sl_format("an amount such as %s", examples[unit]);
-    bool is_fine = expected(limit, what, start);
-    free(what);
-    return is_fine;
+    return (scale > 0 && limit->most <= AMOUNT_MAX) || expected(limit, amounts[unit], start);
 }
 
 static bool take_percentile(const char **at, sl_limit *limit)
@@ -234,12 +219,11 @@ static bool take_figure(const char **at, sl_limit *limit)
 {
     limit->percentile = 100;
     for (limit->figure = 0; limit->figure < SL_FIGURE_GC_PERCENTILE; limit->figure++) {
-        if (take(at, sl_figure_names[limit->figure]))
+        if (take(at, sl_budget_figures[limit->figure].name))
             return true;
     }
-    if (take_percentile(at, limit))
-        return true;
-    return expected(limit,
+    return take_percentile(at, limit) ||
+           expected(limit,
                     "objects, bytes, live objects, live bytes, gc count, gc total, gc longest or "
                     "a percentile such as gc p99",
                     *at);
@@ -381,8 +365,7 @@ bool sl_budget_parse(sl_budget *budget, const char *file, const char *bytes, siz
 
 void sl_budget_free(sl_budget *budget)
 {
-    for (size_t i = 0; i < budget->limits.count; i++) {
-        sl_limit *limit = sl_vector_at(&budget->limits, i);
+    SL_FOR_EACH (sl_limit, limit, &budget->limits) {
         free(limit->text);
         for (sl_scope scope = 0; scope < SL_SCOPE_COUNT; scope++)
             free(limit->names[scope]);

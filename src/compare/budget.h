@@ -31,7 +31,13 @@ typedef enum {
     SL_SCOPE_COUNT,
 } sl_scope;
 
-extern const char *const sl_figure_names[SL_FIGURE_COUNT];
+typedef struct {
+    const char *name;
+    sl_measure_id measure;
+    sl_quantity quantity;
+} sl_figure_info;
+
+extern const sl_figure_info sl_budget_figures[SL_FIGURE_COUNT];
 extern const char *const sl_scope_names[SL_SCOPE_COUNT];
 
 typedef struct {
@@ -54,13 +60,14 @@ typedef struct {
 bool sl_budget_parse(sl_budget *budget, const char *file, const char *bytes, size_t size);
 void sl_budget_free(sl_budget *budget);
 
-/* The measure that a figure is of, and which of its quantities. */
-const sl_measure *sl_figure_measure(sl_figure figure);
-sl_quantity sl_figure_quantity(sl_figure figure);
+static inline const sl_measure *sl_figure_measure(sl_figure figure)
+{
+    return &sl_measures[sl_budget_figures[figure].measure];
+}
 
 static inline sl_unit sl_figure_unit(sl_figure figure)
 {
-    return sl_figure_measure(figure)->subject->quantities[sl_figure_quantity(figure)].unit;
+    return sl_figure_measure(figure)->subject->quantities[sl_budget_figures[figure].quantity].unit;
 }
 
 #endif

@@ -7,6 +7,7 @@
 
 /* If none was sampled, there are fewer than this many samples' worth, 19 times out of 20. */
 #define UNSEEN_SAMPLES 3.0
+#define SMALLEST_OBJECT 16
 
 typedef struct {
     sl_budget_check *check;
@@ -60,8 +61,7 @@ static void note_gaps(reading *read, const sl_recording *recording)
 {
     if (recording->interval == 0)
         note(&read->lack_of_objects, recording, "no objects were recorded; use --alloc exact");
-    for (size_t i = 0; i < recording->warnings.count; i++) {
-        const sl_note *warning = sl_vector_at(&recording->warnings, i);
+    SL_FOR_EACH (const sl_note, warning, &recording->warnings) {
         if (*warning->text && strcmp(warning->key, "objects") == 0)
             note(&read->gap_in_objects, recording, warning->text);
         if (*warning->text && strcmp(warning->key, "GCs") == 0)
@@ -89,11 +89,8 @@ static bool add_recording(void *context, sl_aggregation *aggregation)
 
 static void measure(sl_verdict *verdict, const sl_profile *profile, const sl_ranking *sites)
 {
-    enum {
-        SMALLEST_OBJECT = 16
-    };
     const sl_limit *limit = verdict->limit;
-    sl_quantity quantity = sl_figure_quantity(limit->figure);
+    sl_quantity quantity = sl_budget_figures[limit->figure].quantity;
     verdict->sites = sites;
     verdict->value = round(sl_amount_of(sites->total.amount, quantity));
     verdict->error = sl_amount_of(sl_error_of(sites->total.variance), quantity);
@@ -219,7 +216,7 @@ static bool judge(const reading *read)
 static void ask(sl_budget_check *check, const sl_limit *limit)
 {
     sl_query query = {sl_figure_measure(limit->figure), SL_KEY_SITE, check->to_app,
-                      .order = sl_figure_quantity(limit->figure),
+                      .order = sl_budget_figures[limit->figure].quantity,
                       .scope = {.class_name = limit->names[SL_SCOPE_CLASS],
                                 .label = limit->names[SL_SCOPE_LABEL],
                                 .method = limit->names[SL_SCOPE_METHOD]}};

@@ -4,7 +4,6 @@
 #include "report/json.h"
 #include "report/table.h"
 #include "util/terminal.h"
-#include "util/units.h"
 
 /* Bytes are in full as well, since a figure that is just over would round to its limit. */
 static void print_amount(const sl_verdict *verdict, double amount, FILE *out)
@@ -62,7 +61,7 @@ static void put_verdict(sl_json_writer *json, const sl_profile *profile, const s
     sl_json_open(json, NULL, '{');
     sl_json_amount(json, "line", (double)limit->line);
     sl_json_text(json, "text", limit->text);
-    sl_json_text(json, "figure", sl_figure_names[limit->figure]);
+    sl_json_text(json, "figure", sl_budget_figures[limit->figure].name);
     for (sl_scope scope = 0; scope < SL_SCOPE_COUNT; scope++) {
         if (limit->names[scope])
             sl_json_text(json, sl_scope_names[scope], limit->names[scope]);

@@ -2,9 +2,8 @@
 
 #include <ctype.h>
 #include <math.h>
-#include <stdlib.h>
-#include <string.h>
 
+#include "base/folder.h"
 #include "base/hash.h"
 
 typedef struct {
@@ -89,30 +88,27 @@ uint32_t sl_code_stable_name(sl_string_set *texts, const char *name)
 {
     char *stable = sl_need(strndup(name, size_without_template_number(name)));
     drop_closure_numbers(stable);
-    uint32_t id = sl_intern_text(texts, stable);
-    free(stable);
-    return id;
+    return sl_intern_owned_text(texts, stable);
 }
 
 uint32_t sl_code_index_method(sl_code_index *index, const char *name)
 {
     uint32_t method = sl_code_stable_name(index->texts, name);
-    uint32_t id = sl_table_find(&index->renames, &method);
-    return id ? ((sl_rename *)sl_table_entry(&index->renames, id))->later_name : method;
+    const sl_rename *rename = sl_find_entry(&index->renames, &method);
+    return rename ? rename->later_name : method;
 }
 
 static void remember(sl_code_index *index, sl_key key, const char *name, uint32_t meaning)
 {
-    name_key wanted = {key, sl_intern_text(index->texts, name)};
-    uint32_t id = sl_need_id(sl_table_intern(&index->names, &wanted));
-    ((named *)sl_table_entry(&index->names, id))->meaning = meaning;
+    named *entry = sl_entry(&index->names, &(name_key){key, sl_intern_text(index->texts, name)});
+    entry->meaning = meaning;
 }
 
 uint32_t sl_code_index_find(sl_code_index *index, sl_key key, const char *name)
 {
-    uint32_t id =
-        sl_table_find(&index->names, &(name_key){key, sl_intern_text(index->texts, name)});
-    return id ? ((named *)sl_table_entry(&index->names, id))->meaning : 0;
+    const named *entry =
+        sl_find_entry(&index->names, &(name_key){key, sl_intern_text(index->texts, name)});
+    return entry ? entry->meaning : 0;
 }
 
 /* Ruby calls evaluated code "(eval at FILE:LINE)", and that line moves too. Returns it or 0, and
@@ -149,10 +145,8 @@ static sl_line_key add_file(sl_code_index *index, const sl_source_file *file)
     sl_file_key key = {
         sl_intern_text(index->texts, is_packaged ? within_gem(path, file->package) : path),
         is_packaged ? sl_intern_text(index->texts, file->package) : 0};
-    host.file = sl_need_id(sl_table_intern(&index->files, &key));
-    const char *slash = strrchr(path, '/');
-    sl_code_file_at(index, host.file)->base_name =
-        sl_intern_text(index->texts, slash ? slash + 1 : path);
+    host.file = sl_intern(&index->files, &key);
+    sl_code_file_at(index, host.file)->base_name = sl_intern_text(index->texts, sl_path_name(path));
     remember(index, SL_KEY_FILE, file->path, host.file);
     free(path);
     return host;
@@ -242,8 +236,9 @@ static void add_samples(const sl_cost_reader *reader, const sl_cost *cost)
                   (sl_amount){0, cost->amount.count});
 }
 
-void sl_code_index_add(sl_code_index *index, const sl_aggregation *aggregation)
+bool sl_code_index_add(void *context, sl_aggregation *aggregation)
 {
+    sl_code_index *index = context;
     const sl_stack_table *stacks = &aggregation->symbols->stacks;
     while (index->frames.count < stacks->frames.count) {
         frame_note note = add_frame(
@@ -259,6 +254,7 @@ void sl_code_index_add(sl_code_index *index, const sl_aggregation *aggregation)
     reader.context = &work;
     sl_measures[has_objects ? SL_MEASURE_ALLOCATED : SL_MEASURE_TIME].read(&reader);
     free(work.deeds);
+    return true;
 }
 
 static void add_callees(sl_code_index *index, const sl_stack_table *stacks)
@@ -278,21 +274,16 @@ static void add_callees(sl_code_index *index, const sl_stack_table *stacks)
     }
 }
 
-static int ascending(int64_t left, int64_t right)
-{
-    return (left > right) - (left < right);
-}
-
 static int compare_places(const void *left_place, const void *right_place)
 {
     const sl_place *left = left_place;
     const sl_place *right = right_place;
-    int order = ascending(left->at.file, right->at.file);
+    int order = sl_ascending(left->at.file, right->at.file);
     if (!order)
-        order = ascending(left->key.method, right->key.method);
+        order = sl_ascending(left->key.method, right->key.method);
     if (!order)
-        order = ascending(left->at.number, right->at.number);
-    return order ? order : ascending(left->at.detail, right->at.detail);
+        order = sl_descending(right->at.number, left->at.number);
+    return order ? order : sl_ascending(left->at.detail, right->at.detail);
 }
 
 static bool is_top_level(const sl_code_index *index, const sl_place *place)
@@ -315,16 +306,13 @@ static sl_claim claim_of(const sl_code_index *index, const sl_place *place, cons
 static void set_claims(sl_code_index *index)
 {
     const sl_place **by_line = sl_zeroed(index->lines.count + 1, sizeof(sl_place *));
-    for (uint32_t id = 1; id <= index->places.count; id++) {
-        const sl_place *place = sl_table_entry(&index->places, id);
+    SL_FOR_EACH (const sl_place, place, &index->places.entries) {
         const sl_place **busiest = &by_line[place->key.line];
         if (!is_top_level(index, place) && (!*busiest || place->weight > (*busiest)->weight))
             *busiest = place;
     }
-    for (uint32_t id = 1; id <= index->places.count; id++) {
-        sl_place *place = sl_table_entry(&index->places, id);
+    SL_FOR_EACH (sl_place, place, &index->places.entries)
         place->claim = claim_of(index, place, by_line[place->key.line]);
-    }
     free((void *)by_line);
 }
 
@@ -332,18 +320,17 @@ void sl_code_index_finish(sl_code_index *index, const sl_stack_table *stacks)
 {
     add_callees(index, stacks);
     set_claims(index);
-    for (uint32_t id = 1; id <= index->places.count; id++)
-        sl_need(sl_vector_push(&index->sorted, sl_table_entry(&index->places, id)));
+    SL_FOR_EACH (const sl_place, place, &index->places.entries)
+        sl_append(&index->sorted, place);
     sl_vector_sort(&index->sorted, compare_places);
     sl_body *body = NULL;
-    for (size_t i = 0; i < index->sorted.count; i++) {
-        const sl_place *place = sl_vector_at(&index->sorted, i);
+    SL_FOR_EACH (const sl_place, place, &index->sorted) {
         if (!body || body->file != place->at.file || body->method != place->key.method) {
             sl_code_file *file = sl_code_file_at(index, place->at.file);
             if (file->body_count++ == 0)
                 file->first_body = index->bodies.count;
-            sl_body next = {place->at.file, place->key.method, place, 0, NULL};
-            body = sl_need(sl_vector_push(&index->bodies, &next));
+            body = sl_append(&index->bodies,
+                             &(sl_body){place->at.file, place->key.method, place, 0, NULL});
         }
         body->count++;
     }

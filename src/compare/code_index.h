@@ -87,9 +87,9 @@ typedef struct {
 
 sl_code_index sl_code_index_new(sl_string_set *texts);
 
-/* Adds all that a recording did, whatever the filter: lines are matched best by all of their work.
- */
-void sl_code_index_add(sl_code_index *index, const sl_aggregation *aggregation);
+/* An observer of a profile, whose context is an index. It adds all that a recording did, whatever
+ * the filter: lines are matched best by all of their work. */
+bool sl_code_index_add(void *context, sl_aggregation *aggregation);
 
 /* `stacks` is the table that the recordings' stacks went into. */
 void sl_code_index_finish(sl_code_index *index, const sl_stack_table *stacks);

@@ -129,8 +129,7 @@ static void add_rows(sl_diff *diff, size_t side, sl_table *rows)
 {
     const sl_ranking *ranking = sl_diff_ranking(diff, side);
     uint32_t *nodes = add_nodes(diff, side, ranking);
-    for (size_t i = 0; i < ranking->rows.count; i++) {
-        const sl_row *row = sl_ranking_row(ranking, i);
+    SL_FOR_EACH (const sl_row, row, &ranking->rows) {
         sl_diff_key key = sl_ranking_key(ranking) == SL_KEY_STACK
                               ? (sl_diff_key){nodes[row->key.name], OF_NODES}
                               : identify(diff, side, sl_ranking_key(ranking),
@@ -168,9 +167,9 @@ static void join_rows(sl_diff *diff)
     sl_table rows = SL_TABLE_OF(sl_diff_row, sl_diff_key);
     for (size_t side = 0; side < SL_SIDES; side++)
         add_rows(diff, side, &rows);
-    for (uint32_t id = 1; id <= rows.count; id++) {
-        if (measure_row(diff, sl_table_entry(&rows, id)))
-            sl_need(sl_vector_push(&diff->rows, sl_table_entry(&rows, id)));
+    SL_FOR_EACH (sl_diff_row, row, &rows.entries) {
+        if (measure_row(diff, row))
+            sl_append(&diff->rows, row);
     }
     sl_table_free(&rows);
     sl_vector_sort(&diff->rows, compare_rows);
@@ -186,23 +185,16 @@ static void warn_of_both(sl_diff *diff)
     const char *modes[] = {sl_profile_time_mode(before), sl_profile_time_mode(after)};
     if (diff->query.measure->subject->mode == SL_MODE_TIME &&
         strcmp(modes[SL_BEFORE], modes[SL_AFTER]) != 0)
-        sl_append_text(&diff->warnings, sl_format("%s time is compared with %s time",
-                                                  modes[SL_BEFORE], modes[SL_AFTER]));
+        sl_append_format(&diff->warnings, "%s time is compared with %s time", modes[SL_BEFORE],
+                         modes[SL_AFTER]);
     if (before->runs != after->runs)
-        sl_append_text(&diff->warnings,
-                       sl_format("figures are sums, of %zu runs before and of %zu after",
-                                 before->runs, after->runs));
+        sl_append_format(&diff->warnings, "figures are sums, of %zu runs before and of %zu after",
+                         before->runs, after->runs);
     bool is_empty = sl_diff_ranking(diff, SL_BEFORE)->rows.count == 0 &&
                     sl_diff_ranking(diff, SL_AFTER)->rows.count == 0;
     if (is_empty && before->filter.class_name)
-        sl_append_text(&diff->warnings,
-                       sl_format("neither side has any of class %s", before->filter.class_name));
-}
-
-static bool index_code(void *index, sl_aggregation *aggregation)
-{
-    sl_code_index_add(index, aggregation);
-    return true;
+        sl_append_format(&diff->warnings, "neither side has any of class %s",
+                         before->filter.class_name);
 }
 
 static bool read_side(sl_diff *diff, const sl_diff_request *wanted, size_t side)
@@ -217,7 +209,7 @@ static bool read_side(sl_diff *diff, const sl_diff_request *wanted, size_t side)
         scope.match = query.match;
         sl_profile_ask(profile, (sl_query){measure, SL_KEY_STACK, query.to_app, .scope = scope});
     }
-    sl_append(&profile->observers, &(sl_observer){index_code, &diff->code[side]});
+    sl_append(&profile->observers, &(sl_observer){sl_code_index_add, &diff->code[side]});
     if (!sl_profile_read(profile, wanted->paths[side].items, wanted->paths[side].count, false))
         return false;
     sl_profile_finish(profile);
@@ -225,7 +217,7 @@ static bool read_side(sl_diff *diff, const sl_diff_request *wanted, size_t side)
     sl_code_index_finish(&diff->code[side], &profile->symbols->stacks);
     diff->is_estimated |= sl_profile_is_estimated(profile, measure);
     SL_FOR_EACH (char *, warning, &profile->warnings)
-        sl_append_text(&diff->warnings, sl_format("%s: %s", sl_side_names[side], *warning));
+        sl_append_format(&diff->warnings, "%s: %s", sl_side_names[side], *warning);
     if (!sl_profile_has(profile, measure))
         sl_say("%s has no %s; record with %s", sl_profile_process(profile, 0)->file,
                measure->subject->mode == SL_MODE_ALLOC ? "objects" : "time",

@@ -4,6 +4,7 @@
 
 #include "analysis/profile.h"
 #include "compare/matching.h"
+#include "util/json_writer.h"
 
 typedef struct {
     double values[SL_SIDES];
@@ -53,6 +54,16 @@ void sl_diff_free(sl_diff *diff);
 
 sl_change sl_diff_measure(const sl_diff *diff, const sl_figures figures[SL_SIDES],
                           sl_quantity quantity);
+
+/* Prints the diff as text. Here and below, `top` is the rows to show, or 0 for all. */
+void sl_diff_print(const sl_diff *diff, uint32_t top, FILE *out);
+
+/* Writes the JSON, and leaves its object open. */
+sl_json_writer sl_diff_begin_json(const sl_diff *diff, uint32_t top, FILE *out);
+
+/* Appends the page to a vector of char, and may add warnings to the diff. Returns false after one
+ * line on stderr. */
+bool sl_diff_page(sl_diff *diff, uint32_t top, sl_vector *html);
 
 static inline const sl_ranking *sl_diff_ranking(const sl_diff *diff, size_t side)
 {

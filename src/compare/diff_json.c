@@ -1,5 +1,5 @@
 /* A diff as one JSON object. docs/regressions.md lists the fields, which only ever grow. */
-#include "compare/diff_output.h"
+#include "compare/diff.h"
 #include "report/json.h"
 
 static const char *field_of(const sl_diff *diff, sl_quantity quantity)

@@ -1,7 +1,7 @@
 /* A diff as a page with a differential flame graph, which viewer/diff.js draws. */
 #include <math.h>
 
-#include "compare/diff_output.h"
+#include "compare/diff.h"
 #include "html/packing.h"
 #include "html/viewer.h"
 
@@ -57,10 +57,10 @@ static double choose_least_share(sl_diff *diff, const box *boxes)
     if (share == 0)
         return 0;
     size_t left_out = count_above(diff, boxes, 0) - count_above(diff, boxes, share);
-    char *warning = sl_format("the flame graph leaves out %s, none above %.2g%% of a total; their "
-                              "callers' figures include them",
-                              sl_format_counted((double)left_out, "frame").text, 100 * share);
-    sl_need(sl_vector_push(&diff->warnings, &warning));
+    sl_append_format(&diff->warnings,
+                     "the flame graph leaves out %s, none above %.2g%% of a total; their "
+                     "callers' figures include them",
+                     sl_format_counted((double)left_out, "frame").text, 100 * share);
     return share;
 }
 
@@ -98,15 +98,13 @@ static void warn_of_light_mode(sl_diff *diff)
 {
     bool is_light = false;
     for (size_t side = 0; side < SL_SIDES; side++) {
-        const sl_profile *profile = &diff->profiles[side];
-        for (size_t i = 0; i < profile->processes.count; i++)
-            is_light |= sl_profile_process(profile, i)->cycles_by_chance > 0;
+        SL_FOR_EACH (const sl_process, process, &diff->profiles[side].processes)
+            is_light |= process->cycles_by_chance > 0;
     }
-    if (!is_light || !diff->query.measure->knows_cycles)
-        return;
-    char *warning = sl_format("with --alloc light the errors of the flame graph's boxes are rough; "
-                              "go by those of the rows");
-    sl_need(sl_vector_push(&diff->warnings, &warning));
+    if (is_light && diff->query.measure->knows_cycles)
+        sl_append_format(&diff->warnings,
+                         "with --alloc light the errors of the flame graph's boxes are rough; "
+                         "go by those of the rows");
 }
 
 /* By the figure that the diff is not sorted by. */
@@ -115,9 +113,8 @@ static int compare_other_figures(const void *left_row, const void *right_row)
     const sl_diff_row *left = left_row;
     const sl_change *one = &left->changes[!left->order];
     const sl_change *other = &((const sl_diff_row *)right_row)->changes[!left->order];
-    if (one->is_within_error != other->is_within_error)
-        return one->is_within_error - other->is_within_error;
-    return (fabs(one->change) < fabs(other->change)) - (fabs(one->change) > fabs(other->change));
+    int order = one->is_within_error - other->is_within_error;
+    return order ? order : sl_descending(fabs(one->change), fabs(other->change));
 }
 
 /* The page can switch to the other quantity, so the `top` rows by that are put after the first

@@ -1,12 +1,9 @@
 /* A diff in the terminal. */
 #include <math.h>
-#include <stdlib.h>
-#include <string.h>
 
-#include "compare/diff_output.h"
+#include "compare/diff.h"
 #include "report/table.h"
 #include "util/terminal.h"
-#include "util/units.h"
 
 enum {
     CELL = 10,
@@ -72,8 +69,6 @@ static void print_name(const sl_diff *diff, const sl_diff_row *row, size_t room,
     size_t side = sl_diff_naming_side(row);
     const sl_ranking *ranking = sl_diff_ranking(diff, side);
     const sl_row *named = row->rows[side];
-    if (!named)
-        return;
     char *name = sl_ranking_short_name(ranking, named);
     size_t used = sl_terminal_put_end(out, name, room) + 2;
     const char *method =

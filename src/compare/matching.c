@@ -1,15 +1,6 @@
 #include "compare/matching.h"
 
 #include <math.h>
-#include <stdlib.h>
-#include <string.h>
-
-#include "util/alloc.h"
-
-static sl_body *body_at(const sl_code_index *side, size_t index)
-{
-    return sl_vector_at(&side->bodies, index);
-}
 
 static void pair_files(sl_code_index sides[SL_SIDES], uint32_t before, uint32_t after)
 {
@@ -29,8 +20,7 @@ static void pair_bodies(sl_body *before, sl_body *after)
 
 static void align_bodies(sl_code_index sides[SL_SIDES], sl_claim claim)
 {
-    for (size_t i = 0; i < sides[SL_BEFORE].bodies.count; i++) {
-        const sl_body *body = body_at(&sides[SL_BEFORE], i);
+    SL_FOR_EACH (const sl_body, body, &sides[SL_BEFORE].bodies) {
         if (body->partner)
             sl_bodies_align(sides, body, body->partner, claim);
     }
@@ -44,8 +34,8 @@ static size_t join_bodies(sl_code_index sides[SL_SIDES], uint32_t before, uint32
     const sl_code_file *new_file = sl_code_file_at(&sides[SL_AFTER], after);
     size_t shared = 0;
     for (size_t i = 0, j = 0; i < old_file->body_count && j < new_file->body_count;) {
-        sl_body *one = body_at(&sides[SL_BEFORE], old_file->first_body + i);
-        sl_body *other = body_at(&sides[SL_AFTER], new_file->first_body + j);
+        sl_body *one = sl_vector_at(&sides[SL_BEFORE].bodies, old_file->first_body + i);
+        sl_body *other = sl_vector_at(&sides[SL_AFTER].bodies, new_file->first_body + j);
         shared += one->method == other->method;
         if (pairs && one->method == other->method)
             pair_bodies(one, other);
@@ -87,20 +77,19 @@ static void consider(sl_code_index sides[SL_SIDES], uint32_t before, uint32_t af
                                          sl_string_set_at(sides->texts, other.name)),
                       join_bodies(sides, before, after, false)};
     if (pair.methods > 0 || (pair.folders > 0 && one.package == other.package))
-        sl_need(sl_vector_push(candidates, &pair));
+        sl_append(candidates, &pair);
 }
 
 static int compare_candidates(const void *left_pair, const void *right_pair)
 {
     const candidate *left = left_pair;
     const candidate *right = right_pair;
-    if (left->folders != right->folders)
-        return left->folders > right->folders ? -1 : 1;
-    if (left->methods != right->methods)
-        return left->methods > right->methods ? -1 : 1;
-    if (left->before != right->before)
-        return left->before < right->before ? -1 : 1;
-    return (left->after > right->after) - (left->after < right->after);
+    int order = sl_ascending(right->folders, left->folders);
+    if (!order)
+        order = sl_ascending(right->methods, left->methods);
+    if (!order)
+        order = sl_ascending(left->before, right->before);
+    return order ? order : sl_ascending(left->after, right->after);
 }
 
 static void match_moved_files(sl_code_index sides[SL_SIDES])
@@ -120,10 +109,8 @@ static void match_moved_files(sl_code_index sides[SL_SIDES])
             consider(sides, id, after, &candidates);
     }
     sl_vector_sort(&candidates, compare_candidates);
-    for (size_t i = 0; i < candidates.count; i++) {
-        const candidate *pair = sl_vector_at(&candidates, i);
+    SL_FOR_EACH (const candidate, pair, &candidates)
         pair_files(sides, pair->before, pair->after);
-    }
     sl_vector_free(&candidates);
     free(next);
     free(first);
@@ -151,8 +138,7 @@ static void match_by_method(sl_code_index sides[SL_SIDES], bool of_files)
     uint32_t names = sl_string_set_count(sides->texts);
     namesakes *all = sl_zeroed(names + 1, sizeof *all);
     for (size_t side = 0; side < SL_SIDES; side++) {
-        for (size_t i = 0; i < sides[side].bodies.count; i++) {
-            sl_body *body = body_at(&sides[side], i);
+        SL_FOR_EACH (sl_body, body, &sides[side].bodies) {
             if (!is_stray(&sides[side], body, of_files))
                 continue;
             all[body->method].counts[side]++;
@@ -205,13 +191,11 @@ static bool is_paired(const sl_code_index *side, const sl_place *place)
 static sl_vector list_loose_lines(const sl_code_index sides[SL_SIDES], size_t side)
 {
     sl_vector lines = SL_VECTOR_OF(loose_line);
-    for (size_t i = 0; i < sides[side].sorted.count; i++) {
-        const sl_place *place = sl_vector_at(&sides[side].sorted, i);
+    SL_FOR_EACH (const sl_place, place, &sides[side].sorted) {
         uint32_t partner = sl_code_file_at(&sides[side], place->at.file)->partner;
         if (partner && place->deeds && place->claim != SL_CLAIM_NONE &&
             !is_paired(&sides[side], place))
-            sl_need(sl_vector_push(
-                &lines, &(loose_line){side == SL_AFTER ? place->at.file : partner, place}));
+            sl_append(&lines, &(loose_line){side == SL_AFTER ? place->at.file : partner, place});
     }
     sl_vector_sort(&lines, compare_loose_lines);
     return lines;
@@ -273,8 +257,8 @@ static size_t *count_bodies(const sl_code_index sides[SL_SIDES])
 {
     size_t *counts = sl_zeroed(sl_string_set_count(sides->texts) + 1, sizeof *counts);
     for (size_t side = 0; side < SL_SIDES; side++) {
-        for (size_t i = 0; i < sides[side].bodies.count; i++)
-            counts[body_at(&sides[side], i)->method]++;
+        SL_FOR_EACH (const sl_body, body, &sides[side].bodies)
+            counts[body->method]++;
     }
     return counts;
 }
@@ -312,24 +296,20 @@ static void match_renamed_methods(sl_code_index sides[SL_SIDES])
 {
     size_t *counts = count_bodies(sides);
     sl_body **owners = sl_zeroed(sides[SL_AFTER].lines.count + 1, sizeof(sl_body *));
-    for (size_t i = 0; i < sides[SL_AFTER].bodies.count; i++) {
-        sl_body *body = body_at(&sides[SL_AFTER], i);
+    SL_FOR_EACH (sl_body, body, &sides[SL_AFTER].bodies) {
         for (size_t j = 0; counts[body->method] == 1 && j < body->count; j++) {
             if (body->places[j].claim == SL_CLAIM_MAIN)
                 owners[body->places[j].key.line] = body;
         }
     }
-    sl_table *renames = &sides[SL_BEFORE].renames;
-    for (size_t i = 0; i < sides[SL_BEFORE].bodies.count; i++) {
-        sl_body *body = body_at(&sides[SL_BEFORE], i);
+    SL_FOR_EACH (sl_body, body, &sides[SL_BEFORE].bodies) {
         sl_body *later =
             counts[body->method] == 1 ? find_successor(&sides[SL_BEFORE], body, owners) : NULL;
         if (!later || later->partner)
             continue;
         pair_bodies(body, later);
         sl_bodies_align(sides, body, later, SL_CLAIM_SHARED);
-        sl_rename *rename =
-            sl_table_entry(renames, sl_need_id(sl_table_add(renames, &body->method)));
+        sl_rename *rename = sl_entry(&sides[SL_BEFORE].renames, &body->method);
         rename->later_name = later->method;
     }
     free((void *)owners);

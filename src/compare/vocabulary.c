@@ -1,10 +1,6 @@
 #include "compare/vocabulary.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 #include "analysis/filter.h"
-#include "util/alloc.h"
 #include "util/spelling.h"
 
 enum {
@@ -22,30 +18,22 @@ void sl_vocabulary_free(sl_vocabulary *known)
         sl_string_set_free(&known->names[scope]);
 }
 
-static void learn(sl_vocabulary *known, sl_scope scope, const char *name, size_t size)
-{
-    sl_need_id(sl_string_set_intern(&known->names[scope], name, size));
-}
-
 void sl_vocabulary_add(sl_vocabulary *known, const sl_recording *recording)
 {
-    for (size_t i = 0; i < recording->origins.count; i++) {
-        const sl_origin *origin = sl_vector_at(&recording->origins, i);
-        const char *name = sl_name_at(recording, origin->class_name);
-        learn(known, SL_SCOPE_CLASS, name, strlen(name));
+    SL_FOR_EACH (const sl_origin, origin, &recording->origins)
+        sl_intern_text(&known->names[SL_SCOPE_CLASS], sl_name_at(recording, origin->class_name));
+    for (sl_frame_id id = 1; id < recording->frames.count; id++) {
+        const sl_source_frame *frame = sl_frame_at(recording, id);
+        sl_intern_owned_text(&known->names[SL_SCOPE_METHOD],
+                             sl_format("%s%s", frame->owner, frame->method));
     }
-    for (sl_frame_id frame = 1; frame < recording->frames.count; frame++) {
-        char *name = sl_format("%s%s", sl_frame_at(recording, frame)->owner,
-                               sl_frame_at(recording, frame)->method);
-        learn(known, SL_SCOPE_METHOD, name, strlen(name));
-        free(name);
-    }
+    sl_string_set *labels = &known->names[SL_SCOPE_LABEL];
     for (sl_stack_id stack = 0; stack < recording->stacks.count; stack++) {
         sl_name_id name = sl_stack_at(recording, stack)->label;
         const char *label = name ? sl_name_at(recording, name) : SL_NO_LABEL;
-        learn(known, SL_SCOPE_LABEL, label, strlen(label));
+        sl_intern_text(labels, label);
         for (; *label; label = sl_label_next_pair(label))
-            learn(known, SL_SCOPE_LABEL, label, strcspn(label, ","));
+            sl_need_id(sl_string_set_intern(labels, label, strcspn(label, ",")));
     }
 }
 

@@ -2,7 +2,6 @@
 #ifndef SL_COMPARE_VOCABULARY_H
 #define SL_COMPARE_VOCABULARY_H
 
-#include "base/string_set.h"
 #include "compare/budget.h"
 #include "reader/recording.h"
 

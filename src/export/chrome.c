@@ -73,21 +73,20 @@ static sl_vector find_calls(const sl_stack_table *table, const sl_vector *slices
     sl_vector calls = SL_VECTOR_OF(sl_slice);
     sl_vector open = SL_VECTOR_OF(size_t); /* by depth, an index into `calls` */
     sl_vector path = SL_VECTOR_OF(uint32_t);
-    for (size_t i = 0; i < slices->count; i++) {
-        sl_slice slice = *(const sl_slice *)sl_vector_at(slices, i);
-        sl_stack_table_trace(table, slice.stack, &path);
+    SL_FOR_EACH (const sl_slice, slice, slices) {
+        sl_stack_table_trace(table, slice->stack, &path);
         const uint32_t *stacks = path.items;
         size_t depth = 0;
         for (; depth < open.count && depth < path.count; depth++) {
             sl_slice *call = sl_vector_at(&calls, *(size_t *)sl_vector_at(&open, depth));
-            if (call->stack != stacks[depth] || call->end_ns != slice.start_ns)
+            if (call->stack != stacks[depth] || call->end_ns != slice->start_ns)
                 break;
-            call->end_ns = slice.end_ns;
+            call->end_ns = slice->end_ns;
         }
         for (open.count = depth; depth < path.count; depth++) {
-            slice.stack = stacks[depth];
-            sl_need(sl_vector_push(&open, &calls.count));
-            sl_need(sl_vector_push(&calls, &slice));
+            sl_append(&open, &calls.count);
+            sl_append(&calls,
+                      &(sl_slice){stacks[depth], slice->state, slice->start_ns, slice->end_ns});
         }
     }
     sl_vector_free(&open);
@@ -99,8 +98,7 @@ static void put_calls(writer *to, const sl_vector *slices)
 {
     const sl_stack_table *table = &to->export->stacks.table;
     sl_vector calls = find_calls(table, slices);
-    for (size_t i = 0; i < calls.count; i++) {
-        const sl_slice *call = sl_vector_at(&calls, i);
+    SL_FOR_EACH (const sl_slice, call, &calls) {
         const sl_code_frame *frame = sl_stack_table_top(table, call->stack);
         begin_span(to, "stack", sl_text_at(table->texts, frame->method), call->start_ns,
                    call->end_ns);

@@ -1,6 +1,4 @@
 /* A line for each stack: its methods from the root down joined by ";", a space and a number. */
-#include <stdlib.h>
-#include <string.h>
 
 #include "base/message.h"
 #include "export/export.h"
@@ -33,22 +31,15 @@ static char *escape(const char *name)
     return sl_draft_close(&text);
 }
 
-static sl_vector escape_all(const sl_stack_table *table)
-{
-    sl_vector names = SL_VECTOR_OF(char *);
-    SL_FOR_EACH (const sl_code_frame, frame, &table->frames.entries)
-        sl_append_text(&names, escape(sl_text_at(table->texts, frame->method)));
-    return names;
-}
-
 static void write_lines(const sl_export *export, FILE *out)
 {
     const sl_stack_table *table = &export->stacks.table;
-    sl_vector names = escape_all(table);
+    sl_vector names = SL_VECTOR_OF(char *); /* by frame */
+    SL_FOR_EACH (const sl_code_frame, frame, &table->frames.entries)
+        sl_append_text(&names, escape(sl_text_at(table->texts, frame->method)));
     sl_vector sums = sl_export_sums(export, export->column, false, NULL);
     sl_vector path = SL_VECTOR_OF(uint32_t);
-    for (size_t i = 0; i < sums.count; i++) {
-        const sl_stack_sum *sum = sl_vector_at(&sums, i);
+    SL_FOR_EACH (const sl_stack_sum, sum, &sums) {
         sl_stack_table_trace(table, sum->key.stack, &path);
         for (size_t depth = 0; depth < path.count; depth++) {
             uint32_t frame =

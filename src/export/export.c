@@ -10,12 +10,6 @@ enum {
     USUAL_MEASURES = HEAP_MEASURES | 1U << SL_MEASURE_GC | 1U << SL_MEASURE_TIME,
 };
 
-static void pass_warnings_on(sl_export *export, const sl_vector *warnings)
-{
-    SL_FOR_EACH (char *, warning, warnings)
-        sl_append_text(&export->notes, sl_format("%s", *warning));
-}
-
 /* ---- Recordings ---- */
 
 static void reduce_cell(void *context, sl_cell *cell)
@@ -166,23 +160,23 @@ static void add_notes(sl_export *export)
     const sl_export_format *format = export->options.format;
     const sl_measure *lead = &sl_measures[__builtin_ctz(export->measures)];
     sl_profile_warn(&export->profile, lead, export->measures);
-    pass_warnings_on(export, &export->profile.warnings);
+    sl_append_copies(&export->notes, &export->profile.warnings);
     bool has_curves = format->timeline_parts & SL_TIMELINE_CURVES;
     if (sl_profile_has_errors(&export->profile, has_curves ? &sl_measures[SL_MEASURE_LIVE] : lead))
-        sl_append_text(&export->notes, sl_format("objects and bytes are estimates, from a sample"));
+        sl_append_format(&export->notes, "objects and bytes are estimates, from a sample");
     double lost = 0;
     if (format->columns != SL_COLUMNS_NONE && !format->has_signs) {
         sl_vector sums = sl_export_sums(export, export->column, has_curves, &lost);
         sl_vector_free(&sums);
     }
     if (lost > 0)
-        sl_append_text(&export->notes, sl_format("this format can't show stacks that shrank, so "
-                                                 "its total is %.0f too high; pprof can",
-                                                 lost));
+        sl_append_format(&export->notes,
+                         "this format can't show stacks that shrank, so "
+                         "its total is %.0f too high; pprof can",
+                         lost);
     if (format->depth_max && sl_export_depth(export) > format->depth_max)
-        sl_append_text(&export->notes,
-                       sl_format("stacks deeper than %zu frames have their middle left out",
-                                 format->depth_max));
+        sl_append_format(&export->notes, "stacks deeper than %zu frames have their middle left out",
+                         format->depth_max);
 }
 
 static bool read_recordings(sl_export *export, char *const *paths, size_t count)
@@ -215,7 +209,7 @@ static bool read_graph(sl_export *export, char *const *paths, size_t count)
         sl_heap_file_open(&file, &source) &&
         sl_heap_file_read(&file, file.number, (sl_grouping){.key = SL_KEY_SITE}, &export->graph);
     sl_heap_file_close(&file);
-    pass_warnings_on(export, &export->graph.warnings);
+    sl_append_copies(&export->notes, &export->graph.warnings);
     return is_read;
 }
 
@@ -233,14 +227,14 @@ bool sl_export_read(sl_export *export, sl_export_options options, char *const *p
     export->stacks = sl_stack_copy_new(&export->profile.symbols->stacks, format->detail);
     sl_draft_open(&export->draft);
     if (format->lack)
-        sl_say("--format %s needs %s, then install Slotlight again", format->name, format->lack);
-    else if (measure && !sl_filter_suits(&options.filter, measure))
+        return SL_FAIL("--format %s needs %s, then install Slotlight again", format->name,
+                       format->lack);
+    if (measure && !sl_filter_suits(&options.filter, measure))
         return false;
-    else if (measure && !can_show(&options, measure))
-        sl_say("--format %s has no --view %s; try --format pprof", format->name, measure->view);
-    else
-        return (format->has_graph ? read_graph : read_recordings)(export, paths, count);
-    return false;
+    if (measure && !can_show(&options, measure))
+        return SL_FAIL("--format %s has no --view %s; try --format pprof", format->name,
+                       measure->view);
+    return (format->has_graph ? read_graph : read_recordings)(export, paths, count);
 }
 
 void sl_export_free(sl_export *export)

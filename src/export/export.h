@@ -45,6 +45,9 @@ typedef struct {
     void (*write)(const sl_export *export, FILE *out);
 } sl_export_format;
 
+/* All the formats. The list ends with NULL. */
+extern const sl_export_format *const sl_export_formats[];
+
 typedef struct {
     const sl_export_format *format;
     sl_column column; /* its measure is NULL unless one was asked for */

@@ -55,7 +55,7 @@ uint64_t sl_firefox_end_ns(const sl_export *export)
             continue;
         uint64_t last_ns = sl_export_offset_ns(export, process_of(export, id)) +
                            ((const sl_slice *)sl_vector_at(slices, slices->count - 1))->end_ns;
-        end_ns = last_ns > end_ns ? last_ns : end_ns;
+        end_ns = sl_greater_of(end_ns, last_ns);
     }
     return end_ns + sl_firefox_period_ns(export);
 }
@@ -95,7 +95,7 @@ static void add_pieces(sl_vector *samples, const sl_slice *slice, uint64_t piece
     sample piece = {slice->stack, slice->state < SL_STATE_WAITING, slice->start_ns, 0};
     for (size_t count = 1; left_ns > 0; count++) {
         piece.weight = left_ns / 2 < piece_ns || count == PIECES_MAX ? left_ns : piece_ns;
-        sl_need(sl_vector_push(samples, &piece));
+        sl_append(samples, &piece);
         piece.time_ns += piece.weight;
         left_ns -= piece.weight;
     }
@@ -109,7 +109,7 @@ static sl_vector find_samples(writer *to, uint32_t thread)
         const sl_slice *slice = sl_vector_at(slices, i);
         add_pieces(&samples, slice, to->piece_ns);
         if (i + 1 == slices->count || slice[1].start_ns > slice->end_ns)
-            sl_need(sl_vector_push(&samples, &(sample){.time_ns = slice->end_ns}));
+            sl_append(&samples, &(sample){.time_ns = slice->end_ns});
     }
     /* Sums have no time, and stand at the thread's start. */
     uint64_t start_ns = sl_symbols_thread(to->export->profile.symbols, thread)->life.start_ns;
@@ -117,8 +117,8 @@ static sl_vector find_samples(writer *to, uint32_t thread)
         const sl_stack_sum *sum = sl_vector_at(&to->sums, to->next_sum);
         if (sum->key.thread != thread)
             break;
-        sl_need(sl_vector_push(&samples, &(sample){sum->key.stack, false, start_ns,
-                                                   (uint64_t)fmin(sum->value, 9e18)}));
+        sl_append(&samples,
+                  &(sample){sum->key.stack, false, start_ns, sl_whole_number(sum->value)});
     }
     return samples;
 }
@@ -195,7 +195,7 @@ static void add_waits(sl_vector *markers, const sl_vector *slices)
         marker wait = {run.state == SL_STATE_WAITING ? SL_MARKER_WAITING : SL_MARKER_BLOCKED,
                        run.start_ns, run.end_ns, NULL, NULL};
         if (run.state >= SL_STATE_WAITING)
-            sl_need(sl_vector_push(markers, &wait));
+            sl_append(markers, &wait);
     }
 }
 

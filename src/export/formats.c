@@ -1,4 +1,5 @@
-#include "export/formats.h"
+/* The formats that `slotlight export` writes. */
+#include "export/export.h"
 
 extern const sl_export_format sl_pprof_format, sl_collapsed_format, sl_speedscope_format,
     sl_chrome_format, sl_firefox_format, sl_heapsnapshot_format, sl_gc_tsv_format;

@@ -102,8 +102,7 @@ static void write_heap(const sl_export *export, FILE *out)
                     "\"trace_function_infos\":[],\"trace_tree\":[],\"samples\":[],"
                     "\"locations\":[]");
     put_strings(&json, graph);
-    sl_json_close(&json, '}');
-    fputc('\n', out);
+    sl_json_end(&json);
 }
 
 const sl_export_format sl_heapsnapshot_format = {

@@ -2,36 +2,33 @@
 
 #include <ctype.h>
 #include <stdbool.h>
-#include <stdlib.h>
-#include <string.h>
 
-#include "util/alloc.h"
+#include "base/characters.h"
+#include "util/containers.h"
 
 #define SEPARATOR ", "
 #define ESCAPED_COMMA "\\x2C"
 
+size_t sl_label_key_size(const char *text)
+{
+    return strspn(text, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_");
+}
+
 static void add_text(sl_vector *texts, const char *text, size_t size)
 {
-    if (size > SL_LABEL_VALUE_MAX) {
-        size = SL_LABEL_VALUE_MAX;
-        while ((text[size] & 0xC0) == 0x80)
-            size--;
-    }
-    char *copy = sl_need(strndup(text, size));
+    char *copy = sl_need(strndup(text, sl_fitting_size(text, size, NULL, SL_LABEL_VALUE_MAX)));
     for (char *at = copy; (at = strstr(at, ESCAPED_COMMA)); at++) {
         const char *rest = at + strlen(ESCAPED_COMMA);
         *at = ',';
         memmove(at + 1, rest, strlen(rest) + 1);
     }
-    sl_need(sl_vector_push(texts, &copy));
+    sl_append_text(texts, copy);
 }
 
 static bool split(sl_vector *texts, const char *at)
 {
     for (size_t pairs = 0; pairs < SL_LABEL_PAIRS_MAX; pairs++) {
-        const char *equals = at;
-        while (isalnum((unsigned char)*equals) || *equals == '_')
-            equals++;
+        const char *equals = at + sl_label_key_size(at);
         if (equals == at || *equals != '=')
             return false;
         const char *end = strstr(equals, SEPARATOR);

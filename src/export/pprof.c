@@ -20,40 +20,32 @@ enum {
     PROFILE_PERIOD = 12,
     PROFILE_COMMENT = 13,
     PROFILE_DEFAULT_TYPE = 14,
-};
 
-enum {
     TYPE_NAME = 1,
-    TYPE_UNIT = 2
-};
-enum {
+    TYPE_UNIT = 2,
+
     SAMPLE_LOCATIONS = 1,
     SAMPLE_VALUES = 2,
-    SAMPLE_LABEL = 3
-};
-enum {
+    SAMPLE_LABEL = 3,
+
     LABEL_KEY = 1,
-    LABEL_TEXT = 2
-};
-enum {
+    LABEL_TEXT = 2,
+
     MAPPING_ID = 1,
     MAPPING_FILE = 5,
     MAPPING_HAS_FUNCTIONS = 7,
-    MAPPING_HAS_INLINES = 10
-};
-enum {
+    MAPPING_HAS_INLINES = 10,
+
     LOCATION_ID = 1,
     LOCATION_MAPPING = 2,
-    LOCATION_LINE = 4
-};
-enum {
+    LOCATION_LINE = 4,
+
     LINE_FUNCTION = 1,
-    LINE_NUMBER = 2
-};
-enum {
+    LINE_NUMBER = 2,
+
     FUNCTION_ID = 1,
     FUNCTION_NAME = 2,
-    FUNCTION_FILE = 4
+    FUNCTION_FILE = 4,
 };
 
 enum {
@@ -268,8 +260,8 @@ static void put_profile(encoder *coder)
     put_period(coder);
     sl_proto_number(&coder->profile, PROFILE_TIME, coder->wanted->time_ns);
     sl_proto_number(&coder->profile, PROFILE_DURATION, covered.to_ns - covered.from_ns);
-    for (size_t i = 0; i < export->notes.count; i++)
-        put_text(coder, &coder->profile, PROFILE_COMMENT, sl_export_note(export, i));
+    SL_FOR_EACH (char *, note, &export->notes)
+        put_text(coder, &coder->profile, PROFILE_COMMENT, *note);
     sl_proto_string(&coder->profile, PROFILE_STRING, "");
     for (uint32_t id = 1; id <= sl_string_set_count(&coder->strings); id++)
         sl_proto_string(&coder->profile, PROFILE_STRING, sl_string_set_at(&coder->strings, id));

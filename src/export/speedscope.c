@@ -1,6 +1,5 @@
 /* speedscope's own format, as its file-format-schema.json has it: sampled profiles that share
  * their frames. Time is a profile for each thread, in the order that it passed. */
-#include <stdlib.h>
 
 #include "export/export.h"
 
@@ -50,9 +49,8 @@ static void put_stacks(sl_json_writer *json, const sl_stack_table *table, const 
 {
     sl_vector path = SL_VECTOR_OF(uint32_t);
     sl_json_open(json, "samples", '[');
-    for (size_t i = 0; i < sums->count; i++) {
-        sl_stack_table_trace(table, ((const sl_stack_sum *)sl_vector_at(sums, i))->key.stack,
-                             &path);
+    SL_FOR_EACH (const sl_stack_sum, sum, sums) {
+        sl_stack_table_trace(table, sum->key.stack, &path);
         put_stack(json, table, &path);
     }
     sl_json_close(json, ']');
@@ -72,10 +70,9 @@ static void put_profile(writer *to, char *name, sl_unit unit, sl_vector sums)
     put_stacks(json, &to->export->stacks.table, &sums);
     double total = 0;
     sl_json_open(json, "weights", '[');
-    for (size_t i = 0; i < sums.count; i++) {
-        double value = ((const sl_stack_sum *)sl_vector_at(&sums, i))->value;
-        sl_json_amount(json, NULL, value);
-        total += value;
+    SL_FOR_EACH (const sl_stack_sum, sum, &sums) {
+        sl_json_amount(json, NULL, sum->value);
+        total += sum->value;
     }
     sl_json_close(json, ']');
     sl_json_integer(json, "startValue", 0);
@@ -97,15 +94,12 @@ static void put_column(writer *to, sl_column column)
 static void put_thread(writer *to, uint32_t id)
 {
     const sl_export *export = to->export;
-    const sl_vector *slices = sl_export_slices(export, id);
     const sl_process_thread *thread = sl_symbols_thread(export->profile.symbols, id);
     const sl_process *process = sl_profile_process(&export->profile, thread->process);
     sl_vector sums = SL_VECTOR_OF(sl_stack_sum);
-    for (size_t i = 0; i < slices->count; i++) {
-        const sl_slice *slice = sl_vector_at(slices, i);
-        sl_stack_sum sum = {{id, slice->stack}, (double)(slice->end_ns - slice->start_ns)};
-        sl_need(sl_vector_push(&sums, &sum));
-    }
+    SL_FOR_EACH (const sl_slice, slice, sl_export_slices(export, id))
+        sl_append(&sums,
+                  &(sl_stack_sum){{id, slice->stack}, (double)(slice->end_ns - slice->start_ns)});
     put_profile(to,
                 sl_format("%s (%s time, pid %u)", sl_export_text(export, thread->name),
                           process->time_mode == SL_TIME_CPU ? "CPU" : "wall",
@@ -145,13 +139,12 @@ static void put_profiles(writer *to)
 /* The file's name is the only text of its own that speedscope shows. */
 static char *name_file(const sl_export *export)
 {
-    char *name = sl_format("%s", sl_process_title(sl_profile_process(&export->profile, 0)));
-    for (size_t i = 0; i < export->notes.count; i++) {
-        char *longer = sl_format("%s [%s]", name, sl_export_note(export, i));
-        free(name);
-        name = longer;
-    }
-    return name;
+    sl_draft name;
+    sl_draft_open(&name);
+    fputs(sl_process_title(sl_profile_process(&export->profile, 0)), name.out);
+    SL_FOR_EACH (char *, note, &export->notes)
+        fprintf(name.out, " [%s]", *note);
+    return sl_draft_close(&name);
 }
 
 static void write_file(const sl_export *export, FILE *out)

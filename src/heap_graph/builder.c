@@ -1,8 +1,5 @@
 #include "heap_graph/builder.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 #include "base/hash.h"
 #include "util/containers.h"
 #include "util/progress.h"

@@ -2,9 +2,6 @@
  * since a linked list is as deep as it is long. */
 #include "heap_graph/dominators.h"
 
-#include <stdlib.h>
-
-#include "base/compiler.h"
 #include "util/alloc.h"
 #include "util/progress.h"
 

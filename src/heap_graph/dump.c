@@ -39,10 +39,9 @@ typedef struct {
 
 static uint32_t site_of(dump_reader *reader, const sl_dump_line *line)
 {
-    site_key key = {line->line, sl_need_id(sl_string_set_intern(&reader->files, line->file.at,
-                                                                line->file.size))};
-    uint32_t id = sl_intern(&reader->sites, &key);
-    site_entry *entry = sl_table_entry(&reader->sites, id);
+    uint32_t file_id =
+        sl_need_id(sl_string_set_intern(&reader->files, line->file.at, line->file.size));
+    site_entry *entry = sl_entry(&reader->sites, &(site_key){line->line, file_id});
     if (!entry->text) {
         char *file = sl_span_text(line->file);
         entry->text = sl_graph_keep_text(reader->builder.graph,
@@ -75,12 +74,11 @@ static bool add_record(dump_reader *reader, const sl_dump_line *line)
         sl_builder_add_edge(&reader->builder, line->class_address, 0);
     else if (line->class_address && !sl_span_is(line->kind, "callcache"))
         sl_builder_add_possible_edge(&reader->builder, line->class_address);
-    const uint64_t *references = reader->references.items;
     bool is_stack = is_root && sl_span_is(line->kind, "machine_context");
-    for (size_t i = 0; i < reader->references.count; i++) {
-        sl_builder_add_edge(&reader->builder, references[i], 0);
+    SL_FOR_EACH (const uint64_t, target, &reader->references) {
+        sl_builder_add_edge(&reader->builder, *target, 0);
         if (is_stack)
-            sl_append(&reader->on_stack, &references[i]);
+            sl_append(&reader->on_stack, target);
     }
     return true;
 }
@@ -161,30 +159,31 @@ static size_t count_missing(const dump_reader *reader)
 
 static void warn(const dump_reader *reader, bool is_cut, bool lacks_classes)
 {
-    sl_graph *graph = reader->builder.graph;
+    const sl_graph *graph = reader->builder.graph;
+    sl_vector *warnings = &reader->builder.graph->warnings;
     if (graph->skipped_lines)
-        sl_graph_warn(graph, describe_skipped(reader, graph->skipped_lines));
+        sl_append_text(warnings, describe_skipped(reader, graph->skipped_lines));
     if (is_cut)
-        sl_graph_warn(graph, sl_format("the dump is cut off at line %zu, so objects and the paths "
-                                       "through them are missing",
-                                       reader->lines));
+        sl_append_format(warnings,
+                         "the dump is cut off at line %zu, so objects and the paths "
+                         "through them are missing",
+                         reader->lines);
     else if (reader->has_root && count_missing(reader) > graph->skipped_lines)
-        sl_graph_warn(
-            graph, sl_format("the dump is cut off at line %zu, or lines were taken out: it lacks "
-                             "%zu of the objects that it refers to, and the paths through them",
-                             reader->lines, count_missing(reader)));
+        sl_append_format(warnings,
+                         "the dump is cut off at line %zu, or lines were taken out: it lacks "
+                         "%zu of the objects that it refers to, and the paths through them",
+                         reader->lines, count_missing(reader));
     if (!reader->has_root)
-        sl_graph_warn(graph, sl_format("the dump has no roots, as with since:, so nothing is known "
-                                       "to hold its objects"));
+        sl_append_format(warnings, "the dump has no roots, as with since:, so nothing is known "
+                                   "to hold its objects");
     if (lacks_classes)
-        sl_graph_warn(graph,
-                      sl_format("some classes are not in the dump, so their objects are named "
-                                "by their built-in type, such as String, or are (unknown)"));
+        sl_append_format(warnings, "some classes are not in the dump, so their objects are named "
+                                   "by their built-in type, such as String, or are (unknown)");
     if (reader->builder.repeated)
-        sl_graph_warn(graph,
-                      sl_format("left out %zu objects at addresses that came before; is this "
-                                "two dumps in one file?",
-                                reader->builder.repeated));
+        sl_append_format(warnings,
+                         "left out %zu objects at addresses that came before; is this "
+                         "two dumps in one file?",
+                         reader->builder.repeated);
 }
 
 static bool check_lines(const dump_reader *reader, const sl_input *input)

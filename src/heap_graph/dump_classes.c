@@ -13,13 +13,12 @@ sl_dump_classes sl_dump_classes_new(sl_builder *builder)
 
 void sl_dump_classes_free(sl_dump_classes *classes)
 {
-    sl_table_free(&classes->entries);
+    sl_table_free(&classes->by_address);
 }
 
 static sl_dump_class *class_at(const sl_dump_classes *classes, uint64_t address)
 {
-    uint32_t id = address ? sl_table_find(&classes->entries, &address) : 0;
-    return id ? sl_table_entry(&classes->entries, id) : NULL;
+    return address ? sl_find_entry(&classes->by_address, &address) : NULL;
 }
 
 /* Without the addresses in names such as "#<Class:0x00007f...>::Inner". Takes `text` over. */
@@ -36,8 +35,7 @@ static uint32_t keep_name(sl_graph *graph, char *text)
 uint32_t sl_dump_classes_add(sl_dump_classes *classes, const sl_dump_line *line)
 {
     sl_graph *graph = classes->builder->graph;
-    uint32_t id = sl_intern(&classes->entries, &line->address);
-    sl_dump_class *entry = sl_table_entry(&classes->entries, id);
+    sl_dump_class *entry = sl_entry(&classes->by_address, &line->address);
     *entry = (sl_dump_class){line->address,
                              line->class_address,
                              line->superclass,
@@ -110,9 +108,9 @@ static bool is_singleton(const sl_dump_classes *classes, const sl_dump_class *en
 
 void sl_dump_classes_finish(sl_dump_classes *classes)
 {
-    for (uint32_t id = 1; !classes->has_superclasses && id <= sl_table_last_id(&classes->entries);
-         id++) {
-        sl_dump_class *entry = sl_table_entry(&classes->entries, id);
+    for (uint32_t id = 1;
+         !classes->has_superclasses && id <= sl_table_last_id(&classes->by_address); id++) {
+        sl_dump_class *entry = sl_table_entry(&classes->by_address, id);
         entry->superclass = find_superclass(classes, entry);
         entry->is_singleton |= entry->is_class && is_singleton(classes, entry);
     }

@@ -21,7 +21,7 @@ typedef struct {
 
 typedef struct {
     sl_builder *builder;
-    sl_table entries; /* sl_dump_class, by address */
+    sl_table by_address; /* sl_dump_class */
     bool has_superclasses;
 } sl_dump_classes;
 

@@ -1,8 +1,6 @@
 /* Each function returns where it stopped, or NULL if the line is bad. None passes the newline. */
 #include "heap_graph/dump_line.h"
 
-#include <stdlib.h>
-
 #include "util/containers.h"
 #include "util/unicode.h"
 

@@ -1,9 +1,7 @@
 #include "heap_graph/dump_types.h"
 
 #include <ctype.h>
-#include <stdlib.h>
 
-#include "base/compiler.h"
 #include "config/ruby_names.h"
 #include "util/containers.h"
 
@@ -119,8 +117,7 @@ static type_key describe(sl_dump_types *types, const sl_dump_line *line, sl_node
 void sl_dump_types_describe(sl_dump_types *types, const sl_dump_line *line, sl_node *node)
 {
     type_key key = describe(types, line, node);
-    uint32_t id = sl_intern(&types->types, &key);
-    type_entry *entry = sl_table_entry(&types->types, id);
+    type_entry *entry = sl_entry(&types->types, &key);
     if (!entry->id)
         entry->id =
             sl_builder_add_type(types->builder, key.class_address ? 0 : key.name, key.flags);
@@ -131,8 +128,7 @@ static void fold_singleton_classes(sl_dump_types *types)
 {
     sl_graph *graph = types->builder->graph;
     uint32_t folded = 0;
-    for (uint32_t id = 1; id <= sl_table_last_id(&types->classes.entries); id++) {
-        const sl_dump_class *entry = sl_table_entry(&types->classes.entries, id);
+    SL_FOR_EACH (const sl_dump_class, entry, &types->classes.by_address.entries) {
         sl_node_id found = sl_builder_find(types->builder, entry->address);
         if (!entry->is_singleton || !found)
             continue;
@@ -151,8 +147,7 @@ bool sl_dump_types_finish(sl_dump_types *types)
     sl_dump_classes_finish(&types->classes);
     fold_singleton_classes(types);
     bool lacks_classes = false;
-    for (uint32_t id = 1; id <= sl_table_last_id(&types->types); id++) {
-        const type_entry *entry = sl_table_entry(&types->types, id);
+    SL_FOR_EACH (const type_entry, entry, &types->types.entries) {
         if (!entry->key.class_address)
             continue;
         uint32_t name = sl_dump_classes_name_instances(&types->classes, entry->key.class_address);

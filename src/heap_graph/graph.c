@@ -1,8 +1,5 @@
 #include "heap_graph/graph.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 #include "util/containers.h"
 
 sl_graph sl_graph_new(void)
@@ -35,11 +32,6 @@ uint32_t sl_graph_keep_text(sl_graph *graph, char *text)
     uint32_t id = sl_graph_intern(graph, text);
     free(text);
     return id;
-}
-
-void sl_graph_warn(sl_graph *graph, char *text)
-{
-    sl_append(&graph->warnings, &text);
 }
 
 const char *sl_graph_keyword(const sl_graph *graph, uint32_t class_name)

@@ -45,9 +45,6 @@ void sl_graph_free(sl_graph *graph);
 /* Interns a text, and frees it. */
 uint32_t sl_graph_keep_text(sl_graph *graph, char *text);
 
-/* Adds a warning, and takes its text over. */
-void sl_graph_warn(sl_graph *graph, char *text);
-
 uint32_t sl_graph_intern(sl_graph *graph, const char *text);
 
 static inline const char *sl_graph_text(const sl_graph *graph, uint32_t text)

@@ -4,7 +4,6 @@
 #include "heap_graph/dump.h"
 #include "reader/input_set.h"
 #include "util/errors.h"
-#include "util/units.h"
 
 static bool explain_no_snapshot(const char *path, const sl_recording *recording)
 {
@@ -50,7 +49,7 @@ static bool open_among_files(sl_heap_file *file, const sl_heap_source *source)
     if (source->count == 1)
         sl_input_set_find_pieces(source->paths[0], &paths);
     for (size_t i = 0; i < source->count; i++)
-        sl_append_text(&paths, sl_format("%s", source->paths[i]));
+        sl_append_format(&paths, "%s", source->paths[i]);
     bool is_open =
         sl_one_process_open(&file->process, paths.items, paths.count, &source->filter, &snapshot);
     file->path = file->process.path;
@@ -131,12 +130,13 @@ static void pass_warnings_on(const sl_recording *recording, sl_graph *graph)
 {
     SL_FOR_EACH (const sl_note, warning, &recording->warnings) {
         if (*warning->text)
-            sl_graph_warn(graph, sl_format("%s", warning->text));
+            sl_append_format(&graph->warnings, "%s", warning->text);
     }
     if (recording->ending == SL_ENDING_CUT || recording->ending == SL_ENDING_DAMAGED)
-        sl_graph_warn(graph, sl_format("the file can't be read after byte %zu, so later snapshots "
-                                       "may be missing",
-                                       recording->good_size));
+        sl_append_format(&graph->warnings,
+                         "the file can't be read after byte %zu, so later snapshots "
+                         "may be missing",
+                         recording->good_size);
 }
 
 bool sl_heap_file_read(sl_heap_file *file, size_t number, sl_grouping style, sl_graph *graph)

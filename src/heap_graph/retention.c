@@ -1,8 +1,5 @@
 #include "heap_graph/retention.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 #include "util/containers.h"
 #include "util/progress.h"
 

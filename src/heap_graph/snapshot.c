@@ -1,13 +1,10 @@
 #include "heap_graph/snapshot.h"
 
-#include <stdlib.h>
-
 #include "analysis/aggregate.h"
 #include "base/varint.h"
 #include "heap_graph/builder.h"
 #include "reader/fields.h"
 #include "reader/rotation.h"
-#include "util/containers.h"
 #include "util/progress.h"
 
 typedef struct {

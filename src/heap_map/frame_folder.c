@@ -70,7 +70,7 @@ static bool sort_files(frame_folder *folder, DIR *files, sl_vector *stale)
         if (is_owned && folder->is_same)
             sl_intern_text(&folder->needed, name);
         else if (is_owned)
-            sl_append_text(stale, sl_format("%s", name));
+            sl_append_format(stale, "%s", name);
         else if (has(&folder->needed, name) || (!folder->has_legend && strcmp(name, LEGEND) == 0))
             return SL_FAIL("%s/%s is not from slotlight heapmap; move it, or name another folder",
                            folder->path, name);
@@ -94,10 +94,10 @@ static bool delete_earlier_frames(frame_folder *folder)
     read_legend(folder);
     sl_vector stale = SL_VECTOR_OF(char *);
     bool is_clear = sort_files(folder, files, &stale);
-    SL_FOR_EACH (char *, name, &stale)
-        is_clear =
-            is_clear && (unlinkat(dirfd(files), *name, 0) == 0 ||
-                         SL_FAIL("cannot delete %s/%s: %s", folder->path, *name, strerror(errno)));
+    SL_FOR_EACH (char *, name, &stale) {
+        if (is_clear && unlinkat(dirfd(files), *name, 0) != 0)
+            is_clear = SL_FAIL("cannot delete %s/%s: %s", folder->path, *name, strerror(errno));
+    }
     sl_free_texts(&stale);
     closedir(files);
     return is_clear;

@@ -21,9 +21,8 @@ static int compare_rows(const void *left_row, const void *right_row)
 {
     const row *left = left_row;
     const row *right = right_row;
-    if (left->slot_size != right->slot_size)
-        return left->slot_size < right->slot_size ? -1 : 1;
-    return left->index < right->index ? -1 : 1;
+    int order = sl_ascending(left->slot_size, right->slot_size);
+    return order ? order : sl_ascending(left->index, right->index);
 }
 
 static void lay_out(sl_heap_picture *picture, const sl_vector *pages)
@@ -38,10 +37,8 @@ static void lay_out(sl_heap_picture *picture, const sl_vector *pages)
     }
     sl_vector_sort(&rows, compare_rows);
     const row *sorted = rows.items;
-    size_t fitting_height = WANTED_HEIGHT / rows.count;
-    picture->row_height = fitting_height > ROW_HEIGHT_MAX
-                              ? ROW_HEIGHT_MAX
-                              : (uint32_t)fitting_height + !fitting_height;
+    picture->row_height =
+        (uint32_t)sl_greater_of(sl_lesser_of(WANTED_HEIGHT / rows.count, ROW_HEIGHT_MAX), 1);
     picture->bytes_per_pixel = sorted[0].slot_size;
     picture->page_tops = sl_zeroed(rows.count, sizeof(uint32_t));
     uint64_t height = 0;
@@ -63,8 +60,7 @@ static void count_uses(const sl_film *film, sl_vector *uses)
 {
     sl_need(sl_vector_extend(uses, film->looks.count - uses->count));
     double *counts = uses->items;
-    for (size_t index = 0; index < film->pages.count; index++) {
-        const sl_film_page *page = sl_vector_at(&film->pages, index);
+    SL_FOR_EACH (const sl_film_page, page, &film->pages) {
         for (uint32_t i = 0; page->slots && i < page->slot_count; i++) {
             if (page->slots[i])
                 counts[(page->slots[i] >> 1) - 1] += page->slot_size;
@@ -81,8 +77,7 @@ sl_heap_picture sl_heap_picture_new(const sl_recording *recording, sl_range rang
         .scheme = scheme, .frames = SL_VECTOR_OF(char *), .groups = SL_VECTOR_OF(sl_row_group)};
     while (sl_film_advance_within(&film, range)) {
         count_uses(&film, &uses);
-        sl_append_text(&picture.frames,
-                       sl_format("%08" PRIu64 ".%d", film.collection, (int)film.phase));
+        sl_append_format(&picture.frames, "%08" PRIu64 ".%d", film.collection, (int)film.phase);
     }
     sl_need(sl_vector_extend(&uses, film.looks.count - uses.count));
     picture.is_damaged = film.is_damaged;

@@ -1,4 +1,4 @@
-/* An RGB picture, and the files that it can be written as. */
+/* An RGB picture, and the files that it is kept in. */
 #ifndef SL_HEAP_MAP_IMAGE_H
 #define SL_HEAP_MAP_IMAGE_H
 
@@ -23,5 +23,9 @@ extern const sl_image_format sl_image_formats[];
 
 /* Writes a picture to a file. */
 bool sl_image_save(const sl_image *image, const sl_image_format *format, const char *path);
+
+/* Reads a binary PPM file of the plain kind that Slotlight writes: no comments, a byte a colour.
+ * The caller frees `image->pixels`, even if that fails. */
+bool sl_ppm_read(const char *path, sl_image *image);
 
 #endif

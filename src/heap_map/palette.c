@@ -1,9 +1,5 @@
 #include "heap_map/palette.h"
 
-#include <stdlib.h>
-#include <string.h>
-
-#include "base/string_set.h"
 #include "util/containers.h"
 #include "util/terminal.h"
 
@@ -116,17 +112,12 @@ void sl_palette_print(const sl_palette *palette, FILE *out)
 
 static void put_as_xml(FILE *out, const char *text)
 {
-    char *printable = NULL;
-    size_t size = 0;
-    FILE *memory = sl_need(open_memstream(&printable, &size));
-    sl_terminal_put(memory, text);
-    fclose(memory);
-    for (size_t i = 0; i < size; i++) {
-        if (strchr("<>&", printable[i]))
-            fprintf(out, "&#%d;", printable[i]);
-        else
-            fputc(printable[i], out);
-    }
+    sl_draft draft;
+    sl_draft_open(&draft);
+    sl_terminal_put(draft.out, text);
+    char *printable = sl_draft_close(&draft);
+    for (const char *at = printable; *at; at++)
+        fprintf(out, strchr("<>&", *at) ? "&#%d;" : "%c", *at);
     free(printable);
 }
 

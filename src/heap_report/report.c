@@ -135,8 +135,8 @@ static bool compare_by_path(sl_heap_report *report, sl_heap_file *file)
         sl_holdings_compare(&report->holdings, &earlier.holdings);
     }
     for (size_t i = 0; is_fine && file != &report->file && i < warnings.count; i++)
-        sl_graph_warn(&report->graph,
-                      sl_format("%s: %s", file->path, *(char **)sl_vector_at(&warnings, i)));
+        sl_append_format(&report->graph.warnings, "%s: %s", file->path,
+                         *(char **)sl_vector_at(&warnings, i));
     sl_free_texts(&warnings);
     sl_holdings_free(&earlier.holdings);
     return is_fine;

@@ -3,7 +3,6 @@
 #define SL_PUSH_HTTP_H
 
 #include <stdbool.h>
-#include <stdint.h>
 
 #include "base/message.h"
 #include "base/vector.h"

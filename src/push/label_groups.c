@@ -24,16 +24,15 @@ static char *name_series(const char *label, const char *const *taken_keys)
     char **texts = pairs.items;
     if (pairs.count > 0)
         qsort(texts, pairs.count / 2, 2 * sizeof *texts, compare_keys);
-    char *name = sl_format("{");
+    sl_draft name;
+    sl_draft_open(&name);
+    fputc('{', name.out);
     for (size_t i = 0; i < pairs.count; i += 2) {
-        if (!*texts[i + 1])
-            continue;
-        char *longer = sl_format("%s%s=%zu:%s", name, texts[i], strlen(texts[i + 1]), texts[i + 1]);
-        free(name);
-        name = longer;
+        if (*texts[i + 1])
+            fprintf(name.out, "%s=%zu:%s", texts[i], strlen(texts[i + 1]), texts[i + 1]);
     }
     sl_free_texts(&pairs);
-    return name;
+    return sl_draft_close(&name);
 }
 
 static sl_label_group *group_of(grouping *all, uint32_t label)
@@ -76,9 +75,8 @@ static int compare_groups(const void *left, const void *right)
     const sl_label_group *other = right;
     if (one->has_labels != other->has_labels)
         return one->has_labels ? 1 : -1;
-    if (one->size != other->size)
-        return one->size > other->size ? -1 : 1;
-    return (one->number > other->number) - (one->number < other->number);
+    int order = sl_descending(one->size, other->size);
+    return order ? order : sl_ascending(one->number, other->number);
 }
 
 sl_vector sl_label_groups(sl_export *export, unsigned measures, const char *const *taken_keys)
@@ -101,7 +99,7 @@ sl_vector sl_label_groups(sl_export *export, unsigned measures, const char *cons
 
 void sl_label_groups_free(sl_vector *groups)
 {
-    for (size_t i = 0; i < groups->count; i++)
-        sl_cost_table_free(&((sl_label_group *)sl_vector_at(groups, i))->costs);
+    SL_FOR_EACH (sl_label_group, group, groups)
+        sl_cost_table_free(&group->costs);
     sl_vector_free(groups);
 }

@@ -66,8 +66,7 @@ static void stop(int number)
 static void list_pending(pusher *push, sl_source_folder *folder, sl_vector *pending)
 {
     push->last.unreadable += sl_string_set_count(&folder->unreadable);
-    for (uint32_t id = 1; id <= folder->files.count; id++) {
-        const sl_piece_file *file = sl_table_entry(&folder->files, id);
+    SL_FOR_EACH (const sl_piece_file, file, &folder->files.entries) {
         run_start *first = sl_entry(&push->run_starts, &file->id.run);
         if (!first->start_unix_ns || file->process_start_unix_ns < first->start_unix_ns)
             first->start_unix_ns = file->process_start_unix_ns;
@@ -79,9 +78,9 @@ static void list_pending(pusher *push, sl_source_folder *folder, sl_vector *pend
             receipt.state = SL_RECEIPT_WAITING;
             sl_receipts_put(&folder->receipts, receipt);
         }
-        uint32_t known = sl_table_find(&push->verdicts, &file->id);
+        const verdict *known = sl_find_entry(&push->verdicts, &file->id);
         if (known)
-            push->last.outcomes[((verdict *)sl_table_entry(&push->verdicts, known))->outcome]++;
+            push->last.outcomes[known->outcome]++;
         else if (receipt.state == SL_RECEIPT_SENT && !push->options->filter.has_range &&
                  receipt.filter == sl_piece_filter_digest(&push->options->filter))
             push->last.outcomes[SL_DELIVERY_SENT_BEFORE]++;
@@ -98,11 +97,8 @@ static int compare_pending(const void *left, const void *right)
 {
     const pending_piece *one = left;
     const pending_piece *other = right;
-    if (one->failures != other->failures)
-        return one->failures < other->failures ? -1 : 1;
-    uint64_t start_ns = one->file->id.start_unix_ns;
-    uint64_t other_start_ns = other->file->id.start_unix_ns;
-    return (start_ns > other_start_ns) - (start_ns < other_start_ns);
+    int order = sl_ascending(one->failures, other->failures);
+    return order ? order : sl_ascending(one->file->id.start_unix_ns, other->file->id.start_unix_ns);
 }
 
 static bool may_go_on(const pusher *push)
@@ -146,10 +142,10 @@ static bool run_round(pusher *push)
     push->last = (round_counts){0};
     sl_vector pending = SL_VECTOR_OF(pending_piece);
     bool is_listed = true;
-    for (size_t i = 0; is_listed && i < push->folders.count; i++) {
-        is_listed = sl_reconcile(sl_vector_at(&push->folders, i));
+    SL_FOR_EACH (sl_source_folder, folder, &push->folders) {
+        is_listed = is_listed && sl_reconcile(folder);
         if (is_listed)
-            list_pending(push, sl_vector_at(&push->folders, i), &pending);
+            list_pending(push, folder, &pending);
     }
     if (!push->has_begun && push->last.refused_before > 0)
         sl_say("recordings that were refused before: %zu; --retry-refused sends them again",

@@ -4,10 +4,9 @@
 #include "push/pyroscope.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
+#include "base/folder.h"
 #include "export/pprof.h"
 #include "export/protobuf.h"
 #include "push/digest.h"
@@ -89,8 +88,7 @@ static void put_labels(const request_builder *from, sl_vector *series, const sl_
     put_label(series, "__name__", name_profile(from, measure));
     /* Or else alloc_* would be taken for running totals, and the previous piece's subtracted. */
     put_label(series, "__delta__", "false");
-    put_default(from, series, "service_name",
-                strrchr(program, '/') ? strrchr(program, '/') + 1 : program);
+    put_default(from, series, "service_name", sl_path_name(program));
     put_default(from, series, "hostname", host);
     put_label(series, "pid", pid);
     /* The notes are in the profile's comments, which Pyroscope does not show. */
@@ -188,10 +186,10 @@ sl_vector sl_pyroscope_requests(sl_export *export, const sl_tags *tags)
                             SL_VECTOR_OF(sl_vector)};
     memcpy(&from.taken_keys[5], tags->keys, tags->count * sizeof *tags->keys);
     if (sl_export_depth(export) > DEPTH_MAX)
-        sl_append_text(&export->notes,
-                       sl_format("Pyroscope keeps only the first %d frames of a stack, "
-                                 "unless it is set to keep more",
-                                 DEPTH_MAX));
+        sl_append_format(&export->notes,
+                         "Pyroscope keeps only the first %d frames of a stack, "
+                         "unless it is set to keep more",
+                         DEPTH_MAX);
     grouped_profile profiles[] = {
         group_profile(&from, SL_MEASURE_ALLOCATED, 1U << SL_MEASURE_LIVE),
         group_profile(&from, SL_MEASURE_TIME, 0),
@@ -219,7 +217,7 @@ bool sl_pyroscope_is_at_series_limit(const sl_http_answer *answer)
 
 void sl_pyroscope_requests_free(sl_vector *requests)
 {
-    for (size_t i = 0; i < requests->count; i++)
-        sl_vector_free(sl_vector_at(requests, i));
+    SL_FOR_EACH (sl_vector, request, requests)
+        sl_vector_free(request);
     sl_vector_free(requests);
 }

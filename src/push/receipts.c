@@ -44,8 +44,7 @@ static bool fail(const char *verb, const char *path)
 
 static void remember(sl_receipts *receipts, sl_receipt receipt)
 {
-    uint32_t id = sl_intern(&receipts->all, &receipt.id);
-    *(sl_receipt *)sl_table_entry(&receipts->all, id) = receipt;
+    *(sl_receipt *)sl_entry(&receipts->all, &receipt.id) = receipt;
 }
 
 /* ---- Reading ---- */
@@ -191,8 +190,7 @@ static void prune_requests(sl_receipts *receipts)
 {
     sl_table old = receipts->ahead;
     receipts->ahead = SL_TABLE_OF(request_id, request_id);
-    for (uint32_t id = 1; id <= old.count; id++) {
-        const request_id *request = sl_table_entry(&old, id);
+    SL_FOR_EACH (const request_id, request, &old.entries) {
         const sl_receipt *receipt = sl_receipts_find(receipts, request->piece);
         if (receipt && request->index >= receipt->accepted)
             sl_intern(&receipts->ahead, request);
@@ -211,11 +209,11 @@ static bool write_all(sl_receipts *receipts, const char *path)
     receipts->log = sl_need(fdopen(fd, "w"));
     receipts->lines = 0;
     fputs(HEADING, receipts->log);
-    for (uint32_t id = 1; id <= receipts->all.count; id++)
-        append(receipts, sl_table_entry(&receipts->all, id));
+    SL_FOR_EACH (const sl_receipt, receipt, &receipts->all.entries)
+        append(receipts, receipt);
     prune_requests(receipts);
-    for (uint32_t id = 1; id <= receipts->ahead.count; id++)
-        append_request(receipts, sl_table_entry(&receipts->ahead, id));
+    SL_FOR_EACH (const request_id, request, &receipts->ahead.entries)
+        append_request(receipts, request);
     return sl_receipts_commit(receipts);
 }
 
@@ -229,15 +227,10 @@ static bool rewrite(sl_receipts *receipts)
     return is_done;
 }
 
-static int compare_numbers(uint64_t one, uint64_t other)
-{
-    return (one > other) - (one < other);
-}
-
 static int compare_newest_first(const void *left, const void *right)
 {
-    return compare_numbers(((const sl_piece_id *)right)->start_unix_ns,
-                           ((const sl_piece_id *)left)->start_unix_ns);
+    return sl_ascending(((const sl_piece_id *)right)->start_unix_ns,
+                        ((const sl_piece_id *)left)->start_unix_ns);
 }
 
 int sl_piece_id_compare(const void *left, const void *right)
@@ -245,8 +238,8 @@ int sl_piece_id_compare(const void *left, const void *right)
     const sl_piece_id *one = left;
     const sl_piece_id *other = right;
     if (one->run != other->run)
-        return compare_numbers(one->run, other->run);
-    return one->pid != other->pid ? compare_numbers(one->pid, other->pid)
+        return sl_ascending(one->run, other->run);
+    return one->pid != other->pid ? sl_ascending(one->pid, other->pid)
                                   : compare_newest_first(other, one);
 }
 
@@ -260,8 +253,7 @@ bool sl_receipts_tidy(sl_receipts *receipts, const sl_table *present)
     receipts->all = SL_TABLE_OF(sl_receipt, sl_piece_id);
     sl_vector_sort(&old.entries, compare_newest_first);
     size_t absent = 0;
-    for (size_t i = 0; i < count; i++) {
-        const sl_receipt *receipt = sl_vector_at(&old.entries, i);
+    SL_FOR_EACH (const sl_receipt, receipt, &old.entries) {
         if (sl_table_find(present, &receipt->id) || absent++ < ABSENT_KEPT)
             remember(receipts, *receipt);
     }
@@ -309,6 +301,5 @@ void sl_receipts_close(sl_receipts *receipts)
 
 const sl_receipt *sl_receipts_find(const sl_receipts *receipts, sl_piece_id id)
 {
-    uint32_t found = sl_table_find(&receipts->all, &id);
-    return found ? sl_table_entry(&receipts->all, found) : NULL;
+    return sl_find_entry(&receipts->all, &id);
 }

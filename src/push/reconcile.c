@@ -1,11 +1,9 @@
 #include "push/reconcile.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 #include <unistd.h>
 
 #include "base/message.h"
-#include "util/containers.h"
 
 enum {
     /* A listing can miss a file that is renamed meanwhile, so a loss takes more than one. */
@@ -19,11 +17,6 @@ typedef struct {
     uint64_t last;
     bool is_partial;
 } loss;
-
-static const sl_receipt *receipt_at(const sl_source_folder *folder, uint32_t id)
-{
-    return sl_table_entry(&folder->receipts.all, id);
-}
 
 static bool is_new(const sl_source_folder *folder, const sl_piece_file *file)
 {
@@ -41,16 +34,13 @@ static bool has_vanished(const sl_source_folder *folder, const sl_receipt *recei
 static sl_vector list_known(const sl_source_folder *folder)
 {
     sl_vector known = SL_VECTOR_OF(sl_piece_file);
-    for (uint32_t id = 1; id <= folder->files.count; id++) {
-        sl_piece_file file = *(sl_piece_file *)sl_table_entry(&folder->files, id);
-        file.is_wanted = is_new(folder, &file);
-        sl_append(&known, &file);
+    SL_FOR_EACH (const sl_piece_file, file, &folder->files.entries) {
+        sl_piece_file *copy = sl_append(&known, file);
+        copy->is_wanted = is_new(folder, file);
     }
-    for (uint32_t id = 1; id <= folder->receipts.all.count; id++) {
-        sl_piece_file file = {.id = receipt_at(folder, id)->id,
-                              .number = receipt_at(folder, id)->number};
-        if (!sl_table_find(&folder->files, &file.id))
-            sl_append(&known, &file);
+    SL_FOR_EACH (const sl_receipt, receipt, &folder->receipts.all.entries) {
+        if (!sl_table_find(&folder->files, &receipt->id))
+            sl_append(&known, &(sl_piece_file){.id = receipt->id, .number = receipt->number});
     }
     sl_vector_sort(&known, sl_piece_id_compare);
     return known;
@@ -76,8 +66,7 @@ static void find_gaps(const sl_source_folder *folder, sl_vector *losses)
 static void find_losses(const sl_source_folder *folder, sl_vector *losses)
 {
     losses->count = 0;
-    for (uint32_t id = 1; id <= folder->receipts.all.count; id++) {
-        const sl_receipt *receipt = receipt_at(folder, id);
+    SL_FOR_EACH (const sl_receipt, receipt, &folder->receipts.all.entries) {
         bool is_partial = sl_receipts_has_any_left(&folder->receipts, receipt);
         if (has_vanished(folder, receipt))
             sl_append(losses,
@@ -86,7 +75,7 @@ static void find_losses(const sl_source_folder *folder, sl_vector *losses)
     find_gaps(folder, losses);
 }
 
-static void tell(const sl_source_folder *folder, const loss *lost)
+static void warn_of_loss(const sl_source_folder *folder, const loss *lost)
 {
     char *what = !lost->first ? sl_format("a recording")
                  : lost->first == lost->last
@@ -101,14 +90,13 @@ static void tell(const sl_source_folder *folder, const loss *lost)
 static bool update_receipts(sl_source_folder *folder)
 {
     size_t lines = folder->receipts.lines;
-    for (uint32_t id = 1; id <= folder->receipts.all.count; id++) {
-        sl_receipt lost = *receipt_at(folder, id);
+    SL_FOR_EACH (const sl_receipt, receipt, &folder->receipts.all.entries) {
+        sl_receipt lost = *receipt;
         lost.state = SL_RECEIPT_LOST;
-        if (has_vanished(folder, receipt_at(folder, id)))
+        if (has_vanished(folder, receipt))
             sl_receipts_put(&folder->receipts, lost);
     }
-    for (uint32_t id = 1; id <= folder->files.count; id++) {
-        const sl_piece_file *file = sl_table_entry(&folder->files, id);
+    SL_FOR_EACH (const sl_piece_file, file, &folder->files.entries) {
         if (is_new(folder, file))
             sl_receipts_put(&folder->receipts,
                             (sl_receipt){.id = file->id, .number = file->number});
@@ -127,7 +115,7 @@ bool sl_reconcile(sl_source_folder *folder)
         find_losses(folder, &losses);
     }
     for (size_t i = 0; is_listed && i < losses.count; i++)
-        tell(folder, sl_vector_at(&losses, i));
+        warn_of_loss(folder, sl_vector_at(&losses, i));
     sl_vector_free(&losses);
     return is_listed && update_receipts(folder) &&
            sl_receipts_tidy(&folder->receipts, &folder->files);

@@ -4,7 +4,6 @@
 #include <sys/stat.h>
 #include <time.h>
 
-#include "base/compiler.h"
 #include "base/os.h"
 #include "export/pprof.h"
 #include "push/piece_filter.h"
@@ -38,10 +37,9 @@ void sl_sender_wait(const sl_sender *sender, uint64_t until_ns)
 uint64_t sl_back_off(sl_backoff *backoff, uint64_t asked_seconds)
 {
     unsigned failures = backoff->failures_in_a_row++;
-    uint64_t half_ns = SL_SECOND_NS / 2 << (failures < DOUBLINGS_MAX ? failures : DOUBLINGS_MAX);
-    uint64_t asked_ns =
-        (asked_seconds < RETRY_AFTER_MAX ? asked_seconds : RETRY_AFTER_MAX) * SL_SECOND_NS;
-    uint64_t wait_ns = (asked_ns > half_ns ? asked_ns : half_ns) + sl_os_random() % half_ns;
+    uint64_t half_ns = SL_SECOND_NS / 2 << sl_lesser_of(failures, DOUBLINGS_MAX);
+    uint64_t asked_ns = sl_lesser_of(asked_seconds, RETRY_AFTER_MAX) * SL_SECOND_NS;
+    uint64_t wait_ns = sl_greater_of(asked_ns, half_ns) + sl_os_random() % half_ns;
     backoff->resume_ns = sl_os_monotonic_ns() + wait_ns;
     return (wait_ns + SL_SECOND_NS / 2) / SL_SECOND_NS;
 }
@@ -178,11 +176,11 @@ static bool is_expected(const upload *sending, sl_piece_id id)
 
 static sl_delivery conclude_unread(upload *sending, const sl_piece_file *file)
 {
-    bool is_unreadable = sl_piece_file_is_in_place(file);
-    if (is_unreadable && sending->receipt.state == SL_RECEIPT_SENT)
+    if (!sl_piece_file_is_in_place(file))
+        return SL_DELIVERY_MOVED;
+    if (sending->receipt.state == SL_RECEIPT_SENT)
         return SL_DELIVERY_REFUSED;
-    return is_unreadable ? conclude(sending, SL_RECEIPT_REFUSED, SL_DELIVERY_REFUSED)
-                         : SL_DELIVERY_MOVED;
+    return conclude(sending, SL_RECEIPT_REFUSED, SL_DELIVERY_REFUSED);
 }
 
 static sl_delivery export_and_send(upload *sending, const sl_piece_file *file, sl_filter filter)

@@ -4,13 +4,12 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/folder.h"
 #include "base/os.h"
 #include "files/file_name.h"
 #include "push/digest.h"
-#include "reader/recording.h"
 #include "util/errors.h"
 
 /* ---- Names ---- */
@@ -25,11 +24,10 @@ static bool is_wanted(const sl_source_folder *folder, const char *name)
 {
     if (folder->wants_all && is_slot_name(name))
         return true;
-    for (size_t i = 0; i < folder->names.count; i++) {
-        const char *given = *(char **)sl_vector_at(&folder->names, i);
+    SL_FOR_EACH (char *, given, &folder->names) {
         bool is_numbered = false;
-        if (strcmp(name, given) == 0 ||
-            (folder->follows_names && sl_file_name_fits(name, given, &is_numbered)))
+        if (strcmp(name, *given) == 0 ||
+            (folder->follows_names && sl_file_name_fits(name, *given, &is_numbered)))
             return true;
     }
     return false;
@@ -61,8 +59,7 @@ static sl_source_folder *find_or_add(sl_vector *folders, char *prefix)
 
 bool sl_source_folders_add(sl_vector *folders, const char *path, bool follows_names)
 {
-    const char *slash = strrchr(path, '/');
-    const char *name = slash ? slash + 1 : path;
+    const char *name = sl_path_name(path);
     struct stat status = {0};
     if (stat(path, &status) != 0 && !(errno == ENOENT && follows_names && is_slot_name(name)))
         return SL_FAIL("%s: %s", path, strerror(errno));
@@ -75,7 +72,7 @@ bool sl_source_folders_add(sl_vector *folders, const char *path, bool follows_na
     folder->follows_names = follows_names;
     folder->wants_all |= is_folder;
     if (!is_folder)
-        sl_append_text(&folder->names, sl_format("%s", name));
+        sl_append_format(&folder->names, "%s", name);
     return true;
 }
 
@@ -97,8 +94,8 @@ bool sl_source_folder_open(sl_source_folder *folder, const char *destination,
 
 static void forget_files(sl_source_folder *folder)
 {
-    for (uint32_t id = 1; id <= folder->files.count; id++)
-        free(((sl_piece_file *)sl_table_entry(&folder->files, id))->path);
+    SL_FOR_EACH (sl_piece_file, file, &folder->files.entries)
+        free(file->path);
     sl_table_free(&folder->files);
 }
 

@@ -14,9 +14,7 @@ enum {
 /* Newer servers take any name, but every version takes these, and a query needs no quotes. */
 static bool is_key(const char *key)
 {
-    size_t size = 0;
-    while (isalnum((unsigned char)key[size]) || key[size] == '_')
-        size++;
+    size_t size = sl_label_key_size(key);
     return size > 0 && size <= KEY_MAX && !key[size] && !isdigit((unsigned char)*key);
 }
 

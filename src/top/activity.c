@@ -62,8 +62,7 @@ double sl_activity_take(sl_activity *activity, sl_profile *profile, sl_top_query
     sl_profile_finish(profile);
     sl_profile_warn(profile, &sl_measures[SL_MEASURE_ALLOCATED], profile->measures);
     take_rows(activity, profile, &query->names);
-    SL_FOR_EACH (char *, warning, &profile->warnings)
-        sl_append_text(&activity->warnings, sl_format("%s", *warning));
+    sl_append_copies(&activity->warnings, &profile->warnings);
     activity->is_estimated = sl_profile_samples_objects(profile);
     activity->collections = profile->gc.collections;
     activity->full_collections = profile->gc.full_collections;
@@ -133,10 +132,4 @@ void sl_activity_add_processes(sl_activity *sum, const sl_activity *more)
     sum->processes += more->processes;
     sum->running += more->running;
     sum->resident_bytes += more->resident_bytes;
-}
-
-void sl_activity_add_warnings(sl_activity *sum, const sl_activity *more)
-{
-    SL_FOR_EACH (char *, warning, &more->warnings)
-        sl_append_text(&sum->warnings, sl_format("%s", *warning));
 }

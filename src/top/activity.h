@@ -65,7 +65,4 @@ void sl_activity_add_rates(sl_activity *sum, const sl_activity *counts, double s
 /* Adds processes, with their rates and what is alive in them. */
 void sl_activity_add_processes(sl_activity *sum, const sl_activity *more);
 
-/* Adds copies of the warnings. */
-void sl_activity_add_warnings(sl_activity *sum, const sl_activity *more);
-
 #endif

@@ -2,7 +2,6 @@
 
 #include "util/terminal.h"
 #include "util/unicode.h"
-#include "util/units.h"
 
 enum {
     ERROR_WIDTH = 7,

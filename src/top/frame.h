@@ -2,8 +2,6 @@
 #ifndef SL_TOP_FRAME_H
 #define SL_TOP_FRAME_H
 
-#include <stdio.h>
-
 #include "top/monitor.h"
 
 enum {

@@ -56,8 +56,7 @@ static process *process_of(sl_monitor *monitor, sl_identity identity)
 
 static bool needs_reading(const sl_monitor *monitor, sl_identity identity)
 {
-    uint32_t id = sl_table_find(&monitor->pieces, &identity);
-    const piece *known = id ? sl_table_entry(&monitor->pieces, id) : NULL;
+    const piece *known = sl_find_entry(&monitor->pieces, &identity);
     return !known || !(known->is_finished || known->reading == monitor->readings);
 }
 
@@ -87,11 +86,11 @@ static void count(sl_monitor *monitor, const sl_recording *recording, sl_activit
         sl_activity_add_rates(&now, &now, seconds);
     if (!own->is_finished) {
         sl_activity_add_processes(&monitor->shown, &now);
-        sl_activity_add_warnings(&monitor->shown, &now);
+        sl_append_copies(&monitor->shown.warnings, &now.warnings);
     } else if (recording->ending != SL_ENDING_ROTATED ||
                (monitor->readings == 1 && now.processes)) {
         sl_activity_add_processes(&monitor->ended, &now);
-        sl_activity_add_warnings(&monitor->counted, &now);
+        sl_append_copies(&monitor->counted.warnings, &now.warnings);
     }
     sl_activity_clear(&own->counted);
     if (own->is_finished)
@@ -100,8 +99,8 @@ static void count(sl_monitor *monitor, const sl_recording *recording, sl_activit
 }
 
 /* `others` are the identities of the files beside it, which say whether an exec replaced it. */
-static void take_in(sl_monitor *monitor, const sl_recording *recording, const char *path,
-                    const sl_vector *others)
+static void add_piece(sl_monitor *monitor, const sl_recording *recording, const char *path,
+                      const sl_vector *others)
 {
     sl_identity identity = sl_recording_identity(recording);
     bool is_beginning = !identity.pid && recording->ending == SL_ENDING_RUNNING;
@@ -117,17 +116,17 @@ static void take_in(sl_monitor *monitor, const sl_recording *recording, const ch
     double seconds = sl_activity_take(&now, &profile, &monitor->query);
     sl_profile_free(&profile);
     if (identity.piece > 1)
-        sl_append_text(&now.warnings, sl_format("pid %u: growth is since piece %u began",
-                                                (unsigned)identity.pid, (unsigned)identity.piece));
+        sl_append_format(&now.warnings, "pid %u: growth is since piece %u began",
+                         (unsigned)identity.pid, (unsigned)identity.piece);
     count(monitor, recording, now, seconds);
 
     process *owner = process_of(monitor, identity);
     if (identity.piece > owner->last_piece + 1)
-        sl_append_text(&monitor->counted.warnings,
-                       sl_format(owner->last_piece ? "pid %u: pieces before %u were gone before "
-                                                     "they were read, so counts are too low"
-                                                   : "pid %u: counts begin with piece %u",
-                                 (unsigned)identity.pid, (unsigned)identity.piece));
+        sl_append_format(&monitor->counted.warnings,
+                         owner->last_piece ? "pid %u: pieces before %u were gone before "
+                                             "they were read, so counts are too low"
+                                           : "pid %u: counts begin with piece %u",
+                         (unsigned)identity.pid, (unsigned)identity.piece);
     if (identity.piece < owner->last_piece)
         return;
     owner->last_piece = identity.piece;
@@ -149,7 +148,7 @@ static void catch_up(sl_monitor *monitor, const char *path, sl_identity present,
         sl_recording recording = {0};
         if (needs_reading(monitor, wanted) && sl_input_set_find_piece(found, path, wanted) &&
             sl_recording_open(&recording, found))
-            take_in(monitor, &recording, found, others);
+            add_piece(monitor, &recording, found, others);
         sl_recording_free(&recording);
     }
 }
@@ -179,7 +178,7 @@ static char *read_files(sl_monitor *monitor, const sl_vector *paths)
                          sl_filter_keeps_process(&monitor->query.filter, file->identity.pid);
         if ((is_wanted || !file->identity.pid) && sl_recording_open(&recording, file->path)) {
             catch_up(monitor, file->path, sl_recording_identity(&recording), &identities);
-            take_in(monitor, &recording, file->path, &identities);
+            add_piece(monitor, &recording, file->path, &identities);
         }
         sl_recording_free(&recording);
     }
@@ -211,7 +210,7 @@ void sl_monitor_read(sl_monitor *monitor, const sl_vector *paths)
     SL_FOR_EACH (process, each, &monitor->processes.entries)
         each->goes_on &= each->reading == monitor->readings;
     sl_activity_add_counts(shown, &monitor->counted, 1);
-    sl_activity_add_warnings(shown, &monitor->counted);
+    sl_append_copies(&shown->warnings, &monitor->counted.warnings);
 }
 
 bool sl_monitor_read_once(sl_monitor *monitor, const sl_vector *paths, bool is_lenient)

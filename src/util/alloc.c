@@ -40,12 +40,6 @@ void sl_memory_cap_note_input(uint64_t bytes)
         set_cap(cap + bytes * CAP_PER_BYTE_READ);
 }
 
-void sl_memory_cap_end(void)
-{
-    if (cap)
-        set_cap(RLIM_INFINITY);
-}
-
 _Noreturn static void run_out(void)
 {
     if (cap) {
@@ -77,20 +71,33 @@ void *sl_zeroed(size_t count, size_t size)
     return sl_need(calloc(count ? count : 1, size));
 }
 
-char *sl_format(const char *format, ...)
+static char *format_list(const char *format, va_list arguments)
 {
     char *text = NULL;
+    return sl_need(vasprintf(&text, format, arguments) < 0 ? NULL : text);
+}
+
+char *sl_format(const char *format, ...)
+{
     va_list arguments;
     va_start(arguments, format);
-    int size = vasprintf(&text, format, arguments);
+    char *text = format_list(format, arguments);
     va_end(arguments);
-    return sl_need(size < 0 ? NULL : text);
+    return text;
+}
+
+void sl_append_format(sl_vector *texts, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    *(char **)sl_need(sl_vector_extend(texts, 1)) = format_list(format, arguments);
+    va_end(arguments);
 }
 
 void sl_free_texts(sl_vector *texts)
 {
-    for (size_t i = 0; i < texts->count; i++)
-        free(*(char **)sl_vector_at(texts, i));
+    SL_FOR_EACH (char *, text, texts)
+        free(*text);
     sl_vector_free(texts);
 }
 

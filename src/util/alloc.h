@@ -15,7 +15,6 @@
  * cap. */
 void sl_memory_cap_begin(void);
 void sl_memory_cap_note_input(uint64_t bytes);
-void sl_memory_cap_end(void);
 
 /* Each returns its argument, or ends the command with one line if that is NULL or 0. */
 void *sl_need(void *allocated) __attribute__((returns_nonnull));
@@ -25,6 +24,9 @@ void *sl_zeroed(size_t count, size_t size) __attribute__((returns_nonnull));
 
 /* The caller frees the string. */
 char *sl_format(const char *format, ...) SL_PRINTF(1, 2) __attribute__((returns_nonnull));
+
+/* Formats a string, and adds it to a vector of them. */
+void sl_append_format(sl_vector *texts, const char *format, ...) SL_PRINTF(2, 3);
 
 /* Frees a vector of strings, and the strings. */
 void sl_free_texts(sl_vector *texts);

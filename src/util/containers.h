@@ -7,13 +7,6 @@
 #include "base/string_set.h"
 #include "util/alloc.h"
 
-/* Loops over pointers to a vector's items. The body must not add to the vector. */
-/* NOLINTBEGIN(bugprone-macro-parentheses): these arguments are a type and a name */
-#define SL_FOR_EACH(type, item, vector)                                                            \
-    for (type *item = (vector)->items;                                                             \
-         (item) && (item) < (type *)(vector)->items + (vector)->count; (item)++)
-/* NOLINTEND(bugprone-macro-parentheses) */
-
 /* Adds a copy of the item, and returns the copy. */
 static inline void *sl_append(sl_vector *vector, const void *item)
 {
@@ -24,6 +17,13 @@ static inline void *sl_append(sl_vector *vector, const void *item)
 static inline void sl_append_text(sl_vector *texts, char *text)
 {
     sl_append(texts, &text);
+}
+
+/* Adds copies of one vector's strings to another. */
+static inline void sl_append_copies(sl_vector *texts, const sl_vector *more)
+{
+    SL_FOR_EACH (char *, text, more)
+        sl_append_format(texts, "%s", *text);
 }
 
 /* Returns the item at an index, after adding zeroed ones if the vector is too short. */
@@ -44,6 +44,13 @@ static inline uint32_t sl_intern(sl_table *table, const void *key)
 static inline void *sl_entry(sl_table *table, const void *key)
 {
     return sl_table_entry(table, sl_intern(table, key));
+}
+
+/* Returns a key's entry, or NULL if it has none. */
+static inline void *sl_find_entry(const sl_table *table, const void *key)
+{
+    uint32_t id = sl_table_find(table, key);
+    return id ? sl_table_entry(table, id) : NULL;
 }
 
 static inline uint32_t sl_intern_text(sl_string_set *texts, const char *text)
