@@ -75,7 +75,7 @@ class PprofTest < ReaderTest
     assert_equal([753, 703], %w[alloc_objects inuse_objects].map do |type|
       pprof_top(file, type, "-tagfocus=class=^Session$").values.sum
     end)
-    assert_match(/given twice.*replaced by exec/m, @said)
+    assert_match(/replaced by exec.*given twice/m, @said)
     assert_match(/^ *pid: Total/, pprof(file, "-tags"))
   end
 
