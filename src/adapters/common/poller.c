@@ -13,7 +13,7 @@ enum {
 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static void (*jobs[SL_POLL_JOBS])(void);
+static void (*tasks[SL_POLL_TASKS])(void);
 static bool has_thread;
 
 static void take_lock(void)
@@ -29,7 +29,7 @@ static void release_lock(void)
 static void forget_thread(void)
 {
     has_thread = false;
-    memset(jobs, 0, sizeof jobs);
+    memset(tasks, 0, sizeof tasks);
     release_lock();
 }
 
@@ -39,7 +39,7 @@ static void watch_forks(void)
 }
 
 /* It ends by itself, so that no exit has to wait for it. */
-static void *run_jobs(void *unused)
+static void *run_tasks(void *unused)
 {
     pthread_detach(pthread_self());
     pthread_setname_np(pthread_self(), "slotlight-poll");
@@ -48,10 +48,10 @@ static void *run_jobs(void *unused)
         usleep(PERIOD_US);
         take_lock();
         has_thread = false;
-        for (sl_poll_job job = 0; job < SL_POLL_JOBS; job++) {
-            has_thread = has_thread || jobs[job];
-            if (jobs[job])
-                jobs[job]();
+        for (sl_poll_task task = 0; task < SL_POLL_TASKS; task++) {
+            has_thread = has_thread || tasks[task];
+            if (tasks[task])
+                tasks[task]();
         }
         goes_on = has_thread;
         release_lock();
@@ -59,15 +59,15 @@ static void *run_jobs(void *unused)
     return unused;
 }
 
-void sl_poller_start(sl_poll_job job, void (*run)(void))
+void sl_poller_start(sl_poll_task task, void (*run)(void))
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     static bool has_complained;
     pthread_once(&once, watch_forks);
     pthread_t thread;
     take_lock();
-    jobs[job] = run;
-    has_thread = has_thread || sl_os_start_thread(&thread, run_jobs) == 0;
+    tasks[task] = run;
+    has_thread = has_thread || sl_os_start_thread(&thread, run_tasks) == 0;
     if (!has_thread && !has_complained)
         sl_say("the process can't start one more thread, so a tracer that attaches later gets no "
                "events, and objects are timed only by collections");
@@ -75,9 +75,9 @@ void sl_poller_start(sl_poll_job job, void (*run)(void))
     release_lock();
 }
 
-void sl_poller_stop(sl_poll_job job)
+void sl_poller_stop(sl_poll_task task)
 {
     take_lock();
-    jobs[job] = NULL;
+    tasks[task] = NULL;
     release_lock();
 }

@@ -18,7 +18,7 @@ static pthread_t thread;
 static bool is_running;
 static _Atomic uint64_t charged_ns;
 
-static sl_ticker_job job;
+static sl_ticker_task task;
 static sl_rate_limiter limiter;
 static uint32_t reported_hz;
 static uint64_t own_cpu_ns;
@@ -31,10 +31,10 @@ static void report_slowdown(void)
     snprintf(text, sizeof text,
              "time sampling slowed itself from %" PRIu32 " Hz to as little as %" PRIu32
              " Hz, to use at most %d%% of a core; the shares still hold",
-             job.hz, limiter.slowest_hz, SL_RATE_LIMITER_CORE_PERCENT);
-    if (reported_hz == job.hz)
+             task.hz, limiter.slowest_hz, SL_RATE_LIMITER_CORE_PERCENT);
+    if (reported_hz == task.hz)
         sl_say("%s", text);
-    sl_recorder_warn(job.recorder, "rate", text);
+    sl_recorder_warn(task.recorder, "rate", text);
     reported_hz = limiter.slowest_hz;
 }
 
@@ -67,12 +67,12 @@ static void *run(void *unused)
     pthread_mutex_lock(&lock);
     for (uint64_t now_ns = limiter.window.start_ns; wait_until(next_deadline(now_ns));) {
         now_ns = sl_os_monotonic_ns();
-        job.tick(now_ns);
+        task.tick(now_ns);
     }
     sl_rate_limiter_finish(&limiter);
     report_slowdown();
-    if (job.finish)
-        job.finish();
+    if (task.finish)
+        task.finish();
     pthread_mutex_unlock(&lock);
     return unused;
 }
@@ -98,10 +98,10 @@ static void watch_forks(void)
     pthread_atfork(hold_ticks, release_ticks, forget_ticker);
 }
 
-int sl_ticker_start(const sl_ticker_job *new_job)
+int sl_ticker_start(const sl_ticker_task *new_task)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
-    if (new_job->holds_up_fork)
+    if (new_task->holds_up_fork)
         pthread_once(&once, watch_forks);
     pthread_condattr_t attributes;
     pthread_condattr_init(&attributes);
@@ -109,9 +109,9 @@ int sl_ticker_start(const sl_ticker_job *new_job)
     pthread_cond_init(&stop_signal, &attributes);
     pthread_condattr_destroy(&attributes);
 
-    job = *new_job;
-    limiter = sl_rate_limiter_start(job.hz, sl_os_monotonic_ns());
-    reported_hz = job.hz;
+    task = *new_task;
+    limiter = sl_rate_limiter_start(task.hz, sl_os_monotonic_ns());
+    reported_hz = task.hz;
     own_cpu_ns = 0;
     charged_ns = 0;
     is_running = true;

@@ -13,10 +13,10 @@ typedef struct {
     void (*tick)(uint64_t now_ns);
     void (*finish)(void); /* on the same thread after the last tick, or NULL */
     bool holds_up_fork;   /* until a tick is over */
-} sl_ticker_job;
+} sl_ticker_task;
 
 /* Starts the thread. Returns 0 or an errno. */
-int sl_ticker_start(const sl_ticker_job *new_job);
+int sl_ticker_start(const sl_ticker_task *new_task);
 
 /* Stops the thread, if it is running, and waits. The caller must hold no lock that a tick takes. */
 void sl_ticker_stop(void);

@@ -36,8 +36,8 @@ static uint32_t find_rate(const sl_settings *settings)
 void sl_unwind_thread_start(void)
 {
     unwinder = sl_unwinder_new();
-    sl_ticker_job job = {sl_mono.recorder, find_rate(&sl_mono.settings), tick, finish, false};
-    if (!unwinder || sl_ticker_start(&job) != 0)
+    sl_ticker_task task = {sl_mono.recorder, find_rate(&sl_mono.settings), tick, finish, false};
+    if (!unwinder || sl_ticker_start(&task) != 0)
         SL_MONO_WARN_ONCE("unwind thread",
                           "the process can't start one more thread, so GCs have no code and time "
                           "is not sampled");

@@ -250,7 +250,7 @@ static const char *start_ticking(void)
         sl_thread_samples_unlock();
     }
     int error =
-        sl_ticker_start(&(sl_ticker_job){recorder, sl_session.settings.hz, tick, NULL, true});
+        sl_ticker_start(&(sl_ticker_task){recorder, sl_session.settings.hz, tick, NULL, true});
     if (error)
         abandon();
     return error ? "the process can't start one more thread" : NULL;
