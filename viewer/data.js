@@ -6,6 +6,7 @@ import { unpack, unpackGrid } from "viewer/packing.js";
  * @property {number} pid
  * @property {string} runtime
  * @property {string} program
+ * @property {string} title
  * @property {number} interval
  * @property {number} offset_ns From the start of its run.
  * @property {number} start_unix_ns

@@ -46,9 +46,9 @@ export const soleProcess = (having) => [...having, ...processes.keys()].find(isP
 
 /** @param {number[]} [having] For a view of one process, those that have its data. */
 export function processPicker(having) {
-  const options = processes.map(({ pid }, at) => [
+  const options = processes.map(({ pid, title }, at) => [
     `${at}`,
-    `pid ${pid}${having?.includes(at) === false ? " (none)" : ""}`,
+    `${title}, pid ${pid}${having?.includes(at) === false ? " (none)" : ""}`,
   ]);
   const part = having
     ? picker("Process", "process", options, () => `${soleProcess(having)}`)

@@ -37,7 +37,7 @@ function heading() {
     "div",
     { class: "title" },
     logo,
-    h("h1", { title: first.program }, first.program),
+    h("h1", { title: first.program }, first.title),
     h("span", { class: "hint" }, about.join(" · ")),
   );
 }
@@ -74,5 +74,5 @@ export function start() {
     view.part.update();
   };
   const header = h("header", {}, heading(), navigation.element);
-  showPage({ title: first.program, header, warnings: [...facts.warnings, ...page.warnings], main, draw, press });
+  showPage({ title: first.title, header, warnings: [...facts.warnings, ...page.warnings], main, draw, press });
 }

@@ -66,13 +66,13 @@ export function timeline({ isBrief, shows = isProcessChosen, playhead }) {
   };
 
   const drawProcess = (/** @type {number} */ process) => {
-    const { pid, program, duration_ns: length, complete } = processes[process];
+    const { pid, title, duration_ns: length, complete } = processes[process];
     if (isBrief) {
       const lane = briefLane(process);
-      return [lane && draw(lane, processes.length > 1 ? `${pid}: ${lane.title}` : lane.title)];
+      return [lane && draw(lane, processes.length > 1 ? `${title}, pid ${pid}: ${lane.title}` : lane.title)];
     }
     const threads = chosenThreadLanes(process);
-    const about = ` ${program}, ${time(length)}${complete ? "" : ", incomplete"}`;
+    const about = ` ${title}, ${time(length)}${complete ? "" : ", incomplete"}`;
     return [
       processes.length > 1 && h("h3", {}, `pid ${pid}`, h("small", {}, about)),
       ...[liveLane, residentLane, rateLane, pauseLane].flatMap((find) => find(process)).map((lane) => draw(lane)),

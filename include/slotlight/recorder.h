@@ -92,7 +92,8 @@ bool sl_recorder_has_failed(const sl_recorder *recorder);
 /* The file's name, valid until the recorder is closed. */
 const char *sl_recorder_path(const sl_recorder *recorder);
 
-/* Describes the process. Reports know the keys "runtime", "program" and "stacks". */
+/* Describes the process. Reports know the keys "runtime", "program", "stacks", "title" (a
+ * short name), and "forked from" (the pid of a worker's parent). */
 sl_status sl_recorder_describe(sl_recorder *recorder, const char *key, sl_text value);
 
 /* Gives every report a warning. A later one with the same topic replaces it, and "" removes it. */
@@ -198,8 +199,9 @@ sl_status sl_recorder_note_watch(sl_recorder *recorder, const sl_watch_span *spa
 
 /* Writes when the objects since the last checkpoint or collection were counted, so that a range of
  * time is right even where no collection ran. Call it about every 100 ms, best from a timer's
- * thread, so that a burst before a sleep is timed too. It writes nothing while nothing is counted,
- * or within 50 ms of the last checkpoint or collection. */
+ * thread, so that a burst before a sleep is timed too. It times nothing within 50 ms of the last
+ * checkpoint or collection. It also reads resident memory, so call it even if no objects are
+ * counted. It writes nothing while nothing changes. */
 sl_status sl_recorder_checkpoint(sl_recorder *recorder);
 
 /* ---- Liveness and size ---- */

@@ -106,7 +106,7 @@ static sl_vector split_all(const sl_recording *recording, sl_range range)
         const sl_memory_note *note = sl_vector_at(&recording->memory_notes, i);
         double bytes = owned.changes[note->collection] + owned.of_the_dead[note->collection];
         sl_memory_split parts = split(note, recording->interval ? bytes : NAN);
-        if (sl_range_has(range, note->wall_ns))
+        if (note->kind == SL_MEMORY_SPLIT && sl_range_has(range, note->wall_ns))
             sl_need(sl_vector_push(&splits, &parts));
     }
     free(owned.changes);

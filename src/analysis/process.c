@@ -27,6 +27,7 @@ sl_process sl_process_describe(const sl_recording *recording, const char *file)
         .run = recording->run,
         .pid = recording->pid,
         .parent_pid = recording->parent_pid,
+        .first_unix_ns = sl_recording_identity(recording).start_unix_ns,
         .start_unix_ns = recording->start_unix_ns,
         .wall_ns = recording->wall_ns,
         .ending = recording->ending,
@@ -53,6 +54,8 @@ sl_process sl_process_describe(const sl_recording *recording, const char *file)
 
 void sl_process_free(sl_process *process)
 {
+    free(process->title);
+    free(process->kind_title);
     free(process->file);
     free(process->runtime);
     free(process->program);
@@ -68,7 +71,7 @@ bool sl_process_has(const sl_process *process, const sl_measure *measure)
     return measure->subject->mode != SL_MODE_TIME || process->time_mode != SL_TIME_OFF;
 }
 
-const char *sl_process_title(const sl_process *process)
+const char *sl_process_program(const sl_process *process)
 {
     return *process->program ? process->program : process->runtime;
 }

@@ -4,7 +4,17 @@
 
 #include "analysis/timeline.h"
 
+typedef enum {
+    SL_ROLE_ONE_OFF,
+    SL_ROLE_PARENT, /* it forked workers */
+    SL_ROLE_WORKER, /* it was forked, and did not take its parent's place as a daemon does */
+} sl_role;
+
+extern const char *const sl_role_names[];
+
 typedef struct {
+    char *title;      /* short, as "puma worker 1" */
+    char *kind_title; /* what processes of one kind share, as "puma worker" */
     char *file;
     char *runtime;
     char *program;
@@ -12,6 +22,12 @@ typedef struct {
     uint64_t run;
     uint32_t pid;
     uint32_t parent_pid;
+    uint32_t forked_from; /* a pid, or 0 */
+    sl_role role;         /* set when the profile is finished, which may add a word to the titles */
+    bool is_forked;
+    bool is_daemon;
+    uint64_t first_fork_unix_ns; /* when its first worker began, or 0; set with the role */
+    uint64_t first_unix_ns;      /* the start of its first piece of all */
     uint64_t start_unix_ns;
     uint64_t offset_ns; /* from the start of its run's first process */
     uint64_t wall_ns;
@@ -49,7 +65,7 @@ void sl_process_free(sl_process *process);
 bool sl_process_has(const sl_process *process, const sl_measure *measure);
 
 /* The program that ran, or else its runtime. */
-const char *sl_process_title(const sl_process *process);
+const char *sl_process_program(const sl_process *process);
 
 /* When it ended on the run's clock, or was last heard of. */
 static inline uint64_t sl_process_end_ns(const sl_process *process)

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "analysis/cycle_error.h"
+#include "analysis/titles.h"
 #include "reader/input_set.h"
 #include "util/errors.h"
 
@@ -91,6 +92,7 @@ static sl_process *add_process(sl_profile *profile, const sl_recording *recordin
         is_new_run &= earlier->run != recording->run;
     profile->runs += is_new_run;
     sl_process process = sl_process_describe(recording, file);
+    sl_titles_read(&process, recording);
     process.is_replaced = is_replaced(profile, recording);
     process.offset_ns = sl_run_offset_ns(&profile->expected, recording);
     uint64_t end_ns = sl_process_end_ns(&process);
@@ -247,6 +249,7 @@ void sl_profile_finish(sl_profile *profile)
 {
     SL_FOR_EACH (sl_ranking, ranking, &profile->rankings)
         sl_ranking_finish(ranking);
+    sl_titles_assign_roles(&profile->processes);
     sl_gc_profile_finish(&profile->gc);
     sl_nursery_profile_finish(&profile->nursery);
     sl_heap_profile_finish(&profile->heap);

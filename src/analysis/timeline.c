@@ -81,7 +81,7 @@ static void read_curves(const sl_aggregation *aggregation, sl_vector *curves)
     SL_FOR_EACH (const sl_memory_note, note, &recording->memory_notes) {
         if (note->resident_bytes > 0)
             plot(aggregation, &curves[SL_CURVE_RESIDENT], note->wall_ns, note->resident_bytes);
-        if (note->heap_bytes > 0)
+        if (note->kind == SL_MEMORY_SPLIT && note->heap_bytes > 0)
             plot(aggregation, &curves[SL_CURVE_HEAP], note->wall_ns, note->heap_bytes);
     }
     sl_vector_sort(&curves[SL_CURVE_RESIDENT], compare_points);

@@ -13,6 +13,8 @@ enum {
 typedef struct {
     size_t count;
     uint32_t pids[PIDS_NAMED];
+    const char *title; /* of its one process, or of the kind that all are of, or NULL */
+    const char *kind_title;
 } audience;
 
 typedef struct {
@@ -28,7 +30,13 @@ static void warn(gathering *all, const sl_process *process, const char *text)
     audience *concerned = sl_reach(&all->audiences, sl_intern_text(&all->texts, text) - 1);
     if (concerned->count < PIDS_NAMED)
         concerned->pids[concerned->count] = process->pid;
-    concerned->count++;
+    if (concerned->count++ == 0) {
+        concerned->title = all->profile->processes.count > 1 ? process->title : NULL;
+        concerned->kind_title = process->kind_title;
+    } else if (concerned->title) {
+        bool is_alike = strcmp(concerned->kind_title, process->kind_title) == 0;
+        concerned->title = is_alike ? process->kind_title : NULL;
+    }
 }
 
 static void warn_and_free(gathering *all, const sl_process *process, char *text)
@@ -145,7 +153,7 @@ static void warn_of_process(gathering *all, const sl_process *process)
     warn_of_range(all, process);
 }
 
-static char *address(const audience *concerned, const char *text)
+static char *address_by_pid(const audience *concerned, const char *text)
 {
     const uint32_t *pids = concerned->pids;
     if (concerned->count == 1)
@@ -157,6 +165,16 @@ static char *address(const audience *concerned, const char *text)
                          pids[2], text);
     return sl_format("pids %" PRIu32 ", %" PRIu32 " and %zu more: %s", pids[0], pids[1],
                      concerned->count - 2, text);
+}
+
+static char *address(const audience *concerned, const char *text)
+{
+    char *by_pid = address_by_pid(concerned, text);
+    if (!concerned->title || !concerned->pids[0])
+        return by_pid;
+    char *by_title = sl_format("%s, %s", concerned->title, by_pid);
+    free(by_pid);
+    return by_title;
 }
 
 static void warn_of_filter(sl_profile *profile, const sl_measure *lead)

@@ -22,6 +22,7 @@ typedef struct {
 
 static pthread_key_t avoidance_key;
 static atomic_bool has_key;
+static atomic_size_t bytes_from_malloc;
 
 /* A list of malloc's blocks that wait for a thread which may free them. */
 static void *_Atomic unfreed;
@@ -76,9 +77,26 @@ static void free_unfreed(void)
     }
 }
 
+size_t sl_block_bytes_from_malloc(void)
+{
+    return bytes_from_malloc;
+}
+
+static void *reallocate(void *block, size_t size)
+{
+    free_unfreed();
+    size_t old_size = block ? malloc_usable_size(block) : 0;
+    void *resized = realloc(block, size);
+    if (resized)
+        bytes_from_malloc += malloc_usable_size(resized) - old_size;
+    return resized;
+}
+
 void sl_block_free(void *block)
 {
     mapped_block *mapped = as_mapped(block);
+    if (block && !mapped)
+        bytes_from_malloc -= malloc_usable_size(block);
     if (mapped)
         sl_os_pages_free(mapped, sizeof *mapped + mapped->size);
     else if (!sl_block_avoids_malloc())
@@ -94,10 +112,8 @@ void *sl_block_resize(void *block, size_t size)
     size =
         size ? (size + MALLOC_ALIGNMENT - 1) & ~(size_t)(MALLOC_ALIGNMENT - 1) : MALLOC_ALIGNMENT;
     const mapped_block *mapped = as_mapped(block);
-    if (!mapped && !sl_block_avoids_malloc()) {
-        free_unfreed();
-        return realloc(block, size);
-    }
+    if (!mapped && !sl_block_avoids_malloc())
+        return reallocate(block, size);
     void *resized = map_block(size);
     if (resized && block) {
         size_t old_size = mapped ? mapped->size : malloc_usable_size(block);

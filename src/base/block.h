@@ -17,4 +17,7 @@ bool sl_block_avoids_malloc(void);
 void *sl_block_resize(void *block, size_t size);
 void sl_block_free(void *block);
 
+/* The bytes of all blocks in use that malloc gave. The others are among `sl_os_pages_in_use`. */
+size_t sl_block_bytes_from_malloc(void);
+
 #endif

@@ -6,6 +6,7 @@
 #include <sched.h>
 #include <signal.h>
 #include <spawn.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -75,6 +76,11 @@ static void read_small_file(const char *path, char *text, size_t capacity)
     if (read(fd, text, capacity - 1) < 0)
         text[0] = '\0';
     close(fd);
+}
+
+void sl_os_read_command_line(char *text, size_t capacity)
+{
+    read_small_file("/proc/self/cmdline", text, capacity);
 }
 
 const char *const sl_os_usage_names[SL_OS_USAGE_COUNT] = {"ru_utime",   "ru_stime",  "ru_maxrss",
@@ -203,16 +209,26 @@ uint64_t sl_os_process_identity(void)
     return (start_ticks() << 24) ^ (uint64_t)getpid();
 }
 
+static atomic_size_t pages_in_use;
+
+size_t sl_os_pages_in_use(void)
+{
+    return pages_in_use;
+}
+
 void *sl_os_pages_allocate(size_t size)
 {
     void *pages = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    return pages == MAP_FAILED ? NULL : pages;
+    if (pages == MAP_FAILED)
+        return NULL;
+    pages_in_use += size;
+    return pages;
 }
 
 void sl_os_pages_free(void *pages, size_t size)
 {
-    if (pages)
-        munmap(pages, size);
+    if (pages && munmap(pages, size) == 0)
+        pages_in_use -= size;
 }
 
 /* These locks belong to the open file, so the program can't drop one by reading the recording. */

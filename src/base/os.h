@@ -56,6 +56,9 @@ int64_t sl_os_data_bytes(void);
 void *sl_os_pages_allocate(size_t size);
 void sl_os_pages_free(void *pages, size_t size);
 
+/* The bytes of all such pages that have not been freed. */
+size_t sl_os_pages_in_use(void);
+
 /* Marks a file as being written, until it is closed and unmapped or the process dies.
  * Returns false if another writer has it. */
 bool sl_os_file_lock(int fd);
@@ -78,6 +81,9 @@ int sl_os_run_unseen(const char *const *arguments);
 
 /* Has the kernel kill this process when its parent dies. */
 void sl_os_die_with_parent(void);
+
+/* Copies the arguments that ps shows, each with a NUL after it. `text` must be zeroed. */
+void sl_os_read_command_line(char *text, size_t capacity);
 
 /* Changes the name and the command line that ps shows. `last_arguments` is the tail of argv. */
 void sl_os_rename_process(const char *name, char **last_arguments);

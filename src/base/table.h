@@ -47,13 +47,6 @@ static inline void *sl_table_entry(const sl_table *table, uint32_t id)
     return sl_vector_at(&table->entries, id - 1);
 }
 
-/* The memory that it has written to. */
-static inline size_t sl_table_bytes(const sl_table *table)
-{
-    return table->entries.count * table->entries.item_size +
-           (table->slots ? sizeof *table->slots << table->slot_bits : 0);
-}
-
 /* Ids run from 1 to this. Removed entries among them are all zeroes. */
 static inline uint32_t sl_table_last_id(const sl_table *table)
 {

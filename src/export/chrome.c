@@ -172,7 +172,7 @@ static void put_processes(writer *to)
         to->offset_ns = sl_export_offset_ns(to->export, process);
         to->track = CYCLES_TRACK;
         put_name(to, "process_name",
-                 sl_format("%s (pid %u)", sl_process_title(process), (unsigned)process->pid));
+                 sl_format("%s (pid %u)", process->title, (unsigned)process->pid));
         put_memory(to);
         put_collections(to);
         for (; thread <= profile->symbols->threads.count &&

@@ -43,7 +43,7 @@ static void put_meta(sl_json_writer *json, const sl_export *export)
     sl_json_open(json, "meta", '{');
     sl_json_integer(json, "version", GECKO_VERSION);
     sl_json_integer(json, "preprocessedProfileVersion", PROCESSED_VERSION);
-    sl_json_text(json, "product", sl_process_title(sl_profile_process(&export->profile, 0)));
+    sl_json_text(json, "product", sl_profile_process(&export->profile, 0)->title);
     sl_firefox_put_time(json, "startTime", sl_export_start_ns(export) / 1000 * 1000);
     sl_firefox_put_time(json, "interval", sl_firefox_period_ns(export));
     sl_json_integer(json, "profilingStartTime", 0);

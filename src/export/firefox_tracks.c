@@ -269,7 +269,7 @@ static void put_thread(writer *to, uint32_t id)
     to->offset_ns = sl_export_offset_ns(export, process);
     sl_json_open(json, NULL, '{');
     sl_json_text(json, "name", sl_export_text(export, thread->name));
-    sl_json_text(json, "processName", sl_process_title(process));
+    sl_json_text(json, "processName", process->title);
     put_pid(to, process);
     sl_json_integer(json, "tid", id);
     sl_json_bool(json, "isMainThread", id == process->timeline.main_thread);

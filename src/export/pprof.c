@@ -223,7 +223,7 @@ static void put_mapping(encoder *coder)
 {
     sl_proto_number(&coder->message, MAPPING_ID, ONLY_MAPPING);
     put_text(coder, &coder->message, MAPPING_FILE,
-             sl_process_title(sl_profile_process(&coder->export->profile, 0)));
+             sl_process_program(sl_profile_process(&coder->export->profile, 0)));
     for (unsigned field = MAPPING_HAS_FUNCTIONS; field <= MAPPING_HAS_INLINES; field++)
         sl_proto_number(&coder->message, field, true);
     sl_proto_nest(&coder->profile, PROFILE_MAPPING, &coder->message);

@@ -141,7 +141,7 @@ static char *name_file(const sl_export *export)
 {
     sl_draft name;
     sl_draft_open(&name);
-    fputs(sl_process_title(sl_profile_process(&export->profile, 0)), name.out);
+    fputs(sl_profile_process(&export->profile, 0)->title, name.out);
     SL_FOR_EACH (char *, note, &export->notes)
         fprintf(name.out, " [%s]", *note);
     return sl_draft_close(&name);

@@ -66,6 +66,7 @@ typedef enum {
     SL_TAG_CHECKPOINT = 44,
     SL_TAG_EPOCH = 45,
     SL_TAG_ACCRUED = 46,
+    SL_TAG_RESIDENT = 47,
 } sl_tag;
 
 /* A snapshot's objects are a list of items. Each starts with step << 2 | kind, where the step is

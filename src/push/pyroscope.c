@@ -82,7 +82,7 @@ static void put_labels(const request_builder *from, sl_vector *series, const sl_
 {
     char host[HOST_MAX + 1] = "";
     char pid[16];
-    const char *program = sl_process_title(sl_profile_process(&from->export->profile, 0));
+    const char *program = sl_process_program(sl_profile_process(&from->export->profile, 0));
     gethostname(host, HOST_MAX);
     snprintf(pid, sizeof pid, "%" PRIu32, from->process->pid);
     put_label(series, "__name__", name_profile(from, measure));

@@ -234,6 +234,7 @@ void sl_definitions_read(sl_recording *recording, sl_tag tag, sl_fields *record)
         [SL_TAG_RESUME] = read_resumption,
         [SL_TAG_CHECKPOINT] = read_checkpoint,
         [SL_TAG_EPOCH] = read_epoch,
+        [SL_TAG_RESIDENT] = sl_occupancy_read_resident,
     };
     if (tag < SL_COUNT_OF(readers) && readers[tag])
         readers[tag](recording, record);

@@ -34,13 +34,38 @@ void sl_occupancy_read_pages(sl_recording *recording, sl_fields *record)
     *survey = (sl_page_survey){wall_ns, collection, sizes, survey->stragglers};
 }
 
-void sl_occupancy_read_memory(sl_recording *recording, sl_fields *record)
+static sl_memory_note read_figures(const sl_recording *recording, sl_fields *record)
 {
     sl_memory_note note = {sl_fields_number(record), .collection = recording->collections.count};
     note.resident_bytes = (double)sl_fields_number(record);
     note.heap_bytes = (double)sl_fields_number(record);
     note.own_bytes = (double)sl_fields_number(record);
+    return note;
+}
+
+static void add_note(sl_recording *recording, const sl_fields *record, sl_memory_note note)
+{
+    sl_vector *notes = &recording->memory_notes;
+    if (record->is_invalid)
+        return;
+    const sl_memory_note *last = notes->count ? sl_vector_at(notes, notes->count - 1) : &note;
+    note.wall_ns = sl_greater_of(note.wall_ns, last->wall_ns);
+    sl_append(notes, &note);
+    if (note.kind != SL_MEMORY_SPLIT)
+        recording->wall_ns = sl_greater_of(recording->wall_ns, note.wall_ns);
+}
+
+void sl_occupancy_read_memory(sl_recording *recording, sl_fields *record)
+{
+    sl_memory_note note = read_figures(recording, record);
     note.malloc_free_bytes = (double)sl_fields_number(record) - 1;
-    if (!record->is_invalid)
-        sl_append(&recording->memory_notes, &note);
+    add_note(recording, record, note);
+}
+
+void sl_occupancy_read_resident(sl_recording *recording, sl_fields *record)
+{
+    sl_memory_note note = read_figures(recording, record);
+    note.malloc_free_bytes = -1;
+    note.kind = sl_fields_number(record) ? SL_MEMORY_PEAK : SL_MEMORY_READING;
+    add_note(recording, record, note);
 }

@@ -8,5 +8,6 @@
 /* Each reads one kind of record, and changes nothing if that is invalid. */
 void sl_occupancy_read_pages(sl_recording *recording, sl_fields *record);
 void sl_occupancy_read_memory(sl_recording *recording, sl_fields *record);
+void sl_occupancy_read_resident(sl_recording *recording, sl_fields *record);
 
 #endif

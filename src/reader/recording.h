@@ -111,6 +111,12 @@ typedef struct {
     sl_vector stragglers; /* sl_event; its bytes are their part of their pages */
 } sl_page_survey;
 
+typedef enum {
+    SL_MEMORY_SPLIT, /* at a collection, or the start or end: all its figures are of that moment */
+    SL_MEMORY_READING, /* in between: the heap is as last reported, and malloc was not asked */
+    SL_MEMORY_PEAK,    /* the same, of a high point between two readings */
+} sl_memory_note_kind;
+
 typedef struct {
     uint64_t wall_ns;
     size_t collection; /* from 1, that whose dead still had their memory, or 0 */
@@ -118,6 +124,7 @@ typedef struct {
     double heap_bytes;
     double own_bytes;
     double malloc_free_bytes; /* negative if unknown */
+    sl_memory_note_kind kind;
 } sl_memory_note;
 
 typedef struct {
@@ -238,7 +245,7 @@ typedef struct {
     sl_vector cycles;       /* sl_cycle */
     sl_vector pauses;       /* sl_gc_pause */
     sl_vector changes;      /* sl_gauge_change */
-    sl_vector memory_notes; /* sl_memory_note */
+    sl_vector memory_notes; /* sl_memory_note, in the order of time */
     sl_page_survey survey;
     sl_nursery nursery;
     sl_time_record time;

@@ -3,6 +3,7 @@
 #include "recorder/epochs.h"
 #include "recorder/lane.h"
 #include "recorder/recorder.h"
+#include "recorder/resident_memory.h"
 #include "recorder/tally.h"
 
 enum {
@@ -48,7 +49,8 @@ sl_status sl_recorder_checkpoint(sl_recorder *recorder)
     if (!SL_ENTER_IF(recorder, !recorder->is_in_callback))
         return sl_recorder_refusal(recorder);
     uint64_t wall_ns = sl_recorder_since_start(recorder, sl_os_monotonic_ns());
-    if (wall_ns - recorder->epochs.last_end_ns >= SHORTEST_GAP_NS)
+    if (recorder->interval && wall_ns - recorder->epochs.last_end_ns >= SHORTEST_GAP_NS)
         write_checkpoint(recorder);
+    sl_resident_memory_poll(recorder);
     return sl_recorder_leave(recorder);
 }

@@ -56,7 +56,7 @@ void sl_heap_map_free(sl_heap_map_writer *map)
 
 size_t sl_heap_map_bytes(const sl_heap_map_writer *map)
 {
-    return sl_table_bytes(&map->pages) + map->slots_held * sizeof(uint32_t);
+    return map->slots_held * sizeof(uint32_t);
 }
 
 static void emit(sl_recorder *recorder, sl_tag tag)

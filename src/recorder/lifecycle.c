@@ -15,6 +15,7 @@
 #include "recorder/origins.h"
 #include "recorder/page_occupancy.h"
 #include "recorder/recorder.h"
+#include "recorder/resident_memory.h"
 #include "recorder/rotation.h"
 #include "recorder/stack_storage.h"
 #include "recorder/tally.h"
@@ -166,6 +167,7 @@ sl_recorder *sl_recorder_open(const sl_recorder_options *options)
     emit_process(recorder);
     sl_rotation_begin_first_piece(recorder);
     sl_recorder_describe(recorder, SL_OUTPUT_PROPERTY, sl_text_of(sl_path_name(whole.output)));
+    sl_resident_memory_write(recorder);
     sl_journal_add(whole.journal, whole.run, sl_recorder_path(recorder));
     return recorder;
 }
@@ -219,6 +221,7 @@ sl_status sl_recorder_seal(sl_recorder *recorder)
         sl_lanes_tally(recorder);
         sl_tally_flush(recorder, 0);
         sl_gc_timeline_flush(recorder);
+        sl_resident_memory_write(recorder);
         sl_recorder_encode_end(recorder, SL_END_COMPLETE);
         sl_recorder_emit(recorder, SL_TAG_END);
     }
@@ -234,6 +237,7 @@ sl_status sl_recorder_close(sl_recorder *recorder)
     if (status == SL_MISUSE || !atomic_exchange(&recorder->is_open, false))
         return SL_MISUSE;
     sl_sink_release(&recorder->sink);
+    sl_memory_status_close(&recorder->resident_memory.status);
     /* A thread that fork left behind may have been changing a table. Leaking is then the safe way.
      */
     if (recorder->is_inherited && pthread_mutex_trylock(&recorder->lock) != 0)

@@ -11,6 +11,7 @@
 #include "recorder/metadata_cache.h"
 #include "recorder/origins.h"
 #include "recorder/recorder.h"
+#include "recorder/resident_memory.h"
 #include "recorder/stack_storage.h"
 #include "recorder/tally.h"
 #include "recorder/timeline.h"
@@ -154,6 +155,7 @@ static void write_opening(sl_recorder *recorder)
     carry(recorder, &recorder->survivors.young);
     sl_recorder_emit(recorder, SL_TAG_RESUME);
     emit_counted(recorder);
+    sl_resident_memory_write(recorder);
     if (!sl_recorder_has_failed(recorder))
         sl_recorder_check(recorder, sl_sink_bring_counters(&recorder->sink));
 }
@@ -172,6 +174,7 @@ static void rotate(sl_recorder *recorder)
     if (!sl_recorder_check(recorder, error))
         return;
     sl_gc_timeline_flush(recorder);
+    sl_resident_memory_write(recorder);
     sl_recorder_encode_end(recorder, SL_END_ROTATED);
     sl_recorder_emit(recorder, SL_TAG_END);
     rotation->number++;

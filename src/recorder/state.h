@@ -6,6 +6,7 @@
 #include <pthread.h>
 
 #include "base/compiler.h"
+#include "base/memory_status.h"
 #include "base/os.h"
 #include "base/string_set.h"
 #include "recorder/record.h"
@@ -158,6 +159,25 @@ typedef struct {
     uint64_t spent_ns;
 } sl_page_sums;
 
+typedef struct {
+    uint64_t wall_ns;
+    uint64_t resident_bytes;
+    uint64_t own_bytes;
+} sl_memory_reading;
+
+/* resident_memory.c: the latest readings. */
+typedef struct {
+    sl_memory_reading last;
+    sl_memory_reading written;
+    sl_memory_reading peak; /* since the one that was written */
+    uint64_t highest_bytes; /* of all that were written */
+    uint64_t high_water_bytes;
+    uint64_t heap_bytes;
+    uint64_t refilled_ns; /* when a whole burst of records may be written again */
+    uint64_t spent_ns;    /* on asking malloc */
+    sl_memory_status status;
+} sl_resident_memory;
+
 /* snapshot.c: the snapshot being taken. */
 typedef struct {
     uint32_t type_count;
@@ -205,7 +225,6 @@ struct sl_recorder {
     uint64_t start_ns;
     uint64_t last_activity_ns;
     uint64_t busy_ns;
-    uint64_t resident_memory_ns; /* the time that they have taken */
 
     sl_stack_storage storage;
     sl_origins origins;
@@ -214,6 +233,7 @@ struct sl_recorder {
     sl_gc_timeline timeline;
     sl_heap_map_writer heap_map;
     sl_page_sums pages;
+    sl_resident_memory resident_memory;
     sl_snapshot_writer *snapshot; /* NULL unless one is being taken */
     sl_chunk_pool pool;
     sl_vector tallies;

@@ -10,6 +10,8 @@ static void put_process(sl_json_writer *json, const sl_process *process)
     sl_json_bool(json, "running", process->ending == SL_ENDING_RUNNING);
     sl_json_text(json, "file", process->file);
     sl_json_text(json, "program", process->program);
+    sl_json_text(json, "title", process->title);
+    sl_json_text(json, "role", sl_role_names[process->role]);
     sl_json_text(json, "stacks", process->stacks);
     sl_json_integer(json, "interval", process->interval);
     if (process->first_piece) {

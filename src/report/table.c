@@ -2,13 +2,12 @@
 
 #include <inttypes.h>
 
-#include "util/paths.h"
 #include "util/terminal.h"
 
 enum {
     /* A name keeps this much room on even the narrowest terminal. */
     NAME_ROOM_MIN = 24,
-    PROGRAM_ROOM = 32,
+    TITLE_ROOM = 32,
 };
 
 void sl_table_print_processes(const sl_profile *profile, FILE *out)
@@ -21,8 +20,9 @@ void sl_table_print_processes(const sl_profile *profile, FILE *out)
         has_one_runtime &= strcmp(process->runtime, first->runtime) == 0;
     }
     if (profile->processes.count == 1) {
-        sl_terminal_put_end(out, sl_shorten_path(first->program), PROGRAM_ROOM);
-        fprintf(out, "%spid %" PRIu32, *first->program ? ", " : "", first->pid);
+        bool has_title = strcmp(first->title, first->runtime) != 0;
+        sl_terminal_put_end(out, has_title ? first->title : "", TITLE_ROOM);
+        fprintf(out, "%spid %" PRIu32, has_title ? ", " : "", first->pid);
     } else {
         fputs(sl_format_counted((double)profile->processes.count, "process").text, out);
         if (profile->runs > 1)

@@ -79,7 +79,7 @@ double sl_activity_take(sl_activity *activity, sl_profile *profile, sl_top_query
             continue;
         if (activity->processes++ == 0)
             activity->title =
-                sl_format("%u, %s, %s", process->pid, process->runtime, process->program);
+                sl_format("%u, %s, %s", process->pid, process->runtime, process->title);
         activity->running += is_running;
     }
     sl_range covered = sl_profile_covered(profile);

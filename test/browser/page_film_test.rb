@@ -122,15 +122,15 @@ class PageFilmTest < MonoTest
         const found = [await seen()];
         await open("Overview");
         await page.getByLabel("Thread", { exact: true }).waitFor({ state: "attached" });
-        await page.getByLabel("Process").selectOption("pid #{pids[0]}");
+        await page.getByLabel("Process").selectOption("main.rb, pid #{pids[0]}");
         await open(#{tab.to_json});
         await page.getByText("has no").waitFor();
         found.push(await seen());
-        await page.getByLabel("Process").selectOption("pid #{pids[1]}");
+        await page.getByLabel("Process").selectOption("main.rb, pid #{pids[1]}");
         return [...found, await seen()];
       JS
 
-      assert_equal ["pid #{pids[1]}", "pid #{pids[0]} (none)"], [usual[0], lacking[0]]
+      assert_equal ["main.rb, pid #{pids[1]}", "main.rb, pid #{pids[0]} (none)"], [usual[0], lacking[0]]
       assert_includes lacking[1], "Pid #{pids[0]} has no #{what}. Record it with"
       refute_includes lacking[1], content
       assert_equal usual, back

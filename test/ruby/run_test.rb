@@ -14,7 +14,7 @@ class RunTest < SlotlightTest
 
     assert_equal 7, result.status.exitstatus
     assert_equal ["slotlight-#{pid}.slot"], recordings
-    assert_match(/\Aoops\n\nslotlight: -e, pid #{pid}, ruby #{RUBY_VERSION}.*^Allocated: /m, result.err)
+    assert_match(/\Aoops\n\nslotlight: ruby -e, pid #{pid}, ruby #{RUBY_VERSION}.*^Allocated: /m, result.err)
   end
 
   def test_signals_reach_the_program_and_its_death_by_one_is_ours

@@ -70,7 +70,7 @@ void sl_poller_start(sl_poll_task task, void (*run)(void))
     has_thread = has_thread || sl_os_start_thread(&thread, run_tasks) == 0;
     if (!has_thread && !has_complained)
         sl_say("the process can't start one more thread, so a tracer that attaches later gets no "
-               "events, and objects are timed only by collections");
+               "events, and objects and memory are timed only by collections");
     has_complained |= !has_thread;
     release_lock();
 }

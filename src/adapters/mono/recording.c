@@ -30,10 +30,9 @@ void sl_mono_recording_start(void)
     sl_mono_stacks_start();
     sl_mono_sampler_start();
     sl_mono_collections_start();
-    if (settings->alloc != SL_ALLOC_OFF) {
+    if (settings->alloc != SL_ALLOC_OFF)
         sl_mono_allocations_start();
-        sl_poller_start(SL_POLL_CHECKPOINTS, write_checkpoint);
-    }
+    sl_poller_start(SL_POLL_CHECKPOINTS, write_checkpoint);
     if (settings->time != SL_TIME_OFF)
         sl_mono_jit_start();
     if (settings->snapshot_strings)

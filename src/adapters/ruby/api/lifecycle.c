@@ -6,6 +6,7 @@
 #include "adapters/ruby/api/control.h"
 #include "adapters/ruby/core/hooks.h"
 #include "adapters/ruby/core/jobs.h"
+#include "adapters/ruby/core/title.h"
 #include "adapters/ruby/gc/collections.h"
 #include "adapters/ruby/gc/page_occupancy.h"
 #include "adapters/ruby/objects/allocations.h"
@@ -41,6 +42,7 @@ typedef struct {
 
 /* They are attached and opened in this order, and closed and detached in the opposite one. */
 static const feature features[] = {
+    {.prepare = sl_title_prepare, .open = sl_title_open, .close = sl_title_close},
     {.prepare = sl_stacks_prepare},
     {.prepare = sl_vm_buffers_prepare, .attach = sl_shared_buffers_attach},
     {.prepare = sl_collections_prepare,
@@ -50,10 +52,7 @@ static const feature features[] = {
     {.open = sl_sizer_open},
     {.open = sl_allocations_open, .close = sl_allocations_close},
     {.attach = sl_checkpoints_attach, .open = sl_checkpoints_open, .close = sl_checkpoints_close},
-    {.attach = sl_light_attach,
-     .open = sl_light_open,
-     .close = sl_light_close,
-     .after_fork = sl_light_after_fork},
+    {.attach = sl_light_attach, .open = sl_light_open, .close = sl_light_close},
     {.attach = sl_sampler_attach,
      .open = sl_sampler_open,
      .close = sl_sampler_close,
@@ -82,6 +81,7 @@ void sl_lifecycle_describe(sl_recorder *recorder)
     snprintf(runtime, sizeof runtime, "%s %s", ruby_engine, ruby_version);
     sl_recorder_describe(recorder, "runtime", sl_text_of_literal(runtime));
     sl_recorder_describe(recorder, "program", sl_text_of_literal(program));
+    sl_title_describe(recorder, program);
 }
 
 static void open_recorder(void)
@@ -127,6 +127,9 @@ static void after_fork(void)
         had_failed_before_fork = sl_recorder_has_failed(sl_session.recorder);
     sl_session.was_forked = sl_session.recorder != NULL;
     sl_jobs_after_fork();
+    /* A child that neither allocates nor collects has no other event. */
+    if (sl_session.was_forked)
+        sl_job_request(SL_JOB_RECORDING);
     for (size_t i = 0; i < SL_COUNT_OF(features); i++)
         take(features[i].after_fork);
 }

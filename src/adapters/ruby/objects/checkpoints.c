@@ -23,8 +23,7 @@ void sl_checkpoints_attach(void)
 
 void sl_checkpoints_open(void)
 {
-    if (sl_session_counts_objects())
-        sl_poller_start(SL_POLL_CHECKPOINTS, write_checkpoint);
+    sl_poller_start(SL_POLL_CHECKPOINTS, write_checkpoint);
 }
 
 void sl_checkpoints_close(void)

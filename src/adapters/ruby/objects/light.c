@@ -32,12 +32,6 @@ void sl_light_attach(void)
 }
 
 /* With the hook off, a child would not start its own file until its first GC. */
-void sl_light_after_fork(void)
-{
-    if (is_on && sl_session.recorder)
-        sl_job_request(SL_JOB_RECORDING);
-}
-
 bool sl_light_is_unwatched(void)
 {
     return is_on && !span.is_watched && !sl_session.has_ractors;

@@ -10,7 +10,6 @@
 void sl_light_attach(void);
 void sl_light_open(void);
 void sl_light_close(void);
-void sl_light_after_fork(void);
 
 /* Chooses for the next cycle if a GC has started, and returns whether it did. Within the session.
  */

@@ -1,6 +1,7 @@
 #include "adapters/ruby/stacks/frames.h"
 
 #include "adapters/ruby/core/session.h"
+#include "adapters/ruby/core/title.h"
 #include "adapters/ruby/core/weak_table.h"
 #include "adapters/ruby/stacks/sources.h"
 #include "adapters/ruby/vm/names.h"
@@ -38,6 +39,7 @@ static void name(sl_weak_entry *entry, const place *where)
     if (!NIL_P(where->path)) {
         sl_file_info info = sl_source_classify(sl_text_of_string(where->path));
         file = sl_file_intern(recorder, &info);
+        sl_title_see_file(&info);
     }
     entry->id = sl_frame_intern(recorder, sl_text_of_owner(owner),
                                 sl_text_of_string(method_name(where)), file, where->line);

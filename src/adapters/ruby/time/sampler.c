@@ -213,8 +213,6 @@ static void tick(uint64_t now_ns)
 void sl_sampler_after_fork(void)
 {
     sl_thread_samples_after_fork();
-    if (recorder)
-        sl_job_request(SL_JOB_RECORDING);
     recorder = NULL;
 }
 
