@@ -101,7 +101,7 @@ class ReportTest < SlotlightTest
       assert_refused(/bad.slot: .*#{cause}/, "out.slot", "bad.slot")
     end
     assert_refused(/No such file/, "missing\n.slot")
-    assert_refused(/Is a directory/, ".")
+    assert_refused(/the folder empty has no .slot file/, File.dirname(write("empty/notes.txt", "")))
   end
 
   def test_bad_usage_gets_one_line
