@@ -127,8 +127,10 @@ export class Flame {
     if (room < 4) return;
     const letters = [...printable(this.listener.nameOf(box))];
     pen.fillStyle = isFaint ? (isDark() ? "#b4bac4" : "#555c68") : "#14171c";
-    // The end of a name tells the most.
-    const shown = letters.length > room ? ["…", ...letters.slice(1 - room)] : letters;
+    // The end of a name tells the most, and so does the start of a constant.
+    const start = /^[A-Z][^/]*$/.test(letters.join("")) && room >= 12 ? (room - 1) >> 1 : 0;
+    const shown =
+      letters.length > room ? [...letters.slice(0, start), "…", ...letters.slice(start + 1 - room)] : letters;
     pen.fillText(shown.join(""), left + 4, top + ROW - 6, width - 8);
   }
 

@@ -84,8 +84,8 @@ function biggest(id) {
       const name = h(
         "a",
         { href, title: row.name },
-        method,
-        row.shortName !== method && h("small", {}, ` ${row.shortName}`),
+        h("span", {}, method),
+        row.shortName !== method && h("small", {}, h("bdi", {}, ` ${row.shortName}`)),
       );
       return h("li", {}, bar(row.size / size), name, figure(row.size, format));
     };

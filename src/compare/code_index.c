@@ -50,22 +50,6 @@ void sl_code_index_free(sl_code_index *index)
     sl_vector_free(&index->bodies);
 }
 
-/* Rails compiles a template to a method such as _app_views_show_html_erb__1234567890_4480, and
- * Tilt to one such as __tilt_4480. */
-static size_t size_without_template_number(const char *name)
-{
-    enum {
-        HASH_SIZE_MIN = 10
-    };
-    size_t size = strlen(name);
-    size_t stem = size;
-    while (stem > 0 && strchr("0123456789_", name[stem - 1]))
-        stem--;
-    bool is_template =
-        (strstr(name, "#_") && size - stem >= HASH_SIZE_MIN) || strstr(name, "#__tilt_");
-    return is_template ? stem : size;
-}
-
 /* C# compilers number lambdas, closures and iterators through their class, as in <Fill>m__1A,
  * <Fill>c__Iterator0 and <Fill>b__3_0. So a new method renumbers those after it. */
 static void drop_closure_numbers(char *name)
@@ -86,7 +70,7 @@ static void drop_closure_numbers(char *name)
 
 uint32_t sl_code_stable_name(sl_string_set *texts, const char *name)
 {
-    char *stable = sl_need(strndup(name, size_without_template_number(name)));
+    char *stable = sl_format("%s", name);
     drop_closure_numbers(stable);
     return sl_intern_owned_text(texts, stable);
 }

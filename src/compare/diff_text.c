@@ -70,7 +70,7 @@ static void print_name(const sl_diff *diff, const sl_diff_row *row, size_t room,
     const sl_ranking *ranking = sl_diff_ranking(diff, side);
     const sl_row *named = row->rows[side];
     char *name = sl_ranking_short_name(ranking, named);
-    size_t used = sl_terminal_put_end(out, name, room) + 2;
+    size_t used = sl_terminal_put_name(out, name, room) + 2;
     const char *method =
         sl_ranking_key(ranking) == SL_KEY_SITE ? sl_ranking_method(ranking, named) : "";
     if (*method && !strstr(name, method) && (!room || used + strlen(method) <= room)) {

@@ -7,6 +7,7 @@
 
 #include "base/os.h"
 #include "base/varint.h"
+#include "reader/code_names.h"
 #include "reader/definitions.h"
 #include "reader/events.h"
 #include "reader/nursery.h"
@@ -128,6 +129,7 @@ static void parse(sl_recording *recording, sl_vector bytes, bool is_being_writte
     read_records(recording, &events);
     recording->nursery.buffers = events.buffers;
     events.buffers = SL_VECTOR_OF(sl_event);
+    sl_code_names_correct(recording);
     sl_samples_finish(recording);
     sl_rotation_shift_times(recording);
     sl_ending ending = recording->ending;
@@ -140,8 +142,8 @@ static void parse(sl_recording *recording, sl_vector bytes, bool is_being_writte
         ending != SL_ENDING_ROTATED)
         sl_event_reader_find_unlogged(&events, &recording->unlogged);
     sl_event_reader_free(&events);
-    SL_FOR_EACH(const sl_event, event, &recording->unlogged)
-    sl_shrinkage_note(&recording->shrinkage, event);
+    SL_FOR_EACH (const sl_event, event, &recording->unlogged)
+        sl_shrinkage_note(&recording->shrinkage, event);
     sl_shrinkage_finish(&recording->shrinkage);
     sl_weights_compute(recording);
 }

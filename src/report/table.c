@@ -195,7 +195,7 @@ static void put_name(const line *at, size_t width)
 {
     size_t room = width > at->used + NAME_ROOM_MIN ? width - at->used : NAME_ROOM_MIN;
     char *name = sl_ranking_short_name(at->ranking, at->row);
-    size_t written = sl_terminal_put_end(at->out, name, width ? room : 0) + 2;
+    size_t written = sl_terminal_put_name(at->out, name, width ? room : 0) + 2;
     const char *method =
         sl_ranking_key(at->ranking) == SL_KEY_SITE ? sl_ranking_method(at->ranking, at->row) : "";
     if (width)

@@ -95,7 +95,7 @@ static void print_row(const sl_monitor *monitor, const named_row *row, size_t ro
             fprintf(out, " %*s", ERROR_WIDTH - 1, sl_format_error(error, value).text);
     }
     fputs("  ", out);
-    sl_terminal_put_end(out, row->name, room);
+    sl_terminal_put_name(out, row->name, room);
     fputc('\n', out);
 }
 

@@ -74,6 +74,20 @@ size_t sl_terminal_put_end(FILE *out, const char *text, size_t room)
     return strlen(ELLIPSIS) + sl_terminal_put(out, text);
 }
 
+size_t sl_terminal_put_name(FILE *out, const char *name, size_t room)
+{
+    bool is_constant = *name >= 'A' && *name <= 'Z' && !strpbrk(name, "/;");
+    size_t used = 0;
+    if (is_constant && room > 2 * strlen(ELLIPSIS) && width_of(name) > room) {
+        for (size_t half = (room - strlen(ELLIPSIS)) / 2; used + character_width(name) <= half;
+             name += character_size(name)) {
+            put_character(out, name);
+            used += character_width(name);
+        }
+    }
+    return used + sl_terminal_put_end(out, name, room - used);
+}
+
 void sl_terminal_put_quoted(FILE *out, const char *text)
 {
     static const char plain[] =

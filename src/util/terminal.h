@@ -14,6 +14,10 @@ size_t sl_terminal_put(FILE *out, const char *text);
  * stack. A room of 0 has no limit. */
 size_t sl_terminal_put_end(FILE *out, const char *text, size_t room);
 
+/* The same, but a name that starts with a constant loses its middle, since its namespace and its
+ * method both tell. */
+size_t sl_terminal_put_name(FILE *out, const char *name, size_t room);
+
 /* As one word that a shell would read back as `text`. */
 void sl_terminal_put_quoted(FILE *out, const char *text);
 
