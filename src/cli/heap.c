@@ -5,6 +5,7 @@
 #include "cli/filter_options.h"
 #include "cli/shared_options.h"
 #include "config/settings.h"
+#include "heap_graph/site_names.h"
 #include "heap_report/report.h"
 #include "reader/folders.h"
 
@@ -21,7 +22,8 @@ static struct {
 } wanted = {.query.style.key = SL_KEY_SITE};
 
 static const sl_option options[] = {
-    {"why", "CLASS", "the paths to this class's objects", .text = &wanted.why},
+    {"why", "CLASS|FILE:LINE", "the paths to this class's objects, or this line's",
+     .text = &wanted.why},
     {"since", "FILE|N", "what is new since that file's heap, or this one's snapshot N",
      .text = &wanted.since},
     SL_OPTION_AT(&wanted.snapshot, "the process's snapshot N, from 1 (default: the last)"),
@@ -70,9 +72,11 @@ static bool run(sl_invocation *call)
     if (wanted.why && call->filter.class_name)
         return SL_FAIL("--class is another name for --why here; give one of them");
     const char *why = wanted.why ? wanted.why : call->filter.class_name;
-    char *class_name = why ? sl_class_as_reported(why) : NULL;
+    bool is_site = wanted.why && sl_site_is_line(wanted.why);
+    char *class_name = why && !is_site ? sl_class_as_reported(why) : NULL;
     sl_heap_query query = wanted.query;
     query.class_name = class_name;
+    query.site = is_site ? why : NULL;
     query.heap = (sl_heap_source){call->arguments.items, call->arguments.count, wanted.snapshot,
                                   call->filter};
     query.heap.filter.class_name = NULL;
@@ -100,6 +104,7 @@ const sl_command sl_heap_command = {
         "  slotlight run --snapshot -o app.slot -- ruby app.rb\n"
         "  slotlight heap app.slot                    the biggest holders and classes\n"
         "  slotlight heap app.slot --why Session      the paths from the roots to those objects\n"
+        "  slotlight heap app.slot --why cart.rb:12   the same, for what that line allocated\n"
         "  slotlight heap app.slot --since 1          what is new since its first snapshot\n"
         "  slotlight heap late.json --since early.json\n",
     SL_OPTIONS(options, wanted),

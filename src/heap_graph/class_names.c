@@ -3,16 +3,6 @@
 #include "util/errors.h"
 #include "util/spelling.h"
 
-enum {
-    NEAREST_MAX = 3,
-};
-
-typedef struct {
-    const char *name;
-    size_t distance;
-    size_t size_gap; /* to the name that was typed */
-} candidate;
-
 sl_class_names sl_class_names_new(void)
 {
     return (sl_class_names){sl_string_set_new(), sl_string_set_new()};
@@ -61,17 +51,6 @@ static void find_in_namespaces(const sl_string_set *set, const char *typed, cons
     }
 }
 
-static int compare_candidates(const void *left, const void *right)
-{
-    const candidate *one = left;
-    const candidate *other = right;
-    if (one->distance != other->distance)
-        return one->distance < other->distance ? -1 : 1;
-    if (one->size_gap != other->size_gap)
-        return one->size_gap < other->size_gap ? -1 : 1;
-    return strcmp(one->name, other->name);
-}
-
 /* The namespace that was typed may be the wrong part, or a Mono class's type arguments missing. */
 static size_t distance_of(const char *known, const char *typed)
 {
@@ -87,24 +66,10 @@ static size_t distance_of(const char *known, const char *typed)
 
 static void say_unknown(const sl_string_set *set, const char *typed)
 {
-    sl_vector candidates = SL_VECTOR_OF(candidate);
-    for (uint32_t id = 1; id <= sl_string_set_count(set); id++) {
-        const char *name = sl_string_set_at(set, id);
-        size_t size_gap = (size_t)labs((long)strlen(name) - (long)strlen(typed));
-        sl_append(&candidates, &(candidate){name, distance_of(name, typed), size_gap});
-    }
-    sl_vector_sort(&candidates, compare_candidates);
-    const candidate *nearest = candidates.items;
-    char *text = sl_format("is no class that this heap knows");
-    for (size_t i = 0; i < candidates.count && i < NEAREST_MAX; i++) {
-        char *longer =
-            sl_format("%s%s%s", text, i ? ", " : "; the nearest names are ", nearest[i].name);
-        free(text);
-        text = longer;
-    }
-    sl_vector_free(&candidates);
-    sl_say("--why %s %s", typed, text);
-    free(text);
+    char *nearest = sl_spelling_nearest(set, typed, distance_of);
+    sl_say("--why %s is no class that this heap knows%s%s", typed,
+           *nearest ? "; the nearest names are " : "", nearest);
+    free(nearest);
 }
 
 const char *sl_class_names_find(const sl_class_names *names, const char *typed)

@@ -8,6 +8,7 @@ sl_graph sl_graph_new(void)
                       .types = SL_VECTOR_OF(sl_graph_type),
                       .nodes = SL_VECTOR_OF(sl_node),
                       .edges = SL_VECTOR_OF(sl_edge),
+                      .lines = SL_VECTOR_OF(sl_graph_lines),
                       .warnings = SL_VECTOR_OF(char *)};
 }
 
@@ -19,7 +20,9 @@ void sl_graph_free(sl_graph *graph)
     sl_vector_free(&graph->edges);
     sl_free_texts(&graph->warnings);
     free(graph->ages);
-    graph->ages = NULL;
+    free(graph->origins);
+    sl_vector_free(&graph->lines);
+    graph->ages = graph->origins = NULL;
 }
 
 uint32_t sl_graph_intern(sl_graph *graph, const char *text)

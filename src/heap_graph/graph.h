@@ -28,6 +28,12 @@ typedef struct {
     uint32_t variable; /* or the constant or field that holds it, or 0 */
 } sl_edge;
 
+/* The texts of where an object was allocated, as FILE:LINE, or 0 if that is not known. */
+typedef struct {
+    uint32_t site;
+    uint32_t app_site; /* the application's line that led to it, or else `site` */
+} sl_graph_lines;
+
 typedef struct {
     sl_string_set texts;
     sl_vector types;    /* sl_graph_type */
@@ -35,6 +41,8 @@ typedef struct {
     sl_vector edges;    /* sl_edge */
     sl_vector warnings; /* char * */
     uint32_t *ages;     /* by node: 1 + the collections since its first, or 0; NULL in a dump */
+    uint32_t *origins;  /* by node: 1 + its index among the recording's, or 0; NULL in a dump */
+    sl_vector lines;    /* sl_graph_lines, by that index */
     bool has_variables;
     size_t skipped_lines;
 } sl_graph;
@@ -60,6 +68,15 @@ static inline sl_node_id sl_graph_size(const sl_graph *graph)
 static inline const sl_node *sl_graph_node(const sl_graph *graph, sl_node_id node)
 {
     return (const sl_node *)graph->nodes.items + node;
+}
+
+static inline sl_graph_lines sl_graph_lines_of(const sl_graph *graph, sl_node_id node)
+{
+    if (!graph->origins)
+        return (sl_graph_lines){sl_graph_node(graph, node)->site, sl_graph_node(graph, node)->site};
+    return graph->origins[node]
+               ? *(const sl_graph_lines *)sl_vector_at(&graph->lines, graph->origins[node] - 1)
+               : (sl_graph_lines){0};
 }
 
 static inline const sl_edge *sl_graph_first_edge(const sl_graph *graph, sl_node_id node)

@@ -149,8 +149,11 @@ sl_heap_paths sl_heap_paths_new(const sl_graph *graph)
     sl_heap_path_tree tree = sl_heap_path_tree_new(graph);
     bool *is_link = sl_repetition_find(graph, &tree);
     uint32_t *route_of = sl_zeroed(sl_graph_size(graph), sizeof *route_of);
-    sl_heap_paths paths = {graph, sl_zeroed(sl_graph_size(graph), sizeof(sl_heap_path_id)),
-                           tree.variable, SL_TABLE_OF(step, step),
+    sl_heap_paths paths = {graph,
+                           sl_zeroed(sl_graph_size(graph), sizeof(sl_heap_path_id)),
+                           tree.holder,
+                           tree.variable,
+                           SL_TABLE_OF(step, step),
                            SL_TABLE_OF(variable_set, variable_set_key)};
     sl_table routes = SL_TABLE_OF(route, step);
     route_of[0] = add_route(&paths, &routes, (step){0});
@@ -167,7 +170,7 @@ sl_heap_paths sl_heap_paths_new(const sl_graph *graph)
     sl_table_free(&routes);
     free(route_of);
     free(is_link);
-    tree.variable = NULL;
+    tree.holder = tree.variable = NULL;
     sl_heap_path_tree_free(&tree);
     return paths;
 }
@@ -175,6 +178,7 @@ sl_heap_paths sl_heap_paths_new(const sl_graph *graph)
 void sl_heap_paths_free(sl_heap_paths *paths)
 {
     free(paths->of_node);
+    free(paths->holder);
     free(paths->variable);
     sl_table_free(&paths->steps);
     for (uint32_t set = 1; set <= sl_table_last_id(&paths->variable_sets); set++)
@@ -187,6 +191,11 @@ void sl_heap_paths_free(sl_heap_paths *paths)
 static const step *step_at(const sl_heap_paths *paths, sl_heap_path_id path)
 {
     return sl_table_entry(&paths->steps, path);
+}
+
+sl_heap_path_id sl_heap_paths_before(const sl_heap_paths *paths, sl_heap_path_id path)
+{
+    return path > EMPTY_PATH ? step_at(paths, path)->before : 0;
 }
 
 bool sl_heap_paths_ends_in_fold(const sl_heap_paths *paths, sl_node_id node)

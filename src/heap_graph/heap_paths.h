@@ -11,6 +11,7 @@ typedef uint32_t sl_heap_path_id;
 typedef struct {
     const sl_graph *graph;
     sl_heap_path_id *of_node;
+    sl_node_id *holder; /* by node: the one before it on its path, or 0 where a path starts */
     uint32_t *variable; /* by node: of the last edge on its path */
     sl_table steps;
     sl_table variable_sets; /* the variables that each fold stands for */
@@ -24,6 +25,9 @@ bool sl_heap_paths_ends_in_fold(const sl_heap_paths *paths, sl_node_id node);
 
 /* A path that ends in the node's name, even if the node is folded or not reached. */
 sl_heap_path_id sl_heap_paths_to(sl_heap_paths *paths, sl_node_id node);
+
+/* The path without its last step, which has a lower id, or 0. */
+sl_heap_path_id sl_heap_paths_before(const sl_heap_paths *paths, sl_heap_path_id path);
 
 /* The path's parts (const char *), from the root on. The caller frees the vector. */
 sl_vector sl_heap_paths_parts(const sl_heap_paths *paths, sl_heap_path_id path);

@@ -26,13 +26,6 @@ static char *copy(const char *text)
     return sl_need(strdup(text));
 }
 
-static bool is_chosen(const sl_graph *graph, sl_node_id node, const bool *types,
-                      sl_object_selection choice)
-{
-    return types[sl_graph_node(graph, node)->type] &&
-           (!choice.is_by_age || (graph->ages[node] && graph->ages[node] <= choice.age_max));
-}
-
 static bool *choose_types(const sl_graph *graph, const char *class_name)
 {
     bool *chosen = sl_zeroed(graph->types.count, sizeof *chosen);
@@ -41,6 +34,23 @@ static bool *choose_types(const sl_graph *graph, const char *class_name)
         chosen[i] = !(type->flags & SL_TYPE_ROOT) &&
                     (!class_name || strcmp(sl_graph_text(graph, type->name), class_name) == 0);
     }
+    return chosen;
+}
+
+sl_vector sl_objects_select(const sl_graph *graph, sl_object_selection choice)
+{
+    sl_vector chosen = SL_VECTOR_OF(sl_node_id);
+    bool *types = choose_types(graph, choice.class_name);
+    uint32_t site =
+        choice.site ? sl_string_set_find(&graph->texts, choice.site, strlen(choice.site)) : 0;
+    for (sl_node_id node = 1; node < sl_graph_size(graph); node++) {
+        sl_graph_lines lines = sl_graph_lines_of(graph, node);
+        if (types[sl_graph_node(graph, node)->type] &&
+            (!choice.site || (site && (lines.site == site || lines.app_site == site))) &&
+            (!choice.is_by_age || (graph->ages[node] && graph->ages[node] <= choice.age_max)))
+            sl_append(&chosen, &node);
+    }
+    free(types);
     return chosen;
 }
 
@@ -139,12 +149,11 @@ sl_vector sl_holdings_new(sl_heap_paths *paths, const sl_dominators *dominators,
     sl_vector holdings = SL_VECTOR_OF(sl_holding);
     sl_table rows = SL_TABLE_OF(row_key, row_key);
     sl_table sites = SL_TABLE_OF(site_entry, site_key);
-    bool *types = choose_types(graph, choice.class_name);
+    sl_vector chosen = sl_objects_select(graph, choice);
     uint32_t *row_of = sl_zeroed(sl_graph_size(graph), sizeof *row_of);
-    for (sl_node_id node = 1; node < sl_graph_size(graph); node++) {
-        sl_progress_step("Grouping", node, sl_graph_size(graph));
-        if (!is_chosen(graph, node, types, choice))
-            continue;
+    for (size_t i = 0; i < chosen.count; i++) {
+        sl_progress_step("Grouping", i, chosen.count);
+        sl_node_id node = *(sl_node_id *)sl_vector_at(&chosen, i);
         row_of[node] = add_object(&holdings, &rows, paths, node, dominators->retained[node]);
         site_key key = {row_of[node], sl_graph_node(graph, node)->site};
         uint32_t site = key.site ? sl_intern(&sites, &key) : 0;
@@ -155,7 +164,7 @@ sl_vector sl_holdings_new(sl_heap_paths *paths, const sl_dominators *dominators,
     add_sites(&holdings, graph, &sites);
     sl_vector_sort(&holdings, compare_retained);
     free(row_of);
-    free(types);
+    sl_vector_free(&chosen);
     sl_table_free(&sites);
     sl_table_free(&rows);
     return holdings;

@@ -7,6 +7,7 @@
 
 typedef struct {
     const char *class_name; /* or NULL for all */
+    const char *site;       /* the whole FILE:LINE, as the site or the application's; or NULL */
     bool is_class_by_class; /* each class's rows retain what they would if it alone were chosen */
     bool is_by_age;
     uint32_t age_max;
@@ -28,6 +29,9 @@ typedef struct {
     sl_weight weight;
     sl_weight earlier; /* set by `sl_holdings_compare` */
 } sl_holding;
+
+/* Lists the chosen objects, as sl_node_id. */
+sl_vector sl_objects_select(const sl_graph *graph, sl_object_selection choice);
 
 /* Lists the paths that hold the chosen objects, as sl_holding, the most retained first. */
 sl_vector sl_holdings_new(sl_heap_paths *paths, const sl_dominators *dominators,

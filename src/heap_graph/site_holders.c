@@ -1,21 +1,39 @@
 #include "heap_graph/site_holders.h"
 
-#include <stdlib.h>
-#include <string.h>
-
-#include "heap_graph/heap_paths.h"
 #include "heap_graph/snapshot.h"
 #include "util/containers.h"
 
-typedef struct {
-    uint32_t site;
-    sl_heap_path_id path;
-} pair_key;
+/* Fills a new graph. Returns false if there is no whole snapshot with allocation sites. */
+static bool read_last(sl_graph *graph, const sl_recording *recording, const sl_vector *marks,
+                      bool to_app)
+{
+    return marks->count > 0 && recording->interval > 0 &&
+           sl_snapshot_read(graph, recording, sl_vector_at(marks, marks->count - 1),
+                            (sl_grouping){.key = SL_KEY_SITE, .to_app = to_app});
+}
 
-typedef struct {
-    pair_key key;
-    uint64_t bytes;
-} pair;
+sl_site_holder sl_holder_of_origins(const sl_recording *recording, const bool *is_chosen)
+{
+    sl_vector marks = sl_snapshots_list(recording);
+    sl_graph graph = sl_graph_new();
+    sl_site_holder holder = {0};
+    if (read_last(&graph, recording, &marks, false)) {
+        sl_heap_paths paths = sl_heap_paths_new(&graph);
+        sl_vector chosen = SL_VECTOR_OF(sl_node_id);
+        for (sl_node_id node = 1; node < sl_graph_size(&graph); node++) {
+            if (graph.origins[node] && is_chosen[graph.origins[node] - 1])
+                sl_append(&chosen, &node);
+        }
+        holder = sl_main_holder_find(&paths, &chosen);
+        sl_vector_free(&chosen);
+        sl_heap_paths_free(&paths);
+    }
+    sl_graph_free(&graph);
+    sl_vector_free(&marks);
+    return holder;
+}
+
+/* ---- Of each site ---- */
 
 sl_site_holders sl_site_holders_new(void)
 {
@@ -24,46 +42,40 @@ sl_site_holders sl_site_holders_new(void)
 
 void sl_site_holders_free(sl_site_holders *holders)
 {
-    for (size_t i = 0; i < holders->holders.count; i++)
-        free(((sl_site_holder *)sl_vector_at(&holders->holders, i))->path);
+    SL_FOR_EACH (sl_site_holder, holder, &holders->holders)
+        sl_site_holder_free(holder);
     sl_vector_free(&holders->holders);
     sl_string_set_free(&holders->sites);
     free(holders->file);
 }
 
-static void offer(sl_site_holders *holders, const sl_heap_paths *paths, const pair *held,
-                  uint64_t site_bytes)
+static void offer(sl_site_holders *holders, const char *site, sl_site_holder holder)
 {
-    const char *site = sl_graph_text(paths->graph, held->key.site);
-    uint32_t id = sl_intern_text(&holders->sites, site);
-    if (id > holders->holders.count)
-        sl_need(sl_vector_extend(&holders->holders, 1));
-    sl_site_holder *best = sl_vector_at(&holders->holders, id - 1);
-    if (best->path && held->bytes <= best->bytes)
-        return;
-    free(best->path);
-    *best = (sl_site_holder){sl_heap_paths_spell(paths, held->key.path), held->bytes, site_bytes};
+    sl_site_holder *best = sl_reach(&holders->holders, sl_intern_text(&holders->sites, site) - 1);
+    bool is_better = !best->path || holder.bytes > best->bytes;
+    sl_site_holder_free(is_better ? best : &holder);
+    if (is_better)
+        *best = holder;
 }
 
 static void add_graph(sl_site_holders *holders, const sl_graph *graph)
 {
     sl_heap_paths paths = sl_heap_paths_new(graph);
-    sl_table pairs = SL_TABLE_OF(pair, pair_key);
-    uint64_t *totals = sl_zeroed((size_t)sl_string_set_count(&graph->texts) + 1, sizeof *totals);
+    size_t text_count = (size_t)sl_string_set_count(&graph->texts) + 1;
+    sl_vector *of_site = sl_zeroed(text_count, sizeof *of_site);
+    for (uint32_t site = 0; site < text_count; site++)
+        of_site[site] = SL_VECTOR_OF(sl_node_id);
     for (sl_node_id node = 1; node < sl_graph_size(graph); node++) {
         uint32_t site = sl_graph_node(graph, node)->site;
-        if (!site || sl_graph_is_folded(graph, node))
-            continue;
-        uint32_t id = sl_intern(&pairs, &(pair_key){site, sl_heap_paths_to(&paths, node)});
-        ((pair *)sl_table_entry(&pairs, id))->bytes += sl_graph_node(graph, node)->bytes;
-        totals[site] += sl_graph_node(graph, node)->bytes;
+        if (site && !sl_graph_is_folded(graph, node))
+            sl_append(&of_site[site], &node);
     }
-    for (uint32_t id = 1; id <= sl_table_last_id(&pairs); id++) {
-        const pair *held = sl_table_entry(&pairs, id);
-        offer(holders, &paths, held, totals[held->key.site]);
+    for (uint32_t site = 1; site < text_count; site++) {
+        if (of_site[site].count > 0)
+            offer(holders, sl_graph_text(graph, site), sl_main_holder_find(&paths, &of_site[site]));
+        sl_vector_free(&of_site[site]);
     }
-    free(totals);
-    sl_table_free(&pairs);
+    free(of_site);
     sl_heap_paths_free(&paths);
 }
 
@@ -73,10 +85,8 @@ void sl_site_holders_add(sl_site_holders *holders, const sl_recording *recording
     sl_vector marks = sl_snapshots_list(recording);
     sl_graph graph = sl_graph_new();
     if (marks.count > 0 && !holders->file)
-        holders->file = sl_need(strdup(file));
-    if (marks.count > 0 && recording->interval > 0 &&
-        sl_snapshot_read(&graph, recording, sl_vector_at(&marks, marks.count - 1),
-                         (sl_grouping){.key = SL_KEY_SITE, to_app}))
+        holders->file = sl_format("%s", file);
+    if (read_last(&graph, recording, &marks, to_app))
         add_graph(holders, &graph);
     sl_graph_free(&graph);
     sl_vector_free(&marks);
@@ -84,9 +94,6 @@ void sl_site_holders_add(sl_site_holders *holders, const sl_recording *recording
 
 const sl_site_holder *sl_site_holders_find(const sl_site_holders *holders, const char *site)
 {
-    for (uint32_t id = 1; id <= holders->holders.count; id++) {
-        if (strcmp(sl_string_set_at(&holders->sites, id), site) == 0)
-            return sl_vector_at(&holders->holders, id - 1);
-    }
-    return NULL;
+    uint32_t id = sl_string_set_find(&holders->sites, site, strlen(site));
+    return id ? sl_vector_at(&holders->holders, id - 1) : NULL;
 }

@@ -1,21 +1,20 @@
-/* For each site in some recordings' last snapshots, the path that holds most of its bytes. */
+/* What holds the objects of some origins, or of each site, in recordings' last snapshots. */
 #ifndef SL_HEAP_GRAPH_SITE_HOLDERS_H
 #define SL_HEAP_GRAPH_SITE_HOLDERS_H
 
-#include "base/string_set.h"
+#include "heap_graph/main_holder.h"
 #include "reader/recording.h"
 
 typedef struct {
-    char *path;
-    uint64_t bytes;      /* that the path holds, in the process where those are most */
-    uint64_t site_bytes; /* of the site, in that process */
-} sl_site_holder;
-
-typedef struct {
     sl_string_set sites;
-    sl_vector holders; /* sl_site_holder, for the sites from id 1 */
+    sl_vector holders; /* sl_site_holder, for the sites from id 1: of the process that holds most */
     char *file;        /* the first with a snapshot, or NULL */
 } sl_site_holders;
+
+/* Finds the main holder of the objects of the chosen origins, given a flag for each of the
+ * recording's. Its path is NULL if the last snapshot has none of them, or there is no snapshot. It
+ * reads the whole snapshot. Free it with `sl_site_holder_free`. */
+sl_site_holder sl_holder_of_origins(const sl_recording *recording, const bool *is_chosen);
 
 sl_site_holders sl_site_holders_new(void);
 void sl_site_holders_free(sl_site_holders *holders);

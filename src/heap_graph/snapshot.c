@@ -141,16 +141,42 @@ static void note_origin(site_reader *sites, sl_fields *record)
     *(size_t *)sl_vector_at(&sites->origins, id - 1) = sites->origins_seen++;
 }
 
-static uint32_t site_of(site_reader *sites, sl_graph *graph, uint64_t origin_id)
+static sl_cell cell_of(site_reader *sites, size_t origin)
 {
-    size_t origin = *(size_t *)sl_vector_at(&sites->origins, origin_id - 1);
+    sl_cost cost = {.origin = sl_vector_at(&sites->cells.reader.recording->origins, origin)};
+    return sl_aggregation_cell(&sites->cells, &sl_measures[SL_MEASURE_LIVE], &cost);
+}
+
+static uint32_t site_of(site_reader *sites, sl_graph *graph, size_t origin)
+{
     if (!sites->sites[origin]) {
-        sl_cost cost = {.origin = sl_vector_at(&sites->cells.reader.recording->origins, origin)};
-        sl_cell cell = sl_aggregation_cell(&sites->cells, &sl_measures[SL_MEASURE_LIVE], &cost);
+        sl_cell cell = cell_of(sites, origin);
         sites->sites[origin] = sl_graph_keep_text(
             graph, sl_namer_spell(&sites->namer, sl_namer_name(&sites->namer, &cell)));
     }
     return sites->sites[origin];
+}
+
+static uint32_t line_of(sl_namer *namer, sl_graph *graph, const sl_cell *cell)
+{
+    return sl_graph_intern(graph,
+                           sl_text_at(namer->methods.source->texts, sl_namer_name(namer, cell).id));
+}
+
+/* Of every origin, so that a line whose objects have all died is still known. */
+static void read_lines(site_reader *sites, sl_graph *graph)
+{
+    const sl_stack_table *stacks = &sites->cells.symbols->stacks;
+    sl_namer own = sl_namer_new(stacks, (sl_grouping){.key = SL_KEY_SITE});
+    sl_namer app = sl_namer_new(stacks, (sl_grouping){.key = SL_KEY_SITE, .to_app = true});
+    for (size_t origin = 0; origin < sites->cells.reader.recording->origins.count; origin++) {
+        sl_cell cell = cell_of(sites, origin);
+        sl_graph_lines lines = {.site = line_of(&own, graph, &cell)};
+        lines.app_site = line_of(&app, graph, &cell);
+        sl_append(&graph->lines, &lines);
+    }
+    sl_namer_free(&own);
+    sl_namer_free(&app);
 }
 
 static void read_tracked(site_reader *sites, const sl_builder *builder, sl_fields *record,
@@ -165,8 +191,10 @@ static void read_tracked(site_reader *sites, const sl_builder *builder, sl_field
         sl_node_id node = record->is_invalid ? 0 : sl_builder_find(builder, address);
         if (!node)
             continue;
+        size_t origin = *(size_t *)sl_vector_at(&sites->origins, origin_id - 1);
         graph->ages[node] = age;
-        ((sl_node *)sl_vector_at(&graph->nodes, node))->site = site_of(sites, graph, origin_id);
+        graph->origins[node] = (uint32_t)origin + 1;
+        ((sl_node *)sl_vector_at(&graph->nodes, node))->site = site_of(sites, graph, origin);
     }
 }
 
@@ -179,6 +207,7 @@ static bool read_sites(const object_reader *reader, const sl_snapshot_mark *mark
         .sites = sl_zeroed(recording->origins.count, sizeof(uint32_t))};
     sl_aggregation_begin(&sites.cells);
     sites.namer = sl_namer_new(&sites.cells.symbols->stacks, style);
+    read_lines(&sites, reader->builder.graph);
     sl_fields rest = records_from(recording, SL_HEADER_SIZE);
     sl_fields record = {0};
     while (!record.is_invalid) {
@@ -210,6 +239,7 @@ bool sl_snapshot_read(sl_graph *graph, const sl_recording *recording, const sl_s
     if (is_whole) {
         sl_builder_link(&reader.builder);
         graph->ages = sl_zeroed(sl_graph_size(graph), sizeof *graph->ages);
+        graph->origins = sl_zeroed(sl_graph_size(graph), sizeof *graph->origins);
         is_whole = !reader.builder.repeated && read_sites(&reader, mark, style);
     }
     free(reader.variables);

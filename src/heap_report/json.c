@@ -113,11 +113,28 @@ static void put_holding(sl_json_writer *json, const sl_holding *holding, bool ha
     sl_json_close(json, '}');
 }
 
+static void put_entry(sl_json_writer *json, const sl_holder_entry *entry)
+{
+    sl_json_open(json, "entry", '{');
+    sl_json_text(json, "name", entry->path);
+    sl_json_amount(json, "objects", (double)entry->objects);
+    sl_json_amount(json, "held_bytes", (double)entry->held_bytes);
+    if (entry->site) {
+        sl_json_text(json, "site", entry->site);
+        sl_json_text(json, "app_site", entry->app_site);
+    }
+    sl_json_close(json, '}');
+}
+
 static void put_holdings(sl_json_writer *json, const sl_heap_report *report)
 {
     bool is_by_path = report->comparison == SL_COMPARED_BY_PATH;
     if (report->query.class_name)
         sl_json_text(json, "class", report->query.class_name);
+    if (report->query.site)
+        sl_json_text(json, "site", report->query.site);
+    if (report->holder.entry.path)
+        put_entry(json, &report->holder.entry);
     if (report->comparison != SL_COMPARED_NOT)
         sl_json_text(json, "compared_by", is_by_path ? "path" : "object");
     open_weight(json, "total", report->chosen);
@@ -132,7 +149,7 @@ static void put_holdings(sl_json_writer *json, const sl_heap_report *report)
 void sl_heap_report_print_json(sl_heap_report *report, FILE *out)
 {
     sl_json_writer json = sl_json_begin_report(out, report->comparison != SL_COMPARED_NOT ? "since"
-                                                    : report->query.class_name            ? "why"
+                                                    : sl_heap_report_subject(report)      ? "why"
                                                                                           : "heap");
     put_source(&json, report);
     if (sl_heap_report_has_holdings(report)) {

@@ -1,5 +1,6 @@
 #include "heap_report/report.h"
 
+#include "heap_graph/site_names.h"
 #include "util/errors.h"
 #include "util/progress.h"
 
@@ -27,6 +28,15 @@ static bool find_class(sl_heap_report *report)
         sl_say("%s", said);
     free(said);
     return report->query.class_name;
+}
+
+static bool find_subject(sl_heap_report *report)
+{
+    if (!report->query.site)
+        return find_class(report);
+    sl_progress_clear();
+    report->query.site = report->whole_site = sl_site_find(&report->graph, report->query.site);
+    return report->query.site;
 }
 
 static void add_totals(sl_heap_report *report)
@@ -66,11 +76,19 @@ static void add_overview(sl_heap_report *report)
 static void add_holdings(sl_heap_report *report, sl_object_selection choice)
 {
     choice.class_name = report->query.class_name;
+    choice.site = report->query.site;
     report->holdings = sl_holdings_new(&report->paths, &report->dominators, choice);
+    if (!sl_heap_report_subject(report) || report->comparison == SL_COMPARED_BY_PATH)
+        return;
+    sl_vector chosen = sl_objects_select(&report->graph, choice);
+    report->holder = sl_main_holder_find(&report->paths, &chosen);
+    sl_vector_free(&chosen);
 }
 
 static void free_analysis(sl_heap_report *report)
 {
+    free(report->whole_site);
+    sl_site_holder_free(&report->holder);
     sl_heap_paths_free(&report->paths);
     sl_dominators_free(&report->dominators);
     sl_graph_free(&report->graph);
@@ -116,20 +134,33 @@ static void add_earlier_class(sl_heap_report *report, sl_heap_report *earlier,
     free(sl_errors_release());
 }
 
+/* Nor need it know the site. */
+static void add_earlier_site(sl_heap_report *earlier)
+{
+    sl_errors_hold();
+    earlier->whole_site = sl_site_find(&earlier->graph, earlier->query.site);
+    if (earlier->whole_site)
+        earlier->query.site = earlier->whole_site;
+    free(sl_errors_release());
+}
+
 /* One graph at a time is in memory. */
 static bool compare_by_path(sl_heap_report *report, sl_heap_file *file)
 {
     report->comparison = SL_COMPARED_BY_PATH;
-    sl_heap_report earlier = {.query = report->query};
+    sl_heap_report earlier = {.query = report->query, .comparison = SL_COMPARED_BY_PATH};
     bool is_fine = analyse(&earlier, file, report->query.earlier.number);
     if (is_fine && report->query.class_name)
         add_earlier_class(report, &earlier, file);
+    if (is_fine && report->query.site)
+        add_earlier_site(&earlier);
     if (is_fine)
         add_holdings(&earlier, (sl_object_selection){0});
     sl_vector warnings = earlier.graph.warnings;
     earlier.graph.warnings = SL_VECTOR_OF(char *);
     free_analysis(&earlier);
-    is_fine = is_fine && analyse(report, &report->file, report->file.number) && find_class(report);
+    is_fine =
+        is_fine && analyse(report, &report->file, report->file.number) && find_subject(report);
     if (is_fine) {
         add_holdings(report, (sl_object_selection){0});
         sl_holdings_compare(&report->holdings, &earlier.holdings);
@@ -150,7 +181,7 @@ static bool compare(sl_heap_report *report, sl_heap_file *earlier)
     if (!is_same_recording(earlier, &report->file) || report->file.process.recording.interval != 1)
         return compare_by_path(report, earlier);
     report->comparison = SL_COMPARED_BY_OBJECT;
-    if (!analyse(report, &report->file, report->file.number) || !find_class(report))
+    if (!analyse(report, &report->file, report->file.number) || !find_subject(report))
         return false;
     uint32_t age = sl_snapshots_age_between(sl_heap_file_mark(earlier, query->earlier.number),
                                             sl_heap_file_mark(&report->file, report->file.number));
@@ -175,9 +206,9 @@ static bool answer(sl_heap_report *report)
                        report->file.path);
     if (query->earlier.number)
         return compare(report, &report->file);
-    if (!analyse(report, &report->file, report->file.number) || !find_class(report))
+    if (!analyse(report, &report->file, report->file.number) || !find_subject(report))
         return false;
-    if (query->class_name)
+    if (sl_heap_report_subject(report))
         add_holdings(report, (sl_object_selection){0});
     else
         add_overview(report);

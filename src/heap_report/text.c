@@ -152,7 +152,12 @@ static void print_choice(const sl_heap_report *report, FILE *out)
 {
     const sl_heap_query *query = &report->query;
     fputc('\n', out);
-    sl_terminal_put(out, query->class_name ? query->class_name : "All classes");
+    if (query->site) {
+        fputs("Allocated at ", out);
+        sl_terminal_put(out, sl_shorten_path(query->site));
+    } else {
+        sl_terminal_put(out, query->class_name ? query->class_name : "All classes");
+    }
     if (report->comparison != SL_COMPARED_NOT) {
         fputs(report->comparison == SL_COMPARED_BY_OBJECT ? ", new since " : ", more than in ",
               out);
@@ -166,6 +171,24 @@ static void print_choice(const sl_heap_report *report, FILE *out)
     else
         fprintf(out, ": %s, %s, retaining %s\n", objects(report->chosen.objects).text,
                 bytes(report->chosen.bytes).text, bytes(report->chosen.retained).text);
+}
+
+/* Where the entries are the first row, that has said all but the application's line. */
+static void print_entry(const sl_heap_report *report, FILE *out)
+{
+    const sl_holder_entry *entry = &report->holder.entry;
+    if (!entry->path)
+        return;
+    const sl_holding *first = sl_vector_at(&report->holdings, 0);
+    if (strcmp(first->path, entry->path) == 0 &&
+        (!entry->site || strcmp(entry->site, entry->app_site) == 0))
+        return;
+    fprintf(out, "\n%s of these bytes are held through %s entries of one container:\n",
+            sl_format_part((double)entry->held_bytes, (double)report->holder.site_bytes).text,
+            sl_format_count((double)entry->objects).text);
+    print_line(out, "  ", entry->path);
+    if (entry->site)
+        print_line(out, "  The entries were made at ", sl_shorten_path(entry->app_site));
 }
 
 static void print_holdings(const sl_heap_report *report, FILE *out)
@@ -185,6 +208,7 @@ static void print_holdings(const sl_heap_report *report, FILE *out)
         print_sites(holding, out);
     }
     sl_table_print_hidden(report->holdings.count, shown, out);
+    print_entry(report, out);
 }
 
 void sl_heap_report_print(sl_heap_report *report, FILE *out)

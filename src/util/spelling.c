@@ -4,7 +4,17 @@
 #include <string.h>
 #include <strings.h>
 
-#include "util/alloc.h"
+#include "util/containers.h"
+
+enum {
+    NEAREST_MAX = 3,
+};
+
+typedef struct {
+    const char *name;
+    size_t distance;
+    size_t size_gap; /* to the name that was typed */
+} candidate;
 
 static size_t least(size_t one, size_t other)
 {
@@ -30,4 +40,34 @@ size_t sl_spelling_distance(const char *known, const char *typed)
     size_t distance = row[size];
     free(row);
     return distance;
+}
+
+static int compare_candidates(const void *left, const void *right)
+{
+    const candidate *one = left;
+    const candidate *other = right;
+    if (one->distance != other->distance)
+        return one->distance < other->distance ? -1 : 1;
+    if (one->size_gap != other->size_gap)
+        return one->size_gap < other->size_gap ? -1 : 1;
+    return strcmp(one->name, other->name);
+}
+
+char *sl_spelling_nearest(const sl_string_set *known, const char *typed,
+                          size_t (*distance)(const char *known, const char *typed))
+{
+    sl_vector candidates = SL_VECTOR_OF(candidate);
+    for (uint32_t id = 1; id <= sl_string_set_count(known); id++) {
+        const char *name = sl_string_set_at(known, id);
+        size_t size_gap = (size_t)labs((long)strlen(name) - (long)strlen(typed));
+        sl_append(&candidates, &(candidate){name, distance(name, typed), size_gap});
+    }
+    sl_vector_sort(&candidates, compare_candidates);
+    const candidate *nearest = candidates.items;
+    sl_draft list;
+    sl_draft_open(&list);
+    for (size_t i = 0; i < candidates.count && i < NEAREST_MAX; i++)
+        fprintf(list.out, "%s%s", i ? ", " : "", nearest[i].name);
+    sl_vector_free(&candidates);
+    return sl_draft_close(&list);
 }

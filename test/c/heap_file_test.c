@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "format/format.h"
+#include "heap_graph/site_holders.h"
 #include "heap_report/report.h"
 #include "toy_runtime.h"
 
@@ -106,6 +107,21 @@ static void the_c_api_makes_snapshots_that_can_be_compared(void **state)
     sl_recording_free(&recording);
 }
 
+static void the_holder_of_some_origins_has_the_origin_of_its_entries(void **state)
+{
+    (void)state;
+    sl_recording recording = record_two_snapshots();
+    assert_int_equal(recording.origins.count, 2);
+    sl_site_holder holder = sl_holder_of_origins(&recording, (bool[]){false, true});
+    assert_string_equal(holder.path, "$chain → Item → next → … → Item");
+    assert_int_equal(holder.bytes, OBJECTS / 2 * TOY_OBJECT_SIZE);
+    assert_int_equal(holder.site_bytes, holder.bytes);
+    assert_int_equal(holder.entry.origin, 2);
+    sl_site_holder_free(&holder);
+    assert_null(sl_holder_of_origins(&recording, (bool[]){false, false}).path);
+    sl_recording_free(&recording);
+}
+
 static void a_dump_of_ruby_2_7_reads(void **state)
 {
     (void)state;
@@ -170,6 +186,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         TOY_TEST(the_c_api_makes_snapshots_that_can_be_compared),
+        TOY_TEST(the_holder_of_some_origins_has_the_origin_of_its_entries),
         TOY_TEST(a_dump_of_ruby_2_7_reads),
         TOY_TEST(damage_never_crashes_a_report),
     };
