@@ -139,3 +139,19 @@ install_rails() {
         tzinfo:2.0.6 useragent:0.16.11 zeitwerk:2.8.3
     echo "$home"
 }
+
+# Installs what the applications of test/diagnoses need, for the Ruby 3.4 that $1 is, and prints the path of
+# their gems. That is the rest of a new Rails application's Gemfile, then releases that leak, and their fixes.
+install_diagnosis_gems() {
+    local home=$cache/diagnosis-gems/3.4 rails
+    rails=$(install_rails "$1")
+    install_gems "$1" "$home" --ignore-dependencies \
+        {rails,actioncable,actionmailbox,actionmailer,actiontext,activemodel,activerecord,activestorage}:8.1.4.1 \
+        action_text-trix:2.1.19 bootsnap:1.26.2 et-orbi:1.4.2 ffi:1.17.4 fugit:1.14.0 image_processing:1.14.0 \
+        importmap-rails:2.2.3 jbuilder:2.15.1 mail:2.9.1 marcel:1.2.1 mini_magick:5.4.0 mini_mime:1.1.5 msgpack:1.8.7 \
+        propshaft:1.3.2 raabro:1.5.0 ruby-vips:2.3.0 solid_cable:4.1.0 solid_cache:1.0.10 solid_queue:1.7.2 \
+        sqlite3:2.10.2 stimulus-rails:1.3.4 turbo-rails:2.0.23 websocket-driver:0.9.2 websocket-extensions:0.3.0 \
+        grape:{1.3.3,1.4.0} logger:1.6.0 {activerecord,activemodel,activesupport}:{7.2.0,7.2.1} dry-core:1.2.0 \
+        dry-inflector:1.3.1 dry-logic:1.6.0 dry-types:1.9.1 mustermann-grape:1.0.2 rack:2.2.26 rack-accept:0.4.5
+    echo "$home:$rails"
+}

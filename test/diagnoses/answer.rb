@@ -1,22 +1,27 @@
 # frozen_string_literal: true
 
 module Diagnoses
-  # What is known to be true of a program. It stands in the program's first comment, one field a line:
+  # What is known to be true of a program. It stands in the program's first comment, or in applications.yml:
   #
   #   finds: nothing               or a kind of finding, then any methods that may be named, joined by "or"
   #   label: endpoint=users#show   the label that the finding must have
   #   line: CACHE[key] =           text on the line that its app_site must be
   #   snapshot line: subscribe     the same, where the recording has a snapshot
+  #   also: Cart#add, Log.write    methods that further findings must name
   #   objects: 120_000             about how many objects leak
   #   options: --time cpu          what `slotlight run` needs to see it
   class Answer
     LEAK_THAT_LIGHT_MODE_SEES = 100_000
     KINDS_THAT_NEED_NO_OBJECTS = %w[cpu gvl].freeze
 
-    # `sources` are the files that a finding's line may be in.
-    def initialize(file, sources = [file])
+    def self.stated_in(file)
       comment = File.foreach(file).take_while { _1.start_with?("#", "//") }.join
-      @fields = comment.scan(%r{^(?:#|//) ([a-z ]+): (.+)$}).to_h
+      new(comment.scan(%r{^(?:#|//) ([a-z ]+): (.+)$}).to_h, [file])
+    end
+
+    # `sources` are the files that a finding's line may be in.
+    def initialize(fields, sources)
+      @fields = fields
       @kind, methods = @fields.fetch("finds").split(" ", 2)
       @methods = methods.to_s.split(" or ")
       @sources = sources
@@ -24,7 +29,7 @@ module Diagnoses
 
     def [](field) = @fields[field]
 
-    def to_s = @fields.slice("finds", "label", "line").values.join(", ")
+    def to_s = @fields.slice("finds", "label", "line", "snapshot line", "also").values.join(", ")
 
     def healthy? = @kind == "nothing"
 
@@ -40,19 +45,23 @@ module Diagnoses
       return findings.empty? if healthy?
       return findings.none? { _1["kind"] == "growth" } || cause?(findings.first, mode) unless due_in?(mode)
 
-      findings.any? && cause?(findings.first, mode)
+      findings.any? && cause?(findings.first, mode) && (mode.light? || others_named?(findings))
     end
 
     private
 
     def cause?(finding, mode)
       line = (self["snapshot line"] if mode.snapshot?) || self["line"]
-      finding["kind"] == @kind && method?(finding["method"]) && label?(finding["label"]) &&
+      finding["kind"] == @kind && method?(finding) && label?(finding["label"]) &&
         (line.nil? || source_at(finding["app_site"]).include?(line))
     end
 
+    def others_named?(findings) = (self["also"].to_s.split(", ") - findings.map { method_of(_1) }).empty?
+
     # A block belongs to the method that it is written in.
-    def method?(name) = @methods.empty? || @methods.include?(name.to_s.sub(/\Ablock (\(.*?\) )?in /, ""))
+    def method_of(finding) = finding["method"].to_s.sub(/\Ablock (\(.*?\) )?in /, "")
+
+    def method?(finding) = @methods.empty? || @methods.include?(method_of(finding))
 
     def label?(label) = self["label"].nil? || self["label"] == label
 

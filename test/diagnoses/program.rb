@@ -16,7 +16,7 @@ module Diagnoses
 
     attr_reader :name, :answer
 
-    def initialize(name, file, answer = Answer.new(file))
+    def initialize(name, file, answer = Answer.stated_in(file))
       @name = name
       @file = file
       @answer = answer
@@ -26,12 +26,14 @@ module Diagnoses
 
     # Leaves the recordings in `folder`, which is empty.
     def record(mode, folder)
-      status = run(*launcher(mode, folder), *command(mode, folder), folder:)
+      status = perform(mode, folder)
       as_planned = mode.killed? ? status.termsig == Signal.list["KILL"] || status.exitstatus == 137 : status.success?
       raise "#{name} ended with #{status}:\n#{File.read("#{folder}/log")}" unless as_planned
     end
 
     private
+
+    def perform(mode, folder) = run(*launcher(mode, folder), *command(mode, folder), folder:)
 
     def launcher(mode, folder)
       [*SLOTLIGHT, "run", "-q", "-o", "#{folder}/$PID.slot", *mode.flags, *answer.options, "--"]
@@ -40,8 +42,10 @@ module Diagnoses
     def command(mode, folder)
       return [ENV.fetch("MONO", "mono"), compile(mode, folder)] if @file.end_with?(".cs")
 
-      [RbConfig.ruby, "-I#{ROOT}/lib", *("-r#{__dir__}/killed.rb" if mode.killed?), @file]
+      [*ruby(mode), "-I#{ROOT}/lib", @file, *answer["arguments"]&.split]
     end
+
+    def ruby(mode) = [RbConfig.ruby, *("-r#{__dir__}/killed.rb" if mode.killed?)]
 
     def compile(mode, folder)
       killer = mode.killed? ? ["-main:Killed", "#{__dir__}/Killed.cs"] : []
@@ -50,11 +54,11 @@ module Diagnoses
 
     def environment = ENV.keys.grep(/\A(SLOTLIGHT_|BUNDLE_|RUBY_GC_|RUBYOPT\z|RUBYLIB\z)/).to_h { [_1, nil] }
 
-    # Returns the command's status. A block is given its process group, and the thread that waits for it.
+    # Returns the command's status. A block is given the thread that waits for it.
     def run(*command, folder:, chdir: folder)
       group = spawn(environment, *command, chdir:, pgroup: true, in: File::NULL, %i[out err] => "#{folder}/log")
       waiter = Process.detach(group)
-      yield group, waiter if block_given?
+      yield waiter if block_given?
       waiter.join(PATIENCE)&.value or raise "#{name} hangs"
     ensure
       Process.kill(:KILL, -group) if waiter&.alive?

@@ -2,6 +2,7 @@
 
 require "optparse"
 require "tmpdir"
+require_relative "application"
 require_relative "trial"
 
 module Diagnoses
@@ -10,7 +11,8 @@ module Diagnoses
     def initialize(arguments, scratch)
       @options = { modes: Mode::USUAL, recordings: scratch, record: true }
       patterns = parser.parse(arguments, into: @options).map { Regexp.new(_1) }
-      @programs = Program.all.select { |program| patterns.empty? || patterns.any? { _1.match?(program.name) } }
+      @programs = Program.all + Application.all
+      @programs.select! { Regexp.union(patterns).match?(_1.name) } if patterns.any?
       @programs.reject!(&:held_out?) unless @options[:"held-out"]
     end
 
