@@ -18,9 +18,8 @@ static size_t in_utf8(uint8_t first, uint8_t second)
     return first < 0xe0 ? 2 : first < 0xf0 ? 3 : 4;
 }
 
-static size_t in_utf16_big(uint8_t first, uint8_t second)
+static size_t in_utf16_big(uint8_t first, SL_UNUSED uint8_t second)
 {
-    (void)second;
     return (first & 0xfc) == 0xd8 ? 4 : 2;
 }
 
@@ -29,21 +28,18 @@ static size_t in_utf16_little(uint8_t first, uint8_t second)
     return in_utf16_big(second, first);
 }
 
-static size_t in_utf32(uint8_t first, uint8_t second)
+static size_t in_utf32(SL_UNUSED uint8_t first, SL_UNUSED uint8_t second)
 {
-    (void)first, (void)second;
     return 4;
 }
 
-static size_t in_shift_jis(uint8_t first, uint8_t second)
+static size_t in_shift_jis(uint8_t first, SL_UNUSED uint8_t second)
 {
-    (void)second;
     return (first >= 0x81 && first <= 0x9f) || (first >= 0xe0 && first <= 0xfc) ? 2 : 1;
 }
 
-static size_t in_two_bytes(uint8_t first, uint8_t second)
+static size_t in_two_bytes(uint8_t first, SL_UNUSED uint8_t second)
 {
-    (void)second;
     return first >= 0x81 && first <= 0xfe ? 2 : 1;
 }
 
@@ -63,9 +59,8 @@ static size_t in_gb18030(uint8_t first, uint8_t second)
     return size == 2 && second >= '0' && second <= '9' ? 4 : size;
 }
 
-static size_t in_emacs_mule(uint8_t first, uint8_t second)
+static size_t in_emacs_mule(uint8_t first, SL_UNUSED uint8_t second)
 {
-    (void)second;
     return first < 0x81 || first > 0x9d ? 1 : first < 0x90 ? 2 : first < 0x9c ? 3 : 4;
 }
 

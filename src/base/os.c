@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <pthread.h>
 #include <sched.h>
 #include <signal.h>
 #include <spawn.h>
@@ -285,11 +284,11 @@ bool sl_os_process_exists(int pid)
 typedef struct {
     const char *const *arguments;
     int error;
-} errand;
+} spawn_request;
 
-static int run_errand(void *address)
+static int spawn_and_wait(void *address)
 {
-    errand *task = address;
+    spawn_request *task = address;
     sigset_t none;
     sigemptyset(&none);
     posix_spawnattr_t attributes;
@@ -315,8 +314,8 @@ int sl_os_run_unseen(const char *const *arguments)
     sigset_t before;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);
-    errand task = {arguments, 0};
-    pid_t child = clone(run_errand, stack + stack_size, CLONE_VM | CLONE_VFORK, &task);
+    spawn_request task = {arguments, 0};
+    pid_t child = clone(spawn_and_wait, stack + stack_size, CLONE_VM | CLONE_VFORK, &task);
     if (child < 0)
         task.error = errno;
     else

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/block.h"
+#include "base/compiler.h"
 #include "base/hash.h"
 
 enum {
@@ -31,9 +32,7 @@ static void place(sl_table *table, uint32_t id)
 
 static int compare_ids(const void *left, const void *right)
 {
-    uint32_t left_id = *(const uint32_t *)left;
-    uint32_t right_id = *(const uint32_t *)right;
-    return (left_id < right_id) - (left_id > right_id);
+    return sl_ascending(*(const uint32_t *)right, *(const uint32_t *)left);
 }
 
 void sl_table_reindex(sl_table *table)

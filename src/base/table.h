@@ -47,6 +47,20 @@ static inline void *sl_table_entry(const sl_table *table, uint32_t id)
     return sl_vector_at(&table->entries, id - 1);
 }
 
+/* Returns the entry with this key, or NULL. */
+static inline void *sl_table_find_entry(const sl_table *table, const void *key)
+{
+    uint32_t id = sl_table_find(table, key);
+    return id ? sl_table_entry(table, id) : NULL;
+}
+
+/* Returns the entry with this key, which is added if it is new, or NULL when memory runs out. */
+static inline void *sl_table_intern_entry(sl_table *table, const void *key)
+{
+    uint32_t id = sl_table_intern(table, key);
+    return id ? sl_table_entry(table, id) : NULL;
+}
+
 /* Ids run from 1 to this. Removed entries among them are all zeroes. */
 static inline uint32_t sl_table_last_id(const sl_table *table)
 {

@@ -16,9 +16,8 @@ static struct {
     bool json;
 } wanted = {.top = 10};
 
-static bool take_budget(sl_invocation *call, const sl_option *option, const char *path)
+static bool take_budget(SL_UNUSED sl_invocation *call, const sl_option *option, const char *path)
 {
-    (void)call;
     if (wanted.check.budget_name)
         return SL_FAIL("give one --%s; the limits of two can go in one file", option->name);
     wanted.check.budget_name = path;

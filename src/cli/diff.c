@@ -20,9 +20,9 @@ static struct {
     const char *output;
 } wanted = {.before_count = 1};
 
-static bool take_vs(sl_invocation *call, const sl_option *option, const char *value)
+static bool take_vs(sl_invocation *call, SL_UNUSED const sl_option *option,
+                    SL_UNUSED const char *value)
 {
-    (void)option, (void)value;
     wanted.before_count = wanted.has_vs ? 0 : call->arguments.count;
     return wanted.has_vs = true;
 }

@@ -20,9 +20,8 @@ static sl_option_choice format_at(size_t index)
     return format ? (sl_option_choice){format->name, format->purpose} : (sl_option_choice){0};
 }
 
-static bool take_format(sl_invocation *call, const sl_option *option, const char *name)
+static bool take_format(SL_UNUSED sl_invocation *call, const sl_option *option, const char *name)
 {
-    (void)call;
     for (size_t i = 0; (wanted.options.format = sl_export_formats[i]); i++) {
         if (strcmp(wanted.options.format->name, name) == 0)
             return true;

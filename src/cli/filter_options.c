@@ -58,16 +58,14 @@ static bool take_pid(sl_invocation *call, const sl_option *option, const char *t
            SL_FAIL("--%s must be the number of a process, not \"%s\"", option->name, text);
 }
 
-static bool take_thread(sl_invocation *call, const sl_option *option, const char *name)
+static bool take_thread(sl_invocation *call, SL_UNUSED const sl_option *option, const char *name)
 {
-    (void)option;
     call->filter.thread = name;
     return true;
 }
 
-static bool take_class(sl_invocation *call, const sl_option *option, const char *name)
+static bool take_class(sl_invocation *call, SL_UNUSED const sl_option *option, const char *name)
 {
-    (void)option;
     free(kept.class_name);
     call->filter.class_name = kept.class_name = sl_class_as_reported(name);
     return true;

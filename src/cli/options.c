@@ -18,9 +18,9 @@ const sl_command *sl_command_named(const sl_command *const *commands, const char
     return *command;
 }
 
-static bool take_help(sl_invocation *call, const sl_option *option, const char *value)
+static bool take_help(sl_invocation *call, SL_UNUSED const sl_option *option,
+                      SL_UNUSED const char *value)
 {
-    (void)option, (void)value;
     return call->wants_help = true;
 }
 

@@ -6,15 +6,15 @@
 
 static sl_push_options wanted = {.timeout_seconds = 30, .retries = 5};
 
-static bool take_service(sl_invocation *call, const sl_option *option, const char *name)
+static bool take_service(SL_UNUSED sl_invocation *call, SL_UNUSED const sl_option *option,
+                         const char *name)
 {
-    (void)call, (void)option;
     return sl_tags_add(&wanted.tags, "service_name", name);
 }
 
-static bool take_tag(sl_invocation *call, const sl_option *option, const char *pair)
+static bool take_tag(SL_UNUSED sl_invocation *call, SL_UNUSED const sl_option *option,
+                     const char *pair)
 {
-    (void)call, (void)option;
     return sl_tags_add_pair(&wanted.tags, pair);
 }
 

@@ -13,9 +13,8 @@ const char *sl_setting_flag_value(const sl_setting *setting)
     return *value_of(setting);
 }
 
-static bool take_setting(sl_invocation *call, const sl_option *option, const char *value)
+static bool take_setting(SL_UNUSED sl_invocation *call, const sl_option *option, const char *value)
 {
-    (void)call;
     sl_settings trial = {0};
     value = option->placeholder ? value : "true";
     *value_of(sl_setting_named(option->name)) = value;

@@ -8,7 +8,7 @@ enum {
 };
 
 /* What speaks for two lines being one. */
-#define SAME_DEEDS 4.0
+#define SAME_SIGNATURE 4.0
 #define SIMILAR_WEIGHT 1.0
 #define SAME_WEIGHT 1.0
 #define SAME_GAP 0.5
@@ -43,7 +43,7 @@ static bool is_open(const alignment *work, size_t side, const sl_place *place)
 /* ---- Lines in any order ---- */
 
 typedef struct {
-    uint64_t deeds;
+    uint64_t signature;
     double weight;
     double bytes;
 } likeness_key;
@@ -54,21 +54,21 @@ typedef struct {
     size_t counts[SL_SIDES];
     uint32_t lines[SL_SIDES]; /* the last */
     size_t unchanged;         /* pairs of them that have the same amounts too */
-} lookalikes;
+} line_group;
 
 static void count_line(sl_table *groups, likeness_key key, size_t side, const sl_place *place)
 {
-    lookalikes *group = sl_entry(groups, &key);
+    line_group *group = sl_entry(groups, &key);
     group->counts[side]++;
     group->lines[side] = place->key.line;
 }
 
-static size_t count_pairs(const lookalikes *group)
+static size_t count_pairs(const line_group *group)
 {
     return group->counts[group->counts[SL_AFTER] < group->counts[SL_BEFORE]];
 }
 
-static void pair_if_alone(const alignment *work, const lookalikes *group)
+static void pair_if_alone(const alignment *work, const line_group *group)
 {
     if (group->counts[SL_BEFORE] == 1 && group->counts[SL_AFTER] == 1)
         sl_lines_pair(work->sides, group->lines[SL_BEFORE], group->lines[SL_AFTER]);
@@ -78,28 +78,29 @@ static void pair_if_alone(const alignment *work, const lookalikes *group)
  * none has changed: 100 and 200 that became 200 and 400 have not moved. */
 static void pair_distinct_lines(const alignment *work)
 {
-    sl_table by_deeds = SL_TABLE_OF(lookalikes, likeness_key);
-    sl_table by_amounts = SL_TABLE_OF(lookalikes, likeness_key);
+    sl_table by_signature = SL_TABLE_OF(line_group, likeness_key);
+    sl_table by_amounts = SL_TABLE_OF(line_group, likeness_key);
     for (size_t side = 0; side < SL_SIDES; side++) {
         for (size_t i = 0; i < work->bodies[side]->count; i++) {
             const sl_place *place = &work->bodies[side]->places[i];
-            if (!place->deeds || !is_open(work, side, place))
+            if (!place->signature || !is_open(work, side, place))
                 continue;
-            count_line(&by_deeds, (likeness_key){place->deeds, 0, 0}, side, place);
-            count_line(&by_amounts, (likeness_key){place->deeds, place->weight, place->bytes}, side,
-                       place);
+            count_line(&by_signature, (likeness_key){place->signature, 0, 0}, side, place);
+            count_line(&by_amounts, (likeness_key){place->signature, place->weight, place->bytes},
+                       side, place);
         }
     }
-    SL_FOR_EACH (const lookalikes, same, &by_amounts.entries) {
-        lookalikes *similar = sl_entry(&by_deeds, &(likeness_key){same->key.deeds, 0, 0});
+    SL_FOR_EACH (const line_group, same, &by_amounts.entries) {
+        line_group *similar = sl_entry(&by_signature, &(likeness_key){same->key.signature, 0, 0});
         similar->unchanged += count_pairs(same);
     }
-    SL_FOR_EACH (const lookalikes, same, &by_amounts.entries) {
-        const lookalikes *similar = sl_entry(&by_deeds, &(likeness_key){same->key.deeds, 0, 0});
+    SL_FOR_EACH (const line_group, same, &by_amounts.entries) {
+        const line_group *similar =
+            sl_entry(&by_signature, &(likeness_key){same->key.signature, 0, 0});
         pair_if_alone(work, similar->unchanged == count_pairs(similar) ? same : similar);
     }
     sl_table_free(&by_amounts);
-    sl_table_free(&by_deeds);
+    sl_table_free(&by_signature);
 }
 
 /* ---- Lines in their order ---- */
@@ -127,9 +128,10 @@ static double likeness(const alignment *work, size_t i, size_t j)
     if (i + 1 < before->count && j + 1 < after->count &&
         gap_before(one + 1) == gap_before(other + 1))
         score += SAME_GAP;
-    int shared = __builtin_popcountll(one->deeds & other->deeds);
-    if (shared >= 2 || one->deeds == other->deeds)
-        score += shared ? SAME_DEEDS * shared / __builtin_popcountll(one->deeds | other->deeds)
+    int shared = __builtin_popcountll(one->signature & other->signature);
+    if (shared >= 2 || one->signature == other->signature)
+        score += shared ? SAME_SIGNATURE * shared /
+                              __builtin_popcountll(one->signature | other->signature)
                         : SAME_NUMBER;
     if (score == 0)
         return 0;

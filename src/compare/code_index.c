@@ -18,7 +18,7 @@ typedef struct {
 
 typedef struct {
     uint32_t place; /* or 0 if it has no file */
-    uint64_t deed;
+    uint64_t signature_bits;
 } frame_note;
 
 sl_code_index sl_code_index_new(sl_string_set *texts)
@@ -78,7 +78,7 @@ uint32_t sl_code_stable_name(sl_string_set *texts, const char *name)
 uint32_t sl_code_index_method(sl_code_index *index, const char *name)
 {
     uint32_t method = sl_code_stable_name(index->texts, name);
-    const sl_rename *rename = sl_find_entry(&index->renames, &method);
+    const sl_rename *rename = sl_table_find_entry(&index->renames, &method);
     return rename ? rename->later_name : method;
 }
 
@@ -91,7 +91,7 @@ static void remember(sl_code_index *index, sl_key key, const char *name, uint32_
 uint32_t sl_code_index_find(sl_code_index *index, sl_key key, const char *name)
 {
     const named *entry =
-        sl_find_entry(&index->names, &(name_key){key, sl_intern_text(index->texts, name)});
+        sl_table_find_entry(&index->names, &(name_key){key, sl_intern_text(index->texts, name)});
     return entry ? entry->meaning : 0;
 }
 
@@ -136,7 +136,7 @@ static sl_line_key add_file(sl_code_index *index, const sl_source_file *file)
     return host;
 }
 
-static uint64_t deed_of(const sl_code_index *index, uint32_t text)
+static uint64_t signature_bits_of(const sl_code_index *index, uint32_t text)
 {
     const char *name = sl_string_set_at(index->texts, text);
     uint64_t hash = sl_hash_bytes(name, strlen(name));
@@ -162,7 +162,7 @@ static frame_note add_frame(sl_code_index *index, const sl_stack_table *stacks,
     uint32_t method = sl_code_stable_name(index->texts, name);
     if (frame->kind == SL_CODE_BUILTIN)
         remember(index, SL_KEY_METHOD, name, true);
-    frame_note note = {0, deed_of(index, method)};
+    frame_note note = {0, signature_bits_of(index, method)};
     if (!frame->file)
         return note;
     sl_line_key host = host_of(index, stacks, frame);
@@ -193,7 +193,7 @@ static sl_place *place_of(const sl_code_index *index, const sl_stack_table *stac
 typedef struct {
     sl_code_index *index;
     const sl_aggregation *aggregation;
-    uint64_t *deeds; /* by the recording's name of a class, as far as they were needed */
+    uint64_t *signature; /* by the recording's name of a class, as far as they were needed */
 } weighing;
 
 /* The VM's own objects are left out: which line gets a cache depends on which runs first. */
@@ -206,10 +206,11 @@ static void add_objects(const sl_cost_reader *reader, const sl_cost *cost)
     sl_place *place = place_of(work->index, stacks, sl_stack_table_stack(stacks, stack)->site);
     if (!place || strncmp(class_name, "(VM ", strlen("(VM ")) == 0)
         return;
-    uint64_t *deed = &work->deeds[cost->origin->class_name];
-    if (!*deed)
-        *deed = deed_of(work->index, sl_code_stable_name(work->index->texts, class_name));
-    place->deeds |= *deed;
+    uint64_t *signature_bits = &work->signature[cost->origin->class_name];
+    if (!*signature_bits)
+        *signature_bits =
+            signature_bits_of(work->index, sl_code_stable_name(work->index->texts, class_name));
+    place->signature |= *signature_bits;
     sl_amount_add(sl_vector_at(&work->index->weights, stack), cost->amount);
 }
 
@@ -237,7 +238,7 @@ bool sl_code_index_add(void *context, sl_aggregation *aggregation)
     reader.take = has_objects ? add_objects : add_samples;
     reader.context = &work;
     sl_measures[has_objects ? SL_MEASURE_ALLOCATED : SL_MEASURE_TIME].read(&reader);
-    free(work.deeds);
+    free(work.signature);
     return true;
 }
 
@@ -254,7 +255,7 @@ static void add_callees(sl_code_index *index, const sl_stack_table *stacks)
             place->bytes += weights[stack].size;
         }
         if (caller)
-            caller->deeds |= note_of(index, stacks, stack)->deed;
+            caller->signature |= note_of(index, stacks, stack)->signature_bits;
     }
 }
 

@@ -47,9 +47,9 @@ typedef enum {
 typedef struct {
     sl_place_key key;
     sl_line_key at;
-    uint64_t deeds; /* two bits for each method that it called and each class that it made */
-    double weight;  /* the objects, or else the samples, of it and of what it called */
-    double bytes;   /* of those objects */
+    uint64_t signature; /* two bits for each method that it called and each class that it made */
+    double weight;      /* the objects, or else the samples, of it and of what it called */
+    double bytes;       /* of those objects */
     sl_claim claim;
 } sl_place;
 

@@ -121,10 +121,10 @@ static void match_moved_files(sl_code_index sides[SL_SIDES])
 typedef struct {
     size_t counts[SL_SIDES];
     sl_body *bodies[SL_SIDES];
-} namesakes;
+} bodies_of_name;
 
 /* Names such as <top (required)> and <module:Shop> say nothing of which file is which. */
-static bool is_stray(const sl_code_index *side, const sl_body *body, bool of_files)
+static bool is_unpaired(const sl_code_index *side, const sl_body *body, bool of_files)
 {
     const char *name = sl_string_set_at(side->texts, body->method);
     if (of_files)
@@ -136,16 +136,16 @@ static bool is_stray(const sl_code_index *side, const sl_body *body, bool of_fil
 static void match_by_method(sl_code_index sides[SL_SIDES], bool of_files)
 {
     uint32_t names = sl_string_set_count(sides->texts);
-    namesakes *all = sl_zeroed(names + 1, sizeof *all);
+    bodies_of_name *all = sl_zeroed(names + 1, sizeof *all);
     for (size_t side = 0; side < SL_SIDES; side++) {
         SL_FOR_EACH (sl_body, body, &sides[side].bodies) {
-            if (!is_stray(&sides[side], body, of_files))
+            if (!is_unpaired(&sides[side], body, of_files))
                 continue;
             all[body->method].counts[side]++;
             all[body->method].bodies[side] = body;
         }
     }
-    for (const namesakes *own = all; own <= all + names; own++) {
+    for (const bodies_of_name *own = all; own <= all + names; own++) {
         if (own->counts[SL_BEFORE] != 1 || own->counts[SL_AFTER] != 1)
             continue;
         if (of_files)
@@ -163,18 +163,18 @@ static void match_by_method(sl_code_index sides[SL_SIDES], bool of_files)
 
 enum {
     /* The work grows with this, where many lines have one weight. */
-    TWINS_TRIED = 1024,
+    CANDIDATES_TRIED = 1024,
 };
 
 typedef struct {
     uint32_t file; /* on the later side */
     const sl_place *place;
-} loose_line;
+} unpaired_line;
 
-static int compare_loose_lines(const void *left_line, const void *right_line)
+static int compare_unpaired_lines(const void *left_line, const void *right_line)
 {
-    const loose_line *left = left_line;
-    const loose_line *right = right_line;
+    const unpaired_line *left = left_line;
+    const unpaired_line *right = right_line;
     if (left->file != right->file)
         return left->file < right->file ? -1 : 1;
     if (left->place->weight != right->place->weight)
@@ -188,16 +188,16 @@ static bool is_paired(const sl_code_index *side, const sl_place *place)
 }
 
 /* The lines with no partner in files that have one, by file and weight. */
-static sl_vector list_loose_lines(const sl_code_index sides[SL_SIDES], size_t side)
+static sl_vector list_unpaired_lines(const sl_code_index sides[SL_SIDES], size_t side)
 {
-    sl_vector lines = SL_VECTOR_OF(loose_line);
+    sl_vector lines = SL_VECTOR_OF(unpaired_line);
     SL_FOR_EACH (const sl_place, place, &sides[side].sorted) {
         uint32_t partner = sl_code_file_at(&sides[side], place->at.file)->partner;
-        if (partner && place->deeds && place->claim != SL_CLAIM_NONE &&
+        if (partner && place->signature && place->claim != SL_CLAIM_NONE &&
             !is_paired(&sides[side], place))
-            sl_append(&lines, &(loose_line){side == SL_AFTER ? place->at.file : partner, place});
+            sl_append(&lines, &(unpaired_line){side == SL_AFTER ? place->at.file : partner, place});
     }
-    sl_vector_sort(&lines, compare_loose_lines);
+    sl_vector_sort(&lines, compare_unpaired_lines);
     return lines;
 }
 
@@ -208,30 +208,30 @@ static double relative_gap(double one, double other)
 
 /* From the surest. */
 typedef enum {
-    TWINS_EQUAL,
-    TWINS_NEARLY_EQUAL,
-    TWINS_OF_ANY_SIZE,
-} twin_kind;
+    EQUAL,
+    NEARLY_EQUAL,
+    EQUAL_BUT_FOR_BYTES,
+} similarity;
 
-static bool are_twins(const sl_place *one, const sl_place *other, twin_kind kind)
+static bool are_similar(const sl_place *one, const sl_place *other, similarity kind)
 {
-    if (kind != TWINS_NEARLY_EQUAL)
-        return one->deeds == other->deeds && one->weight == other->weight &&
-               (kind == TWINS_OF_ANY_SIZE || one->bytes == other->bytes);
-    uint64_t shared = one->deeds & other->deeds;
-    return (shared == one->deeds || shared == other->deeds) && one->weight > 0 &&
+    if (kind != NEARLY_EQUAL)
+        return one->signature == other->signature && one->weight == other->weight &&
+               (kind == EQUAL_BUT_FOR_BYTES || one->bytes == other->bytes);
+    uint64_t shared = one->signature & other->signature;
+    return (shared == one->signature || shared == other->signature) && one->weight > 0 &&
            relative_gap(one->weight, other->weight) <= TOLERANCE &&
            relative_gap(one->bytes, other->bytes) <= TOLERANCE;
 }
 
-static void match_twins(sl_code_index sides[SL_SIDES], twin_kind kind)
+static void match_similar_lines(sl_code_index sides[SL_SIDES], similarity kind)
 {
-    sl_vector earlier = list_loose_lines(sides, SL_BEFORE);
-    sl_vector later = list_loose_lines(sides, SL_AFTER);
-    const loose_line *others = later.items;
-    double least_share = kind == TWINS_NEARLY_EQUAL ? 1 - TOLERANCE : 1;
+    sl_vector earlier = list_unpaired_lines(sides, SL_BEFORE);
+    sl_vector later = list_unpaired_lines(sides, SL_AFTER);
+    const unpaired_line *others = later.items;
+    double least_share = kind == NEARLY_EQUAL ? 1 - TOLERANCE : 1;
     for (size_t i = 0, first = 0; i < earlier.count; i++) {
-        const loose_line *own = sl_vector_at(&earlier, i);
+        const unpaired_line *own = sl_vector_at(&earlier, i);
         while (first < later.count &&
                (others[first].file < own->file ||
                 is_paired(&sides[SL_AFTER], others[first].place) ||
@@ -239,10 +239,10 @@ static void match_twins(sl_code_index sides[SL_SIDES], twin_kind kind)
                  others[first].place->weight < own->place->weight * least_share)))
             first++;
         for (size_t j = first;
-             j < later.count && j < first + TWINS_TRIED && others[j].file == own->file &&
+             j < later.count && j < first + CANDIDATES_TRIED && others[j].file == own->file &&
              !is_paired(&sides[SL_BEFORE], own->place);
              j++) {
-            if (are_twins(own->place, others[j].place, kind))
+            if (are_similar(own->place, others[j].place, kind))
                 sl_lines_pair(sides, own->place->key.line, others[j].place->key.line);
         }
     }
@@ -333,8 +333,8 @@ void sl_code_match(sl_code_index sides[SL_SIDES])
     match_by_method(sides, false);
     for (sl_claim claim = SL_CLAIM_MAIN; claim < SL_CLAIM_NONE; claim++)
         align_bodies(sides, claim);
-    match_twins(sides, TWINS_EQUAL);
-    match_twins(sides, TWINS_NEARLY_EQUAL);
+    match_similar_lines(sides, EQUAL);
+    match_similar_lines(sides, NEARLY_EQUAL);
     match_renamed_methods(sides);
-    match_twins(sides, TWINS_OF_ANY_SIZE);
+    match_similar_lines(sides, EQUAL_BUT_FOR_BYTES);
 }

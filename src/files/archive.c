@@ -8,6 +8,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/compiler.h"
 #include "base/folder.h"
 
 enum {
@@ -28,11 +29,10 @@ static bool parse(const char *path, sl_archived_run *run)
            snprintf(run->folder, PATH_MAX, "%s", path) < PATH_MAX;
 }
 
-static int compare_numbers(const void *left_run, const void *right_run)
+static int compare_numbers(const void *left, const void *right)
 {
-    const sl_archived_run *left = left_run;
-    const sl_archived_run *right = right_run;
-    return (left->number > right->number) - (left->number < right->number);
+    return sl_ascending(((const sl_archived_run *)left)->number,
+                        ((const sl_archived_run *)right)->number);
 }
 
 sl_vector sl_archive_list(const char *name)
@@ -42,8 +42,8 @@ sl_vector sl_archive_list(const char *name)
     sl_archived_run run;
     if (snprintf(run.folder, PATH_MAX, "%s" SL_ARCHIVE_SUFFIX, name) < PATH_MAX)
         sl_folder_list(run.folder, &paths);
-    for (size_t i = 0; i < paths.count; i++) {
-        if (parse(*(char **)sl_vector_at(&paths, i), &run))
+    SL_FOR_EACH (char *, path, &paths) {
+        if (parse(*path, &run))
             sl_vector_push(&runs, &run);
     }
     sl_folder_list_free(&paths);
@@ -56,8 +56,7 @@ static bool find(char folder[PATH_MAX], const char *name, uint64_t run, unsigned
     sl_vector runs = sl_archive_list(name);
     bool is_found = false;
     *last_number = 0;
-    for (size_t i = 0; i < runs.count; i++) {
-        const sl_archived_run *archived = sl_vector_at(&runs, i);
+    SL_FOR_EACH (const sl_archived_run, archived, &runs) {
         *last_number = archived->number;
         if (archived->run == run) {
             memcpy(folder, archived->folder, PATH_MAX);

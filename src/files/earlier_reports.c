@@ -3,6 +3,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/compiler.h"
 #include "base/folder.h"
 #include "files/archive.h"
 #include "files/file_name.h"
@@ -31,15 +32,13 @@ static bool read_head(const char *path, sl_report_head *head)
 
 /* ---- Archived runs ---- */
 
-void sl_earlier_reports_delete(const char *folder, const char *name)
+void sl_earlier_reports_delete(const char *folder, SL_UNUSED const char *name)
 {
-    (void)name;
     sl_vector paths = SL_VECTOR_OF(char *);
     sl_folder_list(folder, &paths);
-    for (size_t i = 0; i < paths.count; i++) {
-        const char *path = *(char **)sl_vector_at(&paths, i);
-        if (read_head(path, &(sl_report_head){0}))
-            unlink(path);
+    SL_FOR_EACH (char *, path, &paths) {
+        if (read_head(*path, &(sl_report_head){0}))
+            unlink(*path);
     }
     sl_folder_list_free(&paths);
 }
@@ -89,19 +88,18 @@ static void move_reports(const char *pattern, uint64_t own_run, const uint64_t *
     sl_vector paths = SL_VECTOR_OF(char *);
     sl_path_folder(beside, pattern);
     sl_folder_list(beside, &paths);
-    for (size_t i = 0; i < paths.count; i++) {
-        const char *path = *(char **)sl_vector_at(&paths, i);
+    SL_FOR_EACH (char *, path, &paths) {
         bool is_piece = false;
         sl_report_head head;
-        FILE *file = sl_file_name_fits(sl_path_name(path), sl_path_name(pattern), &is_piece)
-                         ? open_report(path, &head)
+        FILE *file = sl_file_name_fits(sl_path_name(*path), sl_path_name(pattern), &is_piece)
+                         ? open_report(*path, &head)
                          : NULL;
         if (!file)
             continue;
         bool belongs = run ? head.run == *run : has_recording_in(file, folder);
         fclose(file);
         if (belongs && may_move(&head, own_run))
-            sl_folder_move_into(path, folder);
+            sl_folder_move_into(*path, folder);
     }
     sl_folder_list_free(&paths);
 }

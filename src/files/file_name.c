@@ -5,6 +5,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/folder.h"
+
 #define PID_MARK "$PID"
 #define NEXT_SUFFIX ".next"
 #define DIGITS "0123456789"
@@ -32,9 +34,8 @@ static bool append_expanded(char *path, const char *from, const char *to, const 
 /* Its dot, or else its end. */
 static const char *extension_of(const char *path)
 {
-    const char *slash = strrchr(path, '/');
     const char *dot = strrchr(path, '.');
-    return dot && dot > (slash ? slash + 1 : path) ? dot : path + strlen(path);
+    return dot && dot > sl_path_name(path) ? dot : path + strlen(path);
 }
 
 bool sl_file_name(char path[PATH_MAX], const char *pattern, unsigned attempt)

@@ -102,9 +102,8 @@ void sl_reporter_write_now(void)
 
 #ifdef __GLIBC__
 
-static void write_with_status(int status, void *unused)
+static void write_with_status(int status, SL_UNUSED void *unused)
 {
-    (void)unused;
     run_command("status", status & 0xff);
 }
 

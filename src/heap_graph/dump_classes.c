@@ -18,7 +18,7 @@ void sl_dump_classes_free(sl_dump_classes *classes)
 
 static sl_dump_class *class_at(const sl_dump_classes *classes, uint64_t address)
 {
-    return address ? sl_find_entry(&classes->by_address, &address) : NULL;
+    return address ? sl_table_find_entry(&classes->by_address, &address) : NULL;
 }
 
 /* Without the addresses in names such as "#<Class:0x00007f...>::Inner". Takes `text` over. */

@@ -255,28 +255,25 @@ sl_http_answer sl_http_post(sl_http *http, const sl_vector *body)
 
 #else
 
-sl_http *sl_http_open(const char *url, const char *path, uint32_t timeout_seconds)
+sl_http *sl_http_open(SL_UNUSED const char *url, SL_UNUSED const char *path,
+                      SL_UNUSED uint32_t timeout_seconds)
 {
-    (void)url, (void)path, (void)timeout_seconds;
     sl_say(
         "push needs libcurl: apt-get install libcurl4-openssl-dev, then install Slotlight again");
     return NULL;
 }
 
-void sl_http_close(sl_http *http)
+void sl_http_close(SL_UNUSED sl_http *http)
 {
-    (void)http;
 }
 
-const char *sl_http_destination(const sl_http *http)
+const char *sl_http_destination(SL_UNUSED const sl_http *http)
 {
-    (void)http;
     return "";
 }
 
-sl_http_answer sl_http_post(sl_http *http, const sl_vector *body)
+sl_http_answer sl_http_post(SL_UNUSED sl_http *http, SL_UNUSED const sl_vector *body)
 {
-    (void)http, (void)body;
     return (sl_http_answer){.verdict = SL_HTTP_MISDIRECTED};
 }
 

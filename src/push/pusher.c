@@ -53,9 +53,8 @@ typedef struct {
 
 static volatile sig_atomic_t is_stopping;
 
-static void stop(int number)
+static void stop(SL_UNUSED int number)
 {
-    (void)number;
     is_stopping = true;
     signal(SIGINT, SIG_DFL);
     signal(SIGTERM, SIG_DFL);
@@ -78,7 +77,7 @@ static void list_pending(pusher *push, sl_source_folder *folder, sl_vector *pend
             receipt.state = SL_RECEIPT_WAITING;
             sl_receipts_put(&folder->receipts, receipt);
         }
-        const verdict *known = sl_find_entry(&push->verdicts, &file->id);
+        const verdict *known = sl_table_find_entry(&push->verdicts, &file->id);
         if (known)
             push->last.outcomes[known->outcome]++;
         else if (receipt.state == SL_RECEIPT_SENT && !push->options->filter.has_range &&

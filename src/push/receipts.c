@@ -301,5 +301,5 @@ void sl_receipts_close(sl_receipts *receipts)
 
 const sl_receipt *sl_receipts_find(const sl_receipts *receipts, sl_piece_id id)
 {
-    return sl_find_entry(&receipts->all, &id);
+    return sl_table_find_entry(&receipts->all, &id);
 }

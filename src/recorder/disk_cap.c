@@ -23,10 +23,10 @@ typedef enum {
     GOES_FIRST, /* of an archived run that finished */
     GOES_BY_AGE,
     GOES_LAST,
-} turn;
+} priority;
 
 typedef struct {
-    turn turn;
+    priority priority;
     struct timespec written;
     uint64_t bytes;
     bool is_being_written;
@@ -40,7 +40,7 @@ typedef struct {
 } listing;
 
 /* If `usual` is GOES_LAST, that holds only for the last file of a process that was killed. */
-static void add_file(listing *found, const char *path, turn usual)
+static void add_file(listing *found, const char *path, priority usual)
 {
     struct stat status;
     bool is_numbered = false;
@@ -55,11 +55,11 @@ static void add_file(listing *found, const char *path, turn usual)
     recording_file file = {usual, status.st_mtim, (uint64_t)status.st_size + BLOCK_SIZE,
                            info.is_locked, path};
     if (usual == GOES_LAST && (!info.is_recording || info.has_end || is_opening))
-        file.turn = GOES_BY_AGE;
+        file.priority = GOES_BY_AGE;
     sl_vector_push(&found->files, &file);
 }
 
-static bool add_folder(listing *found, const char *folder, turn usual)
+static bool add_folder(listing *found, const char *folder, priority usual)
 {
     size_t first = found->paths.count;
     bool is_listed = sl_folder_list(folder, &found->paths) == 0;
@@ -76,8 +76,7 @@ static bool list_files(listing *found, const char *output)
         return false;
     sl_path_folder(folder, path);
     sl_vector runs = sl_archive_list(output);
-    for (size_t i = 0; i < runs.count; i++) {
-        const sl_archived_run *run = sl_vector_at(&runs, i);
+    SL_FOR_EACH (const sl_archived_run, run, &runs) {
         bool has_finished = sl_earlier_runs_ending(run->folder, output) == SL_RUN_FINISHED;
         add_folder(found, run->folder, has_finished ? GOES_FIRST : GOES_LAST);
     }
@@ -85,12 +84,12 @@ static bool list_files(listing *found, const char *output)
     return add_folder(found, folder, GOES_BY_AGE);
 }
 
-static int compare_turns(const void *left_file, const void *right_file)
+static int compare_priorities(const void *left_file, const void *right_file)
 {
     const recording_file *left = left_file;
     const recording_file *right = right_file;
-    if (left->turn != right->turn)
-        return left->turn < right->turn ? -1 : 1;
+    if (left->priority != right->priority)
+        return left->priority < right->priority ? -1 : 1;
     if (left->written.tv_sec != right->written.tv_sec)
         return left->written.tv_sec < right->written.tv_sec ? -1 : 1;
     if (left->written.tv_nsec != right->written.tv_nsec)
@@ -98,17 +97,17 @@ static int compare_turns(const void *left_file, const void *right_file)
     return strcmp(left->path, right->path);
 }
 
-static void sort_by_turn(sl_vector *files, uint64_t spared_bytes_max)
+static void sort_for_deletion(sl_vector *files, uint64_t spared_bytes_max)
 {
-    sl_vector_sort(files, compare_turns);
+    sl_vector_sort(files, compare_priorities);
     recording_file *all = files->items;
     uint64_t spared_bytes = 0;
-    for (size_t i = files->count; i-- > 0 && all[i].turn == GOES_LAST;) {
+    for (size_t i = files->count; i-- > 0 && all[i].priority == GOES_LAST;) {
         spared_bytes += all[i].bytes;
         if (spared_bytes > spared_bytes_max)
-            all[i].turn = GOES_BY_AGE;
+            all[i].priority = GOES_BY_AGE;
     }
-    sl_vector_sort(files, compare_turns);
+    sl_vector_sort(files, compare_priorities);
 }
 
 /* Only a finished recording is ever deleted, whatever a file is called. */
@@ -123,16 +122,15 @@ static bool delete_recording(const char *path)
 /* What the files will come to, once those that are being written are whole pieces. */
 static uint64_t plan(sl_disk_cap *cap, const sl_vector *files)
 {
-    const recording_file *all = files->items;
     uint64_t writers = 1;
-    for (size_t i = 0; i < files->count; i++)
-        writers += all[i].is_being_written;
+    SL_FOR_EACH (const recording_file, file, files)
+        writers += file->is_being_written;
     uint64_t share = cap->bytes / sl_greater_of(PIECES_IN_CAP, 2 * writers);
-    cap->piece_bytes = share < cap->piece_bytes ? share : cap->piece_bytes;
+    cap->piece_bytes = sl_lesser_of(share, cap->piece_bytes);
     uint64_t whole_piece = sl_greater_of(cap->piece_bytes, cap->least_piece_bytes) + cap->overshoot;
     uint64_t total = whole_piece;
-    for (size_t i = 0; i < files->count; i++)
-        total += sl_greater_of(all[i].bytes, all[i].is_being_written ? whole_piece : 0);
+    SL_FOR_EACH (const recording_file, file, files)
+        total += sl_greater_of(file->bytes, file->is_being_written ? whole_piece : 0);
     return total;
 }
 
@@ -141,11 +139,10 @@ bool sl_disk_cap_enforce(sl_disk_cap *cap)
     listing found = {sl_path_name(cap->pattern), SL_VECTOR_OF(char *),
                      SL_VECTOR_OF(recording_file)};
     bool is_listed = list_files(&found, cap->pattern);
-    sort_by_turn(&found.files, cap->bytes / SPARED_PARTS);
+    sort_for_deletion(&found.files, cap->bytes / SPARED_PARTS);
     uint64_t total = plan(cap, &found.files);
-    for (size_t i = 0; i < found.files.count && total > cap->bytes; i++) {
-        const recording_file *file = sl_vector_at(&found.files, i);
-        if (!file->is_being_written && delete_recording(file->path))
+    SL_FOR_EACH (const recording_file, file, &found.files) {
+        if (total > cap->bytes && !file->is_being_written && delete_recording(file->path))
             total -= file->bytes;
     }
     sl_vector_free(&found.files);

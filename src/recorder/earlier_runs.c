@@ -26,15 +26,14 @@ static listing list_recordings(const char *folder, const char *output, bool with
     const char *pattern = sl_path_name(output);
     listing found = {SL_VECTOR_OF(char *), SL_VECTOR_OF(recording_file)};
     sl_folder_list(folder, &found.paths);
-    for (size_t i = 0; i < found.paths.count; i++) {
-        const char *path = *(char **)sl_vector_at(&found.paths, i);
-        const char *name = sl_path_name(path);
+    SL_FOR_EACH (char *, path, &found.paths) {
+        const char *name = sl_path_name(*path);
         bool is_piece = false;
         bool is_opening = sl_file_name_fits_next_piece(name, pattern);
         if (!is_opening &&
             (!sl_file_name_fits(name, pattern, &is_piece) || (is_piece && !with_pieces)))
             continue;
-        recording_file file = {path, sl_file_peek_at(path)};
+        recording_file file = {*path, sl_file_peek_at(*path)};
         uint64_t pid = sl_file_name_pid(name, pattern);
         if (file.info.is_recording && (!pid || pid == file.info.pid))
             sl_vector_push(&found.files, &file);
@@ -52,10 +51,9 @@ static void free_listing(listing *found)
 
 static bool was_replaced_by_exec(const sl_vector *files, const sl_file_peek *info)
 {
-    for (size_t i = 0; i < files->count; i++) {
-        const sl_file_peek *other = &((recording_file *)sl_vector_at(files, i))->info;
-        if (other->run == info->run && other->pid == info->pid &&
-            other->start_unix_ns > info->start_unix_ns)
+    SL_FOR_EACH (const recording_file, other, files) {
+        if (other->info.run == info->run && other->info.pid == info->pid &&
+            other->info.start_unix_ns > info->start_unix_ns)
             return true;
     }
     return false;
@@ -76,8 +74,8 @@ sl_run_ending sl_earlier_runs_ending(const char *folder, const char *output)
 {
     listing found = list_recordings(folder, output, false);
     sl_run_ending worst = SL_RUN_FINISHED;
-    for (size_t i = 0; i < found.files.count; i++) {
-        sl_run_ending ending = ending_of(&found.files, sl_vector_at(&found.files, i), output);
+    SL_FOR_EACH (const recording_file, file, &found.files) {
+        sl_run_ending ending = ending_of(&found.files, file, output);
         worst = ending > worst ? ending : worst;
     }
     free_listing(&found);
@@ -87,8 +85,8 @@ sl_run_ending sl_earlier_runs_ending(const char *folder, const char *output)
 static void delete_run(const char *folder, const char *output)
 {
     listing found = list_recordings(folder, output, true);
-    for (size_t i = 0; i < found.files.count; i++)
-        unlink(((recording_file *)sl_vector_at(&found.files, i))->path);
+    SL_FOR_EACH (const recording_file, file, &found.files)
+        unlink(file->path);
     sl_earlier_reports_delete(folder, output);
     free_listing(&found);
 }
@@ -99,9 +97,8 @@ static const sl_archive_kind recordings = {sl_earlier_runs_ending, delete_run};
 
 static bool is_run_writing(const sl_vector *files, uint64_t run)
 {
-    for (size_t i = 0; i < files->count; i++) {
-        const sl_file_peek *info = &((recording_file *)sl_vector_at(files, i))->info;
-        if (info->run == run && info->is_locked)
+    SL_FOR_EACH (const recording_file, file, files) {
+        if (file->info.run == run && file->info.is_locked)
             return true;
     }
     return false;
@@ -122,8 +119,7 @@ static void pick_movers(sl_vector *files, const sl_file_peek *holder, const char
                         uint64_t own_run)
 {
     sl_vector movers = SL_VECTOR_OF(recording_file);
-    for (size_t i = 0; i < files->count; i++) {
-        const recording_file *file = sl_vector_at(files, i);
+    SL_FOR_EACH (const recording_file, file, files) {
         if (file->info.run != own_run &&
             strcmp(sl_path_name(file->path), sl_path_name(output)) != 0 &&
             must_move(files, &file->info, holder, output))

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "base/os.h"
+#include "base/varint.h"
 #include "format/format.h"
 
 enum {
@@ -23,12 +24,7 @@ typedef struct {
 static uint64_t take_number(span *bytes)
 {
     uint64_t value = 0;
-    for (unsigned shift = 0; bytes->at < bytes->end && shift < 64; shift += 7) {
-        uint8_t byte = *bytes->at++;
-        value |= (uint64_t)(byte & 0x7f) << shift;
-        if (byte < 0x80)
-            break;
-    }
+    sl_varint_get(&bytes->at, bytes->end, &value);
     return value;
 }
 

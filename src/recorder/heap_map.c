@@ -37,8 +37,7 @@ sl_heap_map_writer sl_heap_map_new(uint64_t budget)
 
 static void forget_pages_before(sl_heap_map_writer *map, uint64_t frame)
 {
-    for (uint32_t id = 1; id <= sl_table_last_id(&map->pages); id++) {
-        page *known = sl_table_entry(&map->pages, id);
+    SL_FOR_EACH (page, known, &map->pages.entries) {
         if (known->slots && known->frame < frame) {
             map->slots_held -= known->key.slot_count;
             free(known->slots);

@@ -4,9 +4,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "base/compiler.h"
 #include "base/hash.h"
-#include "base/os.h"
 #include "recorder/epochs.h"
 #include "recorder/recorder.h"
 #include "recorder/tally.h"

@@ -25,12 +25,6 @@ sl_table sl_metadata_cache_new(void)
     return SL_TABLE_OF(cached_record, cache_key);
 }
 
-static cached_record *find(const sl_table *cache, sl_tag tag, uint64_t subject)
-{
-    uint32_t id = sl_table_find(cache, &(cache_key){tag, subject});
-    return id ? sl_table_entry(cache, id) : NULL;
-}
-
 static void drop(sl_table *cache, uint32_t id)
 {
     sl_block_free(((cached_record *)sl_table_entry(cache, id))->payload);
@@ -39,8 +33,8 @@ static void drop(sl_table *cache, uint32_t id)
 
 void sl_metadata_cache_free(sl_table *cache)
 {
-    for (uint32_t id = 1; id <= sl_table_last_id(cache); id++)
-        sl_block_free(((cached_record *)sl_table_entry(cache, id))->payload);
+    SL_FOR_EACH (cached_record, kept, &cache->entries)
+        sl_block_free(kept->payload);
     sl_table_free(cache);
 }
 
@@ -65,8 +59,8 @@ int sl_metadata_cache_note(sl_table *cache, sl_tag tag, const uint8_t *payload, 
     if (tag != SL_TAG_PROCESS && tag != SL_TAG_PROPERTY && tag != SL_TAG_WARNING &&
         tag != SL_TAG_NAME && tag != SL_TAG_SAMPLING && tag != SL_TAG_THREAD)
         return 0;
-    uint32_t id = sl_table_intern(cache, &(cache_key){tag, subject_of(tag, payload, size)});
-    cached_record *kept = id ? sl_table_entry(cache, id) : NULL;
+    cached_record *kept =
+        sl_table_intern_entry(cache, &(cache_key){tag, subject_of(tag, payload, size)});
     uint8_t *copy = kept ? sl_block_resize(kept->payload, size) : NULL;
     if (!copy)
         return ENOMEM;
@@ -77,7 +71,7 @@ int sl_metadata_cache_note(sl_table *cache, sl_tag tag, const uint8_t *payload, 
 
 void sl_metadata_cache_retire_name(sl_table *cache, sl_name_id name)
 {
-    cached_record *kept = find(cache, SL_TAG_NAME, name);
+    cached_record *kept = sl_table_find_entry(cache, &(cache_key){SL_TAG_NAME, name});
     /* A dead thread's last samples may be yet to come. */
     if (kept)
         kept->is_retired = kept->is_needed = true;
@@ -85,7 +79,7 @@ void sl_metadata_cache_retire_name(sl_table *cache, sl_name_id name)
 
 void sl_metadata_cache_keep_name(sl_table *cache, sl_name_id name)
 {
-    cached_record *kept = find(cache, SL_TAG_NAME, name);
+    cached_record *kept = sl_table_find_entry(cache, &(cache_key){SL_TAG_NAME, name});
     if (kept)
         kept->is_needed = true;
 }

@@ -143,14 +143,13 @@ static void rename_pieces(const char *from, const char *to, const sl_file_peek *
     sl_vector paths = SL_VECTOR_OF(char *);
     sl_path_folder(folder, from);
     sl_folder_list(folder, &paths);
-    for (size_t i = 0; i < paths.count; i++) {
-        const char *path = *(char **)sl_vector_at(&paths, i);
+    SL_FOR_EACH (char *, path, &paths) {
         bool is_piece = false;
-        if (!sl_file_name_fits(sl_path_name(path), sl_path_name(from), &is_piece) || !is_piece)
+        if (!sl_file_name_fits(sl_path_name(*path), sl_path_name(from), &is_piece) || !is_piece)
             continue;
-        sl_file_peek info = sl_file_peek_at(path);
+        sl_file_peek info = sl_file_peek_at(*path);
         if (info.pid == last->pid && info.start_unix_ns == last->start_unix_ns)
-            name_piece(sl_folder_rename, path, to, info.piece);
+            name_piece(sl_folder_rename, *path, to, info.piece);
     }
     sl_folder_list_free(&paths);
 }

@@ -50,10 +50,9 @@ bool sl_survey_begin(sl_recorder *recorder, bool is_needed)
 
 static bool add_page(sl_page_sums *all, uint32_t slot_size, uint32_t slot_count, sparse_page page)
 {
-    uint32_t id = sl_table_intern(&all->sizes, &slot_size);
-    if (!id)
+    size_sums *sums = sl_table_intern_entry(&all->sizes, &slot_size);
+    if (!sums)
         return false;
-    size_sums *sums = sl_table_entry(&all->sizes, id);
     sums->pages++;
     sums->slots += slot_count;
     sums->survivors += page.survivors;

@@ -6,7 +6,6 @@
 
 #include "base/characters.h"
 #include "base/message.h"
-#include "base/os.h"
 #include "recorder/metadata_cache.h"
 
 bool sl_recorder_has_failed(const sl_recorder *recorder)

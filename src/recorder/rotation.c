@@ -1,10 +1,8 @@
 #include "recorder/rotation.h"
 
 #include <stdio.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/compiler.h"
 #include "base/varint.h"
 #include "recorder/disk_cap.h"
 #include "recorder/lane.h"

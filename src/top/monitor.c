@@ -56,7 +56,7 @@ static process *process_of(sl_monitor *monitor, sl_identity identity)
 
 static bool needs_reading(const sl_monitor *monitor, sl_identity identity)
 {
-    const piece *known = sl_find_entry(&monitor->pieces, &identity);
+    const piece *known = sl_table_find_entry(&monitor->pieces, &identity);
     return !known || !(known->is_finished || known->reading == monitor->readings);
 }
 

@@ -95,10 +95,9 @@ void sl_top_screen_close(void)
 {
 }
 
-int sl_top_screen_show(const sl_monitor *monitor, sl_top_layout layout, const char *keys,
-                       int wait_ms)
+int sl_top_screen_show(SL_UNUSED const sl_monitor *monitor, SL_UNUSED sl_top_layout layout,
+                       SL_UNUSED const char *keys, SL_UNUSED int wait_ms)
 {
-    (void)monitor, (void)layout, (void)keys, (void)wait_ms;
     return 'q';
 }
 

@@ -46,13 +46,6 @@ static inline void *sl_entry(sl_table *table, const void *key)
     return sl_table_entry(table, sl_intern(table, key));
 }
 
-/* Returns a key's entry, or NULL if it has none. */
-static inline void *sl_find_entry(const sl_table *table, const void *key)
-{
-    uint32_t id = sl_table_find(table, key);
-    return id ? sl_table_entry(table, id) : NULL;
-}
-
 static inline uint32_t sl_intern_text(sl_string_set *texts, const char *text)
 {
     return sl_need_id(sl_string_set_intern(texts, text, strlen(text)));

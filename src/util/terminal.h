@@ -7,7 +7,7 @@
 /* The width of the terminal that `out` is, or 0 if it is none. */
 size_t sl_terminal_width(FILE *out);
 
-/* Returns the characters written. */
+/* Writes text with its control characters escaped. Returns the characters written. */
 size_t sl_terminal_put(FILE *out, const char *text);
 
 /* The same, but of text that is longer than `room` only the end, which says most in a path or a
@@ -18,7 +18,7 @@ size_t sl_terminal_put_end(FILE *out, const char *text, size_t room);
  * method both tell. */
 size_t sl_terminal_put_name(FILE *out, const char *name, size_t room);
 
-/* As one word that a shell would read back as `text`. */
+/* Writes one word that a shell would read back as `text`. */
 void sl_terminal_put_quoted(FILE *out, const char *text);
 
 #endif

@@ -1,7 +1,6 @@
 #include "adapters/mono/cpu_timer.h"
 
 #include <errno.h>
-#include <signal.h>
 #include <ucontext.h>
 
 #include "adapters/common/ticker.h"

@@ -117,8 +117,7 @@ void sl_heap_copy_visit_objects(void (*visit)(const sl_copied_object *object))
 
 static void free_buffer(byte_buffer *used)
 {
-    if (used->bytes)
-        sl_os_pages_free(used->bytes, used->capacity);
+    sl_os_pages_free(used->bytes, used->capacity);
     *used = (byte_buffer){0};
 }
 

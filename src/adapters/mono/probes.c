@@ -126,9 +126,9 @@ static sl_table names;
 static void note_name(SL_UNUSED MonoProfiler *profiler, uintptr_t pthread, const char *name)
 {
     pthread_mutex_lock(&names_lock);
-    uint32_t id = sl_table_intern(&names, &pthread);
-    if (id)
-        sl_print(((named_thread *)sl_table_entry(&names, id))->name, THREAD_NAME_MAX, "%s", name);
+    named_thread *thread = sl_table_intern_entry(&names, &pthread);
+    if (thread)
+        sl_print(thread->name, THREAD_NAME_MAX, "%s", name);
     pthread_mutex_unlock(&names_lock);
 }
 

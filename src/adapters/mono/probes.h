@@ -2,7 +2,8 @@
 #ifndef SL_ADAPTERS_MONO_PROBES_H
 #define SL_ADAPTERS_MONO_PROBES_H
 
-/* Call it as Mono loads the module. Objects have probes only if Mono has agreed to report them. */
+/* Subscribes to the events, as Mono loads the module. Objects have probes only if Mono has agreed
+ * to report them. */
 void sl_mono_probes_start(void);
 
 #endif

@@ -10,7 +10,6 @@
 #include "adapters/mono/stacks.h"
 #include "adapters/mono/threads.h"
 #include "adapters/mono/unwind_thread.h"
-#include "files/reporter.h"
 
 enum {
     /* The first may only finish a concurrent collection. */

@@ -29,12 +29,11 @@ static void add_range(SL_UNUSED MonoProfiler *profiler, const uint8_t *start, ui
     if (sl_mono.is_forked_child)
         return;
     pthread_mutex_lock(&lock);
-    uint32_t id = sl_table_intern(&ranges, &start);
-    if (id)
-        *(range *)sl_table_entry(&ranges, id) =
-            (range){(uintptr_t)start, size, source, (MonoVTable *)key};
+    range *added = sl_table_intern_entry(&ranges, &start);
+    if (added)
+        *added = (range){(uintptr_t)start, size, source, (MonoVTable *)key};
     pthread_mutex_unlock(&lock);
-    if (!id)
+    if (!added)
         sl_mono_fail_for_memory();
 }
 
@@ -58,9 +57,7 @@ void sl_roots_start(void)
 
 static int compare_starts(const void *left, const void *right)
 {
-    uintptr_t one = ((const range *)left)->start;
-    uintptr_t other = ((const range *)right)->start;
-    return (one > other) - (one < other);
+    return sl_ascending(((const range *)left)->start, ((const range *)right)->start);
 }
 
 bool sl_roots_copy_ranges(void)

@@ -63,10 +63,9 @@ static void remember(sl_table *table, const void *entry)
 
 static MonoDomain **place_of(const MonoDomain *domain)
 {
-    MonoDomain **all = domains.items;
-    for (size_t i = 0; i < domains.count; i++) {
-        if (all[i] == domain)
-            return &all[i];
+    SL_FOR_EACH (MonoDomain *, each, &domains) {
+        if (*each == domain)
+            return each;
     }
     return NULL;
 }

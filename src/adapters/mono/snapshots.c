@@ -94,8 +94,7 @@ static type_entry learn_type(MonoVTable *vtable)
 
 static const type_entry *type_of(MonoVTable *vtable)
 {
-    uint32_t id = sl_table_intern(&types, &vtable);
-    type_entry *entry = id ? sl_table_entry(&types, id) : NULL;
+    type_entry *entry = sl_table_intern_entry(&types, &vtable);
     if (entry && !entry->id)
         *entry = learn_type(vtable);
     return entry;
@@ -108,11 +107,10 @@ static sl_name_id field_name_at(const type_entry *type, uintptr_t offset)
     if (type->element_size)
         offset = (offset - ARRAY_HEADER_SIZE) % type->element_size + SL_MONO_HEADER_SIZE;
     uint32_t count_before = fields.count;
-    uint32_t id = sl_table_intern(&fields, &(field_key){type->with_fields, offset});
-    if (!id)
+    field_entry *entry = sl_table_intern_entry(&fields, &(field_key){type->with_fields, offset});
+    if (!entry)
         return 0;
-    field_entry *entry = sl_table_entry(&fields, id);
-    if (id > count_before) {
+    if (fields.count > count_before) {
         char name[SL_FIELD_NAME_MAX] = "";
         sl_fields_append_name(name, type->with_fields, offset, false);
         entry->name = *name ? sl_name_create(recorder, sl_text_in_utf8(name)) : 0;

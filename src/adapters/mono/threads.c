@@ -84,8 +84,8 @@ static void end(void *own)
 void sl_mono_threads_retire_ended(void)
 {
     pthread_mutex_lock(&lock);
-    for (size_t i = 0; i < ended_names.count; i++)
-        sl_name_retire(sl_mono.recorder, *(sl_name_id *)sl_vector_at(&ended_names, i));
+    SL_FOR_EACH (const sl_name_id, name, &ended_names)
+        sl_name_retire(sl_mono.recorder, *name);
     ended_names.count = 0;
     pthread_mutex_unlock(&lock);
 }

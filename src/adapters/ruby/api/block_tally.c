@@ -125,10 +125,9 @@ static bool is_wanted(const tally *all, VALUE object)
 
 static void add_to_row(tally *all, row_key key, uint64_t objects, uint64_t bytes, bool is_alive)
 {
-    uint32_t id = sl_table_intern(&all->rows, &key);
-    all->has_gap |= !id;
-    for (size_t at = 0; id && at <= (is_alive ? 2U : 0U); at += 2) {
-        row *sums = sl_table_entry(&all->rows, id);
+    row *sums = sl_table_intern_entry(&all->rows, &key);
+    all->has_gap |= !sums;
+    for (size_t at = 0; sums && at <= (is_alive ? 2U : 0U); at += 2) {
         sums->figures[at] += objects;
         sums->figures[at + 1] += bytes;
     }
@@ -171,19 +170,17 @@ static void track_moved_buffers(tally *all)
     const sl_root_birth *moves = all->moves.list.items;
     for (size_t i = 0; i < all->moves.list.count; i++)
         all->has_gap |= moves[i].owner && !sl_table_intern(&owners, &moves[i].owner);
-    for (size_t i = 0; i < all->newborns.count; i++) {
-        const newborn *tracked = sl_vector_at(&all->newborns, i);
-        uint32_t id = sl_table_find(&owners, &tracked->object);
-        if (!id || !is_wanted(all, tracked->object))
+    SL_FOR_EACH (const newborn, tracked, &all->newborns) {
+        newborn *owner = sl_table_find_entry(&owners, &tracked->object);
+        if (!owner || !is_wanted(all, tracked->object))
             continue;
-        newborn *owner = sl_table_entry(&owners, id);
         owner->where = tracked->where;
         owner->owner_class_name =
             intern(all, sl_class_text(&all->room, sl_class_key_of(tracked->object)));
     }
     for (size_t i = 0; i < all->moves.list.count; i++) {
-        uint32_t id = sl_table_find(&owners, &moves[i].owner);
-        newborn buffer = id ? *(newborn *)sl_table_entry(&owners, id) : (newborn){0};
+        const newborn *owner = sl_table_find_entry(&owners, &moves[i].owner);
+        newborn buffer = owner ? *owner : (newborn){0};
         buffer.object = moves[i].root;
         all->has_gap |= buffer.owner_class_name && !sl_vector_push(&all->newborns, &buffer);
     }
@@ -274,10 +271,8 @@ static void on_mark(sl_subscriber *self, bool is_hidden)
 static void on_compact(sl_subscriber *self)
 {
     tally *all = (tally *)self;
-    for (size_t i = 0; i < all->newborns.count; i++) {
-        newborn *tracked = sl_vector_at(&all->newborns, i);
+    SL_FOR_EACH (newborn, tracked, &all->newborns)
         tracked->object = rb_gc_location(tracked->object);
-    }
 }
 
 static VALUE run_block(VALUE holder)
@@ -311,18 +306,16 @@ static VALUE stop_following(VALUE holder)
     return Qnil;
 }
 
-static VALUE make_holder(VALUE unused)
+static VALUE make_holder(SL_UNUSED VALUE unused)
 {
-    (void)unused;
     return rb_data_typed_object_zalloc(0, sizeof(tally), &tally_type);
 }
 
-static VALUE make_rows(VALUE holder)
+static VALUE give_rows(VALUE holder)
 {
     const tally *all = RTYPEDDATA_DATA(holder);
     VALUE rows = rb_ary_new();
-    for (uint32_t id = 1; id <= all->rows.count; id++) {
-        const row *sums = sl_table_entry(&all->rows, id);
+    SL_FOR_EACH (const row, sums, &all->rows.entries) {
         VALUE fields = rb_ary_new();
         rb_ary_push(fields,
                     rb_utf8_str_new_cstr(sl_string_set_at(&all->texts, sums->key.where.path)));
@@ -333,12 +326,7 @@ static VALUE make_rows(VALUE holder)
             rb_ary_push(fields, ULL2NUM(sums->figures[i]));
         rb_ary_push(rows, fields);
     }
-    return rows;
-}
-
-static VALUE give_rows(VALUE holder)
-{
-    return rb_ary_push(((tally *)RTYPEDDATA_DATA(holder))->results, make_rows(holder));
+    return rb_ary_push(all->results, rows);
 }
 
 static VALUE finish(VALUE holder)
@@ -351,10 +339,9 @@ static VALUE finish(VALUE holder)
 
 /* Runs the block. However that is left, it then adds to `results` one list of rows, each of a path,
  * a line, a class and the figures. It adds nothing if any object was missed. */
-static VALUE tally_block(VALUE self, VALUE only_kind, VALUE this_thread, VALUE wants_live,
+static VALUE tally_block(SL_UNUSED VALUE self, VALUE only_kind, VALUE this_thread, VALUE wants_live,
                          VALUE results)
 {
-    (void)self;
     Check_Type(results, T_ARRAY);
     if (!NIL_P(only_kind) && !RB_TYPE_P(only_kind, T_CLASS) && !RB_TYPE_P(only_kind, T_MODULE))
         rb_raise(rb_eArgError, "of: must be a class or a module");

@@ -74,9 +74,8 @@ static void keep_if_wanted(holder *held, VALUE object)
     }
 }
 
-static void pick(sl_subscriber *self, rb_event_flag_t kind, rb_trace_arg_t *event)
+static void pick(sl_subscriber *self, SL_UNUSED rb_event_flag_t kind, rb_trace_arg_t *event)
 {
-    (void)kind;
     holder *held = (holder *)self;
     if (sl_is_own_allocation() || !sl_ractors_in_main())
         return;
@@ -169,9 +168,8 @@ static size_t read_keep(int argc, VALUE *argv)
     return FIX2ULONG(keep);
 }
 
-static VALUE count_block(int argc, VALUE *argv, VALUE self)
+static VALUE count_block(int argc, VALUE *argv, SL_UNUSED VALUE self)
 {
-    (void)self;
     counting count = {.keep = read_keep(argc, argv)};
     if (!rb_block_given_p())
         rb_raise(rb_eArgError, "Slotlight.count needs a block");

@@ -25,7 +25,7 @@
 #include "base/os.h"
 #include "files/reporter.h"
 
-static VALUE module, error_class;
+static VALUE slotlight, error_class;
 static uintptr_t starts;
 
 /* The last start that `slotlight ctl` made, and the last that it ended. The program knows nothing
@@ -117,9 +117,8 @@ static bool start_with_options(int argc, VALUE *argv)
     return begin(&settings);
 }
 
-static VALUE start(int argc, VALUE *argv, VALUE self)
+static VALUE start(int argc, VALUE *argv, SL_UNUSED VALUE self)
 {
-    (void)self;
     if (rb_block_given_p())
         rb_raise(rb_eArgError, "Slotlight.start takes no block; Slotlight.record does");
     return start_with_options(argc, argv) ? Qtrue : Qfalse;
@@ -153,21 +152,18 @@ static VALUE last_path(void)
     return sl_session.path[0] ? rb_filesystem_str_new_cstr(sl_session.path) : Qnil;
 }
 
-static VALUE is_running(VALUE self)
+static VALUE is_running(SL_UNUSED VALUE self)
 {
-    (void)self;
     return sl_session_is_recording() ? Qtrue : Qfalse;
 }
 
-static VALUE output(VALUE self)
+static VALUE output(SL_UNUSED VALUE self)
 {
-    (void)self;
     return sl_session_is_recording() ? last_path() : Qnil;
 }
 
-static VALUE stop(VALUE self)
+static VALUE stop(SL_UNUSED VALUE self)
 {
-    (void)self;
     bool was_stopped = starts && stopped_from_outside == starts && started_from_outside != starts;
     stopped_from_outside = 0;
     if (!sl_session.is_started && !was_stopped)
@@ -176,15 +172,13 @@ static VALUE stop(VALUE self)
     return last_path();
 }
 
-static VALUE run_block(VALUE unused)
+static VALUE run_block(SL_UNUSED VALUE unused)
 {
-    (void)unused;
     return rb_yield_values(0);
 }
 
-static VALUE record(int argc, VALUE *argv, VALUE self)
+static VALUE record(int argc, VALUE *argv, SL_UNUSED VALUE self)
 {
-    (void)self;
     if (!rb_block_given_p())
         rb_raise(rb_eArgError, "Slotlight.record needs a block; Slotlight.start takes none");
     start_with_options(argc, argv);
@@ -227,9 +221,8 @@ static bool take_snapshot(sl_settings *settings)
     return sl_lifecycle_snapshot(prepared, chosen->snapshot_strings || settings->snapshot_strings);
 }
 
-static VALUE snapshot(int argc, VALUE *argv, VALUE self)
+static VALUE snapshot(int argc, VALUE *argv, SL_UNUSED VALUE self)
 {
-    (void)self;
     VALUE path = Qnil;
     VALUE options = Qnil;
     rb_scan_args(argc, argv, "01:", &path, &options);
@@ -253,7 +246,7 @@ static VALUE prepare_session(VALUE self)
 
 static void prepare_from_job(void)
 {
-    rb_funcall(module, rb_intern("prepare_session"), 0);
+    rb_funcall(slotlight, rb_intern("prepare_session"), 0);
 }
 
 static bool snapshot_from_outside(sl_settings *settings)
@@ -272,9 +265,8 @@ static bool start_from_outside(sl_settings *settings)
     return true;
 }
 
-static bool stop_from_outside(sl_settings *unused)
+static bool stop_from_outside(SL_UNUSED sl_settings *unused)
 {
-    (void)unused;
     stopped_from_outside = starts;
     finish(starts);
     return true;
@@ -289,9 +281,8 @@ static void start_control(void)
 }
 
 /* Never raises: a typo in a variable must not stop the program. */
-static VALUE autostart(VALUE self)
+static VALUE autostart(SL_UNUSED VALUE self)
 {
-    (void)self;
     sl_settings settings;
     prepare();
     if (sl_session_is_recording())
@@ -306,9 +297,8 @@ static VALUE autostart(VALUE self)
     return Qnil;
 }
 
-static VALUE load_probes(VALUE self)
+static VALUE load_probes(SL_UNUSED VALUE self)
 {
-    (void)self;
     prepare();
     sl_probing_keep();
     if (!sl_probes_are_built())
@@ -326,9 +316,8 @@ void Init_slotlight(void)
     sl_threads_prepare();
     sl_lifecycle_load();
 
-    VALUE slotlight = rb_define_module("Slotlight");
-    module = slotlight;
-    rb_gc_register_mark_object(module);
+    slotlight = rb_define_module("Slotlight");
+    rb_gc_register_mark_object(slotlight);
     error_class = rb_define_class_under(slotlight, "Error", rb_eStandardError);
     rb_define_singleton_method(slotlight, "record", record, -1);
     rb_define_singleton_method(slotlight, "start", start, -1);

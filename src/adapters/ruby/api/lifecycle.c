@@ -26,7 +26,6 @@
 #include "adapters/ruby/vm/names.h"
 #include "adapters/ruby/vm/ractors.h"
 #include "base/characters.h"
-#include "files/reporter.h"
 
 typedef void step(void);
 
@@ -166,9 +165,8 @@ static void meet_ractor(void)
     sl_job_request(SL_JOB_RECORDING);
 }
 
-static void on_gap(sl_subscriber *self, sl_gap gap)
+static void on_gap(SL_UNUSED sl_subscriber *self, sl_gap gap)
 {
-    (void)self;
     if (gap == SL_GAP_RACTOR)
         meet_ractor();
     else if (gap == SL_GAP_FULL_STACK)

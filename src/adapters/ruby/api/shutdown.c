@@ -26,9 +26,8 @@ static int signal_of(VALUE error)
     return FIXNUM_P(number) ? FIX2INT(number) : 0;
 }
 
-static void collect_at_exit(VALUE unused)
+static void collect_at_exit(SL_UNUSED VALUE unused)
 {
-    (void)unused;
     has_handler = false;
     fatal_signal = signal_of(rb_errinfo());
     sl_lifecycle_collect_last();

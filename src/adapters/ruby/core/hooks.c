@@ -75,15 +75,13 @@ static void notify(rb_event_flag_t kind, rb_trace_arg_t *event)
     errno = saved_errno;
 }
 
-static void notify_of_object(rb_trace_arg_t *event, VALUE object)
+static void notify_of_object(rb_trace_arg_t *event, SL_UNUSED VALUE object)
 {
-    (void)object;
     notify(SL_OBJECT_EVENT, event);
 }
 
-static void ignore_object(rb_trace_arg_t *event, VALUE object)
+static void ignore_object(SL_UNUSED rb_trace_arg_t *event, SL_UNUSED VALUE object)
 {
-    (void)event, (void)object;
 }
 
 /* A recording is nearly always alone, and then its objects skip the loop. */
@@ -201,10 +199,9 @@ SL_SLOW_PATH static void meet_ractor(void)
 
 #if RUBY_API_VERSION_CODE >= 30300
 
-static void on_new_thread(rb_event_flag_t kind, const rb_internal_thread_event_data_t *data,
-                          void *unused)
+static void on_new_thread(SL_UNUSED rb_event_flag_t kind,
+                          const rb_internal_thread_event_data_t *data, SL_UNUSED void *unused)
 {
-    (void)kind, (void)unused;
     if (!sl_vm_thread_is_in_main_ractor(data->thread))
         meet_ractor();
 }
@@ -222,9 +219,8 @@ static void watch_new_threads(bool is_wanted)
 
 #else
 
-static void watch_new_threads(bool is_wanted)
+static void watch_new_threads(SL_UNUSED bool is_wanted)
 {
-    (void)is_wanted;
 }
 
 #endif
@@ -285,18 +281,16 @@ __attribute__((noinline)) static void check_and_notify(rb_trace_arg_t *event)
 
 /* Every object comes through here, so the usual one passes with no call and no stack frame. With
  * Ractors on 4.0 the VM's lock is held around this hook, which covers its variables. */
-static void allocation_hook(VALUE unused, rb_trace_arg_t *event)
+static void allocation_hook(SL_UNUSED VALUE unused, rb_trace_arg_t *event)
 {
-    (void)unused;
     if (SL_UNLIKELY(!is_near_checked_event(event) || sl_may_be_ractor(sl_vm_object_of(event))))
         check_and_notify(event);
     else
         object_listener(event, sl_vm_object_of(event));
 }
 
-static void collection_hook(VALUE unused, rb_trace_arg_t *event)
+static void collection_hook(SL_UNUSED VALUE unused, rb_trace_arg_t *event)
 {
-    (void)unused;
     rb_event_flag_t kind = rb_tracearg_event_flag(event);
     seen.is_in_step = kind != RUBY_INTERNAL_EVENT_GC_EXIT;
     seen.phases += (kind & SL_PHASE_EVENTS) != 0;
@@ -305,9 +299,8 @@ static void collection_hook(VALUE unused, rb_trace_arg_t *event)
     notify(kind, event);
 }
 
-static void plain_hook(VALUE unused, rb_trace_arg_t *event)
+static void plain_hook(SL_UNUSED VALUE unused, rb_trace_arg_t *event)
 {
-    (void)unused;
     notify(rb_tracearg_event_flag(event), event);
 }
 
@@ -315,9 +308,8 @@ static void plain_hook(VALUE unused, rb_trace_arg_t *event)
 
 /* Ruby fires no hook for a collection inside another tracer's hook, or in another Ractor before
  * 4.0. The sentinel has no write barrier, so it is marked in each, and in the step that ends it. */
-static void mark_sentinel(void *unused)
+static void mark_sentinel(SL_UNUSED void *unused)
 {
-    (void)unused;
     bool is_seen = gc_hook->serial && seen.is_in_step && seen.last_start == rb_gc_count();
     for (sl_subscriber *each = subscribers; each; each = each->next) {
         rb_gc_mark(each->owner);
@@ -328,9 +320,8 @@ static void mark_sentinel(void *unused)
         sl_job_request(SL_JOB_HOOKS);
 }
 
-static void compact_sentinel(void *unused)
+static void compact_sentinel(SL_UNUSED void *unused)
 {
-    (void)unused;
     for (sl_subscriber *each = subscribers; each; each = each->next) {
         if (each->on_compact)
             each->on_compact(each);
@@ -376,9 +367,8 @@ static void follow_needs(void)
     }
 }
 
-static VALUE repair(void *unused)
+static VALUE repair(SL_UNUSED void *unused)
 {
-    (void)unused;
     bool has_gap = has_missed_phases();
     if (gc_hook->serial && (has_gap || SL_RACTORS_STOP_HOOKS))
         has_gap &= revive();
@@ -481,9 +471,8 @@ void sl_hooks_mute(sl_subscriber *subscriber)
     sl_job_request(SL_JOB_HOOKS);
 }
 
-static VALUE remove_all(void *unused)
+static VALUE remove_all(SL_UNUSED void *unused)
 {
-    (void)unused;
     for (sl_subscriber *each = subscribers; each; each = each->next)
         each->events = 0;
     follow_needs();
@@ -500,9 +489,8 @@ bool sl_hooks_are_suspended(void)
     return is_suspended;
 }
 
-static VALUE find_switch(void *unused)
+static VALUE find_switch(SL_UNUSED void *unused)
 {
-    (void)unused;
     sl_vm_object_event_find_switch();
     return Qnil;
 }

@@ -109,9 +109,9 @@ static void record_event(rb_event_flag_t kind, rb_trace_arg_t *event)
     own_ns_in_step += sl_os_monotonic_ns() - start_ns;
 }
 
-void sl_collections_on_event(sl_subscriber *self, rb_event_flag_t kind, rb_trace_arg_t *event)
+void sl_collections_on_event(SL_UNUSED sl_subscriber *self, rb_event_flag_t kind,
+                             rb_trace_arg_t *event)
 {
-    (void)self;
     if (kind == RUBY_INTERNAL_EVENT_GC_START) {
         last_visible_start = rb_gc_count();
         full_collections_at_start = sl_heap_full_collections();
@@ -161,9 +161,8 @@ static void hold_tracked(void)
 
 /* Missing a marking's end would leave every pointer dangling, so tracked objects live through it.
  */
-void sl_collections_on_mark(sl_subscriber *self, bool is_hidden)
+void sl_collections_on_mark(SL_UNUSED sl_subscriber *self, bool is_hidden)
 {
-    (void)self;
     sl_shared_buffers_before_sweep();
     sl_missed_before_compaction();
     if ((!is_hidden && !sl_session.is_busy) || !sl_session_enter_to_visit())
@@ -177,9 +176,8 @@ void sl_collections_on_mark(sl_subscriber *self, bool is_hidden)
     sl_session_leave();
 }
 
-void sl_collections_on_compact(sl_subscriber *self)
+void sl_collections_on_compact(SL_UNUSED sl_subscriber *self)
 {
-    (void)self;
     if (!sl_session_enter_to_visit())
         return;
     has_moved_in_step = true;

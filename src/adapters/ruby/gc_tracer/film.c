@@ -70,9 +70,9 @@ static int follow(rb_event_flag_t event)
     return save_frame(event == RUBY_INTERNAL_EVENT_GC_END_MARK ? 1 : 2);
 }
 
-static void take_frame(sl_subscriber *self, rb_event_flag_t event, rb_trace_arg_t *unused)
+static void take_frame(SL_UNUSED sl_subscriber *self, rb_event_flag_t event,
+                       SL_UNUSED rb_trace_arg_t *unused)
 {
-    (void)self, (void)unused;
     int error = has_failed ? 0 : follow(event);
     if (!error)
         return;
@@ -108,9 +108,8 @@ static int claim_root(void)
     return error;
 }
 
-static VALUE open_film(VALUE self, VALUE directory, VALUE picker_name)
+static VALUE open_film(SL_UNUSED VALUE self, VALUE directory, VALUE picker_name)
 {
-    (void)self;
     /* Absolute, since the program may change its directory. */
     directory = rb_file_absolute_path(rb_get_path(directory), Qnil);
     if (is_recording)
@@ -139,9 +138,8 @@ static VALUE open_film(VALUE self, VALUE directory, VALUE picker_name)
     return Qnil;
 }
 
-static VALUE stop_objspace_recording(VALUE self)
+static VALUE stop_objspace_recording(SL_UNUSED VALUE self)
 {
-    (void)self;
     sl_hooks_unsubscribe(&subscriber);
     sl_vector_free(&pages);
     if (is_recording)

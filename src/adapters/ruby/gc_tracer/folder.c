@@ -8,6 +8,7 @@
 #include <sys/file.h>
 #include <unistd.h>
 
+#include "base/compiler.h"
 #include "base/folder.h"
 #include "base/os.h"
 #include "files/archive.h"
@@ -22,13 +23,12 @@ static size_t take(const char *folder, const char *pattern, mode_t kind, sl_vect
     sl_vector paths = SL_VECTOR_OF(char *);
     size_t before = taken->count;
     sl_folder_list(folder, &paths);
-    for (size_t i = 0; i < paths.count; i++) {
-        const char *path = *(char **)sl_vector_at(&paths, i);
+    SL_FOR_EACH (char *, path, &paths) {
         struct stat status;
-        if (fnmatch(pattern, sl_path_name(path), 0) != 0 || lstat(path, &status) != 0 ||
+        if (fnmatch(pattern, sl_path_name(*path), 0) != 0 || lstat(*path, &status) != 0 ||
             (status.st_mode & S_IFMT) != kind)
             continue;
-        char *copy = strdup(path);
+        char *copy = strdup(*path);
         if (copy && !sl_vector_push(taken, &copy))
             free(copy);
     }
@@ -38,8 +38,8 @@ static size_t take(const char *folder, const char *pattern, mode_t kind, sl_vect
 
 static void free_taken(sl_vector *taken)
 {
-    for (size_t i = 0; i < taken->count; i++)
-        free(*(char **)sl_vector_at(taken, i));
+    SL_FOR_EACH (char *, path, taken)
+        free(*path);
     sl_vector_free(taken);
 }
 
@@ -80,15 +80,13 @@ static void remove_empty_parents(char *path, const char *top)
 
 /* ---- The archive ---- */
 
-static void delete_film(const char *folder, const char *name)
+static void delete_film(const char *folder, SL_UNUSED const char *name)
 {
-    (void)name;
     sl_vector files = SL_VECTOR_OF(char *);
     list_film(folder, &files);
-    for (size_t i = 0; i < files.count; i++) {
-        char *path = *(char **)sl_vector_at(&files, i);
-        unlink(path);
-        remove_empty_parents(path, folder);
+    SL_FOR_EACH (char *, path, &files) {
+        unlink(*path);
+        remove_empty_parents(*path, folder);
     }
     free_taken(&files);
 }

@@ -43,9 +43,9 @@ static void write_row(sl_tracer_row row)
     sl_vector_free(&row.text);
 }
 
-static void log_event(sl_subscriber *self, rb_event_flag_t event, rb_trace_arg_t *unused)
+static void log_event(SL_UNUSED sl_subscriber *self, rb_event_flag_t event,
+                      SL_UNUSED rb_trace_arg_t *unused)
 {
-    (void)self, (void)unused;
     for (size_t i = 0; i < SL_COUNT_OF(events) && !has_failed; i++) {
         if (events[i].flag == event)
             write_row(sl_tracer_row_now(&columns, events[i].name));
@@ -184,15 +184,13 @@ static VALUE custom_field_decrement(VALUE self, VALUE key)
     return self;
 }
 
-static VALUE custom_field_get(VALUE self, VALUE key)
+static VALUE custom_field_get(SL_UNUSED VALUE self, VALUE key)
 {
-    (void)self;
     return LONG2NUM(find_field(key)->value);
 }
 
-static VALUE custom_field_set(VALUE self, VALUE key, VALUE value)
+static VALUE custom_field_set(SL_UNUSED VALUE self, VALUE key, VALUE value)
 {
-    (void)self;
     sl_custom_field *field = find_field(key);
     field->value = NUM2LONG(value);
     return value;

@@ -8,6 +8,7 @@
 
 #include "adapters/ruby/gc_tracer/file.h"
 #include "adapters/ruby/vm/heap_pages.h"
+#include "base/compiler.h"
 
 enum {
     FREE = 0x1f77b4,
@@ -48,10 +49,9 @@ static void draw_row(uint8_t *pixel, const sl_heap_page *page, sl_picker picker)
 static size_t most_slots(const sl_vector *pages)
 {
     size_t most = 1;
-    for (size_t i = 0; i < pages->count; i++) {
-        const sl_heap_page *page = sl_vector_at(pages, i);
+    SL_FOR_EACH (const sl_heap_page, page, pages) {
         size_t slots = (page->end - page->start + page->slot_size - 1) / page->slot_size;
-        most = slots > most ? slots : most;
+        most = sl_greater_of(most, slots);
     }
     return most;
 }

@@ -6,7 +6,6 @@
 #include "adapters/ruby/core/session.h"
 #include "adapters/ruby/core/weak_table.h"
 #include "adapters/ruby/vm/heap.h"
-#include "adapters/ruby/vm/names.h"
 
 static sl_weak_table classes;
 static sl_name_id kinds[RUBY_T_MASK + 1 + SL_VM_INTERNAL_KINDS];

@@ -7,6 +7,7 @@
 #include "adapters/ruby/vm/names.h"
 #include "adapters/ruby/vm/variables.h"
 #include "base/characters.h"
+#include "base/compiler.h"
 #include "base/table.h"
 #include "config/ruby_names.h"
 
@@ -52,19 +53,17 @@ static void fail_for_memory(void)
 
 static sl_text text_of(ID name)
 {
-    VALUE string = name ? rb_id2str(name) : Qfalse;
-    return sl_text_of_string(string);
+    return sl_text_of_string(name ? rb_id2str(name) : Qfalse);
 }
 
 /* Ruby's own hidden variables have no text. */
 static sl_name_id label_of(ID name)
 {
     uint32_t count_before = labels.count;
-    uint32_t id = sl_table_intern(&labels, &name);
-    if (!id)
+    label_entry *entry = sl_table_intern_entry(&labels, &name);
+    if (!entry)
         return 0;
-    label_entry *entry = sl_table_entry(&labels, id);
-    if (id > count_before) {
+    if (labels.count > count_before) {
         sl_text text =
             name == thread_variables ? sl_text_of_literal("thread variables") : text_of(name);
         bool is_internal = text.size > 2 && memcmp(text.bytes, "__", 2) == 0;
@@ -85,17 +84,15 @@ static void add_variable(ID name, VALUE value)
         add(value, label_of(name));
 }
 
-static int add_instance_variable(ID name, VALUE value, st_data_t unused)
+static int add_instance_variable(ID name, VALUE value, SL_UNUSED st_data_t unused)
 {
-    (void)unused;
     add_variable(name, value);
     return ST_CONTINUE;
 }
 
 static void add_thread_locals(VALUE thread)
 {
-    for (size_t i = 0; i < thread_keys.count; i++) {
-        const thread_local_key *local = sl_vector_at(&thread_keys, i);
+    SL_FOR_EACH (const thread_local_key, local, &thread_keys) {
         if (local->thread != thread)
             continue;
         char label[256];
@@ -168,10 +165,9 @@ static void visit_root(const char *category, VALUE object, void *visit)
 {
     sl_ruby_root root = sl_ruby_root_of(category);
     bool is_stack = root.flags & SL_TYPE_LAST_RESORT;
-    uint32_t id = strcmp(category, "global_tbl") == 0 ? sl_table_find(&globals, &object) : 0;
-    sl_text name = sl_text_of_literal(root.name);
-    if (id)
-        name = text_of(((const global *)sl_table_entry(&globals, id))->name);
+    const global *known =
+        strcmp(category, "global_tbl") == 0 ? sl_table_find_entry(&globals, &object) : NULL;
+    sl_text name = known ? text_of(known->name) : sl_text_of_literal(root.name);
     ((void (*)(sl_text, bool, VALUE))visit)(name, is_stack, object);
 }
 
@@ -207,9 +203,9 @@ static void list_globals(void)
         int has_raised = 0;
         VALUE value =
             is_safe_to_read(text) ? rb_protect(read_global, (VALUE)text, &has_raised) : Qnil;
-        uint32_t id = has_raised ? 0 : sl_table_intern(&globals, &value);
-        if (id)
-            ((global *)sl_table_entry(&globals, id))->name = name;
+        global *known = has_raised ? NULL : sl_table_intern_entry(&globals, &value);
+        if (known)
+            known->name = name;
         if (has_raised)
             rb_set_errinfo(error);
     }

@@ -63,12 +63,11 @@ static const type_entry *type_of(VALUE object)
                     type == T_CLASS && RB_FL_TEST_RAW(object, RUBY_FL_SINGLETON)};
     if (memcmp(&key, &last_type.key, sizeof key) == 0)
         return &last_type;
-    uint32_t id = sl_table_intern(&types, &key);
-    if (!id) {
+    type_entry *entry = sl_table_intern_entry(&types, &key);
+    if (!entry) {
         sl_recorder_fail(recorder, strerror(ENOMEM));
         return &last_type;
     }
-    type_entry *entry = sl_table_entry(&types, id);
     if (!entry->id) {
         entry->id = sl_snapshot_add_type(recorder, sl_class_text(&room, key.class_key), key.klass,
                                          flags_of(object, &key));
@@ -103,9 +102,8 @@ static void add_object(VALUE object)
                                                   references->count});
 }
 
-static int add_page(void *start, void *end, size_t slot_size, void *unused)
+static int add_page(void *start, void *end, size_t slot_size, SL_UNUSED void *unused)
 {
-    (void)unused;
     for (VALUE slot = (VALUE)start; slot < (VALUE)end; slot += slot_size) {
         enum ruby_value_type type = RB_BUILTIN_TYPE(slot);
         if (type != T_NONE && type != T_ZOMBIE && type != T_MOVED)
@@ -150,9 +148,8 @@ bool sl_snapshots_take(sl_recorder *wanted, VALUE prepared, bool with_strings)
     return is_whole;
 }
 
-static VALUE list_threads(VALUE unused)
+static VALUE list_threads(SL_UNUSED VALUE unused)
 {
-    (void)unused;
     return sl_references_list_threads();
 }
 

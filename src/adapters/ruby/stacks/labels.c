@@ -7,7 +7,6 @@
 #include "adapters/ruby/core/session.h"
 #include "adapters/ruby/vm/names.h"
 #include "base/characters.h"
-#include "base/hash.h"
 
 #define KEY_LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
 #define ESCAPED_COMMA "\\x2C"
@@ -150,9 +149,8 @@ static VALUE put_label(VALUE number)
     return Qnil;
 }
 
-static VALUE run_block(VALUE unused)
+static VALUE run_block(SL_UNUSED VALUE unused)
 {
-    (void)unused;
     return rb_yield_values(0);
 }
 
@@ -166,9 +164,8 @@ __attribute__((noinline)) static unsigned add_pairs(unsigned outer, VALUE pairs)
     return intern(&label);
 }
 
-static VALUE label_block(int argc, VALUE *argv, VALUE self)
+static VALUE label_block(int argc, VALUE *argv, SL_UNUSED VALUE self)
 {
-    (void)self;
     rb_check_arity(argc, 0, 1);
     if (!rb_block_given_p() || (argc == 1 && !RB_TYPE_P(argv[0], T_HASH)))
         rb_raise(rb_eArgError, "call it as Slotlight.label(key: value) { ... }");
@@ -178,9 +175,8 @@ static VALUE label_block(int argc, VALUE *argv, VALUE self)
     return rb_ensure(run_block, Qnil, put_label, INT2FIX(outer));
 }
 
-static VALUE current_labels(VALUE self)
+static VALUE current_labels(SL_UNUSED VALUE self)
 {
-    (void)self;
     draft label;
     take_apart(&label, sl_labels_look_up(rb_thread_current()));
     VALUE pairs = rb_hash_new();

@@ -20,9 +20,9 @@ static void note_end(VALUE thread)
 }
 
 /* Before 3.3 a thread that is killed or raises has no end event. A tick finds that it has ended. */
-static void on_thread(sl_subscriber *self, rb_event_flag_t kind, rb_trace_arg_t *event)
+static void on_thread(SL_UNUSED sl_subscriber *self, rb_event_flag_t kind,
+                      SL_UNUSED rb_trace_arg_t *event)
 {
-    (void)self, (void)event;
     if (sl_session_enter()) {
         sl_sampler_resolve();
         if (sl_thread_samples_lock()) {
@@ -109,9 +109,8 @@ static VALUE subject_of(rb_event_flag_t kind, const rb_internal_thread_event_dat
 }
 
 static void gvl_hook(rb_event_flag_t kind, const rb_internal_thread_event_data_t *data,
-                     void *unused)
+                     SL_UNUSED void *unused)
 {
-    (void)unused;
     VALUE thread = sl_thread_samples_is_open() ? subject_of(kind, data) : 0;
     if (!thread)
         return;
@@ -135,9 +134,8 @@ static void switch_gvl_hook(bool is_wanted)
 
 #else
 
-static void switch_gvl_hook(bool is_wanted)
+static void switch_gvl_hook(SL_UNUSED bool is_wanted)
 {
-    (void)is_wanted;
 }
 
 #endif
