@@ -1,6 +1,5 @@
 #include "cli/filter_options.h"
 
-#include <ctype.h>
 #include <locale.h>
 #include <math.h>
 

@@ -152,14 +152,14 @@ bool sl_diff_page(sl_diff *diff, uint32_t top, sl_vector *html)
     sl_string_set texts = sl_string_set_new();
     pack_boxes(diff, &texts, html);
     uint32_t rows = gather_rows(diff, top);
-    sl_draft facts;
-    sl_draft_open(&facts);
-    sl_json_writer json = sl_diff_begin_json(diff, rows, facts.out);
+    sl_draft summary;
+    sl_draft_open(&summary);
+    sl_json_writer json = sl_diff_begin_json(diff, rows, summary.out);
     sl_json_integer(&json, "top", rows ? top : 0);
     sl_json_text(&json, "title", sl_filter_heading(&diff->profiles->filter, diff->query.measure));
     sl_json_owned_text(&json, "filter", sl_filter_describe(&diff->profiles->filter));
     put_quantities(&json, diff->query.measure);
-    sl_pack_facts(html, &json, &facts, &texts);
+    sl_pack_facts(html, &json, &summary, &texts);
     sl_string_set_free(&texts);
     sl_viewer_end_diff(html);
     return true;

@@ -5,8 +5,6 @@
 #include "analysis/warnings.h"
 #include "base/os.h"
 
-static const sl_measure_id asked[] = {SL_MEASURE_ALLOCATED, SL_MEASURE_LIVE, SL_MEASURE_GROWTH};
-
 sl_activity sl_activity_new(void)
 {
     return (sl_activity){.rows = SL_VECTOR_OF(sl_top_row), .warnings = SL_VECTOR_OF(char *)};
@@ -27,34 +25,42 @@ sl_profile sl_activity_ask(const sl_top_query *query)
     sl_profile profile = sl_profile_new(&query->filter);
     profile.filter.match_key = query->key;
     profile.filter.match_to_app = query->to_app;
-    for (size_t i = 0; i < SL_COUNT_OF(asked); i++)
-        sl_profile_ask(&profile, (sl_query){.measure = &sl_measures[asked[i]],
-                                            .key = query->key,
-                                            .to_app = query->to_app});
+    sl_query asked = {.key = query->key, .to_app = query->to_app};
+    static const sl_measure_id measures[] = {SL_MEASURE_ALLOCATED, SL_MEASURE_LIVE,
+                                             SL_MEASURE_GROWTH};
+    for (size_t i = 0; i < SL_COUNT_OF(measures); i++) {
+        asked.measure = &sl_measures[measures[i]];
+        sl_profile_ask(&profile, asked);
+    }
     return profile;
+}
+
+static sl_top_row *row_for(sl_activity *activity, sl_string_set *names, const sl_ranking *ranking,
+                           const sl_row *answer)
+{
+    return sl_reach(&activity->rows,
+                    sl_intern_owned_text(names, sl_ranking_short_name(ranking, answer)));
 }
 
 static void take_rows(sl_activity *activity, const sl_profile *profile, sl_string_set *names)
 {
-    for (size_t i = 0; i < SL_COUNT_OF(asked); i++) {
-        const sl_ranking *ranking = sl_profile_ranking(profile, i);
-        SL_FOR_EACH (const sl_row, answer, &ranking->rows) {
-            sl_amount amount = answer->figures.amount;
-            sl_top_row *row =
-                sl_reach(&activity->rows,
-                         sl_intern_owned_text(names, sl_ranking_short_name(ranking, answer)));
-            if (asked[i] == SL_MEASURE_ALLOCATED) {
-                row->values[SL_TOP_OBJECTS] += amount.count;
-                row->bytes += amount.size;
-                row->variance += answer->figures.variance.count;
-            } else if (asked[i] == SL_MEASURE_LIVE) {
-                row->values[SL_TOP_LIVE_OBJECTS] += amount.count;
-                row->values[SL_TOP_LIVE_BYTES] += amount.size;
-            } else {
-                row->values[SL_TOP_GROWTH] += amount.size;
-            }
-        }
+    const sl_ranking *allocated = sl_profile_ranking(profile, 0);
+    const sl_ranking *live = sl_profile_ranking(profile, 1);
+    const sl_ranking *growth = sl_profile_ranking(profile, 2);
+    SL_FOR_EACH (const sl_row, answer, &allocated->rows) {
+        sl_top_row *row = row_for(activity, names, allocated, answer);
+        row->values[SL_TOP_OBJECTS] += answer->figures.amount.count;
+        row->bytes += answer->figures.amount.size;
+        row->variance += answer->figures.variance.count;
     }
+    SL_FOR_EACH (const sl_row, answer, &live->rows) {
+        sl_top_row *row = row_for(activity, names, live, answer);
+        row->values[SL_TOP_LIVE_OBJECTS] += answer->figures.amount.count;
+        row->values[SL_TOP_LIVE_BYTES] += answer->figures.amount.size;
+    }
+    SL_FOR_EACH (const sl_row, answer, &growth->rows)
+        row_for(activity, names, growth, answer)->values[SL_TOP_GROWTH] +=
+            answer->figures.amount.size;
 }
 
 double sl_activity_take(sl_activity *activity, sl_profile *profile, sl_top_query *query)
