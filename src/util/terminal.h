@@ -10,12 +10,12 @@ size_t sl_terminal_width(FILE *out);
 /* Writes text with its control characters escaped. Returns the characters written. */
 size_t sl_terminal_put(FILE *out, const char *text);
 
-/* The same, but of text that is longer than `room` only the end, which says most in a path or a
+/* Writes escaped text, or if it is longer than `room` only its end, which says most in a path or a
  * stack. A room of 0 has no limit. */
 size_t sl_terminal_put_end(FILE *out, const char *text, size_t room);
 
-/* The same, but a name that starts with a constant loses its middle, since its namespace and its
- * method both tell. */
+/* Writes an escaped name within `room`. One that starts with a constant loses its middle, since its
+ * namespace and its method both tell, and any other loses its start. */
 size_t sl_terminal_put_name(FILE *out, const char *name, size_t room);
 
 /* Writes one word that a shell would read back as `text`. */
