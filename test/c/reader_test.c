@@ -6,7 +6,7 @@
 
 #include "base/compiler.h"
 #include "base/os.h"
-#include "export/formats.h"
+#include "export/export.h"
 #include "format/format.h"
 #include "heap_map/heap_picture.h"
 #include "html/page.h"
