@@ -19,13 +19,13 @@ rails/subscriber:
   finds: growth OrdersController#show
   label: endpoint=orders#show
   snapshot line: Notifications.subscribe
-  objects: 100_000
-  requests: { /products/$N: 1500, /shelves/$N: 300, /orders/$N: 700 }
+  objects: 160_000
+  requests: { /products/$N: 1500, /shelves/$N: 300, /orders/$N: 1000 }
 
 rails/remembered_searches:
   finds: growth SearchesController#show
   label: endpoint=searches#show
-  objects: 100_000
+  objects: 240_000
   requests: { /products/$N: 1500, /shelves/$N: 300, /searches/$N: 700 }
 
 rails/audit_trail:
@@ -43,14 +43,14 @@ rails/export:
 rails/all_faults:
   finds: growth OrdersController#show or SearchesController#show or PaymentsController#show
   also: OrdersController#show, SearchesController#show, PaymentsController#show
-  objects: 200_000
+  objects: 350_000
   requests: { /products/$N: 900, /orders/$N: 700, /searches/$N: 700, /payments/$N: 700, /exports/$N: 1 }
 
 rails/busy_route:
   finds: cpu
   label: endpoint=forecasts#show
   options: --time cpu
-  requests: { /products/$N: 900, /products/$N.json: 700, /products/new: 400, /shelves/$N: 250, /forecasts/$N: 50 }
+  requests: { /products/$N: 700, /products/$N/edit: 500, /products/new: 500, /shelves/$N: 400, /forecasts/$N: 50 }
 
 bench/server:
   finds: growth Audit.record
