@@ -42,8 +42,7 @@ sl_recording sl_recording_new(sl_vector bytes)
 
 sl_note *sl_note_find(const sl_vector *notes, const char *key)
 {
-    SL_FOR_EACH(sl_note, note, notes)
-    {
+    SL_FOR_EACH (sl_note, note, notes) {
         if (strcmp(note->key, key) == 0)
             return note;
     }
@@ -59,8 +58,7 @@ const char *sl_recording_property(const sl_recording *recording, const char *key
 
 static void free_notes(sl_vector *notes)
 {
-    SL_FOR_EACH(sl_note, note, notes)
-    {
+    SL_FOR_EACH (sl_note, note, notes) {
         free(note->key);
         free(note->text);
     }

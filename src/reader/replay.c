@@ -38,8 +38,8 @@ void sl_recording_replay(const sl_recording *recording, sl_event_visitor *visit,
     for (sl_tag tag = SL_TAG_NONE; (tag = sl_fields_record(&file, &record));)
         sl_event_reader_read(&reader, tag, record, complete_event, &own);
     sl_event_reader_free(&reader);
-    SL_FOR_EACH(const sl_event, event, &recording->unlogged)
-    complete_event(&own, event);
+    SL_FOR_EACH (const sl_event, event, &recording->unlogged)
+        complete_event(&own, event);
     free(own.net_bytes);
 }
 
