@@ -18,6 +18,8 @@ import { unpack, unpackGrid } from "viewer/packing.js";
  *
  * @typedef {object} Finding
  * @property {string} kind
+ * @property {string} title
+ * @property {string} measure
  * @property {string} text
  * @property {string} name
  * @property {string} [setting]
@@ -32,7 +34,6 @@ import { unpack, unpackGrid } from "viewer/packing.js";
  * @property {number} level_ns When levels are taken, if the command had a range.
  * @property {Partial<Process>[]} processes
  * @property {import("viewer/measures.js").MeasureFacts[]} measures
- * @property {Record<string, Record<"title" | "of" | "unit" | "app", string>>} finding_kinds
  *
  * @typedef {object} Facts
  * @property {Process[]} processes

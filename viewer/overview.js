@@ -1,5 +1,5 @@
 // The first tab: findings, totals, the timeline and the biggest rows.
-import { facts, frames, page, processes, shortSite, texts } from "viewer/data.js";
+import { facts, frames, processes, shortSite, texts } from "viewer/data.js";
 import { bar, figure, group, h, live, nothing } from "viewer/dom.js";
 import { filters } from "viewer/filters.js";
 import { linkToHolder } from "viewer/holders_view.js";
@@ -16,14 +16,13 @@ import { bytes, count, counted, percent, time } from "viewer/words.js";
 const ROWS_SHOWN = 5;
 
 /** @param {import("viewer/data.js").Finding} finding */
-function findingCard({ kind, text, name, setting, held_by: holder }) {
-  const { title, ...evidence } = page.finding_kinds[kind];
+function findingCard({ title, measure, text, name = "", setting, held_by: holder }) {
   return h(
     "li",
     { class: "card" },
     h("small", {}, title),
     h("p", {}, text),
-    h("a", { href: freshLink({ view: "table", by: "site", row: name, ...evidence }) }, shortSite(name)),
+    h("a", { href: freshLink({ view: "table", by: "site", row: name, of: measure, app: "1" }) }, shortSite(name)),
     holder && h("div", {}, "Held by ", h("a", { href: linkToHolder(holder) }, holder)),
     setting && h("div", {}, "See also ", h("code", {}, setting)),
   );

@@ -5,6 +5,7 @@
 
 #include "analysis/cost_table.h"
 #include "analysis/filter.h"
+#include "analysis/leaks.h"
 
 typedef struct {
     uint32_t process; /* an index into the profile's */
@@ -38,6 +39,8 @@ typedef struct {
     uint32_t process;
     uint64_t offset_ns; /* of the recording's start on the run's clock */
     sl_cost_table table;
+
+    const sl_leaks *leaks; /* where growth is wanted */
 
     sl_range range;    /* the filter's, on the recording's clock */
     uint32_t *stacks;  /* by the recording's stack id */

@@ -56,13 +56,21 @@ typedef struct {
  * exactly, so every output gets the same figure for a range, however it divides the time. */
 sl_amount sl_cost_within(const sl_cost *cost, sl_range range);
 
+/* The collections over which an origin's changes are growth. Both are 0 if it does not leak. */
+typedef struct {
+    size_t after;
+    size_t until;
+    bool counts_older; /* objects from before, as of a container */
+} sl_growth;
+
 /* A measure's costs are read through one of these. */
 typedef struct sl_cost_reader sl_cost_reader;
 struct sl_cost_reader {
     const sl_recording *recording;
-    const sl_range *range;  /* that was asked for, on the recording's clock, or NULL for none */
-    size_t peak_collection; /* from 1, or 0 if there was none */
-    bool is_replaced;       /* its process went on in a later recording */
+    const sl_range *range;   /* that was asked for, on the recording's clock, or NULL for none */
+    size_t peak_collection;  /* from 1, or 0 if there was none */
+    bool is_replaced;        /* its process went on in a later recording */
+    const sl_growth *growth; /* by origin */
     void (*take)(const sl_cost_reader *reader, const sl_cost *cost);
     void *context;
 };

@@ -53,14 +53,9 @@ void sl_gc_profile_add(sl_gc_profile *gc, const sl_aggregation *aggregation,
     }
 }
 
-static int compare_durations(const void *left, const void *right)
-{
-    return sl_descending(*(const double *)right, *(const double *)left);
-}
-
 void sl_durations_sort(sl_vector *durations)
 {
-    sl_vector_sort(durations, compare_durations);
+    sl_vector_sort(durations, sl_compare_doubles);
 }
 
 double sl_durations_percentile(const sl_vector *durations, double share)

@@ -1,6 +1,5 @@
 #include "analysis/process.h"
 
-#include "analysis/growth.h"
 #include "analysis/object_costs.h"
 #include "util/unicode.h"
 
@@ -40,7 +39,6 @@ sl_process sl_process_describe(const sl_recording *recording, const char *file)
         .is_last_collection_full = count && collections[count - 1].is_full,
         .peak_collection = peak,
         .peak_wall_ns = sl_collection_ns(recording, peak),
-        .growth_collections = sl_growth_collections(recording),
         .has_survey = recording->survey.sizes.count > 0,
         .warnings = SL_VECTOR_OF(char *),
     };

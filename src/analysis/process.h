@@ -50,8 +50,16 @@ typedef struct {
     bool is_last_collection_full;
     size_t peak_collection;
     uint64_t peak_wall_ns;
-    size_t growth_collections;
-    double resident_bytes; /* as last noted before the end of the filter's range */
+    double resident_bytes;      /* as last noted before the end of the filter's range */
+    double most_resident_bytes; /* within that range */
+
+    /* Where growth is wanted. `sl_leaks` explains these. */
+    double work_ns;
+    double loading_ns;
+    double kept_bytes;
+    bool is_too_short;
+    bool is_short;
+
     bool has_survey;
     sl_vector warnings; /* char *, as the recorder wrote them */
     sl_timeline timeline;

@@ -162,6 +162,48 @@ static void add_costs(sl_profile *profile, const sl_process *process, sl_aggrega
     }
 }
 
+/* When a parent forked its first worker, or else 0. A child at its end is no worker. */
+static uint64_t find_first_fork(const sl_profile *profile, const sl_process *process)
+{
+    uint64_t first_ns = UINT64_MAX;
+    SL_FOR_EACH (const sl_identity, other, &profile->expected) {
+        if (other->run == process->run && other->parent_pid == process->pid &&
+            other->start_unix_ns > process->start_unix_ns)
+            first_ns = sl_lesser_of(first_ns, other->start_unix_ns - process->start_unix_ns);
+    }
+    return first_ns < process->wall_ns / 4 * 3 ? first_ns : 0;
+}
+
+static void find_leaks(const sl_profile *profile, sl_process *process, sl_aggregation *aggregation,
+                       sl_leaks *leaks)
+{
+    const sl_recording *recording = aggregation->reader.recording;
+    sl_stack_table *stacks = &profile->symbols->stacks;
+    *leaks =
+        sl_leaks_find(recording, stacks, aggregation->stacks, find_first_fork(profile, process));
+    aggregation->leaks = leaks;
+    aggregation->reader.growth = leaks->growth;
+    process->work_ns = leaks->clock.work_ns;
+    process->loading_ns = leaks->clock.loading_ns;
+    process->kept_bytes = leaks->survivors.kept_bytes;
+    process->is_too_short = leaks->is_too_short;
+    process->is_short = leaks->is_short;
+}
+
+static void note_resident(sl_process *process, const sl_aggregation *aggregation)
+{
+    sl_vector readings = sl_resident_read(aggregation->reader.recording, false);
+    SL_FOR_EACH (const sl_point, reading, &readings) {
+        if (reading->time_ns >= aggregation->range.to_ns)
+            break;
+        process->resident_bytes = reading->value;
+        process->most_resident_bytes = reading->time_ns < aggregation->range.from_ns
+                                           ? reading->value
+                                           : fmax(process->most_resident_bytes, reading->value);
+    }
+    sl_vector_free(&readings);
+}
+
 bool sl_profile_add(sl_profile *profile, const sl_recording *recording, const char *file)
 {
     sl_process *twin = find_twin(profile, recording);
@@ -179,11 +221,11 @@ bool sl_profile_add(sl_profile *profile, const sl_recording *recording, const ch
         .offset_ns = process->offset_ns,
         .table = sl_cost_table_new(choose_period(profile))};
     sl_aggregation_begin(&aggregation);
+    sl_leaks leaks = {0};
+    if (profile->measures & sl_measure_bit(&sl_measures[SL_MEASURE_GROWTH]))
+        find_leaks(profile, process, &aggregation, &leaks);
     add_costs(profile, process, &aggregation);
-    SL_FOR_EACH (const sl_memory_note, note, &recording->memory_notes) {
-        if (note->wall_ns < aggregation.range.to_ns)
-            process->resident_bytes = note->resident_bytes;
-    }
+    note_resident(process, &aggregation);
     process->longest_spread_ns = aggregation.longest_spread_ns;
     process->longest_cut_ns = aggregation.longest_cut_ns;
     process->timeline =
@@ -199,6 +241,7 @@ bool sl_profile_add(sl_profile *profile, const sl_recording *recording, const ch
     if (!(profile->timeline_parts & SL_TIMELINE_COLLECTIONS))
         sl_timeline_free_collections(&process->timeline);
     sl_aggregation_free(&aggregation);
+    sl_leaks_free(&leaks);
     return is_fine;
 }
 

@@ -18,13 +18,6 @@ static void plot(const sl_aggregation *aggregation, sl_vector *curve, uint64_t t
         sl_append(curve, &(sl_point){time_ns, value});
 }
 
-static int compare_points(const void *left, const void *right)
-{
-    uint64_t left_ns = ((const sl_point *)left)->time_ns;
-    uint64_t right_ns = ((const sl_point *)right)->time_ns;
-    return (left_ns > right_ns) - (left_ns < right_ns);
-}
-
 static void add_to_moment(const sl_cost_reader *reader, const sl_cost *cost)
 {
     sl_table *moments = reader->context;
@@ -49,42 +42,24 @@ static void plot_sum(const sl_aggregation *aggregation, sl_vector *curve, sl_mea
     SL_FOR_EACH (const sl_collection, collection, &reader.recording->collections)
         sl_intern(&moments, &collection->wall_ns);
     sl_measures[measure].read(&reader);
-    sl_vector_sort(&moments.entries, compare_points);
+    sl_points_sort(&moments.entries);
     double sum = 0;
     SL_FOR_EACH (const sl_point, moment, &moments.entries)
         plot(aggregation, curve, moment->time_ns, sum += moment->value);
     sl_table_free(&moments);
 }
 
-static void plot_resident_gauge(const sl_aggregation *aggregation, sl_vector *curve)
-{
-    const sl_recording *recording = aggregation->reader.recording;
-    sl_gauges gauges = sl_gauges_new(recording);
-    for (size_t i = 0; i < recording->cycles.count; i++) {
-        const sl_cycle *cycle = sl_vector_at(&recording->cycles, i);
-        for (sl_phase phase = SL_PHASE_START; phase <= SL_PHASE_SWEEP_END; phase++) {
-            sl_gauges_reach(&gauges, i, phase);
-            SL_FOR_EACH (const sl_gauge_state, gauge, &gauges.states.entries) {
-                if (cycle->phase_ns[phase] && gauge->value > 0 &&
-                    strcmp(sl_name_at(recording, gauge->name), "resident_bytes") == 0)
-                    plot(aggregation, curve, cycle->phase_ns[phase], gauge->value);
-            }
-        }
-    }
-    sl_gauges_free(&gauges);
-}
-
 static void read_curves(const sl_aggregation *aggregation, sl_vector *curves)
 {
     const sl_recording *recording = aggregation->reader.recording;
-    plot_resident_gauge(aggregation, &curves[SL_CURVE_RESIDENT]);
+    sl_vector resident = sl_resident_read(recording, false);
+    SL_FOR_EACH (const sl_point, reading, &resident)
+        plot(aggregation, &curves[SL_CURVE_RESIDENT], reading->time_ns, reading->value);
+    sl_vector_free(&resident);
     SL_FOR_EACH (const sl_memory_note, note, &recording->memory_notes) {
-        if (note->resident_bytes > 0)
-            plot(aggregation, &curves[SL_CURVE_RESIDENT], note->wall_ns, note->resident_bytes);
         if (note->kind == SL_MEMORY_SPLIT && note->heap_bytes > 0)
             plot(aggregation, &curves[SL_CURVE_HEAP], note->wall_ns, note->heap_bytes);
     }
-    sl_vector_sort(&curves[SL_CURVE_RESIDENT], compare_points);
     if (recording->interval > 0) {
         plot_sum(aggregation, &curves[SL_CURVE_LIVE], SL_MEASURE_LIVE);
         plot_sum(aggregation, &curves[SL_CURVE_ALLOCATED], SL_MEASURE_ALLOCATED);

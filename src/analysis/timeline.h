@@ -4,6 +4,7 @@
 #define SL_ANALYSIS_TIMELINE_H
 
 #include "analysis/aggregate.h"
+#include "analysis/resident.h"
 
 /* The parts that can be asked for. */
 enum {
@@ -22,11 +23,6 @@ typedef enum {
     SL_CURVE_ALLOCATED, /* so far */
     SL_CURVES,
 } sl_curve;
-
-typedef struct {
-    uint64_t time_ns;
-    double value;
-} sl_point;
 
 /* A gauge after a collection, and its change from the collection's start. */
 typedef struct {

@@ -1,13 +1,14 @@
 #include "analysis/warnings.h"
 
 #include <inttypes.h>
-
-#include "analysis/growth.h"
+#include <math.h>
 
 enum {
     PIDS_NAMED = 3,
     /* Checkpoints are about 100 ms apart, and a busy machine delays them. */
     NOTABLE_CUT_NS = 300000000,
+    /* The work that is asked for: this many seconds, or this many times the loading. */
+    ENOUGH_WORK = 10,
 };
 
 typedef struct {
@@ -97,9 +98,6 @@ static void warn_of_lacks(gathering *all, const sl_process *process)
              "or use --alloc sampled");
     if (profile->wants_heap && !process->has_survey)
         warn(all, process, "it had no major GC, so its pages were not surveyed");
-    if (all->lead == &sl_measures[SL_MEASURE_GROWTH] && !profile->filter.has_range &&
-        process->growth_collections < SL_GROWTH_HIGHS)
-        warn(all, process, "too few collections to tell steady growth from loading");
 }
 
 static void warn_of_range(gathering *all, const sl_process *process)
@@ -199,10 +197,34 @@ static void warn_of_filter(sl_profile *profile, const sl_measure *lead)
                                  filter->label));
 }
 
+char *sl_describe_short_run(const sl_profile *profile)
+{
+    double work_ns = 0;
+    double loading_ns = 0;
+    SL_FOR_EACH (const sl_process, process, &profile->processes) {
+        work_ns = fmax(work_ns, process->work_ns);
+        loading_ns = fmax(loading_ns, process->loading_ns);
+    }
+    return sl_format("%s of work is too short to tell a leak from loading; record for at least %s",
+                     sl_format_duration(work_ns).text,
+                     sl_format_duration(ENOUGH_WORK * ceil(fmax(loading_ns / 1e9, 1)) * 1e9).text);
+}
+
+static void warn_of_short_run(sl_profile *profile)
+{
+    SL_FOR_EACH (const sl_process, process, &profile->processes) {
+        if (!process->is_too_short)
+            return;
+    }
+    sl_append_text(&profile->warnings, sl_describe_short_run(profile));
+}
+
 void sl_profile_warn(sl_profile *profile, const sl_measure *lead, unsigned shown)
 {
     gathering all = {profile, lead, shown, sl_string_set_new(), SL_VECTOR_OF(audience)};
     warn_of_filter(profile, lead);
+    if (lead->timing == SL_TIMING_CHANGE && !profile->filter.has_range)
+        warn_of_short_run(profile);
     SL_FOR_EACH (const sl_process, process, &profile->processes)
         warn_of_process(&all, process);
     for (uint32_t id = 1; id <= all.audiences.count; id++)

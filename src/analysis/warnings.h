@@ -8,4 +8,7 @@
  */
 void sl_profile_warn(sl_profile *profile, const sl_measure *lead, unsigned shown);
 
+/* Says that a run was too short to judge, and how long to record. The caller frees it. */
+char *sl_describe_short_run(const sl_profile *profile);
+
 #endif

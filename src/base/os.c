@@ -224,6 +224,17 @@ void *sl_os_pages_allocate(size_t size)
     return pages;
 }
 
+void *sl_os_pages_grow(void *pages, size_t size, size_t new_size)
+{
+    if (!pages)
+        return sl_os_pages_allocate(new_size);
+    pages = mremap(pages, size, new_size, MREMAP_MAYMOVE);
+    if (pages == MAP_FAILED)
+        return NULL;
+    pages_in_use += new_size - size;
+    return pages;
+}
+
 void sl_os_pages_free(void *pages, size_t size)
 {
     if (pages && munmap(pages, size) == 0)

@@ -54,6 +54,7 @@ int64_t sl_os_data_bytes(void);
 
 /* Zeroed pages from the kernel, which leave the program's malloc heap as it was. NULL if none. */
 void *sl_os_pages_allocate(size_t size);
+void *sl_os_pages_grow(void *pages, size_t size, size_t new_size);
 void sl_os_pages_free(void *pages, size_t size);
 
 /* The bytes of all such pages that have not been freed. */

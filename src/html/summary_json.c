@@ -74,21 +74,6 @@ static void put_measure(sl_json_writer *json, const sl_profile *profile, const s
     sl_json_close(json, '}');
 }
 
-static void put_evidence(sl_json_writer *json)
-{
-    sl_json_open(json, "finding_kinds", '{');
-    for (const sl_finding_info *kind = sl_finding_kinds; kind < sl_finding_kinds + SL_FINDING_KINDS;
-         kind++) {
-        sl_json_open(json, kind->name, '{');
-        sl_json_text(json, "title", kind->title);
-        sl_json_text(json, "of", sl_measures[kind->measure].name);
-        sl_json_text(json, "unit", kind->order == SL_COUNT ? "count" : "");
-        sl_json_text(json, "app", kind->to_app ? "1" : "");
-        sl_json_close(json, '}');
-    }
-    sl_json_close(json, '}');
-}
-
 void sl_page_pack_summary(sl_vector *html, const sl_report *summary, uint64_t period_ns,
                           const sl_vector *warnings)
 {
@@ -111,7 +96,6 @@ void sl_page_pack_summary(sl_vector *html, const sl_report *summary, uint64_t pe
             put_measure(&json, profile, measure);
     }
     sl_json_close(&json, ']');
-    put_evidence(&json);
     sl_json_close(&json, '}');
     sl_pack_facts(html, &json, &text, &profile->symbols->texts);
 }

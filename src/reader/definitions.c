@@ -142,12 +142,10 @@ static void read_origin(sl_recording *recording, sl_fields *record)
 static void read_times(sl_recording *recording, sl_fields *record, uint64_t *last_field)
 {
     uint64_t wall_ns = sl_fields_number(record);
-    uint64_t busy_ns = sl_fields_number(record);
+    sl_fields_number(record); /* the busy time */
     *last_field = sl_fields_number(record);
-    if (record->is_invalid)
-        return;
-    recording->wall_ns = wall_ns;
-    recording->busy_ns = busy_ns;
+    if (!record->is_invalid)
+        recording->wall_ns = wall_ns;
 }
 
 static void read_collection(sl_recording *recording, sl_fields *record)
@@ -155,8 +153,7 @@ static void read_collection(sl_recording *recording, sl_fields *record)
     uint64_t flags = 0;
     read_times(recording, record, &flags);
     add(&recording->collections, record,
-        &(sl_collection){recording->wall_ns, recording->busy_ns, flags & SL_COLLECT_FULL,
-                         flags & SL_COLLECT_CLOSING});
+        &(sl_collection){recording->wall_ns, flags & SL_COLLECT_FULL, flags & SL_COLLECT_CLOSING});
 }
 
 static void read_end(sl_recording *recording, sl_fields *record)

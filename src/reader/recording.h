@@ -58,7 +58,6 @@ typedef struct {
 /* Times count from the start of the recording. */
 typedef struct {
     uint64_t wall_ns;
-    uint64_t busy_ns; /* wall time without the stretches in which little was allocated */
     bool is_full;
     bool is_closing; /* the profiler's own */
 } sl_collection;
@@ -190,7 +189,6 @@ typedef struct {
     uint32_t number; /* of the first piece that was read, from 1 */
     uint32_t last_number;
     uint64_t start_ns;
-    uint64_t start_busy_ns;
     uint64_t cycles_before;
     sl_name_id last_name;
     sl_table names;
@@ -229,7 +227,6 @@ typedef struct {
     sl_ending ending;
     sl_piece piece;
     uint64_t wall_ns; /* of the end, or else of the last record that has a time */
-    uint64_t busy_ns;
 
     sl_vector properties;   /* sl_note */
     sl_vector warnings;     /* sl_note; the text of a withdrawn one is empty */
@@ -307,12 +304,13 @@ typedef struct {
     uint64_t start_unix_ns; /* of the first piece of all */
     uint32_t pid;
     uint32_t piece;
+    uint64_t parent_pid; /* as wide as this, it leaves no padding in a table's key */
 } sl_identity;
 
 static inline sl_identity sl_recording_identity(const sl_recording *recording)
 {
     return (sl_identity){recording->run, recording->start_unix_ns - recording->piece.start_ns,
-                         recording->pid, recording->piece.number};
+                         recording->pid, recording->piece.number, recording->parent_pid};
 }
 
 static inline const sl_origin_weight *sl_weight_of(const sl_recording *recording, size_t origin)

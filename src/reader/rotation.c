@@ -10,14 +10,14 @@ void sl_rotation_read_start(sl_recording *recording, sl_fields *record)
     record->is_invalid |= piece->number || recording->names.count > 1 || recording->cycles.count;
     uint32_t number = sl_fields_within(record, 1, UINT32_MAX);
     uint64_t start_ns = sl_fields_number(record);
-    uint64_t start_busy_ns = sl_fields_number(record);
+    sl_fields_number(record); /* the busy time */
     uint32_t last_name = sl_fields_within(record, 0, UINT32_MAX);
     uint64_t cycles = sl_fields_number(record);
     record->is_invalid |= number == 1 && (last_name || cycles);
     if (record->is_invalid)
         return;
     /* The last cycle before it is repeated, for the gauges. */
-    *piece = (sl_piece){number,    number,       start_ns, start_busy_ns, cycles ? cycles - 1 : 0,
+    *piece = (sl_piece){number,    number,       start_ns, cycles ? cycles - 1 : 0,
                         last_name, piece->names, false};
 }
 
@@ -73,11 +73,8 @@ void sl_rotation_shift_times(sl_recording *recording)
         return;
     recording->start_unix_ns += start_ns;
     shift(&recording->wall_ns, start_ns);
-    shift(&recording->busy_ns, recording->piece.start_busy_ns);
     shift(&recording->survey.wall_ns, start_ns);
     shift_each(&recording->collections, offsetof(sl_collection, wall_ns), start_ns);
-    shift_each(&recording->collections, offsetof(sl_collection, busy_ns),
-               recording->piece.start_busy_ns);
     for (sl_phase phase = 0; phase <= SL_PHASE_SWEEP_END; phase++)
         shift_each(&recording->cycles, offsetof(sl_cycle, phase_ns) + phase * sizeof(uint64_t),
                    start_ns);

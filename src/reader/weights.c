@@ -57,31 +57,7 @@ static void weigh_each(const sl_recording *recording, const sl_vector *events)
     }
 }
 
-/* The recorder's busy clock runs on the objects that it is given, and most spans give it none. */
-static void mend_busy_times(sl_recording *recording)
-{
-    sl_collection *collections = recording->collections.items;
-    sl_collection before = {0};
-    double added_ns = 0;
-    for (size_t i = 0, number = 0; i <= recording->watches.count; i++) {
-        const sl_watch *watch = i < recording->watches.count
-                                    ? sl_vector_at(&recording->watches, i)
-                                    : &(sl_watch){.collections = recording->collections.count};
-        double earned_ns = watch->objects / SL_BUSY_OBJECTS * SL_BUSY_GAP_NS;
-        for (; number < watch->collections; number++) {
-            sl_collection own = collections[number];
-            double idle_ns = (double)own.wall_ns - (double)before.wall_ns - (double)own.busy_ns +
-                             (double)before.busy_ns;
-            double credit_ns = fmax(fmin(idle_ns, earned_ns), 0);
-            earned_ns -= credit_ns;
-            added_ns += credit_ns;
-            before = own;
-            collections[number].busy_ns += (uint64_t)fmin(added_ns, 1e18);
-        }
-    }
-}
-
-/* The first cycles are all watched, and the luck of the later ones must not scale them. */
+/* Some cycles are watched for certain, and the luck of the others must not scale them. */
 void sl_weights_compute(sl_recording *recording)
 {
     stratum parts[2] = {{0}};
@@ -99,7 +75,6 @@ void sl_weights_compute(sl_recording *recording)
         double scale = scale_of(recording, &parts[own->odds > recording->interval]);
         own->weight = round(fmin(own->odds * scale, UINT32_MAX) * WEIGHT_PARTS) / WEIGHT_PARTS;
     }
-    mend_busy_times(recording);
     weigh_each(recording, &recording->survey.stragglers);
     weigh_each(recording, &recording->nursery.pinned);
     weigh_each(recording, &recording->nursery.buffers);

@@ -302,9 +302,12 @@ void sl_sink_release(sl_sink *sink)
 {
     struct stat status;
     sl_fault_guard_remove(sink->guard);
-    sl_os_pages_free(sink->window, WINDOW_SIZE);
-    for (unsigned segment = 0; segment < SL_COUNTER_SEGMENTS; segment++)
-        sl_os_pages_free(sink->segments[segment], segment_size(segment));
+    if (sink->window)
+        munmap(sink->window, WINDOW_SIZE);
+    for (unsigned segment = 0; segment < SL_COUNTER_SEGMENTS; segment++) {
+        if (sink->segments[segment])
+            munmap(sink->segments[segment], segment_size(segment));
+    }
     if (is_our_file(sink, sink->output.fd, &status))
         close(sink->output.fd);
 }

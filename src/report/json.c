@@ -63,8 +63,8 @@ void sl_json_put_parts(sl_json_writer *json, const sl_measure *measure, const sl
         sl_json_amount(json, measure->parts[part].field, figures->parts[part]);
 }
 
-static void put_figures(sl_json_writer *json, const sl_profile *profile, const sl_measure *measure,
-                        const sl_figures *figures)
+void sl_json_put_figures(sl_json_writer *json, const sl_profile *profile, const sl_measure *measure,
+                         const sl_figures *figures)
 {
     for (sl_quantity quantity = SL_QUANTITIES; quantity-- > 0;) {
         const char *field = measure->subject->quantities[quantity].field;
@@ -81,7 +81,7 @@ void sl_json_put_row(sl_json_writer *json, const sl_profile *profile, const sl_r
 {
     const sl_query *query = &ranking->query;
     sl_json_owned_text(json, "name", sl_ranking_name(ranking, row));
-    put_figures(json, profile, query->measure, &row->figures);
+    sl_json_put_figures(json, profile, query->measure, &row->figures);
     sl_json_put_parts(json, query->measure, &row->figures);
     if (query->split == SL_SPLIT_BY_THREAD)
         sl_json_integer(json, "thread",
@@ -112,7 +112,7 @@ void sl_json_put_ranking(sl_json_writer *json, const sl_report *report, size_t i
     const sl_ranking *ranking = sl_profile_ranking(&report->profile, index);
     const sl_measure *measure = ranking->query.measure;
     sl_json_open(json, "total", '{');
-    put_figures(json, &report->profile, measure, &ranking->total);
+    sl_json_put_figures(json, &report->profile, measure, &ranking->total);
     /* Where rows have totals, their parts overlap. */
     if (!measure->subject->has_totals)
         sl_json_put_parts(json, measure, &ranking->total);

@@ -13,6 +13,10 @@ void sl_json_put_range(sl_json_writer *json, const sl_filter *filter);
 /* Writes the members for the parts that a measure's figures have. */
 void sl_json_put_parts(sl_json_writer *json, const sl_measure *measure, const sl_figures *figures);
 
+/* Writes the members for a measure's quantities, and their errors if they are estimates. */
+void sl_json_put_figures(sl_json_writer *json, const sl_profile *profile, const sl_measure *measure,
+                         const sl_figures *figures);
+
 /* Writes the members of one of a ranking's rows. */
 void sl_json_put_row(sl_json_writer *json, const sl_profile *profile, const sl_ranking *ranking,
                      const sl_row *row);

@@ -10,27 +10,11 @@ void sl_report_init(sl_report *report, const sl_view *view, sl_query query, cons
 {
     query.measure = view->measure;
     query.split = view->split;
-    *report =
-        (sl_report){view, .top = top, sl_profile_new(filter), .holders = sl_site_holders_new()};
+    *report = (sl_report){view, .top = top, sl_profile_new(filter)};
     report->query = sl_query_with_match(query, &report->profile.filter);
     sl_profile_ask(&report->profile, report->query);
     if (view->ask)
         view->ask(report);
-}
-
-static bool add_holders(void *context, sl_aggregation *aggregation)
-{
-    sl_report *report = context;
-    sl_site_holders_add(&report->holders, aggregation->reader.recording,
-                        sl_profile_process(&report->profile, aggregation->process)->file,
-                        report->query.to_app);
-    return true;
-}
-
-void sl_report_ask_for_findings(sl_report *report)
-{
-    report->findings = sl_findings_ask(&report->profile, report->query.to_app);
-    sl_append(&report->profile.observers, &(sl_observer){add_holders, report});
 }
 
 void sl_report_ask_for_calls(sl_report *report, bool wants_tree, const char *focus)
@@ -60,8 +44,8 @@ void sl_report_finish(sl_report *report)
 {
     sl_profile_finish(&report->profile);
     sl_profile_warn(&report->profile, report->view->measure, report->profile.measures);
-    if (report->findings.first_ranking)
-        sl_findings_pick(&report->findings, &report->profile);
+    if (report->diagnosis.profile)
+        sl_diagnosis_finish(&report->diagnosis);
     if (report->stacks)
         report->calls = sl_call_tree_new(sl_profile_ranking(&report->profile, report->stacks),
                                          report->focus, report->query.match);
@@ -70,16 +54,6 @@ void sl_report_finish(sl_report *report)
 void sl_report_free(sl_report *report)
 {
     sl_call_tree_free(&report->calls);
-    sl_site_holders_free(&report->holders);
+    sl_diagnosis_free(&report->diagnosis);
     sl_profile_free(&report->profile);
-}
-
-const sl_site_holder *sl_report_holder_of(const sl_report *report, const sl_finding *finding)
-{
-    if (finding->kind != SL_FINDING_GROWTH && finding->kind != SL_FINDING_LIVE)
-        return NULL;
-    char *site = sl_ranking_name(finding->ranking, finding->row);
-    const sl_site_holder *holder = sl_site_holders_find(&report->holders, site);
-    free(site);
-    return holder;
 }

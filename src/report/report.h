@@ -3,8 +3,7 @@
 #define SL_REPORT_REPORT_H
 
 #include "analysis/call_tree.h"
-#include "diagnosis/findings.h"
-#include "heap_graph/site_holders.h"
+#include "diagnosis/diagnosis.h"
 #include "util/json_writer.h"
 
 typedef struct sl_report sl_report;
@@ -29,9 +28,7 @@ struct sl_report {
     uint32_t top;   /* rows to show, or 0 for all */
     sl_profile profile;
 
-    /* Set by `sl_report_ask_for_findings`. */
-    sl_findings findings;
-    sl_site_holders holders;
+    sl_diagnosis diagnosis; /* the summary's */
 
     /* Set by `sl_report_ask_for_calls`. */
     size_t stacks; /* the index of a ranking, or 0 */
@@ -45,8 +42,6 @@ struct sl_report {
 void sl_report_init(sl_report *report, const sl_view *view, sl_query query, const sl_filter *filter,
                     uint32_t top);
 
-void sl_report_ask_for_findings(sl_report *report);
-
 /* For a view of time: adds the call tree, or the callers and callees of `focus`, or both. */
 void sl_report_ask_for_calls(sl_report *report, bool wants_tree, const char *focus);
 
@@ -57,8 +52,5 @@ bool sl_report_add_own_files(sl_report *report, const sl_vector *paths, bool is_
 /* Works out what is shown, once the profile has all its recordings. */
 void sl_report_finish(sl_report *report);
 void sl_report_free(sl_report *report);
-
-/* What holds the objects of a finding that is about live ones, or NULL if no snapshot says. */
-const sl_site_holder *sl_report_holder_of(const sl_report *report, const sl_finding *finding);
 
 #endif

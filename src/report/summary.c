@@ -1,8 +1,6 @@
 #include "report/summary.h"
 
-#include <ctype.h>
-
-#include "diagnosis/finding_text.h"
+#include "report/findings.h"
 #include "report/gc_view.h"
 #include "report/json.h"
 #include "report/nursery_views.h"
@@ -15,8 +13,8 @@
 enum {
     DEFAULT_WIDTH = 100,
     CLASSES_NAMED = 2,
+    FEWER_ROWS = 3,
     CLASS_ROOM = 20,
-    FILES_NAMED = 3,
 };
 
 /* Its rankings, in the profile. Each of the first two is followed by one of its classes. */
@@ -38,7 +36,7 @@ static void ask(sl_report *report)
     sl_profile_ask(&report->profile,
                    (sl_query){&sl_measures[SL_MEASURE_TIME], SL_KEY_METHOD, .to_app = rows.to_app});
     sl_time_view_ask(report);
-    sl_report_ask_for_findings(report);
+    sl_diagnosis_begin(&report->diagnosis, &report->profile);
 }
 
 static bool shows_time(const sl_profile *profile)
@@ -47,53 +45,12 @@ static bool shows_time(const sl_profile *profile)
            sl_filter_applies_to(&profile->filter, &sl_measures[SL_MEASURE_TIME]);
 }
 
-static void print_holder(const sl_site_holder *holder, FILE *out)
+/* Unless more are asked for, rows make room for findings. */
+static uint32_t rows_shown(const sl_report *report)
 {
-    if (!holder)
-        return;
-    fputs("   ", out);
-    if (holder->bytes < holder->site_bytes)
-        fprintf(out, "%s ",
-                sl_format_percent((double)holder->bytes / (double)holder->site_bytes).text);
-    fputs("held by ", out);
-    sl_terminal_put(out, holder->path);
-    fputc('\n', out);
-}
-
-/* Starts a new line after a semicolon, where a cut would lose the sentence's beginning. */
-static void print_sentence(char *sentence, size_t room, FILE *out)
-{
-    for (char *end; strlen(sentence) > room && (end = strstr(sentence, "; ")); sentence = end + 2) {
-        for (char *next; (next = strstr(end + 1, "; ")) && (size_t)(next - sentence) < room;)
-            end = next;
-        end[1] = '\0';
-        sl_terminal_put_end(out, sentence, room);
-        fputs("\n   ", out);
-    }
-    sl_terminal_put_end(out, sentence, room);
-}
-
-static void print_findings(const sl_report *report, size_t width, FILE *out)
-{
-    const sl_findings *findings = &report->findings;
-    size_t room = width > 40 ? width - 3 : 37;
-    for (size_t i = 0; i < findings->count; i++) {
-        const sl_finding *finding = &findings->found[i];
-        char *sentence = sl_finding_sentence(finding, &report->profile);
-        char *site = sl_ranking_short_name(finding->ranking, finding->row);
-        char *evidence = sl_format("at %s (%s)%s%s", site, sl_finding_kinds[finding->kind].options,
-                                   finding->setting ? "; see also " : "",
-                                   sl_profile_text(&report->profile, finding->setting));
-        fprintf(out, "%s%zu. ", i ? "" : "\n", i + 1);
-        print_sentence(sentence, room, out);
-        fputs("\n   ", out);
-        sl_terminal_put_end(out, evidence, room);
-        fputc('\n', out);
-        print_holder(sl_report_holder_of(report, finding), out);
-        free(evidence);
-        free(site);
-        free(sentence);
-    }
+    bool is_crowded =
+        report->top == report->view->default_top && report->diagnosis.findings.count > 1;
+    return is_crowded ? FEWER_ROWS : report->top;
 }
 
 static void print_classes(const sl_ranking *classes, FILE *out)
@@ -115,7 +72,7 @@ static void print_section(const sl_report *report, size_t index, size_t width, F
     if (!profile->filter.class_name)
         print_classes(ranking + 1, out);
     fputc('\n', out);
-    sl_table_print_rows(profile, ranking, report->top, width, out);
+    sl_table_print_rows(profile, ranking, rows_shown(report), width, out);
 }
 
 static void print_time(const sl_report *report, size_t width, FILE *out)
@@ -125,41 +82,7 @@ static void print_time(const sl_report *report, size_t width, FILE *out)
     fputc('\n', out);
     sl_time_view_print_total(profile, out);
     sl_table_print_columns(profile, ranking, out);
-    sl_table_print_rows(profile, ranking, report->top, width, out);
-}
-
-/* What all the files' names begin with, up to the pid that tells them apart. */
-static char *common_stem(const sl_profile *profile)
-{
-    const char *first = sl_shorten_path(sl_profile_process(profile, 0)->file);
-    size_t size = strlen(first);
-    for (size_t i = 1; i < profile->processes.count; i++) {
-        const char *other = sl_shorten_path(sl_profile_process(profile, i)->file);
-        while (strncmp(first, other, size) != 0 || ((unsigned char)first[size] & 0xc0) == 0x80)
-            size--;
-    }
-    while (size > 0 && isdigit((unsigned char)first[size - 1]))
-        size--;
-    return sl_need(strndup(first, size));
-}
-
-static void print_next_step(const sl_profile *profile, const char *view, FILE *out)
-{
-    fprintf(out, "More: slotlight report --view %s", view);
-    if (profile->processes.count > FILES_NAMED) {
-        char *stem = common_stem(profile);
-        const char *extension = strrchr(sl_profile_process(profile, 0)->file, '.');
-        fputc(' ', out);
-        sl_terminal_put_quoted(out, stem);
-        fputs(extension && strcmp(extension, ".slot") == 0 ? "*.slot\n" : "*\n", out);
-        free(stem);
-        return;
-    }
-    for (size_t i = 0; i < profile->processes.count; i++) {
-        fputc(' ', out);
-        sl_terminal_put_quoted(out, sl_shorten_path(sl_profile_process(profile, i)->file));
-    }
-    fputc('\n', out);
+    sl_table_print_rows(profile, ranking, rows_shown(report), width, out);
 }
 
 static void print(const sl_report *report, FILE *out)
@@ -167,7 +90,7 @@ static void print(const sl_report *report, FILE *out)
     const sl_profile *profile = &report->profile;
     size_t width = sl_terminal_width(out) ? sl_terminal_width(out) : DEFAULT_WIDTH;
     sl_table_print_heading(&report->profile, report->view->measure, out);
-    print_findings(report, width, out);
+    sl_diagnosis_print(&report->diagnosis, width, out);
     if (sl_profile_has_objects(profile)) {
         print_section(report, ALLOCATED, width, out);
         print_section(report, LIVE, width, out);
@@ -178,40 +101,24 @@ static void print(const sl_report *report, FILE *out)
     fputc('\n', out);
     if (!sl_profile_has_objects(profile))
         sl_gc_view_print_total(&profile->gc, out);
-    print_next_step(profile,
-                    has_time                          ? "time"
-                    : sl_profile_has_objects(profile) ? "live"
-                                                      : "gc",
-                    out);
-    if (report->holders.file) {
+    fprintf(out, "More: slotlight report --view %s",
+            has_time                          ? "time"
+            : sl_profile_has_objects(profile) ? "live"
+                                              : "gc");
+    sl_print_files(profile, out);
+    fputc('\n', out);
+    if (report->diagnosis.snapshot_file) {
         fputs("What holds it: slotlight heap ", out);
-        sl_terminal_put_quoted(out, sl_shorten_path(report->holders.file));
+        sl_terminal_put_quoted(out, sl_shorten_path(report->diagnosis.snapshot_file));
         fputc('\n', out);
     }
-}
-
-static void put_finding(sl_json_writer *json, const sl_report *report, const sl_finding *finding)
-{
-    const sl_site_holder *holder = sl_report_holder_of(report, finding);
-    sl_json_open(json, NULL, '{');
-    sl_json_text(json, "kind", sl_finding_kinds[finding->kind].name);
-    sl_json_owned_text(json, "text", sl_finding_sentence(finding, &report->profile));
-    sl_json_put_row(json, &report->profile, finding->ranking, finding->row);
-    if (finding->setting)
-        sl_json_text(json, "setting", sl_profile_text(&report->profile, finding->setting));
-    if (holder)
-        sl_json_text(json, "held_by", holder->path);
-    sl_json_close(json, '}');
 }
 
 static void put_json(sl_json_writer *json, const sl_report *report)
 {
     sl_json_put_spells(json, &report->profile.nursery);
     sl_json_put_section(json, report, LIVE);
-    sl_json_open(json, "findings", '[');
-    for (size_t i = 0; i < report->findings.count; i++)
-        put_finding(json, report, &report->findings.found[i]);
-    sl_json_close(json, ']');
+    sl_json_put_diagnosis(json, &report->diagnosis);
     if (!shows_time(&report->profile))
         return;
     sl_json_open(json, "time", '{');

@@ -77,4 +77,10 @@ static inline int sl_descending(double left, double right)
     return (left < right) - (left > right);
 }
 
+/* For qsort: puts doubles in rising order. */
+static inline int sl_compare_doubles(const void *left, const void *right)
+{
+    return sl_descending(*(const double *)right, *(const double *)left);
+}
+
 #endif

@@ -50,6 +50,15 @@ sl_short_text sl_format_bytes(double bytes)
     return word("%.*f %s", unit ? 1 : 0, bytes, units[unit]);
 }
 
+sl_short_text sl_format_rate(double bytes_per_second)
+{
+    double in_minute = bytes_per_second * 60;
+    if (in_minute >= 1e9)
+        return word("%s/s", sl_format_bytes(bytes_per_second).text);
+    return in_minute >= 1e6 ? word("%s/min", sl_format_bytes(in_minute).text)
+                            : word("%s/h", sl_format_bytes(in_minute * 60).text);
+}
+
 sl_short_text sl_format_percent(double share)
 {
     if (share > 0 && share < 0.005)

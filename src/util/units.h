@@ -19,6 +19,7 @@ typedef struct {
 sl_short_text sl_format_count(double count);                     /* 1,234,567 */
 sl_short_text sl_format_counted(double count, const char *noun); /* 1 object, 2 objects */
 sl_short_text sl_format_bytes(double bytes);                     /* 12.3 MB, in powers of 1000 */
+sl_short_text sl_format_rate(double bytes_per_second);           /* 12.3 MB/min */
 sl_short_text sl_format_percent(double share);                   /* 45%, <1% */
 sl_short_text sl_format_part(double part, double whole);         /* 45.2% */
 sl_short_text sl_format_duration(double ns);                     /* 1.4 s */

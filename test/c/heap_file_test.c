@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "format/format.h"
-#include "heap_graph/site_holders.h"
+#include "heap_graph/last_heap.h"
 #include "heap_report/report.h"
 #include "toy_runtime.h"
 
@@ -112,13 +112,15 @@ static void the_holder_of_some_origins_has_the_origin_of_its_entries(void **stat
     (void)state;
     sl_recording recording = record_two_snapshots();
     assert_int_equal(recording.origins.count, 2);
-    sl_site_holder holder = sl_holder_of_origins(&recording, (bool[]){false, true});
+    sl_last_heap *heap = sl_last_heap_read(&recording);
+    sl_site_holder holder = sl_holder_of_origins(heap, (bool[]){false, true});
     assert_string_equal(holder.path, "$chain → Item → next → … → Item");
     assert_int_equal(holder.bytes, OBJECTS / 2 * TOY_OBJECT_SIZE);
     assert_int_equal(holder.site_bytes, holder.bytes);
     assert_int_equal(holder.entry.origin, 2);
     sl_site_holder_free(&holder);
-    assert_null(sl_holder_of_origins(&recording, (bool[]){false, false}).path);
+    assert_null(sl_holder_of_origins(heap, (bool[]){false, false}).path);
+    sl_last_heap_free(heap);
     sl_recording_free(&recording);
 }
 

@@ -7,7 +7,7 @@ require_relative "../ruby/test_helper"
 class LayersTest < SlotlightTest
   BELOW_ALL = %w[slotlight base files config].freeze
   ADAPTERS = { "recorder" => %w[format], "adapters" => [] }.freeze
-  COMMAND_LAYERS = %w[format util reader analysis diagnosis heap_graph report heap_report heap_map html export compare
+  COMMAND_LAYERS = %w[format util reader analysis heap_graph diagnosis report heap_report heap_map html export compare
                       push top cli].freeze
   ALLOWED = { "slotlight" => [], "base" => [], "files" => %w[base], "config" => %w[slotlight base files],
               **ADAPTERS.transform_values { BELOW_ALL + _1 },

@@ -34,9 +34,8 @@ class ReportTest < SlotlightTest
 
     assert_operator lines.size, :<=, 24
     assert_operator lines.map(&:size).max, :<=, 100
-    assert_match(/\A1\. Object#leak keeps growing/, lines[2])
-    assert_equal "   at main.rb:5 (--view growth)", lines[3]
-    assert_includes(report["findings"].map { |finding| finding["kind"] }, "peak")
+    assert_match(/\A1\. Object#leak keeps growing/, lines[3])
+    assert_equal ["   at main.rb:5", "   Next: slotlight report --view growth --app out.slot"], lines[4, 2]
   end
 
   def test_every_key_gives_the_same_total_and_rows_add_up_to_it

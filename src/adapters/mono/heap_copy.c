@@ -1,7 +1,5 @@
 #include "adapters/mono/heap_copy.h"
 
-#include <sys/mman.h>
-
 #include "adapters/mono/layout.h"
 #include "base/compiler.h"
 #include "base/os.h"
@@ -24,9 +22,8 @@ static uintptr_t last_address, last_vtable;
 static bool grow(byte_buffer *onto)
 {
     size_t capacity = onto->capacity ? onto->capacity + onto->capacity / 2 : FIRST_CAPACITY;
-    void *bytes = onto->bytes ? mremap(onto->bytes, onto->capacity, capacity, MREMAP_MAYMOVE)
-                              : sl_os_pages_allocate(capacity);
-    onto->has_failed = !bytes || bytes == MAP_FAILED;
+    void *bytes = sl_os_pages_grow(onto->bytes, onto->capacity, capacity);
+    onto->has_failed = !bytes;
     if (!onto->has_failed)
         *onto = (byte_buffer){bytes, onto->size, capacity, false};
     return !onto->has_failed;

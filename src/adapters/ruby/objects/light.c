@@ -8,20 +8,30 @@
 #include "base/os.h"
 
 /* One cycle is watched in each block of `odds` cycles. A short run has few, so the odds start at 1,
- * and double after each few blocks. */
+ * and double after each few blocks.
+ *
+ * A leak needs watched cycles all through it, and its growing heap makes cycles ever rarer. So a
+ * block also ends when the old objects have passed their highest number by a step, and the next is
+ * no longer than that took. A cycle's odds rest only on the past, so estimates stay unbiased. */
 enum {
     FIRST_BLOCKS = 8,
     BLOCKS_AT_EACH_ODDS = 6,
     ODDS_MAX = 32,
+    STEP_OBJECTS = 4000,
+    STEP_SHARE = 64, /* of a heap that is too big for that */
 };
 
 static bool is_on;
 static struct {
     uint32_t odds;
-    uint32_t blocks_left;
-    uint32_t place; /* in the block */
+    uint32_t usual_odds;
+    uint32_t blocks_left; /* at those */
+    uint32_t place;       /* in the block */
     uint32_t chosen_place;
+    uint64_t next_high;
+    uint32_t cycles_since_high;
 } plan;
+static VALUE old_objects_key;
 static sl_watch_span span;
 static size_t collections_at_start;
 
@@ -29,6 +39,7 @@ void sl_light_attach(void)
 {
     is_on = sl_session.settings.alloc == SL_ALLOC_LIGHT;
     span.is_watched = true;
+    old_objects_key = ID2SYM(rb_intern("old_objects"));
 }
 
 /* With the hook off, a child would not start its own file until its first GC. */
@@ -56,21 +67,37 @@ void sl_light_open(void)
 {
     if (!is_on)
         return;
-    plan.odds = 1;
+    plan.odds = plan.usual_odds = 1;
+    plan.next_high = 0;
     plan.blocks_left = FIRST_BLOCKS;
-    plan.place = plan.chosen_place = 0;
+    plan.place = plan.chosen_place = plan.cycles_since_high = 0;
     begin_span(true);
     sl_job_request(SL_JOB_RECORDING);
 }
 
-static void begin_block(void)
+static void begin_block(uint32_t longest)
 {
-    if (plan.odds < ODDS_MAX && --plan.blocks_left == 0) {
-        plan.odds *= 2;
+    if (plan.usual_odds < ODDS_MAX && --plan.blocks_left == 0) {
+        plan.usual_odds *= 2;
         plan.blocks_left = BLOCKS_AT_EACH_ODDS;
     }
+    for (plan.odds = plan.usual_odds; plan.odds > longest;)
+        plan.odds /= 2;
     plan.place = 0;
     plan.chosen_place = (uint32_t)(sl_os_random() % plan.odds);
+}
+
+static void plan_next_cycle(void)
+{
+    uint64_t old_objects = rb_gc_stat(old_objects_key);
+    plan.cycles_since_high += plan.cycles_since_high < ODDS_MAX;
+    if (old_objects >= plan.next_high) {
+        begin_block(plan.cycles_since_high);
+        plan.next_high = old_objects + sl_greater_of(STEP_OBJECTS, old_objects / STEP_SHARE);
+        plan.cycles_since_high = 0;
+    } else if (++plan.place == plan.odds) {
+        begin_block(2 * plan.odds);
+    }
 }
 
 bool sl_light_turn(void)
@@ -78,8 +105,7 @@ bool sl_light_turn(void)
     if (!is_on || rb_gc_count() == collections_at_start || !sl_ractors_in_main())
         return false;
     end_span();
-    if (++plan.place == plan.odds)
-        begin_block();
+    plan_next_cycle();
     begin_span(plan.place == plan.chosen_place);
     if (sl_session.has_ractors && SL_RACTORS_STOP_HOOKS && span.is_watched)
         sl_recorder_warn(

@@ -1,0 +1,378 @@
+#include "analysis/leaks.h"
+
+#include <math.h>
+
+#include "analysis/resident.h"
+
+enum {
+    /* A run can be judged with either. */
+    WORK_NS_MIN = 500000000,
+    LATE_COLLECTIONS_MIN = 5,
+
+    SURVIVORS_MIN = 5,
+    RESIZES_MIN = 4,
+    CONTAINER_BYTES_MIN = 50000,
+};
+
+typedef enum {
+    NO_LEAK,
+    UNKNOWN,
+    LEAK,
+} verdict;
+
+typedef struct {
+    const sl_recording *recording;
+    const sl_leaks *leaks;
+    const sl_survivors_by_site *survivors;
+    double ends[SL_CENSUSES]; /* the position of each */
+    sl_slices resident_rises;
+} evidence;
+
+static double total(const sl_slices *slices)
+{
+    return sl_slices_sum(slices, 0, SL_SLICES);
+}
+
+/* ---- Objects that pile up ---- */
+
+static bool has_mostly_died(const sl_site_history *site, sl_census census, size_t cohort)
+{
+    return site->kept[census][SL_COUNT].at[cohort] < 0.45 * site->born[SL_COUNT].at[cohort] &&
+           site->kept[census][SL_SIZE].at[cohort] < 0.45 * site->born[SL_SIZE].at[cohort];
+}
+
+/* Times each cohort's survivors as its objects were made. Where most died, the survivors may have
+ * been made at any time in it, so `*blur` becomes how inexactly the average survivor is timed. */
+static sl_slices time_survivors(const evidence *run, const sl_site_history *site, sl_census census,
+                                sl_quantity quantity, double *blur)
+{
+    const sl_slices *made =
+        run->recording->watches.count ? &run->survivors->watched : &site->made[quantity];
+    double width = site->made_widths / fmax(total(&site->made[SL_COUNT]), 1);
+    sl_slices timed = {{0}};
+    double from = 0;
+    *blur = 0;
+    for (size_t cohort = 0; cohort < SL_SLICES; cohort++) {
+        double to = fmin(run->survivors->cohort_ends[cohort], run->ends[census]);
+        double kept = fmax(site->kept[census][quantity].at[cohort], 0);
+        double whole = to > from ? sl_slices_sum(made, from, to) : 0;
+        for (size_t slice = sl_slice_of(from); whole > 0 && slice <= cohort; slice++)
+            timed.at[slice] +=
+                kept * sl_slices_sum(made, fmax(from, (double)slice), fmin(to, (double)slice + 1)) /
+                whole;
+        timed.at[cohort] += whole > 0 ? 0 : kept;
+        *blur += kept * (has_mostly_died(site, census, cohort) ? fmax(to - from, 0) : width);
+        from = fmax(from, to);
+    }
+    *blur /= fmax(total(&timed), 1);
+    return timed;
+}
+
+/* Whether the site gives back about as much as it adds, as a full cache does. Garbage and work in
+ * hand look the same at one collection, so any collection that shows a gain clears it. */
+static bool replaces_older(const evidence *run, const sl_site_history *site, sl_census census,
+                           sl_quantity quantity, double onset)
+{
+    const sl_slices *kept = &site->kept[census][quantity];
+    double span = run->ends[census] - onset;
+    double all = total(kept);
+    double level = 0;
+    double since = all;
+    bool replaces = false;
+    for (size_t slice = 0; slice < SL_SLICES; slice++) {
+        double position = run->survivors->cohort_ends[slice];
+        level += site->change[quantity].at[slice];
+        since -= kept->at[slice];
+        if (position < 0 || position > onset + span * 0.85)
+            continue;
+        double given_back = level - (all - since);
+        if (position <= onset && given_back >= all / 2)
+            return true;
+        replaces = given_back >= since / 2;
+        if (!replaces && position >= onset + span / 2)
+            return false;
+    }
+    return replaces;
+}
+
+/* In light mode the evidence ends with the last cycle that was watched. */
+static double end_of_evidence(const evidence *run, sl_census census)
+{
+    size_t slice = sl_slice_of(run->ends[census]);
+    while (slice > 0 && run->survivors->watched.at[slice] == 0)
+        slice--;
+    return fmin(run->ends[census], (double)slice + 1);
+}
+
+static verdict judge_quantity(const evidence *run, const sl_site_history *site, sl_census census,
+                              sl_quantity quantity, sl_trend *trend)
+{
+    double blur = 0;
+    double end = end_of_evidence(run, census);
+    sl_slices timed = time_survivors(run, site, census, quantity, &blur);
+    *trend = sl_trend_of(&timed, &run->survivors->watched, end);
+    /* If the site's first objects survive as well as its last, none have been pushed out. */
+    bool keeps_its_first =
+        trend->early_share > 0.85 &&
+        sl_slices_sum(&site->made[SL_COUNT], 0, trend->onset) < total(&site->made[SL_COUNT]) / 20;
+    if (!keeps_its_first && replaces_older(run, site, census, quantity, trend->onset))
+        return NO_LEAK;
+    if (blur > 0.4 * (end - trend->onset))
+        return UNKNOWN;
+    return trend->is_steady ? LEAK : NO_LEAK;
+}
+
+/* A buffer that has moved to another object leaves its site bytes, and no object. */
+static verdict judge_objects(const evidence *run, const sl_site_history *site, sl_census census,
+                             sl_leak *leak)
+{
+    const sl_slices *kept = site->kept[census];
+    double objects = total(&kept[SL_COUNT]);
+    double usual_size = total(&site->born[SL_SIZE]) / fmax(total(&site->born[SL_COUNT]), 1);
+    bool has_objects = objects >= SURVIVORS_MIN * site->weight;
+    if (!has_objects && !(total(&kept[SL_SIZE]) > SURVIVORS_MIN * usual_size * site->weight))
+        return NO_LEAK;
+    sl_trend trend;
+    verdict found = judge_quantity(run, site, census, has_objects ? SL_COUNT : SL_SIZE, &trend);
+    double blur = 0;
+    *leak = (sl_leak){{total(&kept[SL_SIZE]), objects},
+                      .bytes = time_survivors(run, site, census, SL_SIZE, &blur),
+                      census,
+                      trend.onset};
+    double share = 1 - trend.first_step / (has_objects ? objects : leak->amount.size);
+    leak->amount = (sl_amount){leak->amount.size * share, round(objects * share)};
+    return found;
+}
+
+/* Whether the site went on after a census as it had before. Light mode may not have watched then,
+ * and has only the process's size to go by. */
+static bool goes_on(const evidence *run, const sl_site_history *site, const sl_leak *leak)
+{
+    const sl_slices *watched = &run->survivors->watched;
+    double end = end_of_evidence(run, leak->census);
+    double from = fmax(end, SL_SLICES * 0.8);
+    if (end >= SL_SLICES * 0.8)
+        return true;
+    if (run->recording->watches.count > 0)
+        return end >= SL_SLICES * 0.6 ||
+               sl_slices_sum(&run->resident_rises, (end + SL_SLICES) / 2, SL_SLICES) /
+                       ((SL_SLICES - end) / 2) >=
+                   leak->amount.size / (end - leak->onset) / 4;
+    return end >= SL_SLICES / 3.0 &&
+           sl_slices_sum(&site->made[SL_COUNT], from, SL_SLICES) / (SL_SLICES - from) >=
+               sl_slices_sum(&site->made[SL_COUNT], leak->onset, end) /
+                   sl_slices_sum(watched, leak->onset, end) / 4;
+}
+
+/* A minor collection leaves old garbage, so its survivors count as far as the last full one bears
+ * them out. Where none can, they count if they are most of what the site made, and the process had
+ * no chance to prove otherwise. */
+static verdict judge_after_minor(const evidence *run, const sl_site_history *site, sl_leak *leak)
+{
+    if (judge_objects(run, site, SL_AT_LAST_OWN, leak) != LEAK || !goes_on(run, site, leak))
+        return NO_LEAK;
+    double end = run->ends[SL_AT_LAST_OWN];
+    double full = run->ends[SL_AT_LAST_OWN_FULL];
+    verdict earlier = full >= leak->onset + (end - leak->onset) / 4
+                          ? judge_objects(run, site, SL_AT_LAST_OWN_FULL, &(sl_leak){0})
+                          : UNKNOWN;
+    leak->is_confirmed = earlier == LEAK;
+    if (earlier != UNKNOWN)
+        return earlier;
+    if (run->recording->ending == SL_ENDING_COMPLETE)
+        return NO_LEAK;
+    double born = sl_slices_sum(&site->born[SL_SIZE], leak->onset, SL_SLICES);
+    return leak->amount.size >= born / 2 ? LEAK : UNKNOWN;
+}
+
+static verdict judge_pile(const evidence *run, const sl_site_history *site, sl_leak *leak)
+{
+    size_t last = run->survivors->collections[SL_AT_END];
+    if (!((const sl_collection *)sl_vector_at(&run->recording->collections, last - 1))->is_full)
+        return judge_after_minor(run, site, leak);
+    verdict found = judge_objects(run, site, SL_AT_END, leak);
+    leak->is_confirmed = true;
+    if (found == LEAK && goes_on(run, site, leak))
+        return LEAK;
+    /* Its holder may have gone away as the program ended. */
+    bool is_gone = site->live_bytes[SL_AT_END] < site->live_bytes[SL_AT_LAST_OWN] / 10;
+    return is_gone ? judge_after_minor(run, site, leak) : NO_LEAK;
+}
+
+/* ---- Containers that grow ---- */
+
+/* A container grows in place, or is replaced by a bigger one. */
+static sl_slices find_resizes(const sl_site_history *site, sl_census census)
+{
+    sl_slices gains = site->old_gains;
+    for (size_t slice = 0; slice < SL_SLICES; slice++)
+        gains.at[slice] += site->births.at[slice] > 0 ? 0 : site->young_gains.at[slice];
+    bool is_replaced = total(&gains) < site->live_bytes[census] / 2;
+    sl_slices resizes = {{0}};
+    double size = 0;
+    double most = 0;
+    for (size_t slice = 0; slice < SL_SLICES; slice++) {
+        double made = site->made[SL_COUNT].at[slice];
+        size += gains.at[slice];
+        if (is_replaced)
+            size = made > 0 ? site->made[SL_SIZE].at[slice] / made * site->weight : 0;
+        resizes.at[slice] = fmax(size - most, 0);
+        most += resizes.at[slice];
+    }
+    return most >= site->live_bytes[census] / 4 && most <= site->live_bytes[census] * 2
+               ? resizes
+               : (sl_slices){{0}};
+}
+
+/* The room that a resize adds is filled by the next. The last one's is taken to fill as fast. */
+static sl_slices find_contents(const sl_slices *resizes, size_t *count, double *last)
+{
+    sl_slices contents = {{0}};
+    double room = 0;
+    double pace = 0;
+    for (size_t slice = 0; slice < SL_SLICES; slice++) {
+        if (resizes->at[slice] < room / 16 || resizes->at[slice] <= 0)
+            continue;
+        sl_slices_spread(&contents, *last, (double)slice, room);
+        pace = room / fmax((double)slice - *last, 1);
+        room = resizes->at[slice];
+        *last = (double)slice;
+        (*count)++;
+    }
+    double end = pace > 0 ? fmin(*last + room / pace, SL_SLICES) : *last;
+    sl_slices_spread(&contents, *last, end, pace * (end - *last));
+    return contents;
+}
+
+/* Between two resizes, only resident memory shows that a container is still being filled. */
+static verdict judge_container(const evidence *run, const sl_site_history *site, sl_leak *leak)
+{
+    sl_census census = site->live_bytes[SL_AT_END] < site->live_bytes[SL_AT_LAST_OWN] / 10
+                           ? SL_AT_LAST_OWN
+                           : SL_AT_END;
+    sl_slices resizes = find_resizes(site, census);
+    size_t count = 0;
+    double last = 0;
+    sl_slices contents = find_contents(&resizes, &count, &last);
+    sl_trend trend = sl_trend_of(&contents, NULL, SL_SLICES);
+    *leak = (sl_leak){{total(&resizes), 0}, .bytes = resizes, census, trend.onset, true, true};
+    double late = fmax(last + 1, SL_SLICES * 0.8);
+    bool is_being_filled =
+        last >= SL_SLICES * 0.85 ||
+        sl_slices_sum(&run->resident_rises, late, SL_SLICES) >= trend.pace * (SL_SLICES - late) / 4;
+    if (count >= RESIZES_MIN && leak->amount.size >= CONTAINER_BYTES_MIN && trend.is_steady &&
+        is_being_filled)
+        return LEAK;
+    return count > 1 && total(&site->old_gains) > 0 && last >= SL_SLICES / 3.0 ? UNKNOWN : NO_LEAK;
+}
+
+/* ---- The process ---- */
+
+/* A process that did little but build something, and then rested for longer, has loaded data. */
+static bool has_only_built(const evidence *run)
+{
+    const sl_work_clock *clock = &run->leaks->clock;
+    uint64_t end_ns = sl_work_wall_ns(clock, SL_SLICES * 0.9);
+    return run->survivors->kept_objects > run->survivors->made_objects / 2 &&
+           run->recording->wall_ns / 2 > end_ns;
+}
+
+static void judge_sites(const evidence *run, sl_leaks *leaks)
+{
+    const sl_site_history *sites = run->survivors->sites.items;
+    size_t count = has_only_built(run) ? 0 : run->survivors->sites.count;
+    verdict *containers = sl_zeroed(count + 1, sizeof *containers);
+    size_t doubtful = 0;
+    bool has_pile = false;
+    for (size_t i = 0; i < count; i++) {
+        sl_leak *leak = &leaks->by_site[i];
+        verdict pile = judge_pile(run, &sites[i], leak);
+        if (pile == UNKNOWN && leak->amount.size > leaks->doubtful_bytes) {
+            leaks->doubtful_bytes = leak->amount.size;
+            doubtful = i + 1;
+        }
+        has_pile |= pile == LEAK;
+        containers[i] = pile == LEAK ? LEAK : judge_container(run, &sites[i], leak);
+    }
+    /* What holds a leak's objects grows with them, however seldom it is resized. */
+    for (size_t i = 0; i < count; i++) {
+        if (containers[i] < (has_pile ? UNKNOWN : LEAK))
+            leaks->by_site[i] = (sl_leak){0};
+    }
+    for (size_t i = 0; doubtful && i < run->recording->origins.count; i++)
+        leaks->doubtful_origin =
+            run->survivors->site_of[i] == doubtful ? i : leaks->doubtful_origin;
+    free(containers);
+}
+
+/* The last collection at or before a position, and before the census. */
+static size_t find_collection(const evidence *run, double position, sl_census census)
+{
+    size_t end = run->survivors->collections[census];
+    size_t number = 0;
+    for (size_t step = end; step > 0; step /= 2) {
+        while (number + step < end && run->survivors->positions[number + step] <= position)
+            number += step;
+    }
+    return number;
+}
+
+/* The second half is by collections or by work, whichever begins later, but has a quarter of the
+ * work at least. */
+static size_t find_half(const evidence *run, sl_census census)
+{
+    size_t by_work = find_collection(run, run->ends[census] / 2, census);
+    return sl_lesser_of(sl_greater_of(run->survivors->collections[census] / 2, by_work),
+                        find_collection(run, run->ends[census] * 0.75, census));
+}
+
+static void mark_origins(const evidence *run, sl_leaks *leaks)
+{
+    for (size_t i = 0; i < run->recording->origins.count; i++) {
+        sl_leak *leak = (sl_leak *)sl_leak_of(leaks, i);
+        if (!leak)
+            continue;
+        sl_amount_add(&leak->live, run->survivors->live_of[i][leak->census]);
+        leaks->growth[i] =
+            (sl_growth){find_half(run, leak->census), run->survivors->collections[leak->census],
+                        leak->is_container};
+    }
+    size_t late =
+        run->survivors->collections[SL_AT_END] - find_collection(run, SL_SLICES / 2.0, SL_AT_END);
+    leaks->is_too_short = leaks->clock.work_ns < WORK_NS_MIN && late < LATE_COLLECTIONS_MIN;
+    leaks->is_short = leaks->is_too_short || leaks->clock.work_ns < leaks->clock.loading_ns;
+}
+
+sl_leaks sl_leaks_find(const sl_recording *recording, const sl_stack_table *stacks,
+                       const uint32_t *stack_ids, uint64_t loaded_ns)
+{
+    sl_leaks leaks = {sl_work_clock_new(recording, loaded_ns),
+                      .growth = sl_zeroed(recording->origins.count, sizeof(sl_growth))};
+    leaks.survivors = sl_survivors_read(recording, &leaks.clock, stacks, stack_ids);
+    leaks.by_site = sl_zeroed(leaks.survivors.sites.count, sizeof(sl_leak));
+    sl_vector resident = sl_resident_read(recording, true);
+    sl_levels levels = sl_levels_of(&resident, &leaks.clock);
+    sl_vector_free(&resident);
+    evidence run = {recording, &leaks, &leaks.survivors,
+                    .resident_rises = sl_lasting_rises(&levels)};
+    for (sl_census census = 0; census < SL_CENSUSES; census++)
+        run.ends[census] = leaks.survivors.positions[leaks.survivors.collections[census]];
+    if (recording->collections.count > 0)
+        judge_sites(&run, &leaks);
+    mark_origins(&run, &leaks);
+    return leaks;
+}
+
+void sl_leaks_free(sl_leaks *leaks)
+{
+    sl_work_clock_free(&leaks->clock);
+    sl_survivors_free(&leaks->survivors);
+    free(leaks->by_site);
+    free(leaks->growth);
+}
+
+const sl_leak *sl_leak_of(const sl_leaks *leaks, size_t origin)
+{
+    uint32_t site = leaks->survivors.site_of[origin];
+    return site && leaks->by_site[site - 1].amount.size > 0 ? &leaks->by_site[site - 1] : NULL;
+}

@@ -1,0 +1,238 @@
+#include "analysis/work_clock.h"
+
+#include <math.h>
+
+#include "analysis/loading.h"
+#include "util/containers.h"
+
+enum {
+    STEPS = 4096,
+    /* Objects that are timed less exactly than this prove no more work than this. */
+    LONGEST_PERIOD_NS = 250000000,
+};
+
+/* A file's code has returned if this share of the work since it began came after it. One that has
+ * not is the program, which a binstub runs under `load`. */
+static const double later_share = 0.1;
+
+typedef struct {
+    sl_range time;
+    uint64_t load;
+} birth_key;
+
+typedef struct {
+    birth_key key;
+    double objects;
+} births;
+
+typedef struct {
+    const sl_recording *recording;
+    double step_ns;
+    uint32_t *loads; /* by stack */
+    sl_table births;
+    double busy_ns[STEPS];
+} activity;
+
+/* The part of a step that a range has, in nanoseconds. */
+static double overlap(const activity *run, size_t step, sl_range time)
+{
+    return fmax(fmin((double)time.to_ns, (double)(step + 1) * run->step_ns) -
+                    fmax((double)time.from_ns, (double)step * run->step_ns),
+                0);
+}
+
+static size_t step_of(double step_ns, uint64_t wall_ns)
+{
+    return (size_t)fmin((double)wall_ns / step_ns, STEPS - 1);
+}
+
+static double sum(const activity *run, const double *steps, sl_range time)
+{
+    double total = 0;
+    for (size_t step = step_of(run->step_ns, time.from_ns);
+         step <= step_of(run->step_ns, time.to_ns); step++)
+        total += steps[step] * overlap(run, step, time) / run->step_ns;
+    return total;
+}
+
+static void spread(const activity *run, double *steps, sl_range time, double amount)
+{
+    for (size_t step = step_of(run->step_ns, time.from_ns);
+         time.from_ns < time.to_ns && step <= step_of(run->step_ns, time.to_ns); step++)
+        steps[step] += amount * overlap(run, step, time) / (double)(time.to_ns - time.from_ns);
+}
+
+/* ---- When it was busy ---- */
+
+static void note_births(void *context, const sl_event *event)
+{
+    activity *run = context;
+    if (event->kind != SL_EVENT_ALLOCATED || event->objects == 0)
+        return;
+    const sl_origin *origin = sl_vector_at(&run->recording->origins, event->origin);
+    birth_key key = {sl_event_time(run->recording, event), run->loads[origin->stack]};
+    ((births *)sl_entry(&run->births, &key))->objects += event->objects;
+}
+
+static void add_allocation(activity *run)
+{
+    sl_table periods = SL_TABLE_OF(sl_range, sl_range);
+    SL_FOR_EACH (const births, some, &run->births.entries)
+        sl_intern(&periods, &some->key.time);
+    SL_FOR_EACH (const sl_range, time, &periods.entries)
+        spread(run, run->busy_ns, *time,
+               fmin((double)(time->to_ns - time->from_ns), LONGEST_PERIOD_NS));
+    sl_table_free(&periods);
+}
+
+static bool is_cpu_time(const sl_recording *recording, const sl_gauge_change *change)
+{
+    const char *name = sl_name_at(recording, change->name);
+    return strcmp(name, "ru_utime") == 0 || strcmp(name, "ru_stime") == 0;
+}
+
+/* The CPU time is known at each phase of a collection. What allocation does not account for is
+ * spread over the time since the phase before. */
+static void add_computation(activity *run)
+{
+    const sl_recording *recording = run->recording;
+    const sl_cycle *cycle = recording->cycles.items;
+    const sl_cycle *last = cycle + recording->cycles.count - 1;
+    sl_range time = {0, 0};
+    double cpu_ns = 0;
+    for (size_t i = 0; recording->cycles.count > 0 && i < recording->changes.count; i++) {
+        const sl_gauge_change *change = sl_vector_at(&recording->changes, i);
+        while (cycle < last && cycle[1].first_change <= i)
+            cycle++;
+        if (!is_cpu_time(recording, change))
+            continue;
+        if (cycle->phase_ns[change->phase] > time.to_ns) {
+            spread(run, run->busy_ns, time, fmax(cpu_ns - sum(run, run->busy_ns, time), 0));
+            time = (sl_range){time.to_ns, cycle->phase_ns[change->phase]};
+            cpu_ns = 0;
+        }
+        cpu_ns += change->change * 1000;
+    }
+    spread(run, run->busy_ns, time, fmax(cpu_ns - sum(run, run->busy_ns, time), 0));
+}
+
+static void leave_out(activity *run, sl_range time)
+{
+    for (size_t step = step_of(run->step_ns, time.from_ns);
+         step <= step_of(run->step_ns, time.to_ns); step++)
+        run->busy_ns[step] *= 1 - overlap(run, step, time) / run->step_ns;
+}
+
+static void leave_out_own_collections(activity *run)
+{
+    const sl_recording *recording = run->recording;
+    const sl_cycle *last = (const sl_cycle *)recording->cycles.items + recording->cycles.count - 1;
+    SL_FOR_EACH (const sl_cycle, cycle, &recording->cycles) {
+        bool is_last = cycle == last && recording->ending == SL_ENDING_COMPLETE;
+        if (cycle->is_closing)
+            leave_out(run, (sl_range){cycle->phase_ns[SL_PHASE_START],
+                                      is_last ? UINT64_MAX : cycle->phase_ns[SL_PHASE_SWEEP_END]});
+    }
+}
+
+/* ---- When it was loading ---- */
+
+/* Returns whether each load has returned. The caller frees the array. */
+static bool *find_returned(const activity *run, uint32_t load_count)
+{
+    sl_range *spans = sl_zeroed(load_count, sizeof *spans);
+    uint64_t end_ns = 0;
+    SL_FOR_EACH (const births, some, &run->births.entries) {
+        sl_range *span = &spans[some->key.load];
+        sl_range time = some->key.time;
+        span->from_ns = span->to_ns ? sl_lesser_of(span->from_ns, time.from_ns) : time.from_ns;
+        span->to_ns = sl_greater_of(span->to_ns, time.to_ns);
+        end_ns = sl_greater_of(end_ns, time.to_ns);
+    }
+    bool *has_returned = sl_zeroed(load_count, sizeof *has_returned);
+    has_returned[SL_IN_LOADER] = true;
+    for (uint32_t load = SL_FIRST_LOAD; load < load_count; load++) {
+        double later_ns = sum(run, run->busy_ns, (sl_range){spans[load].to_ns, end_ns});
+        has_returned[load] = later_ns > later_share * sum(run, run->busy_ns,
+                                                          (sl_range){spans[load].from_ns, end_ns});
+    }
+    free(spans);
+    return has_returned;
+}
+
+/* A step is loading as far as its objects are. */
+static void leave_out_loading(activity *run, const bool *has_returned)
+{
+    double(*objects)[STEPS] = sl_zeroed(2, sizeof *objects);
+    SL_FOR_EACH (const births, some, &run->births.entries)
+        spread(run, objects[has_returned[some->key.load]], some->key.time, some->objects);
+    for (size_t step = 0; step < STEPS; step++) {
+        if (objects[true][step] > 0)
+            run->busy_ns[step] *=
+                objects[false][step] / (objects[false][step] + objects[true][step]);
+    }
+    free(objects);
+}
+
+/* ---- The clock ---- */
+
+sl_work_clock sl_work_clock_new(const sl_recording *recording, uint64_t loaded_ns)
+{
+    uint32_t load_count = 0;
+    activity *run = sl_zeroed(1, sizeof *run);
+    run->recording = recording;
+    run->step_ns = fmax((double)recording->wall_ns / STEPS, 1);
+    run->loads = sl_number_loads(recording, &load_count);
+    run->births = SL_TABLE_OF(births, birth_key);
+    sl_recording_replay(recording, note_births, run);
+    add_allocation(run);
+    add_computation(run);
+    for (size_t step = 0; step < STEPS; step++)
+        run->busy_ns[step] = fmin(run->busy_ns[step], run->step_ns);
+    leave_out_own_collections(run);
+
+    double busy_ns = sum(run, run->busy_ns, SL_ALL_TIME);
+    bool *has_returned = find_returned(run, load_count);
+    leave_out_loading(run, has_returned);
+    leave_out(run, (sl_range){0, loaded_ns});
+    sl_work_clock clock = {.is_loading = sl_zeroed(recording->origins.count, sizeof(bool)),
+                           loaded_ns,
+                           run->step_ns,
+                           sl_zeroed(STEPS + 1, sizeof(double))};
+    for (size_t step = 0; step < STEPS; step++)
+        clock.work_by_step[step + 1] = clock.work_ns += run->busy_ns[step];
+    clock.loading_ns = fmax(busy_ns - clock.work_ns, 0);
+    bool *next = clock.is_loading;
+    SL_FOR_EACH (const sl_origin, origin, &recording->origins)
+        *next++ = has_returned[run->loads[origin->stack]];
+    free(has_returned);
+    sl_table_free(&run->births);
+    free(run->loads);
+    free(run);
+    return clock;
+}
+
+void sl_work_clock_free(sl_work_clock *clock)
+{
+    free(clock->is_loading);
+    free(clock->work_by_step);
+}
+
+double sl_work_position(const sl_work_clock *clock, uint64_t wall_ns)
+{
+    size_t step = step_of(clock->step_ns, wall_ns);
+    const double *work = &clock->work_by_step[step];
+    double within = fmin((double)wall_ns / clock->step_ns - (double)step, 1);
+    return clock->work_ns > 0
+               ? (work[0] + (work[1] - work[0]) * within) / clock->work_ns * SL_SLICES
+               : 0;
+}
+
+uint64_t sl_work_wall_ns(const sl_work_clock *clock, double position)
+{
+    double work_ns = fmin(position / SL_SLICES, 1) * clock->work_ns;
+    size_t step = 0;
+    while (step < STEPS && (clock->work_by_step[step] < work_ns || !clock->work_by_step[step + 1]))
+        step++;
+    return (uint64_t)fmin((double)step * clock->step_ns, 9e18);
+}

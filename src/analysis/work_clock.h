@@ -1,0 +1,30 @@
+/* A clock that runs only while a process does its work: while it allocates or uses the CPU, and is
+ * not loading. A leak is judged by it, so that an idle server's does not seem to have stopped, and
+ * a long boot does not hide one. */
+#ifndef SL_ANALYSIS_WORK_CLOCK_H
+#define SL_ANALYSIS_WORK_CLOCK_H
+
+#include "analysis/slices.h"
+#include "reader/recording.h"
+
+typedef struct {
+    double work_ns;
+    double loading_ns;
+    bool *is_loading;   /* by origin: it is under a `require` or `load` that has returned */
+    uint64_t loaded_ns; /* all before this time is loading too */
+
+    double step_ns;
+    double *work_by_step; /* the work up to the start of each step of wall time */
+} sl_work_clock;
+
+/* `loaded_ns` is when a parent forked its first worker, or else 0. */
+sl_work_clock sl_work_clock_new(const sl_recording *recording, uint64_t loaded_ns);
+void sl_work_clock_free(sl_work_clock *clock);
+
+/* The position, in slices, of a time since the recording began. */
+double sl_work_position(const sl_work_clock *clock, uint64_t wall_ns);
+
+/* The first time at which the clock reaches a position. */
+uint64_t sl_work_wall_ns(const sl_work_clock *clock, double position);
+
+#endif

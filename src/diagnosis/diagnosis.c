@@ -1,0 +1,161 @@
+#include "diagnosis/diagnosis.h"
+
+#include "analysis/warnings.h"
+#include "diagnosis/finders.h"
+#include "heap_graph/snapshot.h"
+
+enum {
+    /* With less alive, a run that is too short leaves nothing in doubt. */
+    DOUBTFUL_BYTES = 1000000,
+};
+
+static void (*const finders[])(const sl_examination *exam) = {
+    sl_find_leaks,
+    sl_find_excess_memory,
+    sl_find_gc_trouble,
+    sl_find_lost_time,
+};
+
+static const sl_measure_id needed[] = {SL_MEASURE_ALLOCATED, SL_MEASURE_GROWTH, SL_MEASURE_DEGRADED,
+                                       SL_MEASURE_PINNED,    SL_MEASURE_GC,     SL_MEASURE_TIME};
+
+/* ---- One recording ---- */
+
+/* In a sample, two workers' findings of one route may name different lines. */
+static bool is_same(const sl_finding *one, const sl_finding *other)
+{
+    return one->kind == other->kind &&
+           (one->line == other->line || (one->label && one->label == other->label));
+}
+
+static void merge(sl_finding *known, const sl_finding *more)
+{
+    sl_finding sum = more->amount.size > known->most ? *more : *known;
+    const sl_finding *rest = more->amount.size > known->most ? known : more;
+    if (!sum.kind->is_of_one_moment) {
+        sl_amount_add(&sum.amount, rest->amount);
+        sl_amount_add(&sum.variance, rest->variance);
+        sl_amount_add(&sum.whole, rest->whole);
+        sum.per_second += rest->per_second;
+    }
+    sum.processes = known->processes + (known->last_process != more->process);
+    sum.last_process = more->process;
+    sum.label = known->label == more->label ? sum.label : 0;
+    *known = sum;
+}
+
+static void add_finding(sl_vector *findings, sl_finding *finding)
+{
+    finding->most = finding->amount.size;
+    finding->last_process = finding->process;
+    SL_FOR_EACH (sl_finding, known, findings) {
+        if (is_same(known, finding)) {
+            merge(known, finding);
+            return;
+        }
+    }
+    sl_append(findings, finding);
+}
+
+static bool examine(void *context, sl_aggregation *aggregation)
+{
+    sl_diagnosis *diagnosis = context;
+    sl_process *process = sl_vector_at(&diagnosis->profile->processes, aggregation->process);
+    sl_vector findings = SL_VECTOR_OF(sl_finding);
+    sl_examination exam = {diagnosis->profile,
+                           process,
+                           aggregation,
+                           aggregation->reader.recording,
+                           &aggregation->symbols->stacks,
+                           aggregation->leaks,
+                           sl_resident_read(aggregation->reader.recording, true),
+                           &process->warnings,
+                           &findings};
+    for (size_t i = 0; i < SL_COUNT_OF(finders); i++)
+        finders[i](&exam);
+    sl_vector snapshots = sl_snapshots_list(exam.recording);
+    if (snapshots.count > 0 && !diagnosis->snapshot_file)
+        diagnosis->snapshot_file = process->file;
+    sl_vector_free(&snapshots);
+    sl_symptom symptom = sl_symptom_of(&exam);
+    sl_append(&diagnosis->symptoms, &symptom);
+    SL_FOR_EACH (sl_finding, finding, &findings)
+        add_finding(&diagnosis->findings, finding);
+    sl_vector_free(&findings);
+    sl_vector_free(&exam.resident);
+    return true;
+}
+
+void sl_diagnosis_begin(sl_diagnosis *diagnosis, sl_profile *profile)
+{
+    *diagnosis =
+        (sl_diagnosis){profile, SL_VECTOR_OF(sl_symptom), .findings = SL_VECTOR_OF(sl_finding)};
+    for (size_t i = 0; i < SL_COUNT_OF(needed); i++)
+        profile->measures |= sl_measure_bit(&sl_measures[needed[i]]);
+    sl_append(&profile->observers, &(sl_observer){examine, diagnosis});
+}
+
+/* ---- The run ---- */
+
+static int compare_findings(const void *left_finding, const void *right_finding)
+{
+    const sl_finding *left = left_finding;
+    const sl_finding *right = right_finding;
+    int order = sl_descending(right->kind->stake, left->kind->stake);
+    return order ? order : sl_descending(left->amount.size, right->amount.size);
+}
+
+static char *describe_health(const sl_diagnosis *diagnosis, const char *short_run)
+{
+    const sl_profile *profile = diagnosis->profile;
+    if (profile->filter.has_range)
+        return sl_format("Nothing deserves attention in this range. Leaks and peaks are judged "
+                         "only without --from and --to.");
+    if (!sl_profile_has_objects(profile))
+        return sl_format(
+            "Nothing deserves attention, but a small leak would not show without objects.");
+    if (short_run)
+        return sl_format("Nothing deserves attention, but %s.", short_run);
+    SL_FOR_EACH (const sl_symptom, symptom, &diagnosis->symptoms) {
+        if (symptom->growth_per_second > 0)
+            return sl_format(
+                "Nothing deserves attention yet. Memory was still rising, as it does "
+                "while caches fill, and no site leaks. If it goes on, record for longer.");
+    }
+    return sl_format("Nothing deserves attention: no leak, no peak, and no trouble with the GC.");
+}
+
+void sl_diagnosis_finish(sl_diagnosis *diagnosis)
+{
+    sl_profile *profile = diagnosis->profile;
+    sl_vector *findings = &diagnosis->findings;
+    sl_vector_sort(findings, compare_findings);
+    findings->count = sl_lesser_of(findings->count, SL_FINDINGS_MAX);
+    diagnosis->symptom_lines = sl_symptom_lines(profile, diagnosis->symptoms.items);
+
+    bool has_leak =
+        findings->count > 0 && ((sl_finding *)findings->items)->kind->stake == SL_STAKE_UNBOUNDED;
+    bool is_short = !has_leak && !profile->filter.has_range && sl_profile_has_objects(profile);
+    double kept_bytes = 0;
+    SL_FOR_EACH (const sl_process, process, &profile->processes) {
+        is_short &= process->is_short;
+        kept_bytes += process->kept_bytes;
+    }
+    char *short_run = is_short ? sl_describe_short_run(profile) : NULL;
+    bool warns = is_short && kept_bytes >= DOUBTFUL_BYTES;
+    if (findings->count == 0)
+        diagnosis->verdict = warns ? sl_format("Nothing else deserves attention.")
+                                   : describe_health(diagnosis, short_run);
+    if (warns)
+        sl_append_text(&profile->warnings, short_run);
+    else
+        free(short_run);
+}
+
+void sl_diagnosis_free(sl_diagnosis *diagnosis)
+{
+    sl_vector_free(&diagnosis->symptoms);
+    sl_vector_free(&diagnosis->findings);
+    sl_free_texts(&diagnosis->symptom_lines);
+    free(diagnosis->verdict);
+}

@@ -1,0 +1,85 @@
+/* A finding: one thing in a run that deserves attention, with the code behind it. */
+#ifndef SL_DIAGNOSIS_FINDING_H
+#define SL_DIAGNOSIS_FINDING_H
+
+#include "analysis/profile.h"
+
+/* Findings are ranked by this, and then by their size. */
+typedef enum {
+    SL_STAKE_UNBOUNDED, /* growth that goes on */
+    SL_STAKE_MEMORY,
+    SL_STAKE_COLLECTOR, /* the GC can't work as it should */
+    SL_STAKE_COLLECTOR_CAUSE,
+    SL_STAKE_TIME,
+} sl_stake;
+
+typedef struct sl_finding sl_finding;
+
+typedef struct {
+    const char *name; /* in JSON */
+    const char *title;
+    sl_stake stake;
+    sl_measure_id measure; /* that its amount is of, and that is its evidence */
+    const char *view;      /* the options of `slotlight report` that show the evidence */
+    bool is_of_label;      /* so that the view is narrowed to the finding's */
+    bool is_of_one_moment; /* so the amounts of several processes don't add up */
+
+    /* Returns the sentence, which the caller frees. `who` names the code. */
+    char *(*describe)(const sl_finding *finding, const sl_profile *profile, const char *who);
+} sl_finding_kind;
+
+typedef struct {
+    const char *title; /* or NULL if there is no chart */
+    sl_unit unit;
+    bool has_bars;
+    sl_point points[SL_SLICES + 1]; /* on the run's clock */
+} sl_chart;
+
+/* Names are ids of the profile's texts, and are 0 where none is known. */
+struct sl_finding {
+    const sl_finding_kind *kind;
+    sl_amount amount;
+    sl_amount variance;
+    sl_amount whole; /* that the amount is a part of */
+    double per_second;
+    sl_range time; /* on the run's clock */
+
+    uint32_t line;    /* the frame to look at: the application's, if it has one */
+    uint32_t made_at; /* the frame of a library that the line called, or else the same */
+    size_t other_lines;
+    uint32_t label;
+    uint32_t class_name;
+    uint32_t path; /* as in a cell */
+    uint32_t setting;
+    uint32_t held_by;
+    double held_share;
+    bool may_be_garbage;
+
+    /* Where several processes have it, all but the amounts are of the one that has most. */
+    uint32_t process;
+    uint32_t last_process;
+    size_t processes;
+    double most;
+    sl_chart chart;
+};
+
+/* One recording, as those who look for findings see it. */
+typedef struct {
+    const sl_profile *profile;
+    const sl_process *process;
+    sl_aggregation *aggregation;
+    const sl_recording *recording;
+    const sl_stack_table *stacks;
+    const sl_leaks *leaks;
+    sl_vector resident;  /* sl_point, without the profiler's own */
+    sl_vector *warnings; /* char *, of the process */
+    sl_vector *findings; /* sl_finding, of this recording so far */
+} sl_examination;
+
+/* Adds a finding of the examined process, and returns it to be filled in. */
+sl_finding *sl_finding_add(const sl_examination *exam, const sl_finding_kind *kind);
+
+/* A finding's size, with its error if it is an estimate: "21.0 MB" or "about 21.0 MB (+-9%)". */
+sl_short_text sl_finding_size(const sl_finding *finding);
+
+#endif

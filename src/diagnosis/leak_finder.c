@@ -1,0 +1,148 @@
+#include <math.h>
+
+#include "diagnosis/charts.h"
+#include "diagnosis/finders.h"
+#include "diagnosis/leak_groups.h"
+#include "heap_graph/last_heap.h"
+
+enum {
+    NOTABLE_BYTES = 100000,
+    DOUBT_FACTOR = 10, /* what may be garbage is mentioned at this many times that */
+};
+
+static const double notable_share_of_resident = 0.004;
+
+static char *describe(const sl_finding *finding, const sl_profile *profile, const char *who)
+{
+    const char *class_name = sl_profile_text(profile, finding->class_name);
+    sl_short_text rate = sl_format_rate(finding->per_second);
+    if (finding->amount.count < 1)
+        return sl_format("%s made one %s that keeps growing, by %s: %s so far", who,
+                         *class_name ? class_name : "object", rate.text,
+                         sl_finding_size(finding).text);
+    return sl_format("%s keeps growing, by %s: %s so far, in %s%s%s%s", who, rate.text,
+                     sl_finding_size(finding).text,
+                     sl_format_counted(finding->amount.count, "object").text,
+                     *class_name ? ", mostly " : "", class_name,
+                     finding->may_be_garbage ? "; no major GC has run that would confirm it" : "");
+}
+
+static const sl_finding_kind leak_kind = {
+    "growth", "Leak",  SL_STAKE_UNBOUNDED, SL_MEASURE_GROWTH, "--view growth --app", true,
+    false,    describe};
+
+static sl_vector charge_leaks(const sl_examination *exam)
+{
+    sl_amount *amounts = sl_zeroed(exam->recording->origins.count, sizeof *amounts);
+    for (size_t i = 0; i < exam->recording->origins.count; i++) {
+        const sl_leak *leak = sl_leak_of(exam->leaks, i);
+        if (!leak)
+            continue;
+        sl_amount live = exam->leaks->survivors.live_of[i][leak->census];
+        amounts[i] = (sl_amount){live.size * leak->amount.size / fmax(leak->live.size, 1),
+                                 live.count * leak->amount.count / fmax(leak->live.count, 1)};
+    }
+    sl_vector charges = sl_charges_by_origin(exam, amounts);
+    free(amounts);
+    return charges;
+}
+
+/* A block keeps all that its method can reach, so where one leaks with the rest, it is the cause.
+ */
+static void blame_suspects(const sl_examination *exam, sl_finding *finding, sl_vector *suspects)
+{
+    sl_heaviest biggest = sl_find_heaviest(suspects, SL_CHARGE_FIELD(line));
+    finding->other_lines = biggest.rivals;
+    size_t nearest = SIZE_MAX;
+    uint32_t line = biggest.id;
+    SL_FOR_EACH (const sl_charge, charge, suspects) {
+        size_t depth = sl_closure_depth(exam, charge);
+        line = depth < nearest ? charge->line : line;
+        nearest = sl_lesser_of(depth, nearest);
+    }
+    sl_charges_keep(suspects, SL_CHARGE_FIELD(line), line, true);
+    sl_blame_line(exam, finding, suspects);
+}
+
+static void add_history(const sl_examination *exam, sl_finding *finding, const sl_vector *charges)
+{
+    sl_slices bytes = {{0}};
+    double unconfirmed = 0;
+    SL_FOR_EACH (const sl_charge, charge, charges) {
+        const sl_leak *leak = sl_leak_of(exam->leaks, charge->origin);
+        double share = charge->amount.size / fmax(sl_slices_sum(&leak->bytes, 0, SL_SLICES), 1);
+        for (size_t slice = 0; slice < SL_SLICES; slice++)
+            bytes.at[slice] += leak->bytes.at[slice] * share;
+        unconfirmed += leak->is_confirmed || leak->is_container ? 0 : charge->amount.size;
+    }
+    size_t end = SL_SLICES;
+    while (end > 1 && bytes.at[end - 1] == 0)
+        end--;
+    finding->may_be_garbage = unconfirmed > finding->amount.size / 2;
+    finding->chart = sl_chart_sum(exam, "Still alive, by when it was made", &bytes);
+    finding->time = (sl_range){
+        finding->chart.points[sl_slice_of(sl_trend_of(&bytes, NULL, SL_SLICES).onset)].time_ns,
+        finding->chart.points[end].time_ns};
+    finding->per_second = finding->amount.size /
+                          fmax((double)(finding->time.to_ns - finding->time.from_ns) / 1e9, 1e-3);
+}
+
+/* The line that made what the growing container holds directly is the cause, whatever that keeps.
+ */
+static void add_holder(const sl_examination *exam, sl_finding *finding, sl_last_heap *heap,
+                       const sl_vector *charges)
+{
+    bool *is_chosen = sl_zeroed(exam->recording->origins.count, sizeof *is_chosen);
+    SL_FOR_EACH (const sl_charge, charge, charges)
+        is_chosen[charge->origin] =
+            finding->amount.count < 1 || !sl_leak_of(exam->leaks, charge->origin)->is_container;
+    sl_site_holder holder = sl_holder_of_origins(heap, is_chosen);
+    if (holder.path) {
+        finding->held_by = sl_intern_text(exam->stacks->texts, holder.path);
+        finding->held_share = (double)holder.bytes / fmax((double)holder.site_bytes, 1);
+    }
+    if (holder.entry.origin) {
+        sl_charge entry = sl_charge_of_origin(exam, holder.entry.origin - 1, (sl_amount){1, 1});
+        if (sl_is_app_line(exam->stacks, entry.line))
+            sl_blame_line(exam, finding, &(sl_vector){.items = &entry, .count = 1});
+    }
+    sl_site_holder_free(&holder);
+    free(is_chosen);
+}
+
+static void warn_of_doubt(const sl_examination *exam)
+{
+    uint32_t line = sl_charge_of_origin(exam, exam->leaks->doubtful_origin, (sl_amount){0, 0}).line;
+    sl_append_text(
+        exam->warnings,
+        sl_format(
+            "what %s makes piles up, but no major GC has run to show whether it is a leak",
+            sl_profile_text(exam->profile, sl_stack_table_frame(exam->stacks, line)->method)));
+}
+
+void sl_find_leaks(const sl_examination *exam)
+{
+    if (exam->leaks->is_too_short || exam->profile->filter.has_range || exam->process->is_replaced)
+        return;
+    double notable = fmax(NOTABLE_BYTES, notable_share_of_resident * exam->process->resident_bytes);
+    sl_vector charges = charge_leaks(exam);
+    sl_vector groups = sl_group_leaks(exam, &charges);
+    sl_last_heap *heap = charges.count > 0 ? sl_last_heap_read(exam->recording) : NULL;
+    SL_FOR_EACH (sl_leak_group, group, &groups) {
+        if (sl_charges_sum(&group->charges).size >= notable) {
+            sl_finding *finding = sl_finding_add(exam, &leak_kind);
+            sl_blame(exam, finding, &group->charges);
+            if (group->suspects.count > 0)
+                blame_suspects(exam, finding, &group->suspects);
+            add_history(exam, finding, &group->charges);
+            if (heap)
+                add_holder(exam, finding, heap, &group->charges);
+        }
+        sl_leak_group_free(group);
+    }
+    if (exam->findings->count == 0 && exam->leaks->doubtful_bytes >= DOUBT_FACTOR * notable)
+        warn_of_doubt(exam);
+    sl_last_heap_free(heap);
+    sl_vector_free(&groups);
+    sl_vector_free(&charges);
+}

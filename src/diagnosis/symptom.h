@@ -1,0 +1,23 @@
+/* The symptom: what each kind of process weighs, whether it grows, and how long its GC pauses. */
+#ifndef SL_DIAGNOSIS_SYMPTOM_H
+#define SL_DIAGNOSIS_SYMPTOM_H
+
+#include "diagnosis/finding.h"
+
+/* Of one process, within the filter's range. */
+typedef struct {
+    double resident_bytes; /* as its work ended, or 0 if that is not known */
+    double profiler_bytes;
+    double most_bytes;
+    double growth_per_second; /* 0 unless it is steady */
+    double pause_ns;
+    double wall_ns;
+} sl_symptom;
+
+sl_symptom sl_symptom_of(const sl_examination *exam);
+
+/* Returns a line for each of the heaviest kinds of process, in a vector that the caller frees with
+ * its strings. `symptoms` has one for each of the profile's processes. */
+sl_vector sl_symptom_lines(const sl_profile *profile, const sl_symptom *symptoms);
+
+#endif
