@@ -36,6 +36,7 @@ static void merge(sl_finding *known, const sl_finding *more)
         sl_amount_add(&sum.amount, rest->amount);
         sl_amount_add(&sum.variance, rest->variance);
         sl_amount_add(&sum.whole, rest->whole);
+        sum.hidden_bytes += rest->hidden_bytes;
         sum.per_second += rest->per_second;
     }
     sum.processes = known->processes + (known->last_process != more->process);

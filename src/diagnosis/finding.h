@@ -53,6 +53,7 @@ struct sl_finding {
     uint32_t setting;
     uint32_t held_by;
     double held_share;
+    double hidden_bytes; /* by which resident memory grew beyond what the objects report */
     bool may_be_garbage;
 
     /* Where several processes have it, all but the amounts are of the one that has most. */

@@ -15,16 +15,22 @@ static const double notable_share_of_resident = 0.004;
 static char *describe(const sl_finding *finding, const sl_profile *profile, const char *who)
 {
     const char *class_name = sl_profile_text(profile, finding->class_name);
-    sl_short_text rate = sl_format_rate(finding->per_second);
+    sl_draft text;
+    sl_draft_open(&text);
+    fputs(who, text.out);
     if (finding->amount.count < 1)
-        return sl_format("%s made one %s that keeps growing, by %s: %s so far", who,
-                         *class_name ? class_name : "object", rate.text,
-                         sl_finding_size(finding).text);
-    return sl_format("%s keeps growing, by %s: %s so far, in %s%s%s%s", who, rate.text,
-                     sl_finding_size(finding).text,
-                     sl_format_counted(finding->amount.count, "object").text,
-                     *class_name ? ", mostly " : "", class_name,
-                     finding->may_be_garbage ? "; no major GC has run that would confirm it" : "");
+        fprintf(text.out, " made one %s that", *class_name ? class_name : "object");
+    fprintf(text.out, " keeps growing, by %s: %s so far", sl_format_rate(finding->per_second).text,
+            sl_finding_size(finding).text);
+    if (finding->amount.count >= 1)
+        fprintf(text.out, ", in %s%s%s", sl_format_counted(finding->amount.count, "object").text,
+                *class_name ? ", mostly " : "", class_name);
+    if (finding->hidden_bytes > 0)
+        fprintf(text.out, "; resident memory grew by %s more, which they may hold unreported",
+                sl_format_bytes(finding->hidden_bytes).text);
+    if (finding->may_be_garbage)
+        fputs("; no major GC has run that would confirm it", text.out);
+    return sl_draft_close(&text);
 }
 
 static const sl_finding_kind leak_kind = {

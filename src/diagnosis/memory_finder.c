@@ -14,6 +14,9 @@ enum {
 
 /* Of what the process weighed when it began its work. */
 static const double notable_share = 0.4;
+/* Objects can hold more than they report, as a fiber does. With less than this share of a growth,
+ * a leak is not taken for its cause. */
+static const double least_reported_share = 0.1;
 /* Resident bytes for each of an object's, with the allocator's waste. */
 static const double overhead = 1.5;
 /* A heap can grow by twice its objects, inherited ones too, and this much for the sake of free

@@ -159,8 +159,20 @@ static void give_binstubs_to_gems(sl_recording *recording)
     }
 }
 
+/* From a checkout, the frames with which Slotlight labels requests would pass for the user's. */
+static void find_own_library(sl_recording *recording)
+{
+    SL_FOR_EACH (sl_source_file, file, &recording->files) {
+        const char *own = file->kind == SL_CODE_APP ? strstr(file->path, "/lib/slotlight") : NULL;
+        const char *rest = own ? own + strlen("/lib/slotlight") : "";
+        if (*rest == '/' || strcmp(rest, ".rb") == 0)
+            *file = (sl_source_file){file->path, own + strlen("/lib/"), "slotlight", SL_CODE_PACKAGE};
+    }
+}
+
 void sl_code_names_correct(sl_recording *recording)
 {
     name_templates(recording);
     give_binstubs_to_gems(recording);
+    find_own_library(recording);
 }

@@ -58,7 +58,7 @@ static void print_classes(const sl_ranking *classes, FILE *out)
     for (size_t i = 0; i < classes->rows.count && i < CLASSES_NAMED; i++) {
         const sl_row *row = sl_ranking_row(classes, i);
         fputs(i ? ", " : "; ", out);
-        sl_terminal_put_end(out, sl_ranking_text(classes, row->key.name), CLASS_ROOM);
+        sl_terminal_put_name(out, sl_ranking_text(classes, row->key.name), CLASS_ROOM);
         fprintf(out, " %s", sl_format_percent(sl_ranking_share(classes, row)).text);
     }
 }
