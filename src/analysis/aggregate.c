@@ -6,7 +6,8 @@ sl_symbols *sl_symbols_new(void)
 {
     sl_symbols *symbols = sl_zeroed(1, sizeof *symbols);
     *symbols = (sl_symbols){sl_string_set_new(), sl_stack_table_new(&symbols->texts),
-                            .threads = SL_VECTOR_OF(sl_process_thread)};
+                            .threads = SL_VECTOR_OF(sl_process_thread),
+                            .draws = SL_TABLE_OF(sl_draw, sl_draw)};
     return symbols;
 }
 
@@ -17,6 +18,7 @@ void sl_symbols_free(sl_symbols *symbols)
     sl_string_set_free(&symbols->texts);
     sl_stack_table_free(&symbols->stacks);
     sl_vector_free(&symbols->threads);
+    sl_table_free(&symbols->draws);
     free(symbols);
 }
 
@@ -111,9 +113,17 @@ static uint64_t own_time(const sl_aggregation *aggregation, uint64_t run_ns)
     return run_ns - sl_lesser_of(run_ns, aggregation->offset_ns);
 }
 
+/* When a cost's objects first counted as alive, or 0 if that was before the recording. */
+static uint64_t birth_ns(const sl_recording *recording, const sl_cost *cost)
+{
+    return cost->first_collection > 0 ? sl_collection_ns(recording, (size_t)cost->first_collection)
+                                      : 0;
+}
+
 typedef struct {
     const sl_aggregation *aggregation;
     sl_timing timing;
+    bool needs_times;
     sl_cost_visitor *visit;
     void *context;
 } range_reader;
@@ -127,43 +137,75 @@ static void take_within_range(const sl_cost_reader *reader, const sl_cost *whole
     cost.time.to_ns = sl_lesser_of(cost.time.to_ns, reader->recording->wall_ns);
     cost.time.from_ns = sl_lesser_of(cost.time.from_ns, cost.time.to_ns);
     sl_amount amount = cost.amount;
-    if (reader->range && (ranged->timing == SL_TIMING_FLOW || ranged->timing == SL_TIMING_LEVEL)) {
-        range.from_ns = ranged->timing == SL_TIMING_FLOW ? range.from_ns : 0;
+    if (reader->range && ranged->timing != SL_TIMING_WHOLE_RUN) {
+        bool is_change = ranged->timing == SL_TIMING_CHANGE;
+        range.from_ns = ranged->timing == SL_TIMING_LEVEL ? 0 : range.from_ns;
         amount = sl_cost_within(&cost, range);
-        if (amount.size == 0 && amount.count == 0)
+        if ((amount.size == 0 && amount.count == 0) || (is_change && cost.is_carried))
             return;
+        /* An estimate of a change rests on the gains, and on the losses of older objects. */
+        if (is_change && birth_ns(reader->recording, &cost) < sl_greater_of(range.from_ns, 1))
+            cost.basis = fabs(cost.basis);
     }
     ranged->visit(ranged->context, &cost, amount);
+}
+
+static void take_in_time(const sl_cost_reader *reader, const sl_cost *given)
+{
+    const range_reader *ranged = reader->context;
+    const sl_watched_cycles *cycles = &ranged->aggregation->cycles;
+    sl_cost cost = *given;
+    cost.cycle = sl_watched_cycles_number(cycles, given);
+    sl_cost_reader next = *reader;
+    next.take = take_within_range;
+    if (ranged->needs_times)
+        sl_watched_cycles_spread(cycles, &cost, ranged->timing != SL_TIMING_FLOW, &next);
+    else
+        take_within_range(reader, &cost);
 }
 
 void sl_aggregation_read(const sl_aggregation *aggregation, const sl_measure *measure,
                          sl_cost_visitor *visit, void *context)
 {
+    bool has_range = aggregation->filter->has_range;
+    const sl_measure *source =
+        has_range && measure->timing == SL_TIMING_CHANGE ? &sl_measures[measure->level] : measure;
+    bool needs_times = (has_range || aggregation->table.period_ns != SL_ONE_PERIOD) &&
+                       sl_measure_has_times(source);
     sl_cost_reader reader = aggregation->reader;
-    reader.range = aggregation->filter->has_range ? &aggregation->range : NULL;
-    reader.take = take_within_range;
-    reader.context = &(range_reader){aggregation, measure->timing, visit, context};
-    measure->read(&reader);
+    reader.range = has_range ? &aggregation->range : NULL;
+    reader.take = reader.recording->watches.count > 0 ? take_in_time : take_within_range;
+    reader.context = &(range_reader){aggregation, measure->timing, needs_times, visit, context};
+    source->read(&reader);
 }
 
-static void add_to_periods(sl_aggregation *aggregation, const sl_measure *measure, uint32_t cell,
+static uint32_t period_at(const sl_aggregation *aggregation, uint64_t time_ns)
+{
+    return (uint32_t)((aggregation->offset_ns + time_ns) / aggregation->table.period_ns + 1);
+}
+
+static void add_to_periods(sl_aggregation *aggregation, const sl_measure *measure, sl_cost_key key,
                            const sl_cost *cost)
 {
     sl_cost_table *table = &aggregation->table;
     sl_range range = aggregation->range;
     if (measure->timing == SL_TIMING_LEVEL &&
         (cost->is_carried || cost->time.to_ns < range.from_ns)) {
-        sl_cost_table_add(table, measure, (sl_cost_key){cell, 0},
-                          (sl_cost_sum){.amount = cost->amount});
+        sl_cost_table_add(table, measure, key, (sl_cost_sum){.amount = cost->amount});
         return;
+    }
+    if (key.draw && cost->amount.count < 0) {
+        uint64_t born_ns = birth_ns(aggregation->reader.recording, cost);
+        key.born = 1 + (born_ns && born_ns >= range.from_ns ? period_at(aggregation, born_ns) : 0);
     }
     uint64_t from_ns = sl_greater_of(cost->time.from_ns, range.from_ns);
     while (from_ns <= cost->time.to_ns && from_ns < range.to_ns) {
-        uint64_t run_ns = aggregation->offset_ns + from_ns;
-        uint64_t left_ns = table->period_ns - run_ns % table->period_ns;
+        uint64_t left_ns = table->period_ns - (aggregation->offset_ns + from_ns) % table->period_ns;
         uint64_t to_ns = from_ns + sl_lesser_of(left_ns, range.to_ns - from_ns);
+        key.period = period_at(aggregation, from_ns);
+        key.born = key.born > key.period ? 0 : key.born;
         sl_cost_table_add(
-            table, measure, (sl_cost_key){cell, (uint32_t)(run_ns / table->period_ns + 1)},
+            table, measure, key,
             (sl_cost_sum){.amount = sl_cost_within(cost, (sl_range){from_ns, to_ns})});
         from_ns = to_ns;
     }
@@ -191,6 +233,7 @@ typedef struct {
     sl_aggregation *aggregation;
     const sl_measure *measure;
     bool has_periods;
+    bool has_draws;
     sl_cell_filter filter;
     sl_vector verdicts; /* uint8_t, by cell: 0 if unknown, or else 1 plus whether it is kept */
     origin_sum *origins;
@@ -212,60 +255,75 @@ static double scale(double value, double part, double whole)
     return part == whole ? value : value * part / whole;
 }
 
+static sl_draw draw_of(const pass *summing, size_t origin, uint32_t cycle)
+{
+    const sl_recording *recording = summing->aggregation->reader.recording;
+    double weight = fmax(sl_weight_of(recording, origin)->weight, 1);
+    bool is_by_cycle = recording->watches.count > 0 && summing->measure->knows_cycles;
+    return is_by_cycle ? (sl_draw){weight, recording->interval, cycle}
+                       : (sl_draw){weight, weight, 0};
+}
+
 static void add_cost(void *context, const sl_cost *cost, sl_amount amount)
 {
     pass *summing = context;
     sl_aggregation *aggregation = summing->aggregation;
-    uint32_t cell = find_cell(aggregation, summing->measure, cost);
-    if (!is_kept(summing, cell))
+    sl_cost_key key = {.cell = find_cell(aggregation, summing->measure, cost)};
+    if (!is_kept(summing, key.cell))
         return;
     sl_cost_sum rest = {.part_value = scale(cost->part_value, amount.size, cost->amount.size)};
-    if (cost->origin && !cost->part) {
-        origin_sum *sum = &summing->origins[sl_origin_index(aggregation->reader.recording, cost)];
-        sl_amount_add(&sum->amount, amount);
-        sum->basis += scale(cost->basis, amount.count, cost->amount.count);
+    bool is_of_origin = cost->origin && !cost->part;
+    if (is_of_origin) {
+        size_t origin = sl_origin_index(aggregation->reader.recording, cost);
+        sl_amount_add(&summing->origins[origin].amount, amount);
+        summing->origins[origin].basis += scale(cost->basis, amount.count, cost->amount.count);
         if (summing->measure->timing == SL_TIMING_FLOW && cost->amount.count > 0)
             note_spread(aggregation, cost);
-    } else if (!summing->has_periods) {
-        rest.amount = amount;
+        if (summing->has_draws) {
+            sl_draw draw = draw_of(summing, origin, cost->cycle);
+            key.draw = sl_intern(&aggregation->symbols->draws, &draw);
+        }
     }
-    sl_cost_table_add(&aggregation->table, summing->measure, (sl_cost_key){cell, 0}, rest);
+    if (!summing->has_periods && (!is_of_origin || summing->has_draws))
+        rest.amount = amount;
+    sl_cost_table_add(&aggregation->table, summing->measure, key, rest);
     if (summing->has_periods)
-        add_to_periods(aggregation, summing->measure, cell, cost);
+        add_to_periods(aggregation, summing->measure, key, cost);
 }
 
 /* An object that was counted with the chance 1/odds adds odds - 1 times its weighed square to the
  * variance. An origin's objects are taken to be of one size. In light mode this is only the
- * sampling within a GC cycle, and cycle_error.h has the rest. */
+ * sampling within a GC cycle, and cycle_error.h has the rest. viewer/errors.js does the same. */
 static sl_amount variance_of(const pass *summing, size_t origin)
 {
-    const sl_recording *recording = summing->aggregation->reader.recording;
     const origin_sum *sum = &summing->origins[origin];
-    double weight = fmax(sl_weight_of(recording, origin)->weight, 1);
-    bool is_by_cycle = recording->watches.count > 0 && summing->measure->knows_cycles;
-    double odds = is_by_cycle ? recording->interval : weight;
-    return (sl_amount){sum->amount.size * sum->amount.size / fmax(sum->basis, weight) * (odds - 1),
-                       fmax(sum->basis, 0) * (odds - 1)};
+    sl_draw draw = draw_of(summing, origin, 0);
+    return (sl_amount){sum->amount.size * sum->amount.size / fmax(sum->basis, draw.weight) *
+                           (draw.odds - 1),
+                       fmax(sum->basis, 0) * (draw.odds - 1)};
 }
 
 void sl_aggregation_add(sl_aggregation *aggregation, const sl_measure *measure)
 {
     size_t origins = aggregation->reader.recording->origins.count;
+    bool is_divided = aggregation->table.period_ns != SL_ONE_PERIOD;
     pass summing = {
         aggregation,
         measure,
-        aggregation->table.period_ns != SL_ONE_PERIOD &&
-            (measure->timing == SL_TIMING_FLOW || measure->timing == SL_TIMING_LEVEL),
+        is_divided && sl_measure_has_times(measure),
+        is_divided && aggregation->reader.recording->interval > 1,
         sl_cell_filter_new(aggregation->filter, measure, &aggregation->symbols->stacks),
         SL_VECTOR_OF(uint8_t),
         sl_zeroed(origins, sizeof(origin_sum)),
     };
+    bool has_amounts = summing.has_periods || summing.has_draws;
     sl_aggregation_read(aggregation, measure, add_cost, &summing);
     for (size_t i = 0; i < origins; i++) {
         sl_amount amount = summing.origins[i].amount;
         if (amount.size != 0 || amount.count != 0)
-            sl_cost_table_add(&aggregation->table, measure, (sl_cost_key){aggregation->cells[i], 0},
-                              (sl_cost_sum){summing.has_periods ? (sl_amount){0, 0} : amount,
+            sl_cost_table_add(&aggregation->table, measure,
+                              (sl_cost_key){.cell = aggregation->cells[i]},
+                              (sl_cost_sum){has_amounts ? (sl_amount){0, 0} : amount,
                                             .variance = variance_of(&summing, i)});
     }
     sl_cell_filter_free(&summing.filter);
@@ -283,6 +341,7 @@ void sl_aggregation_begin(sl_aggregation *aggregation)
     aggregation->names = sl_zeroed(recording->names.count, sizeof(uint32_t));
     aggregation->threads = sl_zeroed(recording->names.count, sizeof(uint32_t));
     aggregation->no_label = sl_intern_text(&aggregation->symbols->texts, SL_NO_LABEL);
+    aggregation->cycles = sl_watched_cycles_new(recording);
     number_sampled_threads(aggregation);
 }
 
@@ -293,4 +352,5 @@ void sl_aggregation_free(sl_aggregation *aggregation)
     free(aggregation->names);
     free(aggregation->threads);
     free(aggregation->cells);
+    sl_watched_cycles_free(&aggregation->cycles);
 }

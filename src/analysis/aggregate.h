@@ -6,6 +6,7 @@
 #include "analysis/cost_table.h"
 #include "analysis/filter.h"
 #include "analysis/leaks.h"
+#include "analysis/watched_cycles.h"
 
 typedef struct {
     uint32_t process; /* an index into the profile's */
@@ -14,12 +15,20 @@ typedef struct {
     sl_thread life;  /* that of the process, if it was not sampled */
 } sl_process_thread;
 
+/* How some objects were sampled. With that, the error of any sum of a table's rows can be found. */
+typedef struct {
+    double weight; /* the objects that one stands for */
+    double odds;   /* one in this many was counted, within the cycles that were watched */
+    uint64_t cycle;
+} sl_draw;
+
 /* What the recordings of one profile have in common. Cells refer to these by id. */
 typedef struct {
     sl_string_set texts;
     sl_stack_table stacks;
     sl_vector threads; /* sl_process_thread, those of each process in turn; ids count from 1 */
     uint32_t sampled_threads;
+    sl_table draws; /* sl_draw */
 } sl_symbols;
 
 /* The caller frees the result with `sl_symbols_free`. */
@@ -48,6 +57,7 @@ typedef struct {
     uint32_t *threads; /* by its name id, as far as they were needed */
     uint32_t *cells;   /* by its origin, once objects have been added */
     uint32_t no_label;
+    sl_watched_cycles cycles;
 
     /* The longest time over which some objects were spread: anywhere, and at the range's ends. */
     uint64_t longest_spread_ns;
@@ -73,11 +83,5 @@ typedef void sl_cost_visitor(void *context, const sl_cost *cost, sl_amount amoun
 /* Reads those of a measure's costs that count within the range, whatever their cells. */
 void sl_aggregation_read(const sl_aggregation *aggregation, const sl_measure *measure,
                          sl_cost_visitor *visit, void *context);
-
-/* The index of a cost's origin among the recording's. */
-static inline size_t sl_origin_index(const sl_recording *recording, const sl_cost *cost)
-{
-    return (size_t)(cost->origin - (const sl_origin *)recording->origins.items);
-}
 
 #endif

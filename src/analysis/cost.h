@@ -50,7 +50,15 @@ typedef struct {
     const sl_origin *origin;  /* the recording's own entry, which stands for `at` */
     double basis;             /* the objects that the estimate rests on */
     int64_t first_collection; /* that they met; 0 or less if that was before the recording */
+    uint32_t age;             /* the collections since that one */
+    uint32_t cycle;           /* see `sl_watched_cycles_number`; an aggregation sets it */
 } sl_cost;
+
+/* The index of a cost's origin among the recording's. */
+static inline size_t sl_origin_index(const sl_recording *recording, const sl_cost *cost)
+{
+    return (size_t)(cost->origin - (const sl_origin *)recording->origins.items);
+}
 
 /* The part of a cost's amount that accrued within a range. The parts of ranges that adjoin add up
  * exactly, so every output gets the same figure for a range, however it divides the time. */

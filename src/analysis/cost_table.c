@@ -31,6 +31,11 @@ void sl_cost_table_add(sl_cost_table *table, const sl_measure *measure, sl_cost_
     add_to_sum(&row->sum, &sum);
 }
 
+static uint32_t join_periods(uint32_t period, uint64_t ratio)
+{
+    return period ? (uint32_t)((period - 1) / ratio + 1) : 0;
+}
+
 void sl_cost_table_merge(sl_cost_table *table, const sl_cost_table *more, sl_cell_mapper *map,
                          void *context)
 {
@@ -47,8 +52,11 @@ void sl_cost_table_merge(sl_cost_table *table, const sl_cost_table *more, sl_cel
                     map(context, &cell);
                 copies[key.cell] = sl_intern(&table->cells, &cell);
             }
-            uint32_t period = key.period ? (uint32_t)((key.period - 1) / ratio + 1) : 0;
-            sl_cost_table_add(table, measure, (sl_cost_key){copies[key.cell], period}, row->sum);
+            key.cell = copies[key.cell];
+            key.period = join_periods(key.period, ratio);
+            key.born = key.born ? join_periods(key.born - 1, ratio) + 1 : 0;
+            key.born = key.born > key.period ? 0 : key.born;
+            sl_cost_table_add(table, measure, key, row->sum);
         }
     }
     free(copies);
@@ -84,7 +92,7 @@ sl_cost_sum *sl_cost_table_sums(const sl_cost_table *table, const sl_measure *me
 sl_amount sl_cost_table_amount(const sl_cost_table *table, const sl_measure *measure, uint32_t cell)
 {
     const sl_table *rows = &table->rows[sl_measure_index(measure)];
-    uint32_t id = sl_table_find(rows, &(sl_cost_key){cell, 0});
+    uint32_t id = sl_table_find(rows, &(sl_cost_key){.cell = cell});
     return id ? ((const sl_cost_row *)sl_table_entry(rows, id))->sum.amount : (sl_amount){0, 0};
 }
 

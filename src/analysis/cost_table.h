@@ -20,6 +20,10 @@ typedef struct {
 typedef struct {
     uint32_t cell;
     uint32_t period;
+
+    /* Only for estimates in a table that has periods, and otherwise 0. */
+    uint32_t draw; /* an id of the profile's draws */
+    uint32_t born; /* for objects that leave a level, 1 plus the period in which they joined it */
 } sl_cost_key;
 
 typedef struct {

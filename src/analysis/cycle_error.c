@@ -5,7 +5,7 @@
 #include "analysis/object_costs.h"
 
 typedef struct {
-    int64_t number; /* a watch's index, or below 0 a collection before the first piece */
+    uint64_t number;
     double objects;
     double unwatched; /* the chance of that */
 } cycle;
@@ -24,37 +24,16 @@ typedef struct {
     const sl_recording *recording;
     const uint32_t *cells; /* by origin */
     const uint32_t *rows;  /* by cell */
-    size_t *watch_of;      /* by the collection that an object met first */
+    const sl_watched_cycles *watched;
     sl_table cycles;
     sl_table parts;
     double scale; /* by which the estimates were brought to the true total */
 } estimator;
 
-/* A watch ends a little after its collection, so its last objects meet the next one. */
-static size_t *map_watches(const sl_recording *recording)
-{
-    const sl_watch *watches = recording->watches.items;
-    size_t count = recording->watches.count;
-    size_t *watch_of = sl_zeroed(recording->collections.count + 2, sizeof *watch_of);
-    for (size_t met = 1, at = 0, watched = 0; met <= recording->collections.count + 1; met++) {
-        for (; at < count && watches[at].collections < met; at++)
-            watched = watches[at].is_watched ? at : watched;
-        watch_of[met] = at == count || watches[at].is_watched ? at : watched;
-    }
-    return watch_of;
-}
-
 /* The chance that the cycle of an origin's objects was watched. */
 static double chance_of(const estimator *work, size_t origin)
 {
     return work->recording->interval / sl_weight_of(work->recording, origin)->odds;
-}
-
-static uint32_t find_cycle(estimator *work, const sl_cost *cost)
-{
-    int64_t met = cost->first_collection;
-    int64_t number = met > 0 ? (int64_t)work->watch_of[met] : met - 1;
-    return sl_intern(&work->cycles, &number);
 }
 
 static void add_to_cycle(void *context, const sl_event *event)
@@ -66,7 +45,8 @@ static void add_to_cycle(void *context, const sl_event *event)
     work->scale =
         sl_weight_of(work->recording, event->origin)->weight * watched / work->recording->interval;
     sl_cost cost = sl_allocation_cost(work->recording, event);
-    cycle *own = sl_table_entry(&work->cycles, find_cycle(work, &cost));
+    cycle *own =
+        sl_entry(&work->cycles, &(uint64_t){sl_watched_cycles_number(work->watched, &cost)});
     own->objects += cost.amount.count;
     own->unwatched = fmax(own->unwatched, 1 - watched);
 }
@@ -76,9 +56,9 @@ static void add_to_parts(void *context, const sl_cost *cost, sl_amount amount)
     estimator *work = context;
     size_t origin = sl_origin_index(work->recording, cost);
     uint32_t row = work->rows[work->cells[origin]];
-    if (!row || cost->part || chance_of(work, origin) >= 1)
+    if (!row || cost->part || !cost->cycle)
         return;
-    uint32_t id = find_cycle(work, cost);
+    uint32_t id = sl_intern(&work->cycles, &(uint64_t){cost->cycle});
     sl_amount_add(&((part *)sl_entry(&work->parts, &(part_key){row, id}))->amount, amount);
     sl_amount_add(&((part *)sl_entry(&work->parts, &(part_key){0, id}))->amount, amount);
 }
@@ -218,6 +198,32 @@ static void add_variances(const estimator *work, sl_ranking *ranking)
     free(counts);
 }
 
+static estimator read_cycles(const sl_aggregation *aggregation)
+{
+    estimator work = {aggregation->reader.recording, aggregation->cells,
+                      .watched = &aggregation->cycles, SL_TABLE_OF(cycle, uint64_t),
+                      SL_TABLE_OF(part, part_key)};
+    if (work.recording->watches.count > 0)
+        sl_recording_replay(work.recording, add_to_cycle, &work);
+    return work;
+}
+
+sl_cycle_model sl_cycle_model_new(const sl_aggregation *aggregation)
+{
+    estimator work = read_cycles(aggregation);
+    all_cycles all = sum_cycles(&work.cycles);
+    compare_sizes(&all, &work);
+    sl_cycle_model model = {all.count, all.unseen, SL_VECTOR_OF(sl_cycle_terms)};
+    SL_FOR_EACH (const cycle, own, &work.cycles.entries) {
+        spread of_one = {0};
+        add_to_shares(&of_one, own, 1, &all);
+        sl_append(&model.cycles, &(sl_cycle_terms){own->number, own->objects, own->unwatched,
+                                                   of_one.share, of_one.slope});
+    }
+    sl_table_free(&work.cycles);
+    return model;
+}
+
 void sl_cycle_error_add(sl_ranking *ranking, const sl_aggregation *aggregation,
                         const uint32_t *rows)
 {
@@ -225,16 +231,10 @@ void sl_cycle_error_add(sl_ranking *ranking, const sl_aggregation *aggregation,
     if (recording->watches.count == 0 || !ranking->query.measure->knows_cycles ||
         !aggregation->cells)
         return;
-    estimator work = {recording,
-                      aggregation->cells,
-                      rows,
-                      map_watches(recording),
-                      SL_TABLE_OF(cycle, int64_t),
-                      .parts = SL_TABLE_OF(part, part_key)};
-    sl_recording_replay(recording, add_to_cycle, &work);
+    estimator work = read_cycles(aggregation);
+    work.rows = rows;
     sl_aggregation_read(aggregation, ranking->query.measure, add_to_parts, &work);
     add_variances(&work, ranking);
-    free(work.watch_of);
     sl_table_free(&work.cycles);
     sl_table_free(&work.parts);
 }

@@ -13,4 +13,21 @@
 void sl_cycle_error_add(sl_ranking *ranking, const sl_aggregation *aggregation,
                         const uint32_t *rows);
 
+typedef struct {
+    uint64_t number;
+    double objects;
+    double unwatched; /* the chance of that */
+    double share;     /* what a row's share gains with each unit that it has in the cycle */
+    double slope;     /* the same, for its part of what makes a cycle big */
+} sl_cycle_terms;
+
+/* All of the error that is the same for every query. viewer/errors.js works out the rest. */
+typedef struct {
+    double count;     /* as many cycles of one size would tell as much, or 0 if there are too few */
+    double unseen;    /* the objects that scaling added */
+    sl_vector cycles; /* sl_cycle_terms; the caller frees it */
+} sl_cycle_model;
+
+sl_cycle_model sl_cycle_model_new(const sl_aggregation *aggregation);
+
 #endif

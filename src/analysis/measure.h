@@ -121,6 +121,12 @@ static inline bool sl_measure_has_key(const sl_measure *measure, sl_key key)
     return measure->subject->keys >> key & 1;
 }
 
+/* Whether it matters when each of a measure's costs accrued. */
+static inline bool sl_measure_has_times(const sl_measure *measure)
+{
+    return measure->timing == SL_TIMING_FLOW || measure->timing == SL_TIMING_LEVEL;
+}
+
 static inline bool sl_measure_is_exported(const sl_measure *measure)
 {
     return measure->pprof_types[SL_SIZE] != NULL;

@@ -21,6 +21,7 @@ static sl_cost cost_of(const sl_recording *recording, const sl_event *event, sl_
         .origin = sl_vector_at(&recording->origins, event->origin),
         .basis = amount.count,
         .first_collection = (int64_t)event->collection - event->age + is_after,
+        .age = event->age - (is_after && event->age > 0),
     };
 }
 

@@ -32,13 +32,29 @@ static void add_to_moment(const sl_cost_reader *reader, const sl_cost *cost)
     last->value += cost->amount.size;
 }
 
+typedef struct {
+    const sl_watched_cycles *cycles;
+    bool is_level;
+    sl_cost_reader parts;
+} spreader;
+
+static void spread_over_moments(const sl_cost_reader *reader, const sl_cost *given)
+{
+    const spreader *own = reader->context;
+    sl_cost cost = *given;
+    cost.cycle = sl_watched_cycles_number(own->cycles, given);
+    sl_watched_cycles_spread(own->cycles, &cost, own->is_level, &own->parts);
+}
+
 /* Plots the running sum of a measure's sizes. */
 static void plot_sum(const sl_aggregation *aggregation, sl_vector *curve, sl_measure_id measure)
 {
     sl_table moments = SL_TABLE_OF(sl_point, uint64_t);
     sl_cost_reader reader = aggregation->reader;
-    reader.take = add_to_moment;
-    reader.context = &moments;
+    reader.take = spread_over_moments;
+    reader.context = &(spreader){&aggregation->cycles,
+                                 sl_measures[measure].timing == SL_TIMING_LEVEL,
+                                 {.take = add_to_moment, .context = &moments}};
     SL_FOR_EACH (const sl_collection, collection, &reader.recording->collections)
         sl_intern(&moments, &collection->wall_ns);
     sl_measures[measure].read(&reader);

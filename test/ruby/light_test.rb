@@ -49,6 +49,16 @@ class LightTest < SlotlightTest
     assert_equal 0, objects_of("Lost", view: :live)
   end
 
+  # Each range is of 50 cycles, so it has one or two that were watched, or parts of them.
+  def test_a_range_has_its_share_of_the_watched_cycles_around_it
+    record("class Item; end; 900.times { $last = Array.new(3000) { Item.new }; GC.start }", *LIGHT, "--interval=2")
+    ranges = times_of_starts.values_at(*400.step(800, 50)).each_cons(2).map { |from, to| { from:, to: } }
+
+    { allocations: 50 * 3000, live: 3000 }.to_a.product(ranges) do |(view, objects), range|
+      assert_in_delta objects, report(view:, class: "Item", **range).dig("total", "objects"), objects * 0.2, view
+    end
+  end
+
   def test_it_finds_the_leak_in_a_server
     skip "once is enough" unless VERSION.between?(3.35, 3.45)
     succeed(*run_command(*LIGHT, "--interval=10"), RUBY, "#{WORKLOADS}/server.rb", env: { "REQUESTS" => "12000" })
@@ -90,6 +100,11 @@ class LightTest < SlotlightTest
   end
 
   private
+
+  def times_of_starts
+    collections = report(view: :gc, timeline: true)["timeline"].select { _1["reason"] == "method" }
+    collections.map { "#{_1["start_ns"] / 1000}us" }
+  end
 
   # For each site, how far its estimate is from the truth, in its stated errors.
   def errors_of_run(seed)
