@@ -161,10 +161,13 @@ static int compare_rows(const void *left_row, const void *right_row, void *conte
 void sl_ranking_finish(sl_ranking *ranking)
 {
     SL_FOR_EACH (const sl_row, row, &ranking->open_rows.entries) {
-        if (!is_wanted(ranking, row))
-            continue;
-        sl_append(&ranking->rows, row);
-        sl_figures_add(&ranking->total, &row->figures);
+        if (is_wanted(ranking, row)) {
+            sl_append(&ranking->rows, row);
+            sl_figures_add(&ranking->total, &row->figures);
+        } else if (!ranking->query.match) {
+            /* Its gains and losses cancel, but their errors don't. */
+            sl_amount_add(&ranking->total.variance, row->figures.variance);
+        }
     }
     sl_amount_add(&ranking->total.variance, ranking->covariance);
     /* Rows' totals overlap. */
