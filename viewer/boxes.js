@@ -1,5 +1,5 @@
 // The boxes of a flame graph. A box finds its children when it is first drawn, so a zoom costs what is on the screen.
-import { change, state } from "viewer/state.js";
+import { change, isFound, state } from "viewer/state.js";
 
 /**
  * @typedef {object} Methods Stacks of methods. Entry 0 is the root.
@@ -148,8 +148,7 @@ export const zoom = (box) =>
  * @param {string[]} texts
  */
 export function matcher(texts) {
-  const wanted = state.q.trim().toLowerCase();
   /** @type {boolean[]} */
   const known = [];
-  return wanted ? (/** @type {number} */ name) => (known[name] ??= texts[name].toLowerCase().includes(wanted)) : null;
+  return state.q.trim() ? (/** @type {number} */ name) => (known[name] ??= isFound(texts[name])) : null;
 }

@@ -15,6 +15,9 @@ import { unpack, unpackGrid } from "viewer/packing.js";
  * @property {boolean} complete
  * @property {boolean} running
  * @property {boolean} replaced By exec.
+ * @property {Record<string, number>[]} cycles These three are an `sl_cycle_model`.
+ * @property {number} cycle_count
+ * @property {number} unseen
  *
  * @typedef {object} Finding
  * @property {string} kind
@@ -49,8 +52,8 @@ import { unpack, unpackGrid } from "viewer/packing.js";
 export const facts = JSON.parse(new TextDecoder().decode(await unpack("facts")));
 export const { texts, page } = facts;
 export const processes = facts.processes.map((process, at) => ({ ...process, ...page.processes[at] }));
-export const [frames, stacks, cells, tracks] = await Promise.all(
-  ["frames", "stacks", "cells", "tracks"].map(unpackGrid),
+export const [frames, stacks, cells, draws, tracks] = await Promise.all(
+  ["frames", "stacks", "cells", "draws", "tracks"].map(unpackGrid),
 );
 
 /** Each measure's rows, by its id. */

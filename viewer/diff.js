@@ -2,8 +2,8 @@
 import { UNITS, changeOfRow, chosenUnit, facts, isWithinError, remark, signed } from "viewer/diff_data.js";
 import { diffFlame, spellChange } from "viewer/diff_flame.js";
 import { figure, group, h, live, nothing, segments } from "viewer/dom.js";
-import { showPage, themeButton } from "viewer/frame.js";
-import { state, whenChanged } from "viewer/state.js";
+import { heading, showPage, themeButton } from "viewer/frame.js";
+import { isFound, whenChanged } from "viewer/state.js";
 import { numberColumn, table, textColumn } from "viewer/table.js";
 import { capitalized, count, counted } from "viewer/words.js";
 
@@ -15,12 +15,6 @@ const nameOfSide = ({ processes }) =>
 
 const title = `${nameOfSide(facts.before)} → ${nameOfSide(facts.after)}`;
 
-function heading() {
-  const runtimes = new Set([facts.before, facts.after].map(({ processes }) => processes[0].runtime));
-  const about = h("span", { class: "hint" }, [...runtimes].join(" → "));
-  return h("div", { class: "title" }, h("span", { class: "logo" }, "Slotlight"), h("h1", { title }, title), about);
-}
-
 function totals() {
   const units = segments(
     "Unit",
@@ -29,7 +23,7 @@ function totals() {
   );
   const subject = h("h2", {}, facts.filter ? `${facts.title}, only of ${facts.filter}` : facts.title);
   const total = live("row total", () => [subject, ...spellChange(changeOfRow(facts.total))]);
-  const theme = live("row", () => [themeButton()]);
+  const theme = themeButton();
   return group("card", group("row spread", total, group("row", units, theme)));
 }
 
@@ -45,10 +39,7 @@ function rank(row) {
 
 /** A row is found by its name on either side, or by its method's. */
 const chosenRows = whenChanged(["unit", "q"], () => {
-  const wanted = state.q.trim().toLowerCase();
-  const found = facts.rows.filter((row) =>
-    [row.name, row.before.name, row.method].join("\n").toLowerCase().includes(wanted),
-  );
+  const found = facts.rows.filter((row) => isFound([row.name, row.before.name, row.method].join("\n")));
   return facts.top ? found.sort((one, other) => rank(other) - rank(one)).slice(0, facts.top) : found;
 });
 
@@ -78,6 +69,7 @@ function rows() {
 
 export function start() {
   const view = group("view diff", totals(), diffFlame(), rows());
-  const [header, main] = [h("header", { class: "plain" }, heading()), h("main", {}, view.element)];
-  showPage({ title, header, warnings: facts.warnings, main, draw: view.update });
+  const runtimes = new Set([facts.before, facts.after].map(({ processes }) => processes[0].runtime));
+  const header = h("header", { class: "plain" }, heading(title, [...runtimes].join(" → ")));
+  showPage({ title, header, warnings: facts.warnings, main: h("main", {}, view.element), draw: view.update });
 }

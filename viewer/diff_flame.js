@@ -1,10 +1,10 @@
 // The differential flame graph.
-import { matcher, topDown, zoom, zoomedBox } from "viewer/boxes.js";
+import { topDown } from "viewer/boxes.js";
 import { changeColor } from "viewer/colors.js";
 import { boxes, changeOfBox, chosenUnit, facts, isWithinError, remark, signed } from "viewer/diff_data.js";
-import { figure, group, h, live, nothing, refill, searchBox, segments, swatch } from "viewer/dom.js";
-import { Flame } from "viewer/flame.js";
-import { link, state, whenChanged } from "viewer/state.js";
+import { figure, group, h, live, nothing, searchBox, segments, swatch } from "viewer/dom.js";
+import { flameGraph } from "viewer/flame.js";
+import { state, whenChanged } from "viewer/state.js";
 
 /**
  * @typedef {import("viewer/boxes.js").Box} Box
@@ -46,8 +46,6 @@ const chosenRoot = whenChanged(["unit", "width"], () => {
   );
 });
 
-const chosenMatcher = whenChanged(["q"], () => matcher(facts.texts));
-
 /** @param {Box} box */
 const nameOf = (box) => facts.texts[box.name];
 
@@ -81,11 +79,7 @@ export function spellChange(change) {
 }
 
 /** @param {Box} box */
-const status = (box) => [
-  h("strong", {}, nameOf(box)),
-  ...spellChange(changeOfBox(box.frame)),
-  state.zoom && h("a", { href: link({ zoom: "" }) }, "Zoom out"),
-];
+const status = (box) => spellChange(changeOfBox(box.frame));
 
 const legend = () => [
   swatch(changeColor(-1), "gone"),
@@ -96,14 +90,6 @@ const legend = () => [
 ];
 
 export function diffFlame() {
-  const pointed = h("div", { class: "pointed", role: "status" });
-  const flame = new Flame({ nameOf, colorOf, zoom, describe, point: (box) => refill(pointed, ...status(box)) });
-  const graph = group("graph", group("row spread", pointed, live("row legend", legend)), flame.element);
-  const update = () => {
-    graph.element.hidden = chosenRoot().value === 0;
-    graph.update();
-    if (!graph.element.hidden) flame.show(zoomedBox(chosenRoot()), chosenMatcher());
-  };
   const widths = segments(
     "Width",
     () => ({ options: WIDTHS.map(({ id, title }) => [id, title]), chosen: chosenWidth().id }),
@@ -113,6 +99,6 @@ export function diffFlame() {
     "card",
     group("row spread", group("row", h("span", { class: "hint" }, "Width"), widths), searchBox()),
     live("", () => [chosenRoot().value === 0 && nothing("There is nothing to draw.")]),
-    { element: graph.element, update },
+    flameGraph({ root: chosenRoot, texts: facts.texts, nameOf, colorOf, describe, status, legend }),
   );
 }

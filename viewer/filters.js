@@ -1,12 +1,16 @@
 // The controls that several views share: what is measured, and which part of it is shown.
 import { cells, extent, processes, texts } from "viewer/data.js";
-import { figure, group, h, live, nothing, refill, segments } from "viewer/dom.js";
+import { group, h, live, nothing, refill, segments } from "viewer/dom.js";
+import { estimate } from "viewer/errors.js";
 import { MEASURES, chosenMeasure, chosenUnit, meaningOf } from "viewer/measures.js";
 import { chosenSelection, isProcessChosen } from "viewer/selection.js";
 import { change, chosenRange, state } from "viewer/state.js";
-import { capitalized, count, time } from "viewer/words.js";
+import { capitalized, time } from "viewer/words.js";
 
-/** @typedef {import("viewer/dom.js").Part} Part */
+/**
+ * @typedef {import("viewer/dom.js").Part} Part
+ * @typedef {import("viewer/selection.js").Selection} Selection
+ */
 
 /** More would make a list that is slow and of no use. A table by thread or label links to each. */
 const NAMES_LISTED = 500;
@@ -178,7 +182,7 @@ export function measurePicker() {
 
 /**
  * Says how the range that was used differs from the one that was chosen.
- * @param {import("viewer/selection.js").Selection} selection
+ * @param {Selection} selection
  */
 function describeRange({ measure, range }) {
   const chosen = chosenRange();
@@ -200,23 +204,22 @@ function describeRange({ measure, range }) {
 
 /**
  * Says what the figures are, and what they add up to.
- * @param {() => {size: number, count: number} | null} [found] The total of the rows that a search finds.
+ * @param {() => Selection | null} [found] The part that a search finds.
  */
 export function caption(found) {
   return live("caption", () => {
-    const selection = chosenSelection();
-    const { measure, isEstimate, errors } = selection;
-    const total = found?.() ?? selection.total;
-    const [size, things] = measure.units;
+    const selection = found?.() ?? chosenSelection();
+    const { measure, isEstimate, total } = selection;
+    const [size, things] = measure.units.map((unit) => h("strong", {}, estimate(selection, unit, total[unit.id])));
     if (measure.flag) return [];
     return [
       `${meaningOf(measure)}: `,
-      h("strong", {}, figure(total.size, size.format)),
+      size,
       " in ",
-      h("strong", {}, figure(total.count, count)),
-      ` ${things.title.toLowerCase()}${found?.() ? ", in the rows that match" : ""}.`,
+      things,
+      ` ${measure.units[1].title.toLowerCase()}${found?.() ? ", in the rows that match" : ""}.`,
       ...describeRange(selection),
-      isEstimate && ` These are estimates from a sample${errors ? "" : "; slotlight report has their errors"}.`,
+      isEstimate && " These are estimates from a sample, which can miss rare big objects; ± is the 95% interval.",
     ];
   });
 }

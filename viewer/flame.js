@@ -1,19 +1,20 @@
 // Draws boxes as a flame graph, and follows the pointer and the keyboard over them.
-import { lineage } from "viewer/boxes.js";
+import { lineage, matcher, zoom, zoomedBox } from "viewer/boxes.js";
 import { isDark } from "viewer/colors.js";
-import { h, onResize } from "viewer/dom.js";
+import { group, h, live, onResize, refill } from "viewer/dom.js";
+import { link, state, whenChanged } from "viewer/state.js";
 import { hideTooltip, showTooltip } from "viewer/tooltip.js";
 import { printable } from "viewer/words.js";
 
 /**
  * @typedef {import("viewer/boxes.js").Box} Box
+ * @typedef {import("viewer/dom.js").Child} Child
  * @typedef {{box: Box, left: number, width: number}} Placed
  *
  * @typedef {object} Listener
  * @property {(box: Box) => string} nameOf
  * @property {(box: Box) => string} colorOf Black text must be readable on it.
- * @property {(box: Box) => void} zoom
- * @property {(box: Box) => void} point
+ * @property {(box: Box) => Child[]} status What follows the name of the box that has the focus.
  * @property {(box: Box) => [string, ...string[]]} describe
  */
 
@@ -22,7 +23,7 @@ const NARROWEST = 0.75;
 const CALLERS_IN_SIGHT = 3;
 const TYPICAL_NAME = "Store::Item#price_of";
 
-export class Flame {
+class Flame {
   /** @type {Placed[][]} Found as they scroll into sight. */
   rows = [];
   /** @type {Box | null} */
@@ -32,6 +33,7 @@ export class Flame {
   /** @type {((name: number) => boolean) | null} */
   matches = null;
   letterWidth = 0;
+  status = h("div", { class: "pointed", role: "status" });
 
   /** @param {Listener} listener */
   constructor(listener) {
@@ -64,7 +66,14 @@ export class Flame {
     const width = this.element.clientWidth;
     this.rows = [line[0]?.parent ?? zoomed, ...line].map((box) => [{ box, left: 0, width }]);
     this.paint(hasMoved ? Math.max(0, zoomed.depth - CALLERS_IN_SIGHT) * ROW : this.element.scrollTop);
-    this.listener.point(this.pointed ?? zoomed);
+    this.point(this.pointed ?? zoomed);
+  }
+
+  /** @param {Box} box */
+  point(box) {
+    const { nameOf, status } = this.listener;
+    const out = state.zoom && h("a", { href: link({ zoom: "" }) }, "Zoom out");
+    refill(this.status, h("strong", {}, nameOf(box)), ...status(box), out);
   }
 
   /**
@@ -151,7 +160,7 @@ export class Flame {
   /** @param {Box | null | undefined} box */
   choose(box) {
     hideTooltip();
-    if (box) this.listener.zoom(box);
+    if (box) zoom(box);
   }
 
   /** @param {KeyboardEvent} event */
@@ -180,6 +189,22 @@ export class Flame {
     this.pointed = box;
     const { scrollTop, clientHeight } = this.element;
     this.paint(Math.min(box.depth * ROW, Math.max(scrollTop, (box.depth + 1) * ROW - clientHeight)));
-    this.listener.point(box);
+    this.point(box);
   }
+}
+
+/**
+ * A flame graph under its status and legend. It is hidden while it has no box.
+ * @param {Listener & {root: () => Box, texts: string[], legend: () => Child[]}} source
+ */
+export function flameGraph(source) {
+  const flame = new Flame(source);
+  const matches = whenChanged(["q"], () => matcher(source.texts));
+  const graph = group("graph", group("row spread", flame.status, live("row legend", source.legend)), flame.element);
+  const update = () => {
+    graph.element.hidden = source.root().value === 0;
+    graph.update();
+    if (!graph.element.hidden) flame.show(zoomedBox(source.root()), matches());
+  };
+  return { element: graph.element, update };
 }

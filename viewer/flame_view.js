@@ -1,11 +1,12 @@
 // The tab of flame graphs.
-import { bottomUp, matcher, sumMatches, topDown, zoom, zoomedBox } from "viewer/boxes.js";
+import { bottomUp, lineage, matcher, sumMatches, topDown } from "viewer/boxes.js";
 import { mergeMethods, weighMethods } from "viewer/call_tree.js";
 import { codeColor } from "viewer/colors.js";
-import { CODE, CODE_NAMES, frames, shortName, texts } from "viewer/data.js";
-import { figure, group, h, live, refill, searchBox, swatch, toggle } from "viewer/dom.js";
+import { CODE, CODE_NAMES, cells, frames, shortName, texts } from "viewer/data.js";
+import { group, h, searchBox, swatch, toggle } from "viewer/dom.js";
+import { estimate } from "viewer/errors.js";
 import { caption, filters, lack, measurePicker } from "viewer/filters.js";
-import { Flame } from "viewer/flame.js";
+import { flameGraph } from "viewer/flame.js";
 import { chosenMeasure, chosenUnit } from "viewer/measures.js";
 import { SELECTING, chosenSelection } from "viewer/selection.js";
 import { link, state, whenChanged } from "viewer/state.js";
@@ -28,42 +29,59 @@ const chosenRoot = whenChanged([...SELECTING, "app", "unit", "invert"], () =>
   (state.invert ? bottomUp : topDown)(chosenMethods(), chosenWeights()),
 );
 
-const chosenMatcher = whenChanged(["q"], () => matcher(texts));
-
 const matchedSum = whenChanged([...SELECTING, "app", "unit", "q"], () => {
-  const matches = chosenMatcher();
+  const matches = matcher(texts);
   return matches && sumMatches(chosenMethods(), chosenWeights(), matches);
 });
+
+/**
+ * A figure with the error of the cells whose stacks pass a test.
+ * @param {number} value
+ * @param {(names: number[]) => boolean} test It gets a stack's names in the order in which they are drawn.
+ */
+function amountOf(value, test) {
+  const { ofStack, caller, name } = chosenMethods();
+  return estimate(chosenSelection(), chosenUnit(), value, (cell) => {
+    const names = [];
+    for (let entry = ofStack[cells.stack[cell]]; entry; entry = caller[entry]) names.push(name[entry]);
+    return test(state.invert ? names : names.reverse());
+  });
+}
+
+/** An error takes a pass over all stacks, and the pointer asks for it at each move. */
+const amounts = new WeakMap();
+
+/** @param {Box} box */
+function amountOfBox(box) {
+  const line = lineage(box);
+  const isWithin = (/** @type {number[]} */ names) => line.every(({ name }, depth) => names[depth] === name);
+  if (!amounts.has(box)) amounts.set(box, amountOf(box.value, isWithin));
+  return amounts.get(box).cloneNode(true);
+}
 
 /**
  * @param {Box} box
  * @returns {[string, ...string[]]}
  */
 function describe(box) {
-  const { format } = chosenUnit();
-  const share = `${format(box.value)}, ${percent(box.value, chosenRoot().value)} of all`;
+  const share = `${amountOfBox(box).textContent}, ${percent(box.value, chosenRoot().value)} of all`;
   if (!box.parent) return [nameOf(box), share];
-  const own = box.children().reduce((left, child) => left - child.value, box.value);
+  const own = chosenUnit().format(box.children().reduce((left, child) => left - child.value, box.value));
   const kind = frames.kind[box.frame];
   const place = kind === CODE.builtin ? CODE_NAMES[kind] : `${shortName(box.frame, "file")} (${CODE_NAMES[kind]})`;
-  return [nameOf(box), state.invert ? share : `${share}; ${format(own)} of it its own`, place];
+  const about = chosenSelection().isEstimate ? "about " : "";
+  return [nameOf(box), state.invert ? share : `${share}; ${about}${own} of it its own`, place];
 }
 
 /** @param {Box} box */
-function status(box) {
-  const total = chosenRoot().value;
-  const inTable = link({ view: "table", by: "site", q: nameOf(box), row: "" });
-  return [
-    h("strong", {}, nameOf(box)),
-    figure(box.value, chosenUnit().format),
-    h("span", {}, percent(box.value, total)),
-    box.parent && h("a", { href: inTable }, "Its lines"),
-    state.zoom && h("a", { href: link({ zoom: "" }) }, "Zoom out"),
-  ];
-}
+const status = (box) => [
+  amountOfBox(box),
+  h("span", {}, percent(box.value, chosenRoot().value)),
+  box.parent && h("a", { href: link({ view: "table", by: "site", q: nameOf(box), row: "" }) }, "Its lines"),
+];
 
 function legend() {
-  const matched = matchedSum();
+  const [matched, matches] = [matchedSum(), matcher(texts) ?? Boolean];
   const hasLosses = chosenRoot().value > chosenSelection().total[chosenUnit().id];
   return [
     matched !== null &&
@@ -71,7 +89,7 @@ function legend() {
         "strong",
         { class: "matched" },
         "Matched ",
-        figure(matched, chosenUnit().format),
+        amountOf(matched, (names) => names.some(matches)),
         `, ${percent(matched, chosenRoot().value)}`,
       ),
     hasLosses && h("span", {}, "Only gains are drawn."),
@@ -80,14 +98,6 @@ function legend() {
 }
 
 export function flameView() {
-  const pointed = h("div", { class: "pointed", role: "status" });
-  const flame = new Flame({ nameOf, colorOf, zoom, describe, point: (box) => refill(pointed, ...status(box)) });
-  const graph = group("graph", group("row spread", pointed, live("row legend", legend)), flame.element);
-  const update = () => {
-    graph.element.hidden = chosenRoot().value === 0;
-    graph.update();
-    if (!graph.element.hidden) flame.show(zoomedBox(chosenRoot()), chosenMatcher());
-  };
   return group(
     "view",
     group("card", filters(chosenMeasure), timeline({ isBrief: true })),
@@ -100,7 +110,7 @@ export function flameView() {
       ),
       caption(),
       lack(() => chosenRoot().value === 0),
-      { element: graph.element, update },
+      flameGraph({ root: chosenRoot, texts, nameOf, colorOf, describe, status, legend }),
     ),
   );
 }

@@ -4,7 +4,7 @@ import { bar, figure, group, h, live, nothing, searchBox } from "viewer/dom.js";
 import { ofOneProcess, processPicker } from "viewer/filters.js";
 import { rowsOf, unpackGrid } from "viewer/packing.js";
 import { isProcessChosen } from "viewer/selection.js";
-import { change, freshLink, link, state, whenChanged } from "viewer/state.js";
+import { change, freshLink, isFound, link, state, whenChanged } from "viewer/state.js";
 import { numberColumn, table, textColumn } from "viewer/table.js";
 import { bytes, count, counted, percent, time } from "viewer/words.js";
 
@@ -90,9 +90,6 @@ function summary() {
   ];
 }
 
-/** @param {string} text */
-const isWanted = (text) => text.toLowerCase().includes(state.q.trim().toLowerCase());
-
 const sizeColumns = [
   numberColumn("Retained", (/** @type {Row} */ row) => row.retained, bytes),
   numberColumn("Bytes", (/** @type {Row} */ row) => row.bytes, bytes),
@@ -109,7 +106,7 @@ function classTable(pathCard) {
   ];
   const columns = [...sizeColumns, { ...textColumn("Class", nameOf, "name"), show }];
   const content = () => ({
-    rows: all().filter((row) => isWanted(nameOf(row))),
+    rows: all().filter((row) => isFound(nameOf(row))),
     columns,
     order: "Retained",
     isCurrent: (/** @type {Row} */ row) => nameOf(row) === state.pathsOf,
@@ -130,7 +127,7 @@ function pathTable() {
     textColumn("Path from the root", (/** @type {Row} */ row) => texts[row.path], "name"),
     { ...textColumn("Mostly made at", (/** @type {Row} */ row) => texts[row.site], "name minor"), show },
   ];
-  const found = () => all().filter((row) => isWanted(texts[row.path]));
+  const found = () => all().filter((row) => isFound(texts[row.path]));
   const content = () => ({ rows: found(), columns, order: "Retained" });
   const rest = live("hint", () => {
     const total = allClasses().reduce((sum, row) => sum + (isChosen(row.name) ? row.pathCount : 0), 0);

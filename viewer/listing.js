@@ -1,9 +1,10 @@
 // What the tables show of one site: its source, what it made and how it was reached.
 import { cells, frames, stacks, shortName, texts } from "viewer/data.js";
-import { figure, h, live } from "viewer/dom.js";
+import { h, live } from "viewer/dom.js";
+import { estimate } from "viewer/errors.js";
 import { chosenUnit } from "viewer/measures.js";
 import { isPacked, unpackGrid } from "viewer/packing.js";
-import { charging, rank } from "viewer/ranking.js";
+import { rank } from "viewer/ranking.js";
 import { link, state } from "viewer/state.js";
 import { capitalized, counted } from "viewer/words.js";
 
@@ -19,10 +20,17 @@ const FRAMES_SHOWN = 40;
 const lines = isPacked("lines") ? await unpackGrid("lines") : null;
 
 /**
+ * @param {Row} row
+ * @param {Selection} selection
+ */
+const amountOf = (row, selection) => estimate(selection, chosenUnit(), row[chosenUnit().id], undefined, row.cells);
+
+/**
  * @param {Row} site
  * @param {Row[]} sites
+ * @param {Selection} selection
  */
-function source(site, sites) {
+function source(site, sites, selection) {
   if (!lines)
     return h(
       "p",
@@ -34,12 +42,11 @@ function source(site, sites) {
   const byLine = new Map(
     sites.filter((row) => frames.file[row.frame] === file).map((row) => [frames.line[row.frame], row]),
   );
-  const { id, format } = chosenUnit();
   const shown = [];
   for (let at = lines.file.indexOf(file); lines.file[at] === file; at++) {
     if (Math.abs(lines.line[at] - line) > CONTEXT_LINES) continue;
-    const own = byLine.get(lines.line[at])?.[id];
-    const amount = h("td", { class: "number" }, own ? figure(own, format) : "");
+    const own = byLine.get(lines.line[at]);
+    const amount = h("td", { class: "number" }, !!own?.cell && amountOf(own, selection));
     const text = h("td", { class: "code" }, texts[lines.text[at]].replaceAll("\t", "    "));
     shown.push(h("tr", { "aria-current": lines.line[at] === line }, amount, h("th", {}, `${lines.line[at]}`), text));
   }
@@ -52,12 +59,10 @@ function source(site, sites) {
  * @param {Selection} selection
  */
 function parts(site, selection) {
-  const frameOf = charging(selection, "site", state.app !== "");
-  const only = (/** @type {number} */ cell) => frames.site[frameOf(cells.stack[cell])] === site.id;
-  const { id, format } = chosenUnit();
+  const { id } = chosenUnit();
   const hasClasses = selection.measure.keys.includes("class");
-  const rows = rank(selection, hasClasses ? "class" : "path", { only });
-  const item = (/** @type {Row} */ row) => h("li", {}, h("span", {}, row.name), figure(row[id], format));
+  const rows = rank({ ...selection, cells: site.cells }, hasClasses ? "class" : "path");
+  const item = (/** @type {Row} */ row) => h("li", {}, h("span", {}, row.name), amountOf(row, selection));
   const title = hasClasses ? "Classes" : `${capitalized(selection.measure.path_title)}s`;
   const biggest = rows.sort((one, other) => other[id] - one[id]).slice(0, PARTS_SHOWN);
   return [h("h4", {}, title), h("ul", {}, ...biggest.map(item))];
@@ -94,7 +99,7 @@ export function sitePanel(sites) {
     );
     return [
       h("div", { class: "row spread" }, h("h3", {}, site.shortName), links),
-      source(site, rows),
+      source(site, rows, selection),
       ...(site.cell ? [...parts(site, selection), ...biggestStack(site)] : []),
     ];
   });

@@ -1,9 +1,9 @@
 // The report's page: its heading and its tabs.
 import { duration, facts, page, processes } from "viewer/data.js";
-import { fill, group, h, live } from "viewer/dom.js";
+import { fill, group, h } from "viewer/dom.js";
 import { filmView } from "viewer/film_view.js";
 import { flameView } from "viewer/flame_view.js";
-import { showPage, themeButton } from "viewer/frame.js";
+import { heading, showPage, themeButton } from "viewer/frame.js";
 import { holdersView } from "viewer/holders_view.js";
 import { overview } from "viewer/overview.js";
 import { change, link, state } from "viewer/state.js";
@@ -24,23 +24,13 @@ const chosenView = () => VIEWS.find((view) => view.id === state.view) ?? VIEWS[0
 
 const first = processes.reduce((one, other) => (other.start_unix_ns < one.start_unix_ns ? other : one));
 
-function heading() {
-  const about = [
-    [...new Set(processes.map((process) => process.runtime))].join(", "),
-    processes.length > 1 ? counted(processes.length, "process") : `pid ${first.pid}`,
-    time(duration),
-    new Date(first.start_unix_ns / 1e6).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" }),
-    ...(page.filter ? [`only ${page.filter}`] : []),
-  ];
-  const logo = h("span", { class: "logo" }, "Slotlight");
-  return h(
-    "div",
-    { class: "title" },
-    logo,
-    h("h1", { title: first.program }, first.title),
-    h("span", { class: "hint" }, about.join(" · ")),
-  );
-}
+const about = [
+  [...new Set(processes.map((process) => process.runtime))].join(", "),
+  processes.length > 1 ? counted(processes.length, "process") : `pid ${first.pid}`,
+  time(duration),
+  new Date(first.start_unix_ns / 1e6).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" }),
+  ...(page.filter ? [`only ${page.filter}`] : []),
+];
 
 function tabs() {
   const links = VIEWS.map(({ title }, at) => h("a", { "aria-keyshortcuts": at + 1 }, title));
@@ -49,8 +39,7 @@ function tabs() {
     VIEWS.forEach(({ id }, at) =>
       Object.assign(links[at], { href: link({ view: id }), ariaCurrent: chosenView().id === id ? "page" : null }),
     );
-  const theme = live("row", () => [themeButton()]);
-  return group("tabs", { element: h("nav", {}, ...links), update }, theme);
+  return group("tabs", { element: h("nav", {}, ...links), update }, themeButton());
 }
 
 /** @param {string} key */
@@ -73,6 +62,6 @@ export function start() {
     navigation.update();
     view.part.update();
   };
-  const header = h("header", {}, heading(), navigation.element);
+  const header = h("header", {}, heading(first.title, about.join(" · "), first.program), navigation.element);
   showPage({ title: first.title, header, warnings: [...facts.warnings, ...page.warnings], main, draw, press });
 }

@@ -21,7 +21,7 @@ export function linesOfMethod(whole, name, toApp) {
     if (isOwn) sites.add(frames.site[frameOf(stack)]);
     isWithin[stack] = Number(isOwn) || isWithin[stacks.callers[stack]];
   }
-  const narrow = (/** @type {Float64Array} */ all) => all.map((value, cell) => value * isWithin[cells.stack[cell]]);
-  const selection = { ...whole, isOfBuiltin, size: narrow(whole.size), count: narrow(whole.count) };
+  const size = whole.size.map((value, cell) => value * isWithin[cells.stack[cell]]);
+  const selection = { ...whole, isOfBuiltin, size, cells: whole.cells.filter((cell) => isWithin[cells.stack[cell]]) };
   return { selection, rows: rank(selection, "site", { toApp, withCallees: true }).filter((row) => sites.has(row.id)) };
 }

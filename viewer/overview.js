@@ -1,6 +1,7 @@
 // The first tab: findings, totals, the timeline and the biggest rows.
 import { facts, frames, processes, shortSite, texts } from "viewer/data.js";
 import { bar, figure, group, h, live, nothing } from "viewer/dom.js";
+import { estimate } from "viewer/errors.js";
 import { filters } from "viewer/filters.js";
 import { linkToHolder } from "viewer/holders_view.js";
 import { meaningOf, measureOf } from "viewer/measures.js";
@@ -60,7 +61,7 @@ function vitals() {
 /** @param {string} id */
 function biggest(id) {
   const measure = measureOf(id);
-  const [{ format }] = measure.units;
+  const [unit] = measure.units;
   const key = measure.default_key;
   return live("card biggest", () => {
     const title = h(
@@ -86,15 +87,15 @@ function biggest(id) {
         h("span", {}, method),
         row.shortName !== method && h("small", {}, h("bdi", {}, ` ${row.shortName}`)),
       );
-      return h("li", {}, bar(row.size / size), name, figure(row.size, format));
+      return h("li", {}, bar(row.size / size), name, estimate(selection, unit, row.size, undefined, row.cells));
     };
-    const about = ` ${selection.isEstimate ? "estimated, " : ""}in ${counted(number, measure.noun)}`;
+    const about = ` in ${selection.isEstimate ? "about " : ""}${counted(number, measure.noun)}`;
     return [
       h(
         "div",
         { class: "row spread" },
         title,
-        h("span", {}, h("strong", {}, figure(size, format)), h("small", {}, about)),
+        h("span", {}, h("strong", {}, estimate(selection, unit, size)), h("small", {}, about)),
       ),
       h("p", { class: "hint" }, meaningOf(measure)),
       h("ol", { "aria-label": measure.title }, ...rank(selection, key).slice(0, ROWS_SHOWN).map(line)),

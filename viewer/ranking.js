@@ -12,8 +12,7 @@ import { CODE, cells, frames, stacks, shortName, texts } from "viewer/data.js";
  * @property {number} cell Its biggest.
  * @property {number} size
  * @property {number} count
- * @property {number} sizeVariance In squares of the 95% error.
- * @property {number} countVariance
+ * @property {number[]} cells
  * @property {number} inclusive Its size with that of what it called.
  */
 
@@ -61,32 +60,57 @@ function sumCallees(selection, nameOf, isBorder, add) {
 }
 
 /**
+ * Returns the test of whether a cell is a row's own, or of what that called.
+ * @param {Selection} selection
+ * @param {string} key
+ * @param {boolean} toApp
+ * @param {Row} row
+ */
+export function isUnder(selection, key, toApp, row) {
+  const frameOf = charging(selection, key, toApp);
+  const isOwn = (/** @type {number} */ frame) => toApp && frames.kind[frame] === CODE.app;
+  return (/** @type {number} */ cell) => {
+    let stack = cells.stack[cell];
+    if (isOwn(frameOf(stack)) && !isOwn(row.frame)) return false;
+    while (stack && frames[key][frameOf(stack)] !== row.id) stack = stacks.callers[stack];
+    return stack > 0;
+  };
+}
+
+/**
  * @param {Selection} selection
  * @param {string} key One of `CODE_KEYS`, or a column of the cells.
- * @param {{toApp?: boolean, withCallees?: boolean, only?: (cell: number) => boolean}} options
+ * @param {{toApp?: boolean, withCallees?: boolean}} options
  * @returns {Row[]} The biggest first.
  */
-export function rank(selection, key, { toApp = false, withCallees = false, only = () => true } = {}) {
+export function rank(selection, key, { toApp = false, withCallees = false } = {}) {
   const isCode = CODE_KEYS.includes(key);
   const frameOf = charging(selection, key, toApp);
   /** @type {Map<number, Row>} */
   const rows = new Map();
   const rowOf = (/** @type {number} */ id, /** @type {number} */ frame) => {
-    const figures = { size: 0, count: 0, sizeVariance: 0, countVariance: 0, inclusive: 0 };
-    const row = rows.get(id) ?? { id, name: texts[id], shortName: "", frame, cell: 0, ...figures };
+    const row = rows.get(id) ?? {
+      id,
+      name: texts[id],
+      shortName: "",
+      frame,
+      cell: 0,
+      cells: [],
+      size: 0,
+      count: 0,
+      inclusive: 0,
+    };
     rows.set(id, row);
     return row;
   };
-  const { size, count, errors } = selection;
-  for (let cell = 1; cell < size.length; cell++) {
-    if ((size[cell] === 0 && count[cell] === 0) || !only(cell)) continue;
+  const { size, count } = selection;
+  for (const cell of selection.cells) {
     const frame = isCode ? frameOf(cells.stack[cell]) : 0;
     const row = rowOf(isCode ? frames[key][frame] : cells[key][cell], frame);
     if (!row.cell || size[cell] > size[row.cell]) Object.assign(row, { cell, frame });
     row.size += size[cell];
     row.count += count[cell];
-    row.sizeVariance += errors ? errors.size[cell] ** 2 : 0;
-    row.countVariance += errors ? errors.count[cell] ** 2 : 0;
+    row.cells.push(cell);
   }
   if (isCode && withCallees) {
     const nameOf = (/** @type {number} */ stack) => frames[key][frameOf(stack)];

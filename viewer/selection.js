@@ -11,7 +11,10 @@ import { chosenRange, state, whenChanged } from "viewer/state.js";
  * @property {Measure} measure
  * @property {Float64Array} size Bytes or nanoseconds, by cell.
  * @property {Float64Array} count
- * @property {{size: Float64Array, count: Float64Array} | null} errors Of estimates, where they are known.
+ * @property {number[]} cells Those that have a figure.
+ * @property {import("viewer/packing.js").Grid} rows
+ * @property {Int32Array} firstRows By cell.
+ * @property {number[]} periods The first and the last that count.
  * @property {{size: number, count: number}} total
  * @property {boolean} isEstimate
  * @property {Range | null} range The chosen one, in whole periods.
@@ -84,28 +87,23 @@ export function select(measure) {
   const chosen = chosenRange();
   const range = chosen && measure.timing !== "whole run" ? snap(chosen) : null;
   const rows = costs[(range && measure.level) || measure.id];
-  const firstPeriod = range && measure.timing !== "level" ? range.from / page.period_ns + 1 : 0;
-  const lastPeriod = (range?.to ?? Infinity) / page.period_ns;
+  const first = range && measure.timing !== "level" ? range.from / page.period_ns + 1 : 0;
+  const last = (range?.to ?? Infinity) / page.period_ns;
   const isChosen = chooseCells(measure, range);
-  const chosenProcesses = processes.filter((_, at) => isProcessChosen(at));
-  const isEstimate = measure.has_errors && chosenProcesses.some((process) => process.interval > 1);
-  const byCell = () => ({ size: new Float64Array(cells.stack.length), count: new Float64Array(cells.stack.length) });
-  const { size, count } = byCell();
-  // The errors of watched cycles don't add up by cell.
-  const isByCycle = chosenProcesses.some((process) => "cycles_by_chance" in process);
-  const errors = isEstimate && !range && !isByCycle ? byCell() : null;
+  const isEstimate = measure.has_errors && processes.some((process, at) => isProcessChosen(at) && process.interval > 1);
+  const [size, count] = [new Float64Array(cells.stack.length), new Float64Array(cells.stack.length)];
+  const firstRows = new Int32Array(size.length);
   const total = { size: 0, count: 0 };
   rows.cell.forEach((cell, row) => {
-    if (rows.period[row] < firstPeriod || rows.period[row] > lastPeriod || !isChosen(cell)) return;
+    if (rows.cell[row - 1] !== cell) firstRows[cell] = row;
+    if (rows.period[row] < first || rows.period[row] > last || !isChosen(cell)) return;
     size[cell] += rows.size[row];
     count[cell] += rows.count[row];
     total.size += rows.size[row];
     total.count += rows.count[row];
-    if (!errors) return;
-    errors.size[cell] += rows.sizeError[row];
-    errors.count[cell] += rows.countError[row];
   });
-  return { measure, size, count, errors, total, isEstimate, range };
+  const filled = [...size.keys()].filter((cell) => size[cell] || count[cell]);
+  return { measure, size, count, cells: filled, rows, firstRows, periods: [first, last], total, isEstimate, range };
 }
 
 export const chosenSelection = whenChanged(SELECTING, () => select(chosenMeasure()));

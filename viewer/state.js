@@ -76,6 +76,12 @@ export function change(changes, { isSlight = false } = {}) {
   }
 }
 
+/**
+ * Whether a text has what is searched for. Every text has, if nothing is.
+ * @param {string} text
+ */
+export const isFound = (text) => text.toLowerCase().includes(state.q.trim().toLowerCase());
+
 /** The part of the timeline that is chosen, in nanoseconds, or null for all. */
 export function chosenRange() {
   const from = Number(state.from) * 1e9;

@@ -1,15 +1,16 @@
 // The tab of tables.
 import { codeColor } from "viewer/colors.js";
 import { CODE_NAMES, frames, texts } from "viewer/data.js";
-import { bar, figure, group, h, live, searchBox, segments, swatch, toggle } from "viewer/dom.js";
+import { bar, group, h, live, searchBox, segments, swatch, toggle } from "viewer/dom.js";
+import { estimate } from "viewer/errors.js";
 import { caption, filters, hasLabels, lack, measurePicker } from "viewer/filters.js";
 import { sitePanel } from "viewer/listing.js";
 import { chosenMeasure, chosenUnit } from "viewer/measures.js";
 import { linesOfMethod } from "viewer/method_lines.js";
-import { CODE_KEYS, rank } from "viewer/ranking.js";
+import { CODE_KEYS, isUnder, rank } from "viewer/ranking.js";
 import { SELECTING, chosenSelection } from "viewer/selection.js";
-import { link, state, whenChanged } from "viewer/state.js";
-import { numberColumn, table, textColumn } from "viewer/table.js";
+import { isFound, link, state, whenChanged } from "viewer/state.js";
+import { table, textColumn } from "viewer/table.js";
 import { timeline } from "viewer/timeline.js";
 import { capitalized, percent } from "viewer/words.js";
 
@@ -40,23 +41,19 @@ const searchedMethod = whenChanged([...SELECTING, "by", "app", "q"], () =>
 
 /** A line is also found by part of its method's name, or by the whole of its gem's. */
 const chosenRows = whenChanged([...SELECTING, "by", "app", "q"], () => {
-  const wanted = state.q.trim().toLowerCase();
-  const has = (/** @type {string} */ text) => text.toLowerCase().includes(wanted);
   const bySite = isSite();
-  const isFound = (/** @type {Row} */ { name, frame }) =>
-    has(name) || (bySite && (has(texts[frames.method[frame]]) || texts[frames.gem[frame]] === state.q));
-  return searchedMethod()?.rows ?? allRows().filter(isFound);
+  const matches = (/** @type {Row} */ { name, frame }) =>
+    isFound(name) || (bySite && (isFound(texts[frames.method[frame]]) || texts[frames.gem[frame]] === state.q));
+  return searchedMethod()?.rows ?? allRows().filter(matches);
 });
 
 /** With a search, the total is of the rows that it finds, as with `--match`. */
-const foundTotal = whenChanged([...SELECTING, "by", "app", "q"], () =>
-  state.q.trim()
-    ? chosenRows().reduce((sum, row) => ({ size: sum.size + row.size, count: sum.count + row.count }), {
-        size: 0,
-        count: 0,
-      })
-    : null,
-);
+const found = whenChanged([...SELECTING, "by", "app", "q"], () => {
+  if (!state.q.trim()) return null;
+  const sum = (/** @type {"size" | "count"} */ id) => chosenRows().reduce((all, row) => all + row[id], 0);
+  const total = { size: sum("size"), count: sum("count") };
+  return { ...chosenSelection(), total, cells: chosenRows().flatMap((row) => row.cells) };
+});
 
 /**
  * Each row leads to what it is made of.
@@ -71,24 +68,35 @@ function linkFrom(key, row) {
 
 /**
  * @param {import("viewer/words.js").Unit} unit
- * @param {string} title
  * @returns {Column}
  */
-function amountColumn({ id, format }, title) {
-  const error = (/** @type {Row} */ row) => Math.sqrt(row[`${id}Variance`]);
-  const share = (/** @type {Row} */ row) => ` ±${Math.ceil((100 * error(row)) / Math.max(Math.abs(row[id]), 1))}%`;
-  const show = (/** @type {Row} */ row) => [
-    figure(row[id], format),
-    error(row) > 0 && h("small", { title: "The 95% interval" }, share(row)),
-  ];
-  return { title, style: id === chosenUnit().id ? "number" : "number minor", value: (row) => row[id], show };
+const amountColumn = (unit) => ({
+  title: unit.title,
+  style: unit === chosenUnit() ? "number" : "number minor",
+  value: (row) => row[unit.id],
+  show: (row) => [estimate(chosenSelection(), unit, row[unit.id], undefined, row.cells)],
+});
+
+/**
+ * @param {string} key
+ * @returns {Column}
+ */
+function calleesColumn(key) {
+  const selection = searchedMethod()?.selection ?? chosenSelection();
+  const [unit] = selection.measure.units;
+  return {
+    title: "With callees",
+    style: "number minor",
+    value: (row) => row.inclusive,
+    show: (row) => [estimate(selection, unit, row.inclusive, isUnder(selection, key, state.app !== "", row))],
+  };
 }
 
 /** @returns {Column[]} */
 function columns() {
   const { measure } = chosenSelection();
   // A method's share of the time is of all of it, in `slotlight report` too.
-  const total = (!measure.has_totals && foundTotal()) || chosenSelection().total;
+  const { total } = (!measure.has_totals && found()) || chosenSelection();
   const { options, chosen: key } = offerKeys();
   const { id } = chosenUnit();
   const isCode = CODE_KEYS.includes(key);
@@ -108,15 +116,8 @@ function columns() {
       value: (row) => row[id],
       show: (row) => [bar(row[id] / total[id]), percent(row[id], total[id])],
     },
-    ...measure.units.map((unit) => amountColumn(unit, unit.title)),
-    ...(isCode
-      ? [
-          {
-            ...numberColumn("With callees", (/** @type {Row} */ row) => row.inclusive, measure.units[0].format),
-            style: "number minor",
-          },
-        ]
-      : []),
+    ...measure.units.map(amountColumn),
+    ...(isCode ? [calleesColumn(key)] : []),
     {
       title: options.find(([own]) => own === key)?.[1] ?? "",
       style: "name",
@@ -156,7 +157,7 @@ export function tableView() {
         h("span", { class: "hint" }, "By"),
         segments("Group by", offerKeys, (by) => ({ by, sort: "", row: "" })),
       ),
-      caption(foundTotal),
+      caption(found),
       callers,
       lack(() => chosenRows().length === 0),
       group(

@@ -1,11 +1,11 @@
 // Each process's lanes over one axis. Dragging over them chooses the range.
 import { duration, extent, page, placeOf, processes } from "viewer/data.js";
-import { group, h, live, nothing, svg, swatch } from "viewer/dom.js";
+import { group, h, live, nothing, swatch } from "viewer/dom.js";
 import { chosenMeasure } from "viewer/measures.js";
 import { isProcessChosen } from "viewer/selection.js";
 import { change, chosenRange, state, whenChanged } from "viewer/state.js";
 import { hideTooltip, showTooltip } from "viewer/tooltip.js";
-import { HEIGHT, PAUSE_COLORS, STATE_COLORS, WIDTH } from "viewer/tracks.js";
+import { PAUSE_COLORS, STATE_COLORS, plot } from "viewer/tracks.js";
 import { liveLane, pauseLane, rateLane, residentLane, threadLanes } from "viewer/tracks.js";
 import { counted, time } from "viewer/words.js";
 
@@ -54,13 +54,8 @@ export function timeline({ isBrief, shows = isProcessChosen, playhead }) {
   const lanesOf = new WeakMap();
 
   const draw = (/** @type {Lane} */ lane, title = lane.title) => {
-    const plot = svg(
-      "svg",
-      { viewBox: `0 0 ${WIDTH} ${HEIGHT}`, preserveAspectRatio: "none", role: "img", "aria-label": title },
-      ...lane.shapes,
-    );
     const label = h("div", { title }, h("span", {}, title), lane.scale && h("small", {}, lane.scale));
-    const element = h("div", { class: lane.scale || isBrief ? "lane" : "lane thin" }, label, plot);
+    const element = h("div", { class: lane.scale || isBrief ? "lane" : "lane thin" }, label, plot(title, lane.shapes));
     lanesOf.set(element, lane);
     return element;
   };

@@ -14,8 +14,8 @@ import { bytes, percent, time } from "viewer/words.js";
  * @property {(time: number) => string[]} describe
  */
 
-export const WIDTH = 1000;
-export const HEIGHT = 100;
+const WIDTH = 1000;
+const HEIGHT = 100;
 
 /** As in src/html/tracks.c. */
 export const TRACK = { live: 0, allocated: 1, resident: 2, minor: 3, major: 4 };
@@ -58,27 +58,53 @@ const y = (value, top) => (HEIGHT - (Math.max(value, 0) / (top || 1)) * (HEIGHT 
 const nearest = (curve, at) =>
   curve.reduce((best, point) => (Math.abs(point.time - at) < Math.abs(best.time - at) ? point : best));
 
+/** @typedef {(curve: Point[], top: number, color: string) => Element[]} Drawing */
+
+/** @type {Drawing} */
+export function area(curve, top, color) {
+  const line = curve.map((point) => `${x(point.time)},${y(point.value, top)}`).join(" ");
+  return [
+    svg("path", { d: `M${x(curve[0].time)},${HEIGHT} ${line} V${HEIGHT}`, fill: color, opacity: 0.2 }),
+    svg("path", { d: `M${line} h0`, stroke: color }),
+  ];
+}
+
+/** @type {Drawing} */
+export function sticks(curve, top, stroke) {
+  const d = curve.map((point) => `M${x(point.time)},${HEIGHT} V${y(point.value, top)}`).join("");
+  return [svg("path", { stroke, class: "sticks", d })];
+}
+
+/**
+ * @param {string} title
+ * @param {Element[]} shapes
+ */
+export const plot = (title, shapes) =>
+  svg(
+    "svg",
+    { viewBox: `0 0 ${WIDTH} ${HEIGHT}`, preserveAspectRatio: "none", role: "img", "aria-label": title },
+    ...shapes,
+  );
+
 /**
  * @param {string} title
  * @param {Point[]} curve
  * @param {string} color
  * @param {(value: number) => string} format
+ * @param {number} interval Above 1, the curve is an estimate.
  * @returns {Lane[]}
  */
-function areaLane(title, curve, color, format) {
+function areaLane(title, curve, color, format, interval = 1) {
   if (curve.length === 0) return [];
   const top = highest(curve);
-  const line = curve.map((point) => `${x(point.time)},${y(point.value, top)}`).join(" ");
-  const area = `M${x(curve[0].time)},${HEIGHT} ${line} V${HEIGHT}`;
-  const shapes = [
-    svg("path", { d: area, fill: color, opacity: 0.2 }),
-    svg("path", { d: `M${line} h0`, stroke: color }),
-  ];
-  return [{ title, scale: format(top), shapes, describe: (at) => [format(nearest(curve, at).value)] }];
+  const [mark, ...notes] = interval > 1 ? ["~", "An estimate. Choose a range for figures with their errors."] : [""];
+  const describe = (/** @type {number} */ at) => [mark + format(nearest(curve, at).value), ...notes];
+  return [{ title, scale: mark + format(top), shapes: area(curve, top, color), describe }];
 }
 
 /** @param {number} process */
-export const liveLane = (process) => areaLane("Live heap", pointsOf(process, TRACK.live), BLUE, bytes);
+export const liveLane = (process) =>
+  areaLane("Live heap", pointsOf(process, TRACK.live), BLUE, bytes, processes[process].interval);
 
 /** @param {number} process */
 export const residentLane = (process) => areaLane("Resident", pointsOf(process, TRACK.resident), PINK, bytes);
@@ -97,7 +123,7 @@ export function rateLane(process) {
     before = point;
     return step;
   });
-  return areaLane("Allocation", steps, ORANGE, (value) => `${bytes(value)}/s`);
+  return areaLane("Allocation", steps, ORANGE, (value) => `${bytes(value)}/s`, processes[process].interval);
 }
 
 /**
@@ -109,19 +135,13 @@ export function pauseLane(process) {
   const all = [...minor, ...major];
   if (all.length === 0) return [];
   const top = highest(all);
-  const sticks = (/** @type {Point[]} */ pauses, /** @type {string} */ stroke) =>
-    svg("path", {
-      stroke,
-      class: "sticks",
-      d: pauses.map((pause) => `M${x(pause.time)},${HEIGHT} V${y(pause.value, top)}`).join(""),
-    });
   const describe = (/** @type {number} */ at) => {
     const pause = nearest(all, at);
     return [
       `The nearest is of a ${major.includes(pause) ? "major" : "minor"} GC: ${time(pause.value)}, at ${time(pause.time)}`,
     ];
   };
-  const shapes = [sticks(minor, PAUSE_COLORS["minor GC"]), sticks(major, PAUSE_COLORS["major GC"])];
+  const shapes = [...sticks(minor, top, SKY), ...sticks(major, top, RED)];
   return [{ title: "GC pauses", scale: time(top), shapes, describe }];
 }
 

@@ -40,18 +40,19 @@ static bool has_periods_to_spare(const sl_cost_table *costs, uint32_t least)
     return most > 2 * (size_t)costs->cells.count && count_periods(costs) > least;
 }
 
-/* The page tells threads apart by name, and has a cell's part as its path. */
-static void reduce_cell(void *unused, sl_cell *cell)
+/* The page tells threads apart by name, and has a cell's part as its path. An error is worked out
+ * thread by thread, so estimates keep theirs. */
+static void reduce_cell(void *is_estimated, sl_cell *cell)
 {
-    (void)unused;
-    cell->thread = cell->part = 0;
+    cell->part = 0;
+    cell->thread = *(bool *)is_estimated && cell->class_name ? cell->thread : 0;
 }
 
-void sl_page_costs_add(sl_cost_table *costs, const sl_cost_table *more)
+void sl_page_costs_add(sl_cost_table *costs, const sl_cost_table *more, bool is_estimated)
 {
     if (costs->period_ns < more->period_ns)
         sl_cost_table_coarsen(costs, more->period_ns);
-    sl_cost_table_merge(costs, more, reduce_cell, NULL);
+    sl_cost_table_merge(costs, more, reduce_cell, &is_estimated);
     while (sl_cost_table_row_count(costs) > HELD_ROWS_MAX && has_periods_to_spare(costs, 2))
         sl_cost_table_coarsen(costs, sl_next_period_ns(costs->period_ns));
 }
@@ -130,16 +131,29 @@ static int compare_rows(const void *left_row, const void *right_row)
     return sl_descending(right[column], left[column]);
 }
 
+static bool has_estimates(const sl_vector *rows)
+{
+    SL_FOR_EACH (const sl_cost_row, row, rows) {
+        if (row->key.draw)
+            return true;
+    }
+    return false;
+}
+
 /* The table has variances, which add up. Their roots are shorter. */
 static sl_grid list_rows(const sl_cost_table *costs, const sl_measure *measure)
 {
-    sl_grid grid = sl_grid_new(measure->name, "+cell +period size count sizeError countError");
-    SL_FOR_EACH (const sl_cost_row, row, sl_cost_table_rows(costs, measure)) {
+    const sl_vector *rows = sl_cost_table_rows(costs, measure);
+    sl_grid grid =
+        sl_grid_new(measure->name, has_estimates(rows)
+                                       ? "+cell +period size count draw born sizeError countError"
+                                       : "+cell +period size count");
+    SL_FOR_EACH (const sl_cost_row, row, rows) {
         sl_amount amount = row->sum.amount;
         sl_amount error = sl_error_of(row->sum.variance);
         if (amount.size != 0 || amount.count != 0 || error.size > 0 || error.count > 0)
             sl_grid_add(&grid, (double[]){row->key.cell, row->key.period, amount.size, amount.count,
-                                          round(error.size), round(error.count)});
+                                          row->key.draw, row->key.born, error.size, error.count});
     }
     sl_vector_sort(&grid.rows, compare_rows);
     return grid;

@@ -6,7 +6,7 @@
 #include "html/pruning.h"
 
 /* Adds one process's table to the page's, whose periods get longer as they must. */
-void sl_page_costs_add(sl_cost_table *costs, const sl_cost_table *more);
+void sl_page_costs_add(sl_cost_table *costs, const sl_cost_table *more, bool is_estimated);
 
 /* Interns the names that the page has for each frame, so that the room for all texts is known. */
 void sl_page_costs_name_frames(const sl_stack_table *stacks);

@@ -46,7 +46,9 @@ static bool add_recording(void *context, sl_aggregation *aggregation)
     const sl_recording *recording = aggregation->reader.recording;
     uint32_t index = aggregation->process;
     sl_process *process = sl_vector_at(&page->summary.profile.processes, index);
-    sl_page_costs_add(&page->costs, &aggregation->table);
+    sl_page_costs_add(&page->costs, &aggregation->table, recording->interval > 1);
+    sl_cycle_model model = sl_cycle_model_new(aggregation);
+    sl_append(&page->cycle_models, &model);
     sl_tracks_add(&page->tracks, process, index, aggregation->range);
     sl_timeline_free(&process->timeline);
     sl_page_holders_add(&page->holders, &aggregation->symbols->texts, recording, index,
@@ -75,9 +77,20 @@ static void add_source(sl_page *page)
     sl_grid_free(&source.lines);
 }
 
+static void add_draws(sl_page *page)
+{
+    sl_grid grid = sl_grid_new("draws", "weight odds cycle");
+    sl_reach(&grid.rows, 0);
+    SL_FOR_EACH (const sl_draw, draw, &page->summary.profile.symbols->draws.entries)
+        sl_grid_add(&grid, (double[]){draw->weight, draw->odds, (double)draw->cycle});
+    sl_pack_grid(&page->html, &grid);
+    sl_grid_free(&grid);
+}
+
 static void pack_ending(sl_page *page)
 {
-    sl_page_pack_summary(&page->html, &page->summary, page->costs.period_ns, &page->warnings);
+    sl_page_pack_summary(&page->html, &page->summary, page->costs.period_ns, &page->cycle_models,
+                         &page->warnings);
     sl_viewer_end(&page->html);
 }
 
@@ -87,6 +100,7 @@ static void finish(sl_page *page)
     const sl_stack_table *stacks = &page->summary.profile.symbols->stacks;
     sl_pack_grid(&page->html, &page->tracks);
     sl_pack_grid(&page->html, &page->film_lengths);
+    add_draws(page);
     sl_page_holders_pack(&page->holders, &page->html);
     if (page->options.wants_source)
         add_source(page);
@@ -113,6 +127,7 @@ bool sl_page_make(sl_page *page, char *const *paths, size_t count, sl_page_optio
 {
     *page = (sl_page){.options = options,
                       .costs = sl_cost_table_new(sl_next_period_ns(0)),
+                      .cycle_models = SL_VECTOR_OF(sl_cycle_model),
                       .tracks = sl_tracks_new(),
                       .holders = sl_page_holders_new(),
                       .files = count,
@@ -140,6 +155,9 @@ void sl_page_free(sl_page *page)
 {
     sl_report_free(&page->summary);
     sl_cost_table_free(&page->costs);
+    SL_FOR_EACH (sl_cycle_model, model, &page->cycle_models)
+        sl_vector_free(&model->cycles);
+    sl_vector_free(&page->cycle_models);
     sl_grid_free(&page->tracks);
     sl_grid_free(&page->film_lengths);
     sl_page_holders_free(&page->holders);

@@ -16,6 +16,7 @@ typedef struct {
     sl_page_options options;
     sl_report summary;
     sl_cost_table costs;
+    sl_vector cycle_models; /* sl_cycle_model, by process */
     sl_grid tracks;
     sl_page_holders holders;
     size_t files;

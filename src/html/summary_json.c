@@ -4,7 +4,25 @@
 #include "report/gc_json.h"
 #include "report/json.h"
 
-static void put_processes(sl_json_writer *json, const sl_profile *profile)
+static void put_cycles(sl_json_writer *json, const sl_cycle_model *model)
+{
+    sl_json_fraction(json, "cycle_count", model->count);
+    sl_json_fraction(json, "unseen", model->unseen);
+    sl_json_open(json, "cycles", '[');
+    SL_FOR_EACH (const sl_cycle_terms, cycle, &model->cycles) {
+        sl_json_open(json, NULL, '{');
+        sl_json_amount(json, "number", (double)cycle->number);
+        sl_json_fraction(json, "objects", cycle->objects);
+        sl_json_fraction(json, "unwatched", cycle->unwatched);
+        sl_json_fraction(json, "share", cycle->share);
+        sl_json_fraction(json, "slope", cycle->slope);
+        sl_json_close(json, '}');
+    }
+    sl_json_close(json, ']');
+}
+
+static void put_processes(sl_json_writer *json, const sl_profile *profile,
+                          const sl_cycle_model *models)
 {
     sl_json_open(json, "processes", '[');
     SL_FOR_EACH (const sl_process, process, &profile->processes) {
@@ -12,6 +30,7 @@ static void put_processes(sl_json_writer *json, const sl_profile *profile)
         sl_json_amount(json, "start_unix_ns", (double)process->start_unix_ns);
         sl_json_amount(json, "longest_spread_ns", (double)process->longest_spread_ns);
         sl_json_bool(json, "replaced", process->is_replaced);
+        put_cycles(json, models++);
         sl_json_close(json, '}');
     }
     sl_json_close(json, ']');
@@ -75,7 +94,7 @@ static void put_measure(sl_json_writer *json, const sl_profile *profile, const s
 }
 
 void sl_page_pack_summary(sl_vector *html, const sl_report *summary, uint64_t period_ns,
-                          const sl_vector *warnings)
+                          const sl_vector *cycle_models, const sl_vector *warnings)
 {
     const sl_profile *profile = &summary->profile;
     sl_draft text;
@@ -89,7 +108,7 @@ void sl_page_pack_summary(sl_vector *html, const sl_report *summary, uint64_t pe
     sl_json_text(&json, "time_mode", sl_profile_time_mode(profile));
     sl_json_amount(&json, "period_ns", (double)period_ns);
     sl_json_amount(&json, "level_ns", (double)profile->level_ns);
-    put_processes(&json, profile);
+    put_processes(&json, profile, cycle_models->items);
     sl_json_open(&json, "measures", '[');
     SL_FOR_EACH_MEASURE (measure) {
         if (measure->title)

@@ -31,6 +31,7 @@ EMBED(sl_viewer_shared_code,
 EMBED(sl_viewer_report_code,
       MODULE("call_tree")
       MODULE("data")
+      MODULE("errors")
       MODULE("film_screen")
       MODULE("film_view")
       MODULE("filters")

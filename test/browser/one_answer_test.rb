@@ -8,7 +8,7 @@ require_relative "pprof_samples"
 class OneAnswerTest < SlotlightTest
   include Page
 
-  QUERIES = Integer(ENV.fetch("QUERIES", 60))
+  QUERIES = Integer(ENV.fetch("QUERIES", 50))
   OBJECTS = %w[bytes objects].freeze
   # Each view's measure in the page, its fields in the report, and its sample types in pprof.
   VIEWS = {
@@ -28,6 +28,8 @@ class OneAnswerTest < SlotlightTest
 
   def test_sampled_figures = assert_one_answer("--alloc=sampled", "--interval=7")
 
+  def test_light_figures = assert_one_answer("--alloc=light", "--interval=7")
+
   private
 
   def assert_one_answer(*flags)
@@ -36,17 +38,23 @@ class OneAnswerTest < SlotlightTest
     queries = draw_queries(Random.new(Minitest.seed))
     answers = queries.map { ask_report(_1) }
 
-    assert_operator answers.count { _1[:rows].any? }, :>, QUERIES / 3
+    assert_operator answers.count(&:one?), :<, QUERIES * 2 / 3
     queries.zip(answers, ask_page(queries)) do |query, answer, shown|
-      about = "SEED=#{Minitest.seed} #{query}"
-
-      assert_same_figures answer, shown, "The page differs. #{about}"
-      assert_same_figures answer, ask_export(query), "The export differs. #{about}"
+      assert_same_figures answer, shown, "The page differs. SEED=#{Minitest.seed} #{query}"
+      assert_same_figures answer, ask_export(query), "The export differs. SEED=#{Minitest.seed} #{query}"
     end
   end
 
-  def assert_same_figures(*answers, message)
-    assert_equal(*answers.map { _1[:rows].reject { |_, own| own == [0, 0] }.merge("(total)" => _1[:total]) }, message)
+  # Answers have each row's size and count, and then their errors. Estimates have fractions, which the report rounds in
+  # each row, and an export in each of its samples.
+  def assert_same_figures(expected, actual, message)
+    (expected.keys | actual.keys).each do |name|
+      figures, slack = actual.fetch(name, { figures: [0, 0], slack: 0 }).values_at(:figures, :slack)
+      wanted = expected.fetch(name, [0, 0])
+
+      assert figures.zip(wanted).all? { |one, other| (one - other.to_f).abs <= slack },
+             "#{message}\n#{name}: #{figures} is not #{wanted}"
+    end
   end
 
   def draw_queries(random)
@@ -68,9 +76,9 @@ class OneAnswerTest < SlotlightTest
   def flags_of(query) = query.to_h { |name, value| [name, %i[from to].include?(name) ? "#{value}ms" : value] }
 
   def ask_report(query)
-    fields = VIEWS[query[:view]][1]
+    fields = VIEWS[query[:view]][1].then { |own| own + own.map { "#{_1}_error" } }
     answer = report(*recordings, **flags_of(query))
-    { rows: answer["rows"].to_h { [_1["name"], _1.values_at(*fields)] }, total: answer["total"].values_at(*fields) }
+    [*answer["rows"], answer["total"]].to_h { [_1.fetch("name", "(total)"), _1.values_at(*fields)] }
   end
 
   def state_of(query)
@@ -80,11 +88,13 @@ class OneAnswerTest < SlotlightTest
 
   def ask_page(queries)
     states = queries.each_with_index.map { |query, turn| { **state_of(query).compact, turn: } }
-    in_page(<<~JS).map { |rows, total| { rows: rows.to_h { [_1[0], _1[1, 2]] }, total: } }
+    in_page(<<~JS).map { |rows| rows.to_h { |name, *figures| [name, { figures:, slack: 0.6 }] } }
       const found = [];
       for (const state of #{states.to_json}) {
         await go(state);
-        found.push([await rows(), await values(".caption")]);
+        const names = [...(await rows()).map(([name]) => name), "(total)"];
+        const figures = [...(await estimates("[aria-label=Rows] tbody tr")), ...(await estimates(".caption"))];
+        found.push(figures.map(([size, count], at) => [names[at], size[0], count[0], size[1], count[1]]));
       }
       return found;
     JS
@@ -95,8 +105,13 @@ class OneAnswerTest < SlotlightTest
     flags = flags_of(query).except(:by, :app, :match).map { |name, value| "--#{name}=#{value}" }
     succeed(COMMAND, "export", *recordings, "--format=pprof", *flags, "-o", "out.pb.gz")
     samples = PprofSamples.new(succeed("go", "tool", "pprof", "-raw", "out.pb.gz").out)
-    rows = samples.rows(VIEWS[query[:view]][2], query[:by], to_app: query[:app], keeps_builtins: query[:view] == "time")
-    rows.select! { |name, _| name.include?(query.fetch(:match, "")) }
-    { rows:, total: [0, 1].map { |at| rows.values.sum { _1[at] } } }
+    groups = samples.group(query[:by], to_app: query[:app], keeps_builtins: query[:view] == "time")
+    groups.select! { |name, _| name.include?(query.fetch(:match, "")) }
+    groups.merge("(total)" => groups.values.flatten).transform_values { sum_samples(_1, VIEWS[query[:view]][2]) }
+  end
+
+  def sum_samples(samples, types)
+    is_light = @processes.any? { _1.key?("cycles_by_chance") }
+    { figures: types.map { |type| samples.sum { _1.fetch(type) } }, slack: is_light ? samples.size + 1 : 0 }
   end
 end

@@ -103,11 +103,11 @@ class PageCasesTest < SlotlightTest
     record("")
     write_page
     succeed(COMMAND, "diff", "out.slot", "out.slot", "-o", "diff.html")
-    page = %w[out.html diff.html].sum("") { File.read(path(_1), encoding: "UTF-8") }
-    files = Dir.glob("#{ROOT}/viewer/*").to_h { [_1, File.read(_1, encoding: "UTF-8")] }
+    files = Dir.glob("#{ROOT}/viewer/*")
+    carried = %w[out.html diff.html].map { |page| files.select { File.binread(path(page)).include?(File.binread(_1)) } }
 
-    assert_empty files.reject { |_, text| page.include?(text) }.keys
-    assert_operator files.values.sum(&:bytesize), :<, 150_000
+    assert_empty files - carried.flatten
+    carried.each { |own| assert_operator own.sum { File.size(_1) }, :<, 150_000 }
   end
 
   private

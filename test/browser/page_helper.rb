@@ -23,6 +23,9 @@ module Page
       await page.mouse.up();
     };
     const values = (within) => page.locator(`${within} data`).evaluateAll((all) => all.map((figure) => Number(figure.value)));
+    // For each such element, its figures, each with its error.
+    const estimates = (within) => page.locator(within).evaluateAll((all) => all.map((part) =>
+      [...part.querySelectorAll("data")].map((figure) => [Number(figure.value), Number(figure.nextSibling?.dataset?.error ?? 0)])));
     const pointed = async () => [await page.locator(".pointed strong").innerText(), ...(await values(".pointed"))];
     // Each row's name, and then its figures.
     const rows = async (name = "Rows") => {

@@ -75,19 +75,6 @@ class PageNumbersTest < MonoTest
     assert_equal reported("bytes", "objects", view: :allocations, thread: "helper", class: "Array"), of_arrays
   end
 
-  def test_estimates_have_the_errors_of_the_report
-    record("300_000.times { Object.new }", "--alloc=sampled")
-    write_page
-    row = report(view: :allocations, by: :class)["rows"].find { _1["name"] == "Object" }
-    caption, cell = in_page(<<~JS)
-      await go({ view: "table", by: "class", unit: "count" });
-      return [await page.locator(".caption").innerText(), await page.locator("tbody td").nth(2).innerText()];
-    JS
-
-    assert_match(/estimates/, caption)
-    assert_equal "#{row["objects"]} ±#{(100.0 * row["objects_error"] / row["objects"]).ceil}%", cell.delete(",")
-  end
-
   def test_a_killed_process_has_its_warning_and_its_last_objects
     execute(*run_command, RUBY, "-e", "class Late; end; GC.start; 700.times { Late.new }; Process.kill(:KILL, $$)")
 

@@ -8,6 +8,12 @@ class PprofSamples
     def app? = !builtin? && !stdlib?
     # A built-in method has no file or gem, but a marker such as "(GC)" is a row under every key.
     def row_by?(key) = %w[site method].include?(key) || name.start_with?("(")
+
+    def gem
+      return "(built in)" if builtin?
+
+      app? ? "(app)" : "#{file[%r{.*/(?:\d\.\d\.0|vendor_ruby)/(\w+)}, 1]} (stdlib)"
+    end
   end
 
   def initialize(text)
@@ -17,12 +23,10 @@ class PprofSamples
     @samples = samples.scan(/^([ \d-]+): ([\d ]*)\n(.*\]$)?/)
   end
 
-  # The sums of two sample types, by each row's name.
-  def rows(types, key, **charging)
+  # By each row's name, its samples' values by type.
+  def group(key, **charging)
     groups = @samples.group_by { |_, stack, tags| name_of(key, @frames.values_at(*stack.split), tags.to_s, **charging) }
-    groups.transform_values do |samples|
-      types.map { |type| samples.sum { |values, _| Integer(values.split[@types.index(type)]) } }
-    end
+    groups.transform_values { |samples| samples.map { |values, _| @types.zip(values.split.map(&:to_i)).to_h } }
   end
 
   private
@@ -45,8 +49,8 @@ class PprofSamples
   def label_of(tags) = tags.empty? ? "(no label)" : tags.sort.map { _1.join("=") }.join(", ")
 
   def name_in_code(key, frame)
-    return frame.name if key == "method" || frame.file.empty?
-    return frame.app? ? "(app)" : "#{frame.file[%r{.*/(?:\d\.\d\.0|vendor_ruby)/(\w+)}, 1]} (stdlib)" if key == "gem"
+    return frame.name if key == "method" || (frame.file.empty? && frame.row_by?(key))
+    return frame.gem if key == "gem" || frame.file.empty?
 
     key == "file" ? frame.file : "#{frame.file}:#{frame.line}"
   end

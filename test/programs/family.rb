@@ -15,10 +15,11 @@ def index(orders) = Set.new(orders) { |order| [order.number, order.note.upcase] 
 def descend(depth, &) = depth.zero? ? yield : descend(depth - 1, &)
 
 def serve(round)
+  GC.start(full_mark: false)
   orders = descend(round % 3) { build(150 + (round * 10)) }
   KEPT << (round.even? ? orders : index(orders))
   KEPT.shift(4) if round % 9 == 8
-  GC.start(full_mark: round.even?) if (round % 3).zero?
+  GC.start(full_mark: (round % 4).zero?)
   sleep 0.03
 end
 
