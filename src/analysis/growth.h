@@ -4,7 +4,8 @@
 
 #include "analysis/cost.h"
 
-/* Reads the leaks' growth. In a range, an aggregation reads the changes to what is alive instead. */
+/* Reads the leaks' growth. In a range, an aggregation reads the changes to what is alive instead.
+ */
 void sl_read_growth(const sl_cost_reader *reader);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "reader/weights.h"
 #include "util/containers.h"
 
 enum {
@@ -36,14 +37,16 @@ static size_t *map_watches(const sl_recording *recording)
 static void place_blocks(block *blocks, const sl_watch *watches, size_t first, size_t end)
 {
     block *last = NULL;
-    for (size_t at = first; at < end; at++) {
+    for (size_t at = first, next = first; at < end; at++) {
+        if (at > first && watches[at].odds != watches[at - 1].odds)
+            next = at;
         if (!watches[at].is_watched)
             continue;
         size_t length = sl_lesser_of(watches[at].odds, end - first);
-        size_t next = last ? last->end : first;
-        size_t own_end = sl_lesser_of(sl_greater_of(sl_lesser_of(next, at) + length, at + 1), end);
+        size_t covered = last ? last->end : first;
+        next = sl_lesser_of(sl_greater_of(sl_lesser_of(next, at) + length, at + 1), end);
         last = &blocks[at];
-        *last = (block){.first = sl_lesser_of(next, own_end - length), .end = own_end};
+        *last = (block){.first = sl_lesser_of(covered, next - length), .end = next};
     }
     if (last)
         last->end = end;
@@ -124,7 +127,7 @@ static void move_to_watch(const sl_recording *recording, const block *own, size_
                              : sl_lesser_of(sl_collection_ns(recording, before), cost->time.to_ns);
 }
 
-/* Each part gets a whole share of the weight, so that births and deaths still cancel exactly. */
+/* Each cycle gets whole parts of the weight, so that births and deaths still cancel exactly. */
 void sl_watched_cycles_spread(const sl_watched_cycles *cycles, const sl_cost *cost, bool is_level,
                               const sl_cost_reader *reader)
 {
@@ -139,7 +142,8 @@ void sl_watched_cycles_spread(const sl_watched_cycles *cycles, const sl_cost *co
     double given = 0;
     for (size_t at = own->first; at < own->end; at++) {
         objects += watches[at].objects;
-        double reached = objects < own->objects ? floor(weight * objects / own->objects) : weight;
+        double reached =
+            round(weight * SL_WEIGHT_PARTS * (objects / own->objects)) / SL_WEIGHT_PARTS;
         double share = reached - given;
         given = reached;
         sl_cost part = *cost;

@@ -7,8 +7,6 @@
 enum {
     /* With fewer, a scale is mostly noise. */
     COUNTED_TO_SCALE = 30,
-    /* Weights are whole 256ths, so that sums of them are exact, and what has died comes to 0. */
-    WEIGHT_PARTS = 256,
 };
 
 void sl_weights_read_watch(sl_recording *recording, sl_fields *record)
@@ -73,7 +71,8 @@ void sl_weights_compute(sl_recording *recording)
         sl_origin_weight *own = sl_vector_at(&recording->weights, i);
         own->odds = own->odds > 0 ? own->odds : recording->interval;
         double scale = scale_of(recording, &parts[own->odds > recording->interval]);
-        own->weight = round(fmin(own->odds * scale, UINT32_MAX) * WEIGHT_PARTS) / WEIGHT_PARTS;
+        own->weight =
+            round(fmin(own->odds * scale, UINT32_MAX) * SL_WEIGHT_PARTS) / SL_WEIGHT_PARTS;
     }
     weigh_each(recording, &recording->survey.stragglers);
     weigh_each(recording, &recording->nursery.pinned);

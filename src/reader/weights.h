@@ -5,6 +5,11 @@
 #include "reader/fields.h"
 #include "reader/recording.h"
 
+enum {
+    /* Weights are whole 256ths, so that sums of them are exact, and what has died comes to 0. */
+    SL_WEIGHT_PARTS = 256,
+};
+
 void sl_weights_read_watch(sl_recording *recording, sl_fields *record);
 
 /* Sets each origin's weight, and weighs the selected events. Call it after the last record.

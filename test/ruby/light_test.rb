@@ -51,7 +51,8 @@ class LightTest < SlotlightTest
 
   # Each range is of 50 cycles, so it has one or two that were watched, or parts of them.
   def test_a_range_has_its_share_of_the_watched_cycles_around_it
-    record("class Item; end; 900.times { $last = Array.new(3000) { Item.new }; GC.start }", *LIGHT, "--interval=2")
+    record("class Item; end; GC.disable; 900.times { $last = Array.new(3000) { Item.new }; GC.start }", *LIGHT,
+           "--interval=2")
     ranges = times_of_starts.values_at(*400.step(800, 50)).each_cons(2).map { |from, to| { from:, to: } }
 
     { allocations: 50 * 3000, live: 3000 }.to_a.product(ranges) do |(view, objects), range|
