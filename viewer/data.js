@@ -19,15 +19,6 @@ import { unpack, unpackGrid } from "viewer/packing.js";
  * @property {number} cycle_count
  * @property {number} unseen
  *
- * @typedef {object} Finding
- * @property {string} kind
- * @property {string} title
- * @property {string} measure
- * @property {string} text
- * @property {string} name
- * @property {string} [setting]
- * @property {string} [held_by]
- *
  * @typedef {object} PageFacts
  * @property {string[]} warnings
  * @property {string} filter What the command's filters kept, or "" for all.
@@ -40,7 +31,9 @@ import { unpack, unpackGrid } from "viewer/packing.js";
  *
  * @typedef {object} Facts
  * @property {Process[]} processes
- * @property {Finding[]} findings
+ * @property {{lines: string[]}} symptom
+ * @property {string} [verdict]
+ * @property {import("viewer/findings.js").Finding[]} findings
  * @property {string[]} warnings
  * @property {{from_ns: number, to_ns?: number}} [range]
  * @property {Record<"count" | "total_ns" | "own_ns" | "p50_ns" | "p99_ns" | "max_ns" | "share_of_run", number>} pauses

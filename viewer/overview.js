@@ -1,13 +1,13 @@
-// The first tab: findings, totals, the timeline and the biggest rows.
-import { facts, frames, processes, shortSite, texts } from "viewer/data.js";
+// The first tab: the diagnosis, totals, the timeline and the biggest rows.
+import { facts, frames, processes, texts } from "viewer/data.js";
 import { bar, figure, group, h, live, nothing } from "viewer/dom.js";
 import { estimate } from "viewer/errors.js";
 import { filters } from "viewer/filters.js";
-import { linkToHolder } from "viewer/holders_view.js";
+import { diagnosis } from "viewer/findings.js";
 import { meaningOf, measureOf } from "viewer/measures.js";
 import { rank } from "viewer/ranking.js";
 import { select } from "viewer/selection.js";
-import { freshLink, link } from "viewer/state.js";
+import { link } from "viewer/state.js";
 import { timeline } from "viewer/timeline.js";
 import { TRACK, highest, pointsOf } from "viewer/tracks.js";
 import { bytes, count, counted, percent, time } from "viewer/words.js";
@@ -15,27 +15,6 @@ import { bytes, count, counted, percent, time } from "viewer/words.js";
 /** @typedef {import("viewer/dom.js").Child} Child */
 
 const ROWS_SHOWN = 5;
-
-/** @param {import("viewer/data.js").Finding} finding */
-function findingCard({ title, measure, text, name = "", setting, held_by: holder }) {
-  return h(
-    "li",
-    { class: "card" },
-    h("small", {}, title),
-    h("p", {}, text),
-    h("a", { href: freshLink({ view: "table", by: "site", row: name, of: measure, app: "1" }) }, shortSite(name)),
-    holder && h("div", {}, "Held by ", h("a", { href: linkToHolder(holder) }, holder)),
-    setting && h("div", {}, "See also ", h("code", {}, setting)),
-  );
-}
-
-function findings() {
-  return live("findings", () => [
-    facts.findings.length > 0
-      ? h("ol", { "aria-label": "Findings" }, ...facts.findings.map(findingCard))
-      : h("p", { class: "card" }, "No one site stands out in this recording."),
-  ]);
-}
 
 function vitals() {
   const { pauses } = facts;
@@ -106,7 +85,7 @@ function biggest(id) {
 export function overview() {
   return group(
     "view",
-    findings(),
+    ...diagnosis(),
     vitals(),
     group("card", filters(), timeline({ isBrief: false })),
     group("columns", ...["allocated", "live", "gc", "time"].map(biggest)),

@@ -35,6 +35,7 @@ EMBED(sl_viewer_report_code,
       MODULE("film_screen")
       MODULE("film_view")
       MODULE("filters")
+      MODULE("findings")
       MODULE("flame_view")
       MODULE("holders_view")
       MODULE("listing")

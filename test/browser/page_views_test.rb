@@ -24,28 +24,6 @@ class PageViewsTest < SlotlightTest
     30.times { 20.times { audit }; GC.start }
   RUBY
 
-  def test_a_finding_leads_to_its_row_its_source_and_its_holder
-    record("\uFEFF#{LEAK.gsub("\n", "\r\n")}", "--snapshot")
-    write_page("--source")
-    finding = report["findings"][0]
-    text, row, line, count, holder = in_page(<<~JS)
-      const card = page.getByLabel("Findings").getByRole("listitem").first();
-      const text = await card.locator("p").innerText();
-      await card.getByRole("link").first().click();
-      await page.getByLabel("Source").waitFor();
-      const found = [text, await values("[aria-label=Rows] [aria-current]"), await page.locator(".source .code").allTextContents(), await values(".source")];
-      await page.goBack();
-      await card.getByRole("link").last().click();
-      await page.getByLabel("Paths").waitFor();
-      return [...found, await rows("Paths")];
-    JS
-
-    assert_equal finding.values_at("text", "bytes", "objects"), [text, *row.first(2)]
-    assert_equal LEAK.lines(chomp: true), line
-    assert_includes count, finding["bytes"]
-    assert_equal([[finding["held_by"], 600]], holder.map { _1.values_at(0, 3) })
-  end
-
   def test_source_is_left_out_unless_asked_for_and_a_later_edit_is_said
     record(LEAK)
     write_page
