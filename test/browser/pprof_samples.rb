@@ -5,12 +5,14 @@ class PprofSamples
   Frame = Struct.new(:name, :file, :line) do
     def builtin? = file.empty? || file.start_with?("<internal:")
     def stdlib? = file.start_with?(*RbConfig::CONFIG.values_at("rubylibdir", "rubyarchdir", "vendordir").compact)
-    def app? = !builtin? && !stdlib?
+    def slotlight? = file.start_with?(File.expand_path("../../lib/", __dir__))
+    def app? = !builtin? && !stdlib? && !slotlight?
     # A built-in method has no file or gem, but a marker such as "(GC)" is a row under every key.
     def row_by?(key) = %w[site method].include?(key) || name.start_with?("(")
 
     def gem
       return "(built in)" if builtin?
+      return "slotlight" if slotlight?
 
       app? ? "(app)" : "#{file[%r{.*/(?:\d\.\d\.0|vendor_ruby)/(\w+)}, 1]} (stdlib)"
     end
