@@ -49,7 +49,9 @@ static char *describe_growth(const sl_finding *finding, const sl_profile *profil
     (void)who;
     return sl_format("Resident memory keeps growing, by %s: %s since %s; %s",
                      sl_format_rate(finding->per_second).text, sl_finding_size(finding).text,
-                     sl_format_duration((double)finding->time.from_ns).text,
+                     finding->time.from_ns < 100000000
+                         ? "the start"
+                         : sl_format_duration((double)finding->time.from_ns).text,
                      describe_blind_spot(finding, profile));
 }
 
@@ -206,15 +208,31 @@ static bool add_peak(const account *memory, const sl_finding_kind *kind, size_t 
     return is_found;
 }
 
+/* What is alive for half of the work. After a peak, its garbage lingers until a full collection. */
+static double find_usual(const account *memory, size_t peak)
+{
+    const sl_collection *collections = memory->exam->recording->collections.items;
+    sl_vector alive = SL_VECTOR_OF(sl_point);
+    SL_FOR_EACH (const sl_point, point, &memory->live)
+        sl_append(&alive, point);
+    sl_point *points = alive.items;
+    for (size_t number = alive.count - 1; number > peak + 1; number--) {
+        if (!collections[number - 2].is_full)
+            points[number - 1].value = fmin(points[number - 1].value, points[number].value);
+    }
+    sl_levels levels = sl_levels_of(&alive, &memory->exam->leaks->clock);
+    sl_vector_free(&alive);
+    qsort(levels.at, SL_SLICES + 1, sizeof(double), sl_compare_doubles);
+    return levels.at[SL_SLICES / 2];
+}
+
 /* A peak is far more than is usually alive, and is given back, or else was the process's end. */
 static void find_live_peak(const account *memory)
 {
     const sl_examination *exam = memory->exam;
     const sl_point *live = memory->live.items;
     size_t peak = exam->process->peak_collection;
-    sl_levels levels = sl_levels_of(&memory->live, &exam->leaks->clock);
-    qsort(levels.at, SL_SLICES + 1, sizeof(double), sl_compare_doubles);
-    double usual = levels.at[SL_SLICES / 2];
+    double usual = find_usual(memory, peak);
     double lowest_since = live[peak].value;
     for (size_t number = peak; number < memory->live.count; number++)
         lowest_since = fmin(lowest_since, live[number].value);
@@ -260,8 +278,19 @@ static bool find_unexplained_growth(const account *memory)
         bytes - accounted->value - memory->usual_garbage - memory->malloc_free <
             fmax(NOTABLE_GROWTH_BYTES, notable_share * memory->base))
         return false;
+    bytes -= accounted->value / overhead;
+    sl_finding *leak = NULL;
+    SL_FOR_EACH (sl_finding, finding, memory->exam->findings) {
+        if (finding->kind->stake == SL_STAKE_UNBOUNDED &&
+            finding->amount.size >= (leak ? leak->amount.size : least_reported_share * bytes))
+            leak = finding;
+    }
+    if (leak) {
+        leak->hidden_bytes = bytes;
+        return true;
+    }
     add_unexplained(
-        memory, &growth_kind, bytes - accounted->value / overhead,
+        memory, &growth_kind, bytes,
         (sl_range){sl_work_wall_ns(clock, trend.onset), sl_work_wall_ns(clock, SL_SLICES)});
     return true;
 }

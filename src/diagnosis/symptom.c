@@ -28,6 +28,14 @@ static double find_growth(const sl_examination *exam)
     return (has_leak ? bytes > 0 : is_notable && is_steady) ? bytes / fmax(seconds, 1e-3) : 0;
 }
 
+static double find_last_rise(const sl_examination *exam)
+{
+    const sl_point *last = sl_vector_at(&exam->resident, exam->resident.count - 1);
+    double before = sl_levels_of(&exam->resident, &exam->leaks->clock).at[SL_SLICES * 3 / 4];
+    bool is_cut_short = exam->recording->ending != SL_ENDING_COMPLETE;
+    return is_cut_short && last->value > 1.5 * before ? last->value - before : 0;
+}
+
 sl_symptom sl_symptom_of(const sl_examination *exam)
 {
     const sl_recording *recording = exam->recording;
@@ -37,6 +45,8 @@ sl_symptom sl_symptom_of(const sl_examination *exam)
         .growth_per_second = exam->profile->filter.has_range ? 0 : find_growth(exam),
         .wall_ns = (double)(sl_lesser_of(range.to_ns, recording->wall_ns) -
                             sl_lesser_of(range.from_ns, recording->wall_ns))};
+    if (exam->resident.count > 0 && !exam->profile->filter.has_range)
+        symptom.last_rise = find_last_rise(exam);
     SL_FOR_EACH (const sl_memory_note, note, &recording->memory_notes)
         symptom.profiler_bytes =
             note->wall_ns < range.to_ns ? note->own_bytes : symptom.profiler_bytes;
@@ -72,6 +82,7 @@ static void add_to_kind(sl_vector *kinds, const sl_process *process, const sl_sy
                          fmax(most->profiler_bytes, symptom->profiler_bytes),
                          fmax(most->most_bytes, symptom->most_bytes),
                          fmax(most->growth_per_second, symptom->growth_per_second),
+                         fmax(most->last_rise, symptom->last_rise),
                          most->pause_ns + symptom->pause_ns,
                          most->wall_ns + symptom->wall_ns};
 }
@@ -102,6 +113,8 @@ static void print_weight(const process_kind *kind, bool has_trend, FILE *out)
                 sl_format_rate(most->growth_per_second).text);
     else if (kind->growing > 0)
         fprintf(out, ", growing %s", sl_format_rate(most->growth_per_second).text);
+    else if (most->last_rise > 0)
+        fprintf(out, ", up %s at the end", sl_format_bytes(most->last_rise).text);
     else if (has_trend)
         fputs(", flat", out);
     fprintf(out, "; highest %s; ", sl_format_bytes(most->most_bytes).text);

@@ -10,6 +10,7 @@ typedef struct {
     double profiler_bytes;
     double most_bytes;
     double growth_per_second; /* 0 unless it is steady */
+    double last_rise;         /* in bytes, if it rose at the very end */
     double pause_ns;
     double wall_ns;
 } sl_symptom;

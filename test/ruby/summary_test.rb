@@ -1,0 +1,81 @@
+# frozen_string_literal: true
+
+require "shellwords"
+require_relative "test_helper"
+
+# What the summary says. test/diagnoses has the programs that try whether it is right.
+class SummaryTest < SlotlightTest
+  SERVE = %(def serve(objects) = objects.times { "a" * 30 }\n)
+
+  def test_a_healthy_run_opens_with_its_weight_and_says_that_nothing_is_wrong
+    resident = record("#{SERVE}serve(6_000_000)\nprint File.read('/proc/self/status')[/VmRSS:\\s*(\\d+)/, 1]").out
+    symptom, verdict = slotlight("report", "out.slot").out.lines(chomp: true).values_at(1, 3)
+
+    assert_match(/\Amain.rb: ([\d.]+) MB.*, flat; highest [\d.]+ MB; <?\d+% of the time in GC\z/, symptom)
+    assert_in_epsilon resident.to_i * 1024, symptom[/[\d.]+(?= MB)/].to_f * 1e6, 0.1
+    assert_equal [[], [], verdict], report.values_at("findings", "warnings", "verdict")
+    assert_match(/\ANothing deserves attention: /, verdict)
+  end
+
+  def test_a_run_that_only_loads_says_how_long_to_record
+    record("%w[json yaml erb optparse net/http time tempfile].each { require _1 }")
+
+    assert_empty report["findings"]
+    assert_match(/too short to tell a leak from loading; record for at least \d+/, report["warnings"].join)
+  end
+
+  def test_a_program_that_a_binstub_loads_is_not_loading
+    write("program.rb", "#{SERVE}$kept = []\ndef keep = $kept << 'k' * 1000\n3000.times { serve(1000) and keep }")
+    record("load './program.rb'")
+
+    assert_equal ["growth", "Object#keep"], report["findings"][0].values_at("kind", "method")
+    assert_in_epsilon 3000, report["findings"][0]["objects"], 0.1
+  end
+
+  def test_workers_share_a_finding_that_has_their_route_and_a_command_that_runs
+    record(<<~RUBY)
+      #{SERVE}def keep = $kept << "k" * 1000
+      2.times do
+        fork do
+          $kept = []
+          3000.times { serve(1000) and Slotlight.label(endpoint: "it's#new") { keep } }
+        end
+      end
+      Process.waitall
+    RUBY
+    summary = report(*recordings)
+    finding, *others = summary["findings"]
+
+    assert_equal [[], "endpoint=it's#new", "main.rb:2", "String", 2],
+                 [others, *finding.values_at("label", "app_site", "class", "processes")]
+    assert_in_epsilon 6000, finding["objects"], 0.1
+    assert_match(/\Amain.rb worker \(2\): .*growing/, summary.dig("symptom", "lines", 0))
+    assert_match(/main.rb:2 +Object#keep/, slotlight(*finding["next"].shellsplit.drop(1)).out)
+  end
+
+  def test_a_peak_is_named_whether_a_gc_saw_it_or_not
+    ["Array.new(120) { 'r' * 1_000_000 }.tap { GC.start }.clear", "'r' * 200_000_000"].each do |export|
+      record("#{SERVE}def export = #{export}\nserve(1_500_000)\nexport\nserve(1_500_000)")
+
+      assert_equal [%w[peak Object#export]], report["findings"].map { _1.values_at("kind", "method") }
+      assert_includes 100e6..210e6, report["findings"][0]["bytes"]
+    end
+  end
+
+  def test_memory_that_is_no_recorded_object_is_unexplained
+    run_with_api(<<~RUBY)
+      #{SERVE}$log = +""
+      Slotlight.record(output: "out.slot") { 1000.times { serve(4000) and 100.times { $log << "k" * 1000 } } }
+    RUBY
+    finding, *others = report["findings"]
+
+    assert_equal [[], "unexplained"], [others, finding["kind"]]
+    assert_includes 70e6..130e6, finding["bytes"]
+  end
+
+  def test_a_range_is_not_called_free_of_leaks
+    record("#{SERVE}$kept = []\n3000.times { serve(1000) and $kept << 'k' * 1000 }")
+
+    assert_match(/Leaks and peaks are judged only without --from/, report(from: "10ms")["verdict"])
+  end
+end
