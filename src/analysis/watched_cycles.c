@@ -89,7 +89,8 @@ static const sl_origin_weight *weight_of(const sl_watched_cycles *cycles, const 
 
 static const block *block_of(const sl_watched_cycles *cycles, const sl_cost *cost)
 {
-    size_t met = sl_lesser_of(cost->first_collection, cycles->recording->collections.count + 1);
+    size_t met =
+        sl_lesser_of((size_t)cost->first_collection, cycles->recording->collections.count + 1);
     return sl_vector_at(&cycles->blocks, cycles->watch_of[met]);
 }
 

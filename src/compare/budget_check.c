@@ -44,7 +44,7 @@ static void add_pauses(sl_verdict *verdict, const sl_timeline *timeline)
         }
         if (over_ns > 0)
             sl_cost_table_add(&over, verdict->long_pauses.query.measure,
-                              (sl_cost_key){sl_intern(&over.cells, &collection->cell), 0},
+                              (sl_cost_key){.cell = sl_intern(&over.cells, &collection->cell)},
                               (sl_cost_sum){{over_ns, 1}, .part_value = collection->cell.part});
     }
     free(sl_ranking_add(&verdict->long_pauses, &over));

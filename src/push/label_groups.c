@@ -64,7 +64,7 @@ static void add_row(grouping *all, const sl_measure *measure, const sl_cost_row 
                                          sl_stack_table_marker(stacks, whole->class_name));
     sl_label_group *group = group_of(all, cell.label);
     sl_cost_table_add(&group->costs, measure,
-                      (sl_cost_key){sl_intern(&group->costs.cells, &cell), 0},
+                      (sl_cost_key){.cell = sl_intern(&group->costs.cells, &cell)},
                       (sl_cost_sum){.amount = amount});
     group->size += amount.size;
 }
