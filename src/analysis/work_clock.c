@@ -96,11 +96,13 @@ static bool is_cpu_time(const sl_recording *recording, const sl_gauge_change *ch
 static void add_computation(activity *run)
 {
     const sl_recording *recording = run->recording;
+    if (recording->cycles.count == 0)
+        return;
     const sl_cycle *cycle = recording->cycles.items;
     const sl_cycle *last = cycle + recording->cycles.count - 1;
     sl_range time = {0, 0};
     double cpu_ns = 0;
-    for (size_t i = 0; recording->cycles.count > 0 && i < recording->changes.count; i++) {
+    for (size_t i = 0; i < recording->changes.count; i++) {
         const sl_gauge_change *change = sl_vector_at(&recording->changes, i);
         while (cycle < last && cycle[1].first_change <= i)
             cycle++;
@@ -126,9 +128,9 @@ static void leave_out(activity *run, sl_range time)
 static void leave_out_own_collections(activity *run)
 {
     const sl_recording *recording = run->recording;
-    const sl_cycle *last = (const sl_cycle *)recording->cycles.items + recording->cycles.count - 1;
+    size_t left = recording->cycles.count;
     SL_FOR_EACH (const sl_cycle, cycle, &recording->cycles) {
-        bool is_last = cycle == last && recording->ending == SL_ENDING_COMPLETE;
+        bool is_last = --left == 0 && recording->ending == SL_ENDING_COMPLETE;
         if (cycle->is_closing)
             leave_out(run, (sl_range){cycle->phase_ns[SL_PHASE_START],
                                       is_last ? UINT64_MAX : cycle->phase_ns[SL_PHASE_SWEEP_END]});
