@@ -2,7 +2,8 @@
 
 #include <math.h>
 
-#include "analysis/resident.h"
+#include "analysis/curves.h"
+#include "analysis/resizes.h"
 
 enum {
     /* A run can be judged with either. */
@@ -10,7 +11,6 @@ enum {
     LATE_COLLECTIONS_MIN = 5,
 
     SURVIVORS_MIN = 5,
-    RESIZES_MIN = 4,
     CONTAINER_BYTES_MIN = 50000,
 };
 
@@ -26,11 +26,20 @@ typedef struct {
     const sl_survivors_by_site *survivors;
     double ends[SL_CENSUSES]; /* the position of each */
     sl_slices resident_rises;
+    sl_vector marked; /* sl_point: in light mode, the objects that each collection left */
+    bool has_room;    /* a container may be growing to hold a leak */
 } evidence;
 
-static double total(const sl_slices *slices)
+/* The last collection at or before a position, and before the census. */
+static size_t find_collection(const evidence *run, double position, sl_census census)
 {
-    return sl_slices_sum(slices, 0, SL_SLICES);
+    size_t end = run->survivors->collections[census];
+    size_t number = 0;
+    for (size_t step = end; step > 0; step /= 2) {
+        while (number + step < end && run->survivors->positions[number + step] <= position)
+            number += step;
+    }
+    return number;
 }
 
 /* ---- Objects that pile up ---- */
@@ -48,7 +57,7 @@ static sl_slices time_survivors(const evidence *run, const sl_site_history *site
 {
     const sl_slices *made =
         run->recording->watches.count ? &run->survivors->watched : &site->made[quantity];
-    double width = site->made_widths / fmax(total(&site->made[SL_COUNT]), 1);
+    double width = site->made_widths / fmax(sl_slices_total(&site->made[SL_COUNT]), 1);
     sl_slices timed = {{0}};
     double from = 0;
     *blur = 0;
@@ -64,7 +73,7 @@ static sl_slices time_survivors(const evidence *run, const sl_site_history *site
         *blur += kept * (has_mostly_died(site, census, cohort) ? fmax(to - from, 0) : width);
         from = fmax(from, to);
     }
-    *blur /= fmax(total(&timed), 1);
+    *blur /= fmax(sl_slices_total(&timed), 1);
     return timed;
 }
 
@@ -75,7 +84,7 @@ static bool replaces_older(const evidence *run, const sl_site_history *site, sl_
 {
     const sl_slices *kept = &site->kept[census][quantity];
     double span = run->ends[census] - onset;
-    double all = total(kept);
+    double all = sl_slices_total(kept);
     double level = 0;
     double since = all;
     bool replaces = false;
@@ -113,8 +122,8 @@ static verdict judge_quantity(const evidence *run, const sl_site_history *site, 
     *trend = sl_trend_of(&timed, &run->survivors->watched, end);
     /* If the site's first objects survive as well as its last, none have been pushed out. */
     bool keeps_its_first =
-        trend->early_share > 0.85 &&
-        sl_slices_sum(&site->made[SL_COUNT], 0, trend->onset) < total(&site->made[SL_COUNT]) / 20;
+        trend->early_share > 0.85 && sl_slices_sum(&site->made[SL_COUNT], 0, trend->onset) <
+                                         sl_slices_total(&site->made[SL_COUNT]) / 20;
     if (!keeps_its_first && replaces_older(run, site, census, quantity, trend->onset))
         return NO_LEAK;
     if (blur > 0.4 * (end - trend->onset))
@@ -127,15 +136,17 @@ static verdict judge_objects(const evidence *run, const sl_site_history *site, s
                              sl_leak *leak)
 {
     const sl_slices *kept = site->kept[census];
-    double objects = total(&kept[SL_COUNT]);
-    double usual_size = total(&site->born[SL_SIZE]) / fmax(total(&site->born[SL_COUNT]), 1);
+    double objects = sl_slices_total(&kept[SL_COUNT]);
+    double usual_size =
+        sl_slices_total(&site->born[SL_SIZE]) / fmax(sl_slices_total(&site->born[SL_COUNT]), 1);
     bool has_objects = objects >= SURVIVORS_MIN * site->weight;
-    if (!has_objects && !(total(&kept[SL_SIZE]) > SURVIVORS_MIN * usual_size * site->weight))
+    if (!has_objects &&
+        !(sl_slices_total(&kept[SL_SIZE]) > SURVIVORS_MIN * usual_size * site->weight))
         return NO_LEAK;
     sl_trend trend;
     verdict found = judge_quantity(run, site, census, has_objects ? SL_COUNT : SL_SIZE, &trend);
     double blur = 0;
-    *leak = (sl_leak){{total(&kept[SL_SIZE]), objects},
+    *leak = (sl_leak){{sl_slices_total(&kept[SL_SIZE]), objects},
                       .bytes = time_survivors(run, site, census, SL_SIZE, &blur),
                       census,
                       trend.onset};
@@ -144,20 +155,35 @@ static verdict judge_objects(const evidence *run, const sl_site_history *site, s
     return found;
 }
 
-/* Whether the site went on after a census as it had before. Light mode may not have watched then,
- * and has only the process's size to go by. */
+/* Whether the process's survivors rose, between a position and a census, as a leak would have made
+ * them. Light mode may not have watched then, and has only that to go by. */
+static bool survivors_rose(const evidence *run, const sl_leak *leak, double from)
+{
+    size_t census = run->survivors->collections[leak->census];
+    uint64_t until_ns = sl_collection_ns(run->recording, census);
+    uint64_t from_ns = sl_collection_ns(run->recording, find_collection(run, from, leak->census));
+    double least = INFINITY;
+    double last = 0;
+    SL_FOR_EACH (const sl_point, marked, &run->marked) {
+        if (marked->time_ns >= from_ns)
+            least = fmin(least, last = marked->value);
+        if (marked->time_ns >= until_ns)
+            break;
+    }
+    double pace = leak->amount.count / (from - leak->onset);
+    return run->marked.count == 0 || last - least >= pace * (run->ends[leak->census] - from) / 4;
+}
+
+/* Whether the site went on after the evidence ended as it had before. */
 static bool goes_on(const evidence *run, const sl_site_history *site, const sl_leak *leak)
 {
     const sl_slices *watched = &run->survivors->watched;
     double end = end_of_evidence(run, leak->census);
     double from = fmax(end, SL_SLICES * 0.8);
-    if (end >= SL_SLICES * 0.8)
+    if (end >= SL_SLICES * 0.85)
         return true;
     if (run->recording->watches.count > 0)
-        return end >= SL_SLICES * 0.6 ||
-               sl_slices_sum(&run->resident_rises, (end + SL_SLICES) / 2, SL_SLICES) /
-                       ((SL_SLICES - end) / 2) >=
-                   leak->amount.size / (end - leak->onset) / 4;
+        return run->ends[leak->census] >= SL_SLICES / 2.0 && survivors_rose(run, leak, end);
     return end >= SL_SLICES / 3.0 &&
            sl_slices_sum(&site->made[SL_COUNT], from, SL_SLICES) / (SL_SLICES - from) >=
                sl_slices_sum(&site->made[SL_COUNT], leak->onset, end) /
@@ -165,8 +191,8 @@ static bool goes_on(const evidence *run, const sl_site_history *site, const sl_l
 }
 
 /* A minor collection leaves old garbage, so its survivors count as far as the last full one bears
- * them out. Where none can, they count if they are most of what the site made, and the process had
- * no chance to prove otherwise. */
+ * them out. Where none can, they count if they are most of what the site made, there is room to
+ * hold them, and the process had no chance to prove otherwise. */
 static verdict judge_after_minor(const evidence *run, const sl_site_history *site, sl_leak *leak)
 {
     if (judge_objects(run, site, SL_AT_LAST_OWN, leak) != LEAK || !goes_on(run, site, leak))
@@ -176,13 +202,15 @@ static verdict judge_after_minor(const evidence *run, const sl_site_history *sit
     verdict earlier = full >= leak->onset + (end - leak->onset) / 4
                           ? judge_objects(run, site, SL_AT_LAST_OWN_FULL, &(sl_leak){0})
                           : UNKNOWN;
+    if (earlier == LEAK && !run->has_room && full < leak->onset + (end - leak->onset) / 2)
+        earlier = UNKNOWN;
     leak->is_confirmed = earlier == LEAK;
     if (earlier != UNKNOWN)
         return earlier;
     if (run->recording->ending == SL_ENDING_COMPLETE)
         return NO_LEAK;
     double born = sl_slices_sum(&site->born[SL_SIZE], leak->onset, SL_SLICES);
-    return leak->amount.size >= born / 2 ? LEAK : UNKNOWN;
+    return run->has_room && leak->amount.size >= born / 2 ? LEAK : UNKNOWN;
 }
 
 static verdict judge_pile(const evidence *run, const sl_site_history *site, sl_leak *leak)
@@ -195,86 +223,57 @@ static verdict judge_pile(const evidence *run, const sl_site_history *site, sl_l
     if (found == LEAK && goes_on(run, site, leak))
         return LEAK;
     /* Its holder may have gone away as the program ended. */
-    bool is_gone = site->live_bytes[SL_AT_END] < site->live_bytes[SL_AT_LAST_OWN] / 10;
-    return is_gone ? judge_after_minor(run, site, leak) : NO_LEAK;
+    return sl_site_is_gone(site) ? judge_after_minor(run, site, leak) : NO_LEAK;
 }
 
 /* ---- Containers that grow ---- */
 
-/* A container grows in place, or is replaced by a bigger one. */
-static sl_slices find_resizes(const sl_site_history *site, sl_census census)
-{
-    sl_slices gains = site->old_gains;
-    for (size_t slice = 0; slice < SL_SLICES; slice++)
-        gains.at[slice] += site->births.at[slice] > 0 ? 0 : site->young_gains.at[slice];
-    bool is_replaced = total(&gains) < site->live_bytes[census] / 2;
-    sl_slices resizes = {{0}};
-    double size = 0;
-    double most = 0;
-    for (size_t slice = 0; slice < SL_SLICES; slice++) {
-        double made = site->made[SL_COUNT].at[slice];
-        size += gains.at[slice];
-        if (is_replaced)
-            size = made > 0 ? site->made[SL_SIZE].at[slice] / made * site->weight : 0;
-        resizes.at[slice] = fmax(size - most, 0);
-        most += resizes.at[slice];
-    }
-    return most >= site->live_bytes[census] / 4 && most <= site->live_bytes[census] * 2
-               ? resizes
-               : (sl_slices){{0}};
-}
-
-/* The room that a resize adds is filled by the next. The last one's is taken to fill as fast. */
-static sl_slices find_contents(const sl_slices *resizes, size_t *count, double *last)
-{
-    sl_slices contents = {{0}};
-    double room = 0;
-    double pace = 0;
-    for (size_t slice = 0; slice < SL_SLICES; slice++) {
-        if (resizes->at[slice] < room / 16 || resizes->at[slice] <= 0)
-            continue;
-        sl_slices_spread(&contents, *last, (double)slice, room);
-        pace = room / fmax((double)slice - *last, 1);
-        room = resizes->at[slice];
-        *last = (double)slice;
-        (*count)++;
-    }
-    double end = pace > 0 ? fmin(*last + room / pace, SL_SLICES) : *last;
-    sl_slices_spread(&contents, *last, end, pace * (end - *last));
-    return contents;
-}
-
 /* Between two resizes, only resident memory shows that a container is still being filled. */
 static verdict judge_container(const evidence *run, const sl_site_history *site, sl_leak *leak)
 {
-    sl_census census = site->live_bytes[SL_AT_END] < site->live_bytes[SL_AT_LAST_OWN] / 10
-                           ? SL_AT_LAST_OWN
-                           : SL_AT_END;
-    sl_slices resizes = find_resizes(site, census);
-    size_t count = 0;
-    double last = 0;
-    sl_slices contents = find_contents(&resizes, &count, &last);
-    sl_trend trend = sl_trend_of(&contents, NULL, SL_SLICES);
-    *leak = (sl_leak){{total(&resizes), 0}, .bytes = resizes, census, trend.onset, true, true};
-    double late = fmax(last + 1, SL_SLICES * 0.8);
+    sl_resizes resizes = sl_resizes_of(site);
+    *leak = (sl_leak){{sl_slices_total(&resizes.bytes), 0},
+                      .bytes = resizes.bytes,
+                      resizes.census,
+                      resizes.filling.onset,
+                      true};
+    double late = fmax(resizes.last + 1, SL_SLICES * 0.8);
     bool is_being_filled =
-        last >= SL_SLICES * 0.85 ||
-        sl_slices_sum(&run->resident_rises, late, SL_SLICES) >= trend.pace * (SL_SLICES - late) / 4;
-    if (count >= RESIZES_MIN && leak->amount.size >= CONTAINER_BYTES_MIN && trend.is_steady &&
-        is_being_filled)
+        resizes.last >= SL_SLICES * 0.85 || sl_slices_sum(&run->resident_rises, late, SL_SLICES) >=
+                                                resizes.filling.pace * (SL_SLICES - late) / 4;
+    leak->is_confirmed =
+        resizes.goes_on && is_being_filled && leak->amount.size >= CONTAINER_BYTES_MIN;
+    if (leak->is_confirmed)
         return LEAK;
-    return count > 1 && total(&site->old_gains) > 0 && last >= SL_SLICES / 3.0 ? UNKNOWN : NO_LEAK;
+    bool may_hold_pile = resizes.count > 1 && sl_slices_total(&site->old_gains) > 0 &&
+                         resizes.last >= SL_SLICES / 3.0;
+    return may_hold_pile ? UNKNOWN : NO_LEAK;
 }
 
 /* ---- The process ---- */
 
-/* A process that did little but build something, and then rested for longer, has loaded data. */
+/* A process that kept much of what it made, and then rested for longer, has loaded data. */
 static bool has_only_built(const evidence *run)
 {
     const sl_work_clock *clock = &run->leaks->clock;
     uint64_t end_ns = sl_work_wall_ns(clock, SL_SLICES * 0.9);
-    return run->survivors->kept_objects > run->survivors->made_objects / 2 &&
+    return run->survivors->kept_objects > run->survivors->made_objects / 5 &&
            run->recording->wall_ns / 2 > end_ns;
+}
+
+/* A container that has stopped growing while none goes on is a full cache's. Where none was seen
+ * to grow at all, the holder may be older than the recording, or not in its sample. */
+static bool has_room(const sl_survivors_by_site *survivors)
+{
+    bool has_full_container = false;
+    SL_FOR_EACH (const sl_site_history, site, &survivors->sites) {
+        sl_resizes resizes = sl_resizes_of(site);
+        if (resizes.goes_on)
+            return true;
+        has_full_container |=
+            resizes.count > 1 && sl_slices_total(&resizes.bytes) >= CONTAINER_BYTES_MIN;
+    }
+    return !has_full_container;
 }
 
 static void judge_sites(const evidence *run, sl_leaks *leaks)
@@ -303,18 +302,6 @@ static void judge_sites(const evidence *run, sl_leaks *leaks)
         leaks->doubtful_origin =
             run->survivors->site_of[i] == doubtful ? i : leaks->doubtful_origin;
     free(containers);
-}
-
-/* The last collection at or before a position, and before the census. */
-static size_t find_collection(const evidence *run, double position, sl_census census)
-{
-    size_t end = run->survivors->collections[census];
-    size_t number = 0;
-    for (size_t step = end; step > 0; step /= 2) {
-        while (number + step < end && run->survivors->positions[number + step] <= position)
-            number += step;
-    }
-    return number;
 }
 
 /* The second half is by collections or by work, whichever begins later, but has a quarter of the
@@ -357,9 +344,14 @@ sl_leaks sl_leaks_find(const sl_recording *recording, const sl_stack_table *stac
                     .resident_rises = sl_lasting_rises(&levels)};
     for (sl_census census = 0; census < SL_CENSUSES; census++)
         run.ends[census] = leaks.survivors.positions[leaks.survivors.collections[census]];
+    if (recording->watches.count > 0)
+        run.marked = sl_gauge_read(recording, "heap_marked_slots");
+    run.has_room = has_room(&leaks.survivors);
+    leaks.is_unseen = run.ends[SL_AT_END] < SL_SLICES / 2.0 && leaks.clock.work_ns >= WORK_NS_MIN;
     if (recording->collections.count > 0)
         judge_sites(&run, &leaks);
     mark_origins(&run, &leaks);
+    sl_vector_free(&run.marked);
     return leaks;
 }
 

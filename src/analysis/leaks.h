@@ -26,6 +26,7 @@ typedef struct {
 
     bool is_too_short; /* for what has the shape of a leak to be one */
     bool is_short;     /* for the lack of a leak to mean much */
+    bool is_unseen;    /* most of the work came after the last collection */
 
     /* The biggest site that only a full collection could have cleared, and none ran. */
     size_t doubtful_origin;

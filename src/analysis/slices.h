@@ -21,6 +21,11 @@ size_t sl_slice_of(double position);
 /* The sum between two positions. A slice that is cut counts in part. */
 double sl_slices_sum(const sl_slices *slices, double from, double to);
 
+static inline double sl_slices_total(const sl_slices *slices)
+{
+    return sl_slices_sum(slices, 0, SL_SLICES);
+}
+
 /* Adds an amount evenly between two positions, which may be the same. */
 void sl_slices_spread(sl_slices *slices, double from, double to, double amount);
 

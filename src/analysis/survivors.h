@@ -35,6 +35,12 @@ typedef struct {
     double weight; /* the objects that one of its counted survivors stands for */
 } sl_site_history;
 
+/* Whether a site's objects went away as the program ended. */
+static inline bool sl_site_is_gone(const sl_site_history *site)
+{
+    return site->live_bytes[SL_AT_END] < site->live_bytes[SL_AT_LAST_OWN] / 10;
+}
+
 typedef struct {
     size_t collections[SL_CENSUSES]; /* from 1, or 0 if there is none */
     double *positions;               /* by collection */

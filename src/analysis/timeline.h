@@ -4,7 +4,7 @@
 #define SL_ANALYSIS_TIMELINE_H
 
 #include "analysis/aggregate.h"
-#include "analysis/resident.h"
+#include "analysis/curves.h"
 
 /* The parts that can be asked for. */
 enum {

@@ -7,6 +7,7 @@
 enum {
     /* With less alive, a run that is too short leaves nothing in doubt. */
     DOUBTFUL_BYTES = 1000000,
+    JOB_SECONDS_MAX = 5,
 };
 
 static void (*const finders[])(const sl_examination *exam) = {
@@ -24,15 +25,18 @@ static const sl_measure_id needed[] = {SL_MEASURE_ALLOCATED, SL_MEASURE_GROWTH, 
 /* In a sample, two workers' findings of one route may name different lines. */
 static bool is_same(const sl_finding *one, const sl_finding *other)
 {
-    return one->kind == other->kind &&
+    return strcmp(one->kind->name, other->kind->name) == 0 &&
            (one->line == other->line || (one->label && one->label == other->label));
 }
 
 static void merge(sl_finding *known, const sl_finding *more)
 {
-    sl_finding sum = more->amount.size > known->most ? *more : *known;
-    const sl_finding *rest = more->amount.size > known->most ? known : more;
-    if (!sum.kind->is_of_one_moment) {
+    bool is_worse = more->kind->stake == known->kind->stake
+                        ? more->most > known->most
+                        : more->kind->stake < known->kind->stake;
+    sl_finding sum = is_worse ? *more : *known;
+    const sl_finding *rest = is_worse ? known : more;
+    if (sum.kind == rest->kind && !sum.kind->is_of_one_moment) {
         sl_amount_add(&sum.amount, rest->amount);
         sl_amount_add(&sum.variance, rest->variance);
         sl_amount_add(&sum.whole, rest->whole);
@@ -72,8 +76,10 @@ static bool examine(void *context, sl_aggregation *aggregation)
                            sl_resident_read(aggregation->reader.recording, true),
                            &process->warnings,
                            &findings};
+    size_t warnings = process->warnings.count;
     for (size_t i = 0; i < SL_COUNT_OF(finders); i++)
         finders[i](&exam);
+    diagnosis->has_doubt |= process->warnings.count > warnings;
     sl_vector snapshots = sl_snapshots_list(exam.recording);
     if (snapshots.count > 0 && !diagnosis->snapshot_file)
         diagnosis->snapshot_file = process->file;
@@ -97,6 +103,33 @@ void sl_diagnosis_begin(sl_diagnosis *diagnosis, sl_profile *profile)
 }
 
 /* ---- The run ---- */
+
+/* A child that does one job and ends gives back all that it has built. A worker that is replaced
+ * lives longer than that. */
+static bool is_one_job(const sl_profile *profile, const sl_process *process, bool is_gone)
+{
+    uint64_t run_ns = profile->span.to_ns - profile->span.from_ns;
+    return process->role == SL_ROLE_WORKER &&
+           (is_gone ? process->wall_ns < run_ns / 2
+                    : process->wall_ns < run_ns / 4 && process->work_ns < JOB_SECONDS_MAX * 1e9);
+}
+
+static void drop_growth_of_jobs(sl_diagnosis *diagnosis)
+{
+    const sl_profile *profile = diagnosis->profile;
+    sl_finding *all = diagnosis->findings.items;
+    size_t kept = 0;
+    SL_FOR_EACH (const sl_finding, finding, &diagnosis->findings) {
+        if (finding->kind->stake != SL_STAKE_UNBOUNDED ||
+            !is_one_job(profile, sl_profile_process(profile, finding->process), finding->is_gone))
+            all[kept++] = *finding;
+    }
+    diagnosis->findings.count = kept;
+    for (size_t i = 0; i < profile->processes.count; i++) {
+        if (is_one_job(profile, sl_profile_process(profile, i), false))
+            ((sl_symptom *)sl_vector_at(&diagnosis->symptoms, i))->growth_per_second = 0;
+    }
+}
 
 static int compare_findings(const void *left_finding, const void *right_finding)
 {
@@ -130,6 +163,7 @@ void sl_diagnosis_finish(sl_diagnosis *diagnosis)
 {
     sl_profile *profile = diagnosis->profile;
     sl_vector *findings = &diagnosis->findings;
+    drop_growth_of_jobs(diagnosis);
     sl_vector_sort(findings, compare_findings);
     findings->count = sl_lesser_of(findings->count, SL_FINDINGS_MAX);
     diagnosis->symptom_lines = sl_symptom_lines(profile, diagnosis->symptoms.items);
@@ -145,8 +179,9 @@ void sl_diagnosis_finish(sl_diagnosis *diagnosis)
     char *short_run = is_short ? sl_describe_short_run(profile) : NULL;
     bool warns = is_short && kept_bytes >= DOUBTFUL_BYTES;
     if (findings->count == 0)
-        diagnosis->verdict = warns ? sl_format("Nothing else deserves attention.")
-                                   : describe_health(diagnosis, short_run);
+        diagnosis->verdict = warns || diagnosis->has_doubt
+                                 ? sl_format("Nothing else deserves attention.")
+                                 : describe_health(diagnosis, short_run);
     if (warns)
         sl_append_text(&profile->warnings, short_run);
     else

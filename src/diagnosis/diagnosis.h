@@ -14,6 +14,7 @@ typedef struct {
     sl_vector symptoms;        /* sl_symptom, by process */
     sl_vector findings;        /* sl_finding; the first few, in order, once it is finished */
     const char *snapshot_file; /* the first that has one, or NULL */
+    bool has_doubt;            /* a warning says what could not be judged */
 
     /* Set by `sl_diagnosis_finish`. */
     sl_vector symptom_lines; /* char * */

@@ -55,6 +55,7 @@ struct sl_finding {
     double held_share;
     double hidden_bytes; /* by which resident memory grew beyond what the objects report */
     bool may_be_garbage;
+    bool is_gone; /* its objects went away as the program ended */
 
     /* Where several processes have it, all but the amounts are of the one that has most. */
     uint32_t process;

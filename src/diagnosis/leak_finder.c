@@ -74,16 +74,20 @@ static void add_history(const sl_examination *exam, sl_finding *finding, const s
 {
     sl_slices bytes = {{0}};
     double unconfirmed = 0;
+    double gone = 0;
     SL_FOR_EACH (const sl_charge, charge, charges) {
         const sl_leak *leak = sl_leak_of(exam->leaks, charge->origin);
-        double share = charge->amount.size / fmax(sl_slices_sum(&leak->bytes, 0, SL_SLICES), 1);
+        double share = charge->amount.size / fmax(sl_slices_total(&leak->bytes), 1);
         for (size_t slice = 0; slice < SL_SLICES; slice++)
             bytes.at[slice] += leak->bytes.at[slice] * share;
+        bool is_gone = leak->census != SL_AT_END && exam->recording->ending == SL_ENDING_COMPLETE;
+        gone += is_gone ? charge->amount.size : 0;
         unconfirmed += leak->is_confirmed || leak->is_container ? 0 : charge->amount.size;
     }
     size_t end = SL_SLICES;
     while (end > 1 && bytes.at[end - 1] == 0)
         end--;
+    finding->is_gone = gone > finding->amount.size / 2;
     finding->may_be_garbage = unconfirmed > finding->amount.size / 2;
     finding->chart = sl_chart_sum(exam, "Still alive, by when it was made", &bytes);
     finding->time = (sl_range){
@@ -148,6 +152,10 @@ void sl_find_leaks(const sl_examination *exam)
     }
     if (exam->findings->count == 0 && exam->leaks->doubtful_bytes >= DOUBT_FACTOR * notable)
         warn_of_doubt(exam);
+    else if (exam->findings->count == 0 && exam->leaks->is_unseen && exam->recording->interval > 0)
+        sl_append_text(
+            exam->warnings,
+            sl_format("no GC has run in the later half of its work, so a leak would not show"));
     sl_last_heap_free(heap);
     sl_vector_free(&groups);
     sl_vector_free(&charges);

@@ -266,19 +266,32 @@ static sl_finding *add_unexplained(const account *memory, const sl_finding_kind 
     return finding;
 }
 
+/* The bytes of sampled objects that are too few to judge, and so explain no growth. */
+static double find_unjudged(const sl_examination *exam)
+{
+    const sl_survivors_by_site *survivors = &exam->leaks->survivors;
+    double bytes = 0;
+    for (size_t i = 0; i < exam->recording->origins.count; i++) {
+        if (!survivors->site_of[i] && sl_weight_of(exam->recording, i)->weight > 1)
+            bytes += survivors->live_of[i][SL_AT_END].size;
+    }
+    return bytes;
+}
+
 static bool find_unexplained_growth(const account *memory)
 {
     const sl_work_clock *clock = &memory->exam->leaks->clock;
     sl_levels resident = sl_levels_of(&memory->exam->resident, clock);
     sl_slices rises = sl_lasting_rises(&resident);
     sl_trend trend = sl_trend_of(&rises, NULL, SL_SLICES);
-    const sl_point *accounted = sl_vector_at(&memory->accounted, memory->accounted.count - 1);
-    double bytes = sl_slices_sum(&rises, 0, SL_SLICES) - trend.first_step;
+    const sl_point *last = sl_vector_at(&memory->accounted, memory->accounted.count - 1);
+    double accounted = fmax(last->value - overhead * find_unjudged(memory->exam), 0);
+    double bytes = sl_slices_total(&rises) - trend.first_step;
     if (!trend.is_steady || memory->exam->leaks->is_too_short ||
-        bytes - accounted->value - memory->usual_garbage - memory->malloc_free <
+        bytes - accounted - memory->usual_garbage - memory->malloc_free <
             fmax(NOTABLE_GROWTH_BYTES, notable_share * memory->base))
         return false;
-    bytes -= accounted->value / overhead;
+    bytes -= accounted / overhead;
     sl_finding *leak = NULL;
     SL_FOR_EACH (sl_finding, finding, memory->exam->findings) {
         if (finding->kind->stake == SL_STAKE_UNBOUNDED &&

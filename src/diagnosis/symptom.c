@@ -64,6 +64,7 @@ typedef struct {
     size_t count;
     size_t growing;
     double least_bytes;
+    double sum_bytes;
     sl_symptom most; /* the highest of each figure, and the sums of the times */
 } process_kind;
 
@@ -76,6 +77,7 @@ static void add_to_kind(sl_vector *kinds, const sl_process *process, const sl_sy
         kind = sl_append(kinds, &(process_kind){process, .least_bytes = symptom->resident_bytes});
     sl_symptom *most = &kind->most;
     kind->count++;
+    kind->sum_bytes += symptom->resident_bytes;
     kind->growing += symptom->growth_per_second > 0;
     kind->least_bytes = fmin(kind->least_bytes, symptom->resident_bytes);
     *most = (sl_symptom){fmax(most->resident_bytes, symptom->resident_bytes),
@@ -104,8 +106,11 @@ static void print_weight(const process_kind *kind, bool has_trend, FILE *out)
     bool are_alike = kind->least_bytes >= 0.9 * most->resident_bytes;
     if (!are_alike)
         fprintf(out, "%s to ", sl_format_bytes(kind->least_bytes).text);
-    fprintf(out, "%s%s", sl_format_bytes(most->resident_bytes).text,
-            kind->count > 1 && are_alike ? " each" : "");
+    fprintf(
+        out, "%s%s",
+        sl_format_bytes(are_alike ? kind->sum_bytes / (double)kind->count : most->resident_bytes)
+            .text,
+        kind->count > 1 && are_alike ? " each" : "");
     if (most->profiler_bytes >= notable_profiler_share * most->resident_bytes)
         fprintf(out, " (Slotlight %s)", sl_format_bytes(most->profiler_bytes).text);
     if (kind->growing > 0 && kind->growing < kind->count)

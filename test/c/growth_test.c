@@ -79,7 +79,7 @@ static void a_leak_counts_though_no_late_cycle_was_watched(void **state)
         toy_allocate(&runtime, "leak", is_watched, 0);
         sl_recorder_collect(runtime.recorder, SL_COLLECT_FULL, judge_by_date);
         sl_recorder_note_watch(runtime.recorder,
-                               &(sl_watch_span){is_watched ? 1 : 32, is_watched, 1, is_watched});
+                               &(sl_watch_span){is_watched ? 1 : 32, is_watched, 2, is_watched});
     }
     sl_recorder_close(runtime.recorder);
     sl_recording recording = read_evenly();

@@ -1,4 +1,4 @@
-#include "analysis/resident.h"
+#include "analysis/curves.h"
 
 #include <math.h>
 
@@ -17,8 +17,9 @@ void sl_points_sort(sl_vector *points)
     sl_vector_sort(points, compare_points);
 }
 
-static void add_gauge_readings(const sl_recording *recording, sl_vector *points)
+sl_vector sl_gauge_read(const sl_recording *recording, const char *name)
 {
+    sl_vector points = SL_VECTOR_OF(sl_point);
     sl_gauges gauges = sl_gauges_new(recording);
     for (size_t i = 0; i < recording->cycles.count; i++) {
         const sl_cycle *cycle = sl_vector_at(&recording->cycles, i);
@@ -27,21 +28,21 @@ static void add_gauge_readings(const sl_recording *recording, sl_vector *points)
             sl_gauges_reach(&gauges, i, phase);
             for (size_t at = first; cycle->phase_ns[phase] && at < gauges.next_change; at++) {
                 const sl_gauge_change *change = sl_vector_at(&recording->changes, at);
-                if (strcmp(sl_name_at(recording, change->name), "resident_bytes") != 0)
+                if (strcmp(sl_name_at(recording, change->name), name) != 0)
                     continue;
                 const sl_gauge_state *gauge = sl_entry(&gauges.states, &change->name);
                 if (gauge->value > 0)
-                    sl_append(points, &(sl_point){cycle->phase_ns[phase], gauge->value});
+                    sl_append(&points, &(sl_point){cycle->phase_ns[phase], gauge->value});
             }
         }
     }
     sl_gauges_free(&gauges);
+    return points;
 }
 
 sl_vector sl_resident_read(const sl_recording *recording, bool without_profiler)
 {
-    sl_vector points = SL_VECTOR_OF(sl_point);
-    add_gauge_readings(recording, &points);
+    sl_vector points = sl_gauge_read(recording, "resident_bytes");
     SL_FOR_EACH (const sl_memory_note, note, &recording->memory_notes) {
         if (note->resident_bytes > 0)
             sl_append(&points, &(sl_point){note->wall_ns, note->resident_bytes});

@@ -1,6 +1,6 @@
-/* A process's resident memory over time. */
-#ifndef SL_ANALYSIS_RESIDENT_H
-#define SL_ANALYSIS_RESIDENT_H
+/* Curves of a whole process, such as its resident memory. */
+#ifndef SL_ANALYSIS_CURVES_H
+#define SL_ANALYSIS_CURVES_H
 
 #include "analysis/work_clock.h"
 
@@ -12,7 +12,12 @@ typedef struct {
 /* Sorts `sl_point`s by time. */
 void sl_points_sort(sl_vector *points);
 
-/* Returns every reading, as an `sl_point`, in the order of time. The caller frees the vector. */
+/* Returns each value above 0 that one of the runtime's gauges took, as an `sl_point`. The caller
+ * frees the vector. */
+sl_vector sl_gauge_read(const sl_recording *recording, const char *name);
+
+/* Returns every reading of resident memory, as an `sl_point`, in the order of time. The caller
+ * frees the vector. */
 sl_vector sl_resident_read(const sl_recording *recording, bool without_profiler);
 
 /* A curve by the work clock: its value as each slice begins, and at the end of the last. */

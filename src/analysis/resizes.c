@@ -1,0 +1,60 @@
+#include "analysis/resizes.h"
+
+#include <math.h>
+
+enum {
+    RESIZES_MIN = 4,
+};
+
+/* A container grows in place, or is replaced by a bigger one. */
+static sl_slices find_resizes(const sl_site_history *site, sl_census census)
+{
+    sl_slices gains = site->old_gains;
+    for (size_t slice = 0; slice < SL_SLICES; slice++)
+        gains.at[slice] += site->births.at[slice] > 0 ? 0 : site->young_gains.at[slice];
+    bool is_replaced = sl_slices_total(&gains) < site->live_bytes[census] / 2;
+    sl_slices resizes = {{0}};
+    double size = 0;
+    double most = 0;
+    for (size_t slice = 0; slice < SL_SLICES; slice++) {
+        double made = site->made[SL_COUNT].at[slice];
+        size += gains.at[slice];
+        if (is_replaced)
+            size = made > 0 ? site->made[SL_SIZE].at[slice] / made * site->weight : 0;
+        resizes.at[slice] = fmax(size - most, 0);
+        most += resizes.at[slice];
+    }
+    return most >= site->live_bytes[census] / 4 && most <= site->live_bytes[census] * 2
+               ? resizes
+               : (sl_slices){{0}};
+}
+
+/* The room that a resize adds is filled by the next. The last one's is taken to fill as fast. */
+static sl_slices find_contents(const sl_slices *resizes, size_t *count, double *last)
+{
+    sl_slices contents = {{0}};
+    double room = 0;
+    double pace = 0;
+    for (size_t slice = 0; slice < SL_SLICES; slice++) {
+        if (resizes->at[slice] < room / 16 || resizes->at[slice] <= 0)
+            continue;
+        sl_slices_spread(&contents, *last, (double)slice, room);
+        pace = room / fmax((double)slice - *last, 1);
+        room = resizes->at[slice];
+        *last = (double)slice;
+        (*count)++;
+    }
+    double end = pace > 0 ? fmin(*last + room / pace, SL_SLICES) : *last;
+    sl_slices_spread(&contents, *last, end, pace * (end - *last));
+    return contents;
+}
+
+sl_resizes sl_resizes_of(const sl_site_history *site)
+{
+    sl_resizes resizes = {.census = sl_site_is_gone(site) ? SL_AT_LAST_OWN : SL_AT_END};
+    resizes.bytes = find_resizes(site, resizes.census);
+    sl_slices contents = find_contents(&resizes.bytes, &resizes.count, &resizes.last);
+    resizes.filling = sl_trend_of(&contents, NULL, SL_SLICES);
+    resizes.goes_on = resizes.count >= RESIZES_MIN && resizes.filling.is_steady;
+    return resizes;
+}

@@ -1,0 +1,19 @@
+/* How a site's containers were resized. An array, hash or string makes room in ever bigger steps,
+ * so one that leaks is resized at widening intervals. */
+#ifndef SL_ANALYSIS_RESIZES_H
+#define SL_ANALYSIS_RESIZES_H
+
+#include "analysis/survivors.h"
+
+typedef struct {
+    sl_census census; /* the last at which they were alive */
+    sl_slices bytes;  /* that each resize added */
+    size_t count;
+    double last;      /* the position of the last */
+    sl_trend filling; /* how their contents must have grown */
+    bool goes_on;     /* steadily, and the next resize is not overdue */
+} sl_resizes;
+
+sl_resizes sl_resizes_of(const sl_site_history *site);
+
+#endif
