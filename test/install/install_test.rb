@@ -107,6 +107,9 @@ class InstallTest < SlotlightTest
 
   private
 
+  # One command compiles all the source, which takes minutes on a busy machine.
+  def patience = 5 * super
+
   # The text report shows that the adapter finds the command, too.
   def assert_records_mono(*command, env:)
     FileUtils.rm_f([path("mono.slot"), path("mono.txt")])

@@ -56,9 +56,12 @@ class SlotlightTest < Minitest::Test
     Process.spawn(environment, *command, chdir: @dir, pgroup: true, **options).tap { |pid| @groups << pid }
   end
 
+  # The seconds after which a command counts as hung.
+  def patience = PATIENCE
+
   def finish(pid)
     waiter = Process.detach(pid)
-    flunk "process #{pid} hangs" unless waiter.join(PATIENCE)
+    flunk "process #{pid} hangs" unless waiter.join(patience)
     # The number of an empty group can go to another process before teardown.
     @groups.delete(pid) unless signal_group(0, pid)
     waiter.value
