@@ -38,9 +38,10 @@ class TutorialTest < RailsTest
     objects_of("PriceList::Tier", *files, view: :growth).positive?
   end
 
-  # The same words on consecutive lines. A site keeps its number.
+  # The same words in order, with no whole line between any two: where a line breaks depends on its figures.
+  # A site keeps its number.
   def pattern(text)
-    lines = text.gsub(/(?<= )(\+-)?\d[\d,.]*(%| [kMG]?B)?/, "").lines
-    Regexp.new(lines.map { |line| line.split.map { Regexp.escape(_1) }.join(".*") }.join(".*\n.*"))
+    words = text.gsub(%r{ and \d+ more lines|(?<=[ (])(\+-)?\d[\d,.]*(%| [kMG]?B(/\w+)?)?}, " ").split
+    Regexp.new(words.map { "(?>.*?\n?.*?#{Regexp.escape(_1)})" }.join)
   end
 end
