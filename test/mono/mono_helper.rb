@@ -37,5 +37,5 @@ class MonoTest < TimeTest
 
   def paths_of(name) = tally(view: :paths, class: name)
 
-  def assert_no_warnings = assert_empty(report["warnings"])
+  def assert_no_warnings = assert_empty(flaws)
 end

@@ -93,7 +93,7 @@ class NeighboursTest < SlotlightTest
   end
 
   def assert_right_or_warned
-    warnings = report["warnings"].grep_v(/slowed itself|heap map/)
+    warnings = flaws.grep_v(/slowed itself|heap map/)
     held = JSON.parse(succeed(COMMAND, "heap", "out.slot", "--why=Witness", "--json").out)
 
     assert_equal [[true], "fast"], [completeness, report.dig("processes", 0, "stacks")]

@@ -91,7 +91,7 @@ class ApiTest < SlotlightTest
 
     assert_equal [500, 20], [objects_of("Item"), objects_of("Item", view: :live)]
     assert_equal [true], completeness
-    assert_empty report["warnings"]
+    assert_empty flaws
   end
 
   def test_the_last_collection_leaves_a_disabled_gc_disabled
@@ -108,7 +108,7 @@ class ApiTest < SlotlightTest
     RUBY
 
     assert_equal 100_000, objects_of("Item")
-    assert_empty report["warnings"]
+    assert_empty flaws
   end
 
   def test_it_starts_and_stops_under_gc_stress

@@ -87,7 +87,7 @@ class AssertionsTest < SlotlightTest
     RUBY
 
     assert_equal 50_008, objects_of("Item")
-    assert_empty report["warnings"]
+    assert_empty flaws
   end
 
   def test_mistakes_and_the_blocks_own_errors_are_raised

@@ -43,7 +43,7 @@ class CasesTest < SlotlightTest
     return unless expected[:live]
 
     assert_equal expected[:live].to_i, objects_of(expected[:name], view: :live)
-    assert_empty report["warnings"]
+    assert_empty flaws
   end
 
   def assert_children(expected, of_parent)

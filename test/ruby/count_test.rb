@@ -66,7 +66,7 @@ class CountTest < SlotlightTest
 
     assert_equal "[[4, [Item, Item, Item, Item]], [2, [Item, Item]]]\n", result.out
     assert_equal({ "Item" => 4 }, tally(by: :class))
-    assert_empty report["warnings"]
+    assert_empty flaws
   end
 
   def test_its_hook_is_removed_on_raise_throw_and_break

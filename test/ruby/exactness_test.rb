@@ -22,7 +22,7 @@ class ExactnessTest < SlotlightTest
 
       assert_operator result.out.to_i, :>, 100_000
       assert_equal result.out.to_i, report.dig("total", "objects")
-      assert_empty report["warnings"]
+      assert_empty flaws
     end
   end
 
@@ -47,7 +47,7 @@ class ExactnessTest < SlotlightTest
       succeed(*run_command("--stacks=checked"), RUBY, *jit, "#{WORKLOADS}/#{workload}.rb", env: { "SCALE" => scale })
 
       assert_equal "checked", report.dig("processes", 0, "stacks")
-      assert_empty report["warnings"]
+      assert_empty flaws
     end
   end
 

@@ -109,7 +109,7 @@ class GcTest < SlotlightTest
     assert_operator counts.first, :>=, 40
     assert_equal(counts, (3..6).map { |line| by_line.fetch("main.rb:#{line}", 0) })
     assert_equal [200_040, 40], [objects_of("Item"), objects_of("Item", view: :live)]
-    assert_empty report(*recordings)["warnings"]
+    assert_empty flaws(*recordings)
   end
 
   def test_a_killed_process_keeps_its_timeline

@@ -55,7 +55,7 @@ class ProbesTest < SlotlightTest
     end
 
     assert_equal 4 * 300, objects_of("Item")
-    assert_empty report["warnings"]
+    assert_empty flaws
   end
 
   def test_bpftrace_attaches_to_a_forked_worker

@@ -31,7 +31,7 @@ class RotationTest < SlotlightTest
     assert_equal 600, tally(*files, class: "Kept", by: :thread).size
     assert_equal collections, report(*files, view: :gc, match: "main.rb:[456]$").dig("total", "collections")
     assert_equal [[], [true], "growth"],
-                 [report(*files)["warnings"], completeness(*files), report(*files).dig("findings", 0, "kind")]
+                 [flaws(*files), completeness(*files), report(*files).dig("findings", 0, "kind")]
   end
 
   def test_each_piece_opens_alone_with_its_own_part_and_all_that_is_alive
@@ -41,7 +41,7 @@ class RotationTest < SlotlightTest
       kept += objects_of("Kept", piece)
 
       assert_equal kept, objects_of("Kept", piece, view: :live), piece
-      assert_equal(["this is only piece #{number} of its recording"], report(piece)["warnings"].map { _1[/this[^,]*/] })
+      assert_equal(["this is only piece #{number} of its recording"], flaws(piece).map { _1[/this[^,]*/] })
       assert_empty tally(piece, view: :live, class: "Kept").keys - ["main.rb:4"]
     end
 
@@ -119,7 +119,7 @@ class RotationTest < SlotlightTest
     end
 
     assert_equal %w[other.slot.next out-8.slot.next out-9.slot.next], Dir.glob("*.next", base: @dir)
-    assert_empty report["warnings"]
+    assert_empty flaws
   end
 
   def test_the_summary_is_of_all_pieces

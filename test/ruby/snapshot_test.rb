@@ -145,7 +145,7 @@ class SnapshotTest < SlotlightTest
     RUBY
 
     assert_equal ["growth", "Audit → LOG → Array → String"], report["findings"][0].values_at("kind", "held_by")
-    assert_match(/keeps growing.*\n.*main.rb:3 .*\n.* held by Audit → LOG → Array → String\n/,
+    assert_match(/keeps growing.*\n.*main.rb:3\n.* held by Audit → LOG → Array → String\n/,
                  slotlight("report", "out.slot").out)
   end
 

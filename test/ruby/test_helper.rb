@@ -119,6 +119,9 @@ class SlotlightTest < Minitest::Test
 
   def objects_of(name, *files, view: :allocations) = report(*files, view:, class: name).dig("total", "objects")
 
+  # The warnings about a recording. Whether it is too short to judge depends on the machine's speed.
+  def flaws(*files) = report(*files)["warnings"].grep_v(/too short to tell a leak/)
+
   def completeness(*files) = report(*files)["processes"].map { |process| process["complete"] }
 
   def wait_until(&condition)
