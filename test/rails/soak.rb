@@ -8,6 +8,8 @@ require_relative "../../bench/shop"
 
 class RailsSoak
   STEPS = 12
+  # The profiler's tables fill as it meets stacks, which takes requests and not time.
+  WARM_UP_REQUESTS = 2000
   CAP = 4_000_000
   FLAGS = %W[--alloc light --time cpu --hz 100 --max-disk #{CAP / 1000}kB].freeze
   # What the last quarter's highest reading may be over the second quarter's. The first is for warming up.
@@ -25,6 +27,7 @@ class RailsSoak
     @shop.start(Bench::Shop::SLOTLIGHT, "run", "-q", "-o", "#{@recordings}/web-$PID.slot", *FLAGS,
                 "--rotate-time", "#{(@step_seconds / 10).clamp(1, 10)}s", "--")
     watcher = Thread.new { loop { watch_disk } }
+    @requests += @shop.wrk("/products", 2).first while @requests < WARM_UP_REQUESTS
     readings = Array.new(STEPS) { step(_1) }
     @shop.stop
     watcher.kill.join
