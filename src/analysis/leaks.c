@@ -55,8 +55,7 @@ static bool has_mostly_died(const sl_site_history *site, sl_census census, size_
 static sl_slices time_survivors(const evidence *run, const sl_site_history *site, sl_census census,
                                 sl_quantity quantity, double *blur)
 {
-    const sl_slices *made =
-        run->recording->watches.count ? &run->survivors->watched : &site->made[quantity];
+    const sl_slices *made = &site->made[quantity];
     double width = site->made_widths / fmax(sl_slices_total(&site->made[SL_COUNT]), 1);
     sl_slices timed = {{0}};
     double from = 0;

@@ -11,12 +11,15 @@
  * and double after each few blocks.
  *
  * A leak needs watched cycles all through it, and its growing heap makes cycles ever rarer. So a
- * block also ends when the old objects have passed their highest number by a step, and the next is
- * no longer than that took. A cycle's odds rest only on the past, so estimates stay unbiased. */
+ * block also ends when the old objects pass their highest number by a step. The next is no longer
+ * than that took, and blocks stay short while another high is to be expected. A cycle's odds rest
+ * only on the past, so estimates stay unbiased. */
 enum {
     FIRST_BLOCKS = 8,
     BLOCKS_AT_EACH_ODDS = 6,
     ODDS_MAX = 32,
+    GROWING_ODDS_MAX = 8,
+    GROWING_CYCLES_MAX = 4096,
     STEP_OBJECTS = 4000,
     STEP_SHARE = 64, /* of a heap that is too big for that */
 };
@@ -29,7 +32,8 @@ static struct {
     uint32_t place;       /* in the block */
     uint32_t chosen_place;
     uint64_t next_high;
-    uint32_t cycles_since_high;
+    uint64_t cycles_since_high;
+    uint64_t growing_cycles; /* since the last high, by which the next is expected */
 } plan;
 static VALUE old_objects_key;
 static sl_watch_span span;
@@ -68,14 +72,14 @@ void sl_light_open(void)
     if (!is_on)
         return;
     plan.odds = plan.usual_odds = 1;
-    plan.next_high = 0;
+    plan.next_high = plan.cycles_since_high = 0;
     plan.blocks_left = FIRST_BLOCKS;
-    plan.place = plan.chosen_place = plan.cycles_since_high = 0;
+    plan.place = plan.chosen_place = 0;
     begin_span(true);
     sl_job_request(SL_JOB_RECORDING);
 }
 
-static void begin_block(uint32_t longest)
+static void begin_block(uint64_t longest)
 {
     if (plan.usual_odds < ODDS_MAX && --plan.blocks_left == 0) {
         plan.usual_odds *= 2;
@@ -90,13 +94,15 @@ static void begin_block(uint32_t longest)
 static void plan_next_cycle(void)
 {
     uint64_t old_objects = rb_gc_stat(old_objects_key);
-    plan.cycles_since_high += plan.cycles_since_high < ODDS_MAX;
+    plan.cycles_since_high += plan.cycles_since_high < GROWING_CYCLES_MAX;
     if (old_objects >= plan.next_high) {
-        begin_block(plan.cycles_since_high);
+        begin_block(sl_lesser_of(plan.cycles_since_high, GROWING_ODDS_MAX));
         plan.next_high = old_objects + sl_greater_of(STEP_OBJECTS, old_objects / STEP_SHARE);
+        plan.growing_cycles = sl_lesser_of(2 * plan.cycles_since_high, GROWING_CYCLES_MAX);
         plan.cycles_since_high = 0;
     } else if (++plan.place == plan.odds) {
-        begin_block(2 * plan.odds);
+        bool is_growing = plan.cycles_since_high < plan.growing_cycles;
+        begin_block(sl_lesser_of(2 * plan.odds, is_growing ? GROWING_ODDS_MAX : ODDS_MAX));
     }
 }
 
