@@ -79,8 +79,11 @@ static sl_slices time_survivors(const evidence *run, const sl_site_history *site
 /* Whether the site gives back about as much as it adds, as a full cache does. Garbage and work in
  * hand look the same at one collection, so any collection that shows a gain clears it. */
 static bool replaces_older(const evidence *run, const sl_site_history *site, sl_census census,
-                           sl_quantity quantity, double onset)
+                           sl_quantity quantity, const sl_trend *trend)
 {
+    double onset = trend->onset;
+    /* Where newer objects outnumber older ones, as under random eviction, less is allowed. */
+    double allowed = trend->early_share < 0.6 ? 1.0 / 8 : 1.0 / 2;
     const sl_slices *kept = &site->kept[census][quantity];
     double span = run->ends[census] - onset;
     double all = sl_slices_total(kept);
@@ -96,7 +99,7 @@ static bool replaces_older(const evidence *run, const sl_site_history *site, sl_
         double given_back = level - (all - since);
         if (position <= onset && given_back >= all / 2)
             return true;
-        replaces = given_back >= since / 2;
+        replaces = given_back >= allowed * since;
         if (!replaces && position >= onset + span / 2)
             return false;
     }
@@ -123,7 +126,7 @@ static verdict judge_quantity(const evidence *run, const sl_site_history *site, 
     bool keeps_its_first =
         trend->early_share > 0.85 && sl_slices_sum(&site->made[SL_COUNT], 0, trend->onset) <
                                          sl_slices_total(&site->made[SL_COUNT]) / 20;
-    if (!keeps_its_first && replaces_older(run, site, census, quantity, trend->onset))
+    if (!keeps_its_first && replaces_older(run, site, census, quantity, trend))
         return NO_LEAK;
     if (blur > 0.4 * (end - trend->onset))
         return UNKNOWN;

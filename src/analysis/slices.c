@@ -14,7 +14,7 @@ enum {
 static const double stray_share = 0.02;
 /* Of the time up to the end. What began later can't be told from work in hand. */
 static const double shortest_span = 0.2;
-/* Of the pace: what a part needs to count, and what the last third needs. A cache whose misses get
+/* Of the pace: what a part needs to count, and what the last third needs, of the first third's too. A cache whose misses get
  * rarer fails the second. */
 static const double least_pace = 0.25;
 static const double least_late_pace = 0.4;
@@ -121,8 +121,10 @@ sl_trend sl_trend_of(const sl_slices *added, const sl_slices *seen, double end)
     for (size_t part = 0; part < count; part++)
         slow_parts += paces[part] < least_pace * trend.pace;
     double late_pace = (paces[count - 2] + paces[count - 1]) / 2;
+    /* A first part that is far ahead of the second has a step in it. */
+    double early_pace = (fmin(paces[0], 1.5 * paces[1]) + paces[1]) / 2;
     trend.is_steady = trend.pace > 0 && span >= shortest_span * end && slow_parts <= 1 &&
-                      late_pace >= least_late_pace * trend.pace &&
+                      late_pace >= least_late_pace * fmax(trend.pace, early_pace) &&
                       !has_stopped(added, seen, &trend, end);
     trend.early_share = late_pace > 0 ? (paces[0] + paces[1]) / 2 / late_pace : 1;
     if (paces[0] > step_pace * trend.pace)
