@@ -82,8 +82,8 @@ static bool replaces_older(const evidence *run, const sl_site_history *site, sl_
                            sl_quantity quantity, const sl_trend *trend)
 {
     double onset = trend->onset;
-    /* Where newer objects outnumber older ones, as under random eviction, less is allowed. */
-    double allowed = trend->early_share < 0.6 ? 1.0 / 8 : 1.0 / 2;
+    /* Under random eviction a few late samples can pass for a gain, so the older must stay too. */
+    bool is_strict = trend->early_share < 0.6 || run->recording->watches.count > 0;
     const sl_slices *kept = &site->kept[census][quantity];
     double span = run->ends[census] - onset;
     double all = sl_slices_total(kept);
@@ -99,7 +99,7 @@ static bool replaces_older(const evidence *run, const sl_site_history *site, sl_
         double given_back = level - (all - since);
         if (position <= onset && given_back >= all / 2)
             return true;
-        replaces = given_back >= allowed * since;
+        replaces = given_back > since / 2 || (is_strict && given_back > level / 4);
         if (!replaces && position >= onset + span / 2)
             return false;
     }
@@ -126,7 +126,11 @@ static verdict judge_quantity(const evidence *run, const sl_site_history *site, 
     bool keeps_its_first =
         trend->early_share > 0.85 && sl_slices_sum(&site->made[SL_COUNT], 0, trend->onset) <
                                          sl_slices_total(&site->made[SL_COUNT]) / 20;
-    if (!keeps_its_first && replaces_older(run, site, census, quantity, trend))
+    /* Light mode's paces are rough, so it is stricter with what slows down or loses objects. */
+    bool is_rough = run->recording->watches.count > 0;
+    if (is_rough && trend->early_share > 2.2 && trend->first_step == 0)
+        return NO_LEAK;
+    if ((is_rough || !keeps_its_first) && replaces_older(run, site, census, quantity, trend))
         return NO_LEAK;
     if (blur > 0.4 * (end - trend->onset))
         return UNKNOWN;

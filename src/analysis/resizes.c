@@ -6,13 +6,14 @@ enum {
     RESIZES_MIN = 4,
 };
 
-/* A container grows in place, or is replaced by a bigger one. */
+/* A container grows in place, or is replaced by a bigger one. A sample can show only the first. */
 static sl_slices find_resizes(const sl_site_history *site, sl_census census)
 {
     sl_slices gains = site->old_gains;
     for (size_t slice = 0; slice < SL_SLICES; slice++)
-        gains.at[slice] += site->births.at[slice] > 0 ? 0 : site->young_gains.at[slice];
-    bool is_replaced = sl_slices_total(&gains) < site->live_bytes[census] / 2;
+        gains.at[slice] +=
+            site->births.at[slice] > 0 || site->weight > 1 ? 0 : site->young_gains.at[slice];
+    bool is_replaced = site->weight <= 1 && sl_slices_total(&gains) < site->live_bytes[census] / 2;
     sl_slices resizes = {{0}};
     double size = 0;
     double most = 0;
@@ -20,7 +21,7 @@ static sl_slices find_resizes(const sl_site_history *site, sl_census census)
         double made = site->made[SL_COUNT].at[slice];
         size += gains.at[slice];
         if (is_replaced)
-            size = made > 0 ? site->made[SL_SIZE].at[slice] / made * site->weight : 0;
+            size = made > 0 ? site->made[SL_SIZE].at[slice] / made : 0;
         resizes.at[slice] = fmax(size - most, 0);
         most += resizes.at[slice];
     }
