@@ -8,6 +8,7 @@ module Diagnoses
   #   line: CACHE[key] =           text on the line that its app_site must be
   #   snapshot line: subscribe     the same, where the recording has a snapshot
   #   also: Cart#add, Log.write    methods that further findings must name
+  #   at least: growth <main>      what tests ask for where Slotlight falls short. The score counts it a miss.
   #   objects: 120_000             about how many objects leak
   #   options: --time cpu          what `slotlight run` needs to see it
   class Answer
@@ -30,6 +31,8 @@ module Diagnoses
     def [](field) = @fields[field]
 
     def to_s = @fields.slice("finds", "label", "line", "snapshot line", "also").values.join(", ")
+
+    def at_least = self["at least"] ? Answer.new({ "finds" => self["at least"] }, @sources) : self
 
     def healthy? = @kind == "nothing"
 

@@ -31,6 +31,7 @@ rails/remembered_searches:
 rails/audit_trail:
   finds: growth PaymentsController#show
   label: endpoint=payments#show
+  at least: unexplained
   objects: 0
   requests: { /products/$N: 1500, /shelves/$N: 300, /payments/$N: 700 }
 
@@ -41,10 +42,10 @@ rails/export:
 
 # The three leaks are within a factor of a few of each other, so any may come first.
 rails/all_faults:
-  finds: growth OrdersController#show or SearchesController#show or PaymentsController#show
-  also: OrdersController#show, SearchesController#show, PaymentsController#show
+  finds: growth OrdersController#show or SearchesController#show or VisitsController#show
+  also: OrdersController#show, SearchesController#show, VisitsController#show
   objects: 350_000
-  requests: { /products/$N: 900, /orders/$N: 700, /searches/$N: 700, /payments/$N: 700, /exports/$N: 1 }
+  requests: { /products/$N: 900, /orders/$N: 700, /searches/$N: 700, /visits/$N: 700, /exports/$N: 1 }
 
 rails/busy_route:
   finds: cpu

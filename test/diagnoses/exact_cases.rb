@@ -13,7 +13,7 @@ module Diagnoses
           Dir.mktmpdir("slotlight-test") do |folder|
             trial = Trial.new(program, Mode.new(mode), folder).tap(&:record)
 
-            assert_predicate trial, :right?, trial.to_s
+            assert program.answer.at_least.met_by?(trial.findings, trial.mode), trial.to_s
           end
         end
       end

@@ -1,4 +1,5 @@
 # finds: growth Object#measure
+# at least: growth <main>
 # objects: 0
 # No object leaks. One Array of integers grows to 32 MB.
 require_relative "../work"

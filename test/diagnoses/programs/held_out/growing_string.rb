@@ -1,4 +1,5 @@
 # finds: growth Object#log
+# at least: growth <main>
 # objects: 0
 # No object leaks. One String takes a line for each request, and grows to 40 MB.
 TRANSCRIPT = +""
