@@ -14,8 +14,8 @@ enum {
 static const double stray_share = 0.02;
 /* Of the time up to the end. What began later can't be told from work in hand. */
 static const double shortest_span = 0.2;
-/* Of the pace: what a part needs to count, and what the last third needs, of the first third's too. A cache whose misses get
- * rarer fails the second. */
+/* Of the pace: what a part needs to count, and what the last third needs, of the first third's too.
+ * A cache whose misses get rarer fails the second. */
 static const double least_pace = 0.25;
 static const double least_late_pace = 0.4;
 static const double step_pace = 3;

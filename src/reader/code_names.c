@@ -166,7 +166,8 @@ static void find_own_library(sl_recording *recording)
         const char *own = file->kind == SL_CODE_APP ? strstr(file->path, "/lib/slotlight") : NULL;
         const char *rest = own ? own + strlen("/lib/slotlight") : "";
         if (*rest == '/' || strcmp(rest, ".rb") == 0)
-            *file = (sl_source_file){file->path, own + strlen("/lib/"), "slotlight", SL_CODE_PACKAGE};
+            *file =
+                (sl_source_file){file->path, own + strlen("/lib/"), "slotlight", SL_CODE_PACKAGE};
     }
 }
 

@@ -57,8 +57,8 @@ class SummaryTest < SlotlightTest
     ["Array.new(120) { 'r' * 1_000_000 }.tap { GC.start }.clear", "'r' * 200_000_000"].each do |export|
       record("#{SERVE}def export = #{export}\nserve(1_500_000)\nexport\nserve(1_500_000)")
 
-      assert_equal [%w[peak Object#export]], report["findings"].map { _1.values_at("kind", "method") }
-      assert_includes 100e6..210e6, report["findings"][0]["bytes"]
+      assert_equal([%w[peak Object#export]], report["findings"].map { _1.values_at("kind", "method") })
+      assert_includes 100_000_000..210_000_000, report["findings"][0]["bytes"]
     end
   end
 
@@ -70,7 +70,7 @@ class SummaryTest < SlotlightTest
     finding, *others = report["findings"]
 
     assert_equal [[], "unexplained"], [others, finding["kind"]]
-    assert_includes 70e6..130e6, finding["bytes"]
+    assert_includes 70_000_000..130_000_000, finding["bytes"]
   end
 
   def test_a_range_is_not_called_free_of_leaks

@@ -102,7 +102,8 @@ static void plan_next_cycle(void)
         plan.cycles_since_high = 0;
     } else if (++plan.place == plan.odds) {
         bool is_growing = plan.cycles_since_high < plan.growing_cycles;
-        begin_block(sl_lesser_of(2 * plan.odds, is_growing ? GROWING_ODDS_MAX : ODDS_MAX));
+        begin_block(
+            sl_lesser_of((uint64_t)plan.odds * 2, is_growing ? GROWING_ODDS_MAX : ODDS_MAX));
     }
 }
 
