@@ -92,7 +92,7 @@ static void warn_of_lacks(gathering *all, const sl_process *process)
     if (shows_its_time && process->time_mode == SL_TIME_WALL && profile->has_time_mode[SL_TIME_CPU])
         warn(all, process, "its wall time is added to other processes' CPU time");
     if (process->cycles_by_chance && process->watched_by_chance < SL_WATCHES_TO_TRUST &&
-        leads_with(all, SL_MODE_ALLOC))
+        process->role != SL_ROLE_PARENT && leads_with(all, SL_MODE_ALLOC))
         warn(all, process,
              "too few of its GC cycles were watched, so its estimates are rough; give it longer, "
              "or use --alloc sampled");

@@ -2,20 +2,7 @@
 
 #include <stdio.h>
 
-#include "base/varint.h"
 #include "util/unicode.h"
-
-uint64_t sl_fields_number(sl_fields *fields)
-{
-    uint64_t value = 0;
-    fields->is_invalid |= !sl_varint_get(&fields->at, fields->end, &value);
-    return fields->is_invalid ? 0 : value;
-}
-
-int64_t sl_fields_signed(sl_fields *fields)
-{
-    return sl_unzigzag(sl_fields_number(fields));
-}
 
 uint32_t sl_fields_within(sl_fields *fields, uint64_t least, uint64_t most)
 {

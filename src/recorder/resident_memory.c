@@ -22,7 +22,7 @@ static uint64_t unused_bytes(const sl_vector *vector)
 }
 
 /* All that the recorder and the adapter have taken, less the ends of the largest arrays, which are
- * yet to be touched, and with the mapped parts of the file. */
+ * yet to be touched, and with the counters. The file's window is the page cache's. */
 static uint64_t own_bytes(const sl_recorder *recorder)
 {
     const sl_stack_storage *storage = &recorder->storage;
@@ -32,8 +32,7 @@ static uint64_t own_bytes(const sl_recorder *recorder)
     uint64_t untouched =
         unused_bytes(&storage->stacks.entries) + unused_bytes(&storage->frames.entries) +
         unused_bytes(&storage->strings.bytes) + unused_bytes(&recorder->origins.table.entries);
-    return taken - sl_lesser_of(untouched, taken) + sink->counter_count * sizeof(sl_counter) +
-           (sink->is_mapped ? sink->size - sl_lesser_of(sink->window_offset, sink->size) : 0);
+    return taken - sl_lesser_of(untouched, taken) + sink->counter_count * sizeof(sl_counter);
 }
 
 static bool is_well_above(uint64_t bytes, uint64_t other)
