@@ -181,11 +181,12 @@ static void print_finding(const sl_profile *profile, const sl_finding *finding, 
     }
     free(place);
     if (finding->held_by) {
-        fprintf(out, "%*s%s%sheld by ", INDENT, "",
-                finding->held_share < 0.995 ? sl_format_percent(finding->held_share).text : "",
-                finding->held_share < 0.995 ? " " : "");
-        sl_terminal_put(out, sl_profile_text(profile, finding->held_by));
-        fputc('\n', out);
+        bool is_part = finding->held_share < 0.995;
+        fprintf(out, "%*s", INDENT, "");
+        print_wrapped(sl_format("%s%sheld by %s",
+                                is_part ? sl_format_percent(finding->held_share).text : "",
+                                is_part ? " " : "", sl_profile_text(profile, finding->held_by)),
+                      room, out);
     }
     char *command = next_command(profile, finding);
     fprintf(out, "%*sNext: %s\n", INDENT, "", command);
