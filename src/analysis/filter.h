@@ -27,6 +27,12 @@ typedef struct {
 
 bool sl_filter_keeps_process(const sl_filter *filter, uint32_t pid);
 
+/* Whether it leaves out some of what a process did at one time. */
+static inline bool sl_filter_picks_cells(const sl_filter *filter)
+{
+    return filter->class_name || filter->thread || filter->label || filter->method || filter->match;
+}
+
 /* Lists what the filter keeps, as in "the thread main, the time from 2 s on". It is empty if that
  * is everything. The caller frees it. */
 char *sl_filter_describe(const sl_filter *filter);

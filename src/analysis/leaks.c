@@ -25,6 +25,7 @@ typedef struct {
     const sl_leaks *leaks;
     const sl_survivors_by_site *survivors;
     double ends[SL_CENSUSES]; /* the position of each */
+    double slack; /* the slices at the end that may have been idle, and seem to be work */
     sl_slices resident_rises;
     sl_vector marked; /* sl_point: in light mode, the objects that each collection left */
     bool has_room;    /* a container may be growing to hold a leak */
@@ -122,6 +123,9 @@ static verdict judge_quantity(const evidence *run, const sl_site_history *site, 
     double end = end_of_evidence(run, census);
     sl_slices timed = time_survivors(run, site, census, quantity, &blur);
     *trend = sl_trend_of(&timed, &run->survivors->watched, end);
+    if (!trend->is_steady && run->recording->watches.count == 0)
+        *trend =
+            sl_trend_of(&timed, NULL, fmin(end, SL_SLICES - fmin(run->slack, SL_SLICES / 12.0)));
     /* If the site's first objects survive as well as its last, none have been pushed out. */
     bool keeps_its_first =
         trend->early_share > 0.85 && sl_slices_sum(&site->made[SL_COUNT], 0, trend->onset) <
@@ -186,7 +190,7 @@ static bool goes_on(const evidence *run, const sl_site_history *site, const sl_l
     const sl_slices *watched = &run->survivors->watched;
     double end = end_of_evidence(run, leak->census);
     double from = fmax(end, SL_SLICES * 0.8);
-    if (end >= SL_SLICES * 0.85)
+    if (end >= SL_SLICES * 0.85 || end >= SL_SLICES - run->slack)
         return true;
     if (run->recording->watches.count > 0)
         return run->ends[leak->census] >= SL_SLICES / 2.0 && survivors_rose(run, leak, end);
@@ -258,11 +262,16 @@ static verdict judge_container(const evidence *run, const sl_site_history *site,
 
 /* ---- The process ---- */
 
-/* A process that kept much of what it made, and then rested for longer, has loaded data. */
+/* A process that kept much of what it made, outside any request or job, and then rested for longer,
+ * may have loaded data. */
 static bool has_only_built(const evidence *run)
 {
     const sl_work_clock *clock = &run->leaks->clock;
     uint64_t end_ns = sl_work_wall_ns(clock, SL_SLICES * 0.9);
+    SL_FOR_EACH (const sl_stack_node, stack, &run->recording->stacks) {
+        if (stack->label)
+            return false;
+    }
     return run->survivors->kept_objects > run->survivors->made_objects / 5 &&
            run->recording->wall_ns / 2 > end_ns;
 }
@@ -285,13 +294,15 @@ static bool has_room(const sl_survivors_by_site *survivors)
 static void judge_sites(const evidence *run, sl_leaks *leaks)
 {
     const sl_site_history *sites = run->survivors->sites.items;
-    size_t count = has_only_built(run) ? 0 : run->survivors->sites.count;
+    size_t count = run->survivors->sites.count;
+    leaks->has_rested = has_only_built(run);
     verdict *containers = sl_zeroed(count + 1, sizeof *containers);
     size_t doubtful = 0;
     bool has_pile = false;
     for (size_t i = 0; i < count; i++) {
         sl_leak *leak = &leaks->by_site[i];
         verdict pile = judge_pile(run, &sites[i], leak);
+        pile = pile == LEAK && leaks->has_rested ? UNKNOWN : pile;
         if (pile == UNKNOWN && leak->amount.size > leaks->doubtful_bytes) {
             leaks->doubtful_bytes = leak->amount.size;
             doubtful = i + 1;
@@ -301,7 +312,7 @@ static void judge_sites(const evidence *run, sl_leaks *leaks)
     }
     /* What holds a leak's objects grows with them, however seldom it is resized. */
     for (size_t i = 0; i < count; i++) {
-        if (containers[i] < (has_pile ? UNKNOWN : LEAK))
+        if (leaks->has_rested || containers[i] < (has_pile ? UNKNOWN : LEAK))
             leaks->by_site[i] = (sl_leak){0};
     }
     for (size_t i = 0; doubtful && i < run->recording->origins.count; i++)
@@ -352,6 +363,7 @@ sl_leaks sl_leaks_find(const sl_recording *recording, const sl_stack_table *stac
         run.ends[census] = leaks.survivors.positions[leaks.survivors.collections[census]];
     if (recording->watches.count > 0)
         run.marked = sl_gauge_read(recording, "heap_marked_slots");
+    run.slack = SL_SLICES * fmin(SL_TIMING_ERROR_NS / fmax(leaks.clock.work_ns, 1), 0.4);
     run.has_room = has_room(&leaks.survivors);
     leaks.is_unseen = run.ends[SL_AT_END] < SL_SLICES / 2.0 && leaks.clock.work_ns >= WORK_NS_MIN;
     if (recording->collections.count > 0)

@@ -28,7 +28,9 @@ typedef struct {
     bool is_short;     /* for the lack of a leak to mean much */
     bool is_unseen;    /* most of the work came after the last collection */
 
-    /* The biggest site that only a full collection could have cleared, and none ran. */
+    /* The biggest site that piles up and could not be judged: because the process then rested, as
+     * one does that has loaded data, or else for want of a full collection. */
+    bool has_rested;
     size_t doubtful_origin;
     double doubtful_bytes;
 } sl_leaks;

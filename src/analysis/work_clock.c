@@ -7,8 +7,6 @@
 
 enum {
     STEPS = 4096,
-    /* Objects that are timed less exactly than this prove no more work than this. */
-    LONGEST_PERIOD_NS = 250000000,
 };
 
 /* A file's code has returned if this share of the work since it began came after it. One that has
@@ -81,7 +79,7 @@ static void add_allocation(activity *run)
         sl_intern(&periods, &some->key.time);
     SL_FOR_EACH (const sl_range, time, &periods.entries)
         spread(run, run->busy_ns, *time,
-               fmin((double)(time->to_ns - time->from_ns), LONGEST_PERIOD_NS));
+               fmin((double)(time->to_ns - time->from_ns), SL_TIMING_ERROR_NS));
     sl_table_free(&periods);
 }
 
@@ -196,6 +194,11 @@ sl_work_clock sl_work_clock_new(const sl_recording *recording, uint64_t loaded_n
     double busy_ns = sum(run, run->busy_ns, SL_ALL_TIME);
     bool *has_returned = find_returned(run, load_count);
     leave_out_loading(run, has_returned);
+    /* A parent of workers mostly waits for them. One that goes on working has only run a command.
+     */
+    sl_range later = {loaded_ns, recording->wall_ns};
+    if (sum(run, run->busy_ns, later) > (double)(later.to_ns - later.from_ns) / 2)
+        loaded_ns = 0;
     leave_out(run, (sl_range){0, loaded_ns});
     sl_work_clock clock = {.is_loading = sl_zeroed(recording->origins.count, sizeof(bool)),
                            loaded_ns,

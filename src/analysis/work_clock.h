@@ -7,6 +7,11 @@
 #include "analysis/slices.h"
 #include "reader/recording.h"
 
+enum {
+    /* Checkpoints time objects to within this. Those timed less exactly prove no more work. */
+    SL_TIMING_ERROR_NS = 110000000,
+};
+
 typedef struct {
     double work_ns;
     double loading_ns;

@@ -114,6 +114,8 @@ void sl_blame_line(const sl_examination *exam, sl_finding *finding, const sl_vec
     sl_heaviest label = sl_find_heaviest(charges, SL_CHARGE_FIELD(cell.label));
     bool is_named = label.share >= named_share && sl_names_work(exam, label.id);
     finding->label = is_named ? label.id : 0;
+    finding->top_label = !is_named && sl_names_work(exam, label.id) ? label.id : 0;
+    finding->other_labels = label.rivals;
     sl_vector own = SL_VECTOR_OF(sl_charge);
     SL_FOR_EACH (const sl_charge, charge, charges) {
         if (sl_is_app_line(exam->stacks, charge->line))

@@ -22,46 +22,6 @@ static const sl_measure_id needed[] = {SL_MEASURE_ALLOCATED, SL_MEASURE_GROWTH, 
 
 /* ---- One recording ---- */
 
-/* In a sample, two workers' findings of one route may name different lines. */
-static bool is_same(const sl_finding *one, const sl_finding *other)
-{
-    return strcmp(one->kind->name, other->kind->name) == 0 &&
-           (one->line == other->line || (one->label && one->label == other->label));
-}
-
-static void merge(sl_finding *known, const sl_finding *more)
-{
-    bool is_worse = more->kind->stake == known->kind->stake
-                        ? more->most > known->most
-                        : more->kind->stake < known->kind->stake;
-    sl_finding sum = is_worse ? *more : *known;
-    const sl_finding *rest = is_worse ? known : more;
-    if (sum.kind == rest->kind && !sum.kind->is_of_one_moment) {
-        sl_amount_add(&sum.amount, rest->amount);
-        sl_amount_add(&sum.variance, rest->variance);
-        sl_amount_add(&sum.whole, rest->whole);
-        sum.hidden_bytes += rest->hidden_bytes;
-        sum.per_second += rest->per_second;
-    }
-    sum.processes = known->processes + (known->last_process != more->process);
-    sum.last_process = more->process;
-    sum.label = known->label == more->label ? sum.label : 0;
-    *known = sum;
-}
-
-static void add_finding(sl_vector *findings, sl_finding *finding)
-{
-    finding->most = finding->amount.size;
-    finding->last_process = finding->process;
-    SL_FOR_EACH (sl_finding, known, findings) {
-        if (is_same(known, finding)) {
-            merge(known, finding);
-            return;
-        }
-    }
-    sl_append(findings, finding);
-}
-
 static bool examine(void *context, sl_aggregation *aggregation)
 {
     sl_diagnosis *diagnosis = context;
@@ -87,7 +47,7 @@ static bool examine(void *context, sl_aggregation *aggregation)
     sl_symptom symptom = sl_symptom_of(&exam);
     sl_append(&diagnosis->symptoms, &symptom);
     SL_FOR_EACH (sl_finding, finding, &findings)
-        add_finding(&diagnosis->findings, finding);
+        sl_append(&diagnosis->findings, finding);
     sl_vector_free(&findings);
     sl_vector_free(&exam.resident);
     return true;
@@ -114,21 +74,69 @@ static bool is_one_job(const sl_profile *profile, const sl_process *process, boo
                     : process->wall_ns < run_ns / 4 && process->work_ns < JOB_SECONDS_MAX * 1e9);
 }
 
-static void drop_growth_of_jobs(sl_diagnosis *diagnosis)
+/* In a sample, two workers' findings of one route may name different lines. One line's leak
+ * may be under different routes. */
+static bool is_same(const sl_finding *one, const sl_finding *other)
+{
+    return strcmp(one->kind->name, other->kind->name) == 0 &&
+           (one->label == other->label
+                ? one->label || one->line == other->line
+                : one->kind->stake == SL_STAKE_UNBOUNDED && one->line == other->line);
+}
+
+static void merge(sl_finding *known, const sl_finding *more)
+{
+    bool is_worse = more->kind->stake == known->kind->stake
+                        ? more->most > known->most
+                        : more->kind->stake < known->kind->stake;
+    sl_finding sum = is_worse ? *more : *known;
+    const sl_finding *rest = is_worse ? known : more;
+    if (sum.kind == rest->kind && !sum.kind->is_of_one_moment) {
+        sl_amount_add(&sum.amount, rest->amount);
+        sl_amount_add(&sum.variance, rest->variance);
+        sl_amount_add(&sum.whole, rest->whole);
+        sum.hidden_bytes += rest->hidden_bytes;
+        sum.time = (sl_range){sl_lesser_of(sum.time.from_ns, rest->time.from_ns),
+                              sl_greater_of(sum.time.to_ns, rest->time.to_ns)};
+        sum.per_second = sl_finding_pace(&sum);
+    }
+    sum.processes = known->processes + (known->last_process != more->process);
+    sum.last_process = more->process;
+    sum.label = known->label == more->label ? sum.label : 0;
+    *known = sum;
+}
+
+static void add_finding(sl_vector *findings, sl_finding *finding)
+{
+    finding->most = finding->amount.size;
+    finding->last_process = finding->process;
+    SL_FOR_EACH (sl_finding, known, findings) {
+        if (is_same(known, finding)) {
+            merge(known, finding);
+            return;
+        }
+    }
+    sl_append(findings, finding);
+}
+
+static void merge_processes(sl_diagnosis *diagnosis)
 {
     const sl_profile *profile = diagnosis->profile;
-    sl_finding *all = diagnosis->findings.items;
-    size_t kept = 0;
-    SL_FOR_EACH (const sl_finding, finding, &diagnosis->findings) {
-        if (finding->kind->stake != SL_STAKE_UNBOUNDED ||
-            !is_one_job(profile, sl_profile_process(profile, finding->process), finding->is_gone))
-            all[kept++] = *finding;
+    sl_symptom *symptoms = diagnosis->symptoms.items;
+    sl_vector merged = SL_VECTOR_OF(sl_finding);
+    SL_FOR_EACH (sl_finding, finding, &diagnosis->findings) {
+        if (finding->kind->stake == SL_STAKE_UNBOUNDED &&
+            is_one_job(profile, sl_profile_process(profile, finding->process), finding->is_gone))
+            sl_symptom_drop_trend(&symptoms[finding->process]);
+        else
+            add_finding(&merged, finding);
     }
-    diagnosis->findings.count = kept;
     for (size_t i = 0; i < profile->processes.count; i++) {
         if (is_one_job(profile, sl_profile_process(profile, i), false))
-            ((sl_symptom *)sl_vector_at(&diagnosis->symptoms, i))->growth_per_second = 0;
+            sl_symptom_drop_trend(&symptoms[i]);
     }
+    sl_vector_free(&diagnosis->findings);
+    diagnosis->findings = merged;
 }
 
 static int compare_findings(const void *left_finding, const void *right_finding)
@@ -145,6 +153,8 @@ static char *describe_health(const sl_diagnosis *diagnosis, const char *short_ru
     if (profile->filter.has_range)
         return sl_format("Nothing deserves attention in this range. Leaks and peaks are judged "
                          "only without --from and --to.");
+    if (sl_filter_picks_cells(&profile->filter))
+        return sl_format("Nothing that the filters keep deserves attention.");
     if (!sl_profile_has_objects(profile))
         return sl_format(
             "Nothing deserves attention, but a small leak would not show without objects.");
@@ -155,6 +165,10 @@ static char *describe_health(const sl_diagnosis *diagnosis, const char *short_ru
             return sl_format(
                 "Nothing deserves attention yet. Memory was still rising, as it does "
                 "while caches fill, and no site leaks. If it goes on, record for longer.");
+        if (symptom->last_rise > 0)
+            return sl_format(
+                "Nothing deserves attention yet. Memory rose too late in the run to tell "
+                "why; record for longer.");
     }
     return sl_format("Nothing deserves attention: no leak, no peak, and no trouble with the GC.");
 }
@@ -163,7 +177,7 @@ void sl_diagnosis_finish(sl_diagnosis *diagnosis)
 {
     sl_profile *profile = diagnosis->profile;
     sl_vector *findings = &diagnosis->findings;
-    drop_growth_of_jobs(diagnosis);
+    merge_processes(diagnosis);
     sl_vector_sort(findings, compare_findings);
     findings->count = sl_lesser_of(findings->count, SL_FINDINGS_MAX);
     diagnosis->symptom_lines = sl_symptom_lines(profile, diagnosis->symptoms.items);

@@ -48,6 +48,8 @@ struct sl_finding {
     uint32_t made_at; /* the frame of a library that the line called, or else the same */
     size_t other_lines;
     uint32_t label;
+    uint32_t top_label; /* where none has most of it */
+    size_t other_labels;
     uint32_t class_name;
     uint32_t path; /* as in a cell */
     uint32_t setting;
@@ -80,6 +82,9 @@ typedef struct {
 
 /* Adds a finding of the examined process, and returns it to be filled in. */
 sl_finding *sl_finding_add(const sl_examination *exam, const sl_finding_kind *kind);
+
+/* A finding's size for each second of its time. */
+double sl_finding_pace(const sl_finding *finding);
 
 /* A finding's size, with its error if it is an estimate: "21.0 MB" or "about 21.0 MB (+-9%)". */
 sl_short_text sl_finding_size(const sl_finding *finding);

@@ -157,6 +157,6 @@ void sl_find_gc_trouble(const sl_examination *exam)
         if (!exam->profile->filter.has_range)
             add_biggest_line(exam, &pinned_kind, NULL);
     }
-    if (sl_filter_applies_to(&exam->profile->filter, &sl_measures[SL_MEASURE_GC]))
+    if (!sl_filter_picks_cells(&exam->profile->filter))
         find_trigger(exam);
 }

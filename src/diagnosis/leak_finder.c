@@ -93,8 +93,7 @@ static void add_history(const sl_examination *exam, sl_finding *finding, const s
     finding->time = (sl_range){
         finding->chart.points[sl_slice_of(sl_trend_of(&bytes, NULL, SL_SLICES).onset)].time_ns,
         finding->chart.points[end].time_ns};
-    finding->per_second = finding->amount.size /
-                          fmax((double)(finding->time.to_ns - finding->time.from_ns) / 1e9, 1e-3);
+    finding->per_second = sl_finding_pace(finding);
 }
 
 /* The line that made what the growing container holds directly is the cause, whatever that keeps.
@@ -123,11 +122,15 @@ static void add_holder(const sl_examination *exam, sl_finding *finding, sl_last_
 static void warn_of_doubt(const sl_examination *exam)
 {
     uint32_t line = sl_charge_of_origin(exam, exam->leaks->doubtful_origin, (sl_amount){0, 0}).line;
-    sl_append_text(
-        exam->warnings,
-        sl_format(
-            "what %s makes piles up, but no major GC has run to show whether it is a leak",
-            sl_profile_text(exam->profile, sl_stack_table_frame(exam->stacks, line)->method)));
+    const char *method =
+        sl_profile_text(exam->profile, sl_stack_table_frame(exam->stacks, line)->method);
+    const char *doubt = exam->leaks->has_rested
+                            ? "but the process then rested, so it may have been loading data; "
+                              "record it at work for longer"
+                            : "but no major GC has run to show whether it is a leak";
+    sl_append_text(exam->warnings,
+                   sl_format("%s piled up %s, %s", *method == '<' ? "top-level code" : method,
+                             sl_format_bytes(exam->leaks->doubtful_bytes).text, doubt));
 }
 
 void sl_find_leaks(const sl_examination *exam)

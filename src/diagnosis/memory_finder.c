@@ -66,7 +66,7 @@ static sl_finding *add_unexplained(const sl_memory_account *memory, const sl_fin
     finding->whole.size = exam->process->most_resident_bytes;
     finding->time =
         (sl_range){exam->process->offset_ns + time.from_ns, exam->process->offset_ns + time.to_ns};
-    finding->per_second = bytes / fmax((double)(time.to_ns - time.from_ns) / 1e9, 1e-3);
+    finding->per_second = sl_finding_pace(finding);
     finding->chart = sl_chart_resident(exam);
     return finding;
 }
@@ -153,8 +153,7 @@ void sl_find_excess_memory(const sl_examination *exam)
         return;
     sl_memory_account memory = sl_memory_account_of(exam);
     sl_find_live_peak(&memory);
-    bool is_of_all = !filter->class_name && !filter->thread && !filter->label && !filter->match;
-    if (is_of_all && !find_unexplained_growth(&memory))
+    if (!sl_filter_picks_cells(filter) && !find_unexplained_growth(&memory))
         find_unexplained_rise(&memory);
     sl_memory_account_free(&memory);
 }

@@ -30,10 +30,10 @@ static double find_growth(const sl_examination *exam)
 
 static double find_last_rise(const sl_examination *exam)
 {
+    sl_levels levels = sl_levels_of(&exam->resident, &exam->leaks->clock);
     const sl_point *last = sl_vector_at(&exam->resident, exam->resident.count - 1);
-    double before = sl_levels_of(&exam->resident, &exam->leaks->clock).at[SL_SLICES * 3 / 4];
-    bool is_cut_short = exam->recording->ending != SL_ENDING_COMPLETE;
-    return is_cut_short && last->value > 1.5 * before ? last->value - before : 0;
+    double before = levels.at[SL_SLICES * 3 / 4];
+    return !exam->leaks->is_too_short && last->value > 1.5 * before ? last->value - before : 0;
 }
 
 sl_symptom sl_symptom_of(const sl_examination *exam)
@@ -86,7 +86,8 @@ static void add_to_kind(sl_vector *kinds, const sl_process *process, const sl_sy
                          fmax(most->growth_per_second, symptom->growth_per_second),
                          fmax(most->last_rise, symptom->last_rise),
                          most->pause_ns + symptom->pause_ns,
-                         most->wall_ns + symptom->wall_ns};
+                         most->wall_ns + symptom->wall_ns,
+                         symptom->has_no_trend && (kind->count == 1 || most->has_no_trend)};
 }
 
 /* Those that grow come first, and then those that did the most. */
@@ -120,7 +121,7 @@ static void print_weight(const process_kind *kind, bool has_trend, FILE *out)
         fprintf(out, ", growing %s", sl_format_rate(most->growth_per_second).text);
     else if (most->last_rise > 0)
         fprintf(out, ", up %s at the end", sl_format_bytes(most->last_rise).text);
-    else if (has_trend)
+    else if (has_trend && !most->has_no_trend)
         fputs(", flat", out);
     fprintf(out, "; highest %s; ", sl_format_bytes(most->most_bytes).text);
 }

@@ -13,7 +13,14 @@ typedef struct {
     double last_rise;         /* in bytes, if it rose at the very end */
     double pause_ns;
     double wall_ns;
+    bool has_no_trend;
 } sl_symptom;
+
+static inline void sl_symptom_drop_trend(sl_symptom *symptom)
+{
+    symptom->growth_per_second = symptom->last_rise = 0;
+    symptom->has_no_trend = true;
+}
 
 sl_symptom sl_symptom_of(const sl_examination *exam);
 

@@ -86,7 +86,8 @@ static void find_route(const sl_examination *exam, sl_vector *running)
 
 void sl_find_lost_time(const sl_examination *exam)
 {
-    if (!sl_filter_applies_to(&exam->profile->filter, &sl_measures[SL_MEASURE_TIME]))
+    /* Shares need all of the time. */
+    if (sl_filter_picks_cells(&exam->profile->filter))
         return;
     sl_vector running = charges_in(exam, 1 << SL_STATE_RUNNING | 1 << SL_STATE_GC);
     find_waits(exam, &running);

@@ -73,12 +73,16 @@ void sl_print_files(const sl_profile *profile, FILE *out)
     bool are_many = profile->processes.count > FILES_NAMED;
     SL_FOR_EACH (const sl_process, process, &profile->processes)
         are_many |= process->first_piece != process->last_piece;
+    char *stem = common_stem(profile);
+    /* A pattern can't stand for files in different folders. */
+    SL_FOR_EACH (const sl_process, process, &profile->processes)
+        are_many &= !strchr(sl_shorten_path(process->file) + strlen(stem), '/');
     if (!are_many) {
         SL_FOR_EACH (const sl_process, process, &profile->processes)
             print_file(process, out);
+        free(stem);
         return;
     }
-    char *stem = common_stem(profile);
     const char *extension = strrchr(sl_profile_process(profile, 0)->file, '.');
     fputc(' ', out);
     if (*stem)
@@ -107,8 +111,14 @@ static char *next_command(const sl_profile *profile, const sl_finding *finding)
         fputs(" --label ", command.out);
         sl_terminal_put_quoted(command.out, sl_profile_text(profile, finding->label));
     }
+    const sl_filter *filter = &profile->filter;
+    if (filter->has_range)
+        fprintf(command.out, " --from %.3fs", (double)filter->range.from_ns / 1e9);
+    if (filter->has_range && filter->range.to_ns != UINT64_MAX)
+        fprintf(command.out, " --to %.3fs", (double)filter->range.to_ns / 1e9);
+    /* A range counts from the start of the run's first process. */
     bool is_of_one = finding->processes == 1 || finding->kind->is_of_one_moment;
-    if (is_of_one && process->first_piece == process->last_piece)
+    if (is_of_one && !filter->has_range && process->first_piece == process->last_piece)
         print_file(process, command.out);
     else
         sl_print_files(profile, command.out);
@@ -159,6 +169,9 @@ static char *describe_place(const sl_profile *profile, const sl_finding *finding
                 sl_format_counted((double)finding->other_lines, "more line").text);
     if (finding->label)
         fprintf(place.out, ", under %s", sl_profile_text(profile, finding->label));
+    else if (finding->top_label)
+        fprintf(place.out, ", under %s and %s", sl_profile_text(profile, finding->top_label),
+                sl_format_counted((double)finding->other_labels, "other label").text);
     if (finding->processes > 1)
         fprintf(place.out, ", in %zu processes", finding->processes);
     else if (profile->processes.count > 1)

@@ -73,9 +73,38 @@ class SummaryTest < SlotlightTest
     assert_includes 70_000_000..130_000_000, finding["bytes"]
   end
 
-  def test_a_range_is_not_called_free_of_leaks
+  def test_a_job_in_a_child_neither_leaks_nor_hides_the_leak_of_its_parent
+    record(<<~RUBY)
+      #{SERVE}def keep(bytes) = $kept << "k" * bytes
+      $kept = []
+      Process.wait(fork { 500.times { serve(1000) and keep(40_000) } })
+      6000.times { serve(1000) and keep(1000) }
+    RUBY
+    findings = report(*recordings)["findings"]
+
+    assert_equal [["growth", "Object#keep", 1]], findings.map { _1.values_at("kind", "method", "processes") }
+    assert_in_epsilon 6_000_000, findings[0]["bytes"], 0.15
+  end
+
+  def test_a_leak_still_shows_after_the_process_has_idled_and_been_killed
+    launcher, pid = record_in_background(<<~RUBY)
+      #{SERVE}def keep = $kept << "k" * 1000
+      $kept = []
+      3000.times { serve(1000) and keep }
+      sleep 2
+      puts $$
+      sleep
+    RUBY
+    Process.kill(:KILL, pid.to_i)
+    finish(launcher)
+
+    assert_equal ["growth", "Object#keep"], report["findings"][0].values_at("kind", "method")
+  end
+
+  def test_what_a_filter_keeps_is_not_called_free_of_leaks
     record("#{SERVE}$kept = []\n3000.times { serve(1000) and $kept << 'k' * 1000 }")
 
     assert_match(/Leaks and peaks are judged only without --from/, report(from: "10ms")["verdict"])
+    assert_equal "Nothing that the filters keep deserves attention.", report(class: "Float")["verdict"]
   end
 end
