@@ -82,7 +82,7 @@ class SummaryTest < SlotlightTest
     RUBY
     findings = report(*recordings)["findings"]
 
-    assert_equal [["growth", "Object#keep", 1]], findings.map { _1.values_at("kind", "method", "processes") }
+    assert_equal([["growth", "Object#keep", 1]], findings.map { _1.values_at("kind", "method", "processes") })
     assert_in_epsilon 6_000_000, findings[0]["bytes"], 0.15
   end
 
