@@ -6,7 +6,7 @@
 
 enum {
     NOTABLE_COLLECTIONS = 3,
-    NOTABLE_PAUSE_NS = 100000000,
+    NOTABLE_PAUSE_NS = 25000000,
 };
 
 /* Of the process's time, what one line's collections need. */
