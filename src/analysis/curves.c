@@ -72,6 +72,12 @@ sl_levels sl_levels_of(const sl_vector *points, const sl_work_clock *clock)
     return levels;
 }
 
+double sl_median_level(sl_levels levels)
+{
+    qsort(levels.at, SL_SLICES + 1, sizeof(double), sl_compare_doubles);
+    return levels.at[SL_SLICES / 2];
+}
+
 sl_slices sl_lasting_rises(const sl_levels *levels)
 {
     sl_slices rises;

@@ -27,6 +27,8 @@ typedef struct {
 
 sl_levels sl_levels_of(const sl_vector *points, const sl_work_clock *clock);
 
+double sl_median_level(sl_levels levels);
+
 /* What each slice adds for good: what is given back later does not count. */
 sl_slices sl_lasting_rises(const sl_levels *levels);
 

@@ -133,6 +133,11 @@ static void find_unexplained_rise(const sl_memory_account *memory)
            accounted[cycle + 1].time_ns < memory->top.time_ns)
         cycle++;
     double bytes = rise - accounted[cycle].value - memory->usual_garbage;
+    /* With no objects, any data that the program keeps is unexplained, so only a peak counts. */
+    if (recording->interval == 0) {
+        sl_levels resident = sl_levels_of(&memory->exam->resident, &memory->exam->leaks->clock);
+        bytes = fmin(bytes, memory->top.value - sl_median_level(resident));
+    }
     if (bytes < sl_notable_bytes(memory, NOTABLE_RISE_BYTES))
         return;
     size_t last = 1;

@@ -87,8 +87,7 @@ static double find_usual(const sl_memory_account *memory, size_t peak)
     }
     sl_levels levels = sl_levels_of(&alive, &memory->exam->leaks->clock);
     sl_vector_free(&alive);
-    qsort(levels.at, SL_SLICES + 1, sizeof(double), sl_compare_doubles);
-    return levels.at[SL_SLICES / 2];
+    return sl_median_level(levels);
 }
 
 void sl_find_live_peak(const sl_memory_account *memory)

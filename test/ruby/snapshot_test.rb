@@ -85,7 +85,8 @@ class SnapshotTest < SlotlightTest
       class Order
         TABLE = "t" * 5_000_000
         def initialize(size) = @note = "n" * size
-        DEFAULT = new(2_000_000)
+        # On a thread, so that no stale word on the main stack holds it too.
+        Thread.new { const_set(:DEFAULT, new(2_000_000)).then { nil } }.join
       end
       $open = Array.new(100) { Order.new(10_000) }
       RECENT = $open.map(&:itself)
