@@ -1,12 +1,26 @@
 #include "analysis/growth.h"
 
 #include "analysis/object_costs.h"
+#include "util/containers.h"
+
+typedef struct {
+    const sl_cost_reader *reader;
+    size_t *full_before; /* by collection: how many full ones came before it */
+} growth_reader;
+
+/* Garbage and work in hand see one full collection at most. What has seen two was held. */
+static bool was_held(const growth_reader *own, const sl_event *event, const sl_cost *cost)
+{
+    size_t first = cost->first_collection > 0 ? (size_t)cost->first_collection : 0;
+    return own->full_before[event->collection] >= own->full_before[first] + 2;
+}
 
 /* An estimate of a change rests on the gains and on the losses of older objects. One that is born
  * and dies in between is neither. */
 static void take_change(void *context, const sl_event *event)
 {
-    const sl_cost_reader *reader = context;
+    const growth_reader *own = context;
+    const sl_cost_reader *reader = own->reader;
     if (event->kind == SL_EVENT_COLLECTION)
         return;
     sl_growth span = reader->growth[event->origin];
@@ -15,12 +29,21 @@ static void take_change(void *context, const sl_event *event)
     sl_cost cost = sl_live_cost(reader->recording, event);
     bool is_older = cost.first_collection <= (int64_t)span.after;
     cost.basis = is_older ? event->objects : cost.basis;
-    if (span.counts_older || !is_older)
+    if (!is_older || span.counts_older || was_held(own, event, &cost))
         reader->take(reader, &cost);
 }
 
 void sl_read_growth(const sl_cost_reader *reader)
 {
-    if (!reader->is_replaced)
-        sl_recording_replay(reader->recording, take_change, (void *)reader);
+    if (reader->is_replaced)
+        return;
+    const sl_vector *collections = &reader->recording->collections;
+    growth_reader own = {reader, sl_zeroed(collections->count + 2, sizeof(size_t))};
+    size_t *count = own.full_before + 1;
+    SL_FOR_EACH (const sl_collection, collection, collections) {
+        count[1] = count[0] + collection->is_full;
+        count++;
+    }
+    sl_recording_replay(reader->recording, take_change, &own);
+    free(own.full_before);
 }
