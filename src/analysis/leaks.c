@@ -11,6 +11,7 @@ enum {
     LATE_COLLECTIONS_MIN = 5,
 
     SURVIVORS_MIN = 5,
+    BYTES_PER_LATE_OBJECT = 160,
     CONTAINER_BYTES_MIN = 50000,
 };
 
@@ -291,6 +292,18 @@ static bool has_room(const sl_survivors_by_site *survivors)
     return !has_full_container;
 }
 
+/* The bytes of a container that the objects of one site, made all through the run, could fill.
+ * Where those are no leak, as in a memo that fills ever more slowly, their container is none
+ * either. */
+static double find_room_of_objects(const sl_survivors_by_site *survivors)
+{
+    double most = 0;
+    SL_FOR_EACH (const sl_site_history, site, &survivors->sites)
+        most =
+            fmax(most, sl_slices_sum(&site->kept[SL_AT_END][SL_COUNT], SL_SLICES / 4.0, SL_SLICES));
+    return most * BYTES_PER_LATE_OBJECT;
+}
+
 static void judge_sites(const evidence *run, sl_leaks *leaks)
 {
     const sl_site_history *sites = run->survivors->sites.items;
@@ -310,9 +323,11 @@ static void judge_sites(const evidence *run, sl_leaks *leaks)
         has_pile |= pile == LEAK;
         containers[i] = pile == LEAK ? LEAK : judge_container(run, &sites[i], leak);
     }
+    double room = has_pile ? 0 : find_room_of_objects(run->survivors);
     /* What holds a leak's objects grows with them, however seldom it is resized. */
     for (size_t i = 0; i < count; i++) {
-        if (leaks->has_rested || containers[i] < (has_pile ? UNKNOWN : LEAK))
+        if (leaks->has_rested || leaks->by_site[i].amount.size < room ||
+            containers[i] < (has_pile ? UNKNOWN : LEAK))
             leaks->by_site[i] = (sl_leak){0};
     }
     for (size_t i = 0; doubtful && i < run->recording->origins.count; i++)

@@ -89,8 +89,25 @@ static bool is_cpu_time(const sl_recording *recording, const sl_gauge_change *ch
     return strcmp(name, "ru_utime") == 0 || strcmp(name, "ru_stime") == 0;
 }
 
-/* The CPU time is known at each phase of a collection. What allocation does not account for is
- * spread over the time since the phase before. */
+/* Whether collections came so often that the CPU time is known more exactly than objects' times. */
+static bool has_dense_cycles(const sl_recording *recording)
+{
+    uint64_t last_ns = 0;
+    SL_FOR_EACH (const sl_cycle, cycle, &recording->cycles) {
+        if (cycle->phase_ns[SL_PHASE_START] > last_ns + SL_TIMING_ERROR_NS)
+            return false;
+        last_ns = cycle->phase_ns[SL_PHASE_START];
+    }
+    return recording->changes.count > 0 && recording->wall_ns <= last_ns + SL_TIMING_ERROR_NS;
+}
+
+/* CPU time adds what allocation does not account for. */
+static void add_cpu_time(activity *run, sl_range time, double cpu_ns)
+{
+    spread(run, run->busy_ns, time, fmax(cpu_ns - sum(run, run->busy_ns, time), 0));
+}
+
+/* The CPU time is known at each phase of a collection. */
 static void add_computation(activity *run)
 {
     const sl_recording *recording = run->recording;
@@ -107,13 +124,13 @@ static void add_computation(activity *run)
         if (!is_cpu_time(recording, change))
             continue;
         if (cycle->phase_ns[change->phase] > time.to_ns) {
-            spread(run, run->busy_ns, time, fmax(cpu_ns - sum(run, run->busy_ns, time), 0));
+            add_cpu_time(run, time, cpu_ns);
             time = (sl_range){time.to_ns, cycle->phase_ns[change->phase]};
             cpu_ns = 0;
         }
         cpu_ns += change->change * 1000;
     }
-    spread(run, run->busy_ns, time, fmax(cpu_ns - sum(run, run->busy_ns, time), 0));
+    add_cpu_time(run, time, cpu_ns);
 }
 
 static void leave_out(activity *run, sl_range time)
@@ -185,7 +202,9 @@ sl_work_clock sl_work_clock_new(const sl_recording *recording, uint64_t loaded_n
     run->loads = sl_number_loads(recording, &load_count);
     run->births = SL_TABLE_OF(births, birth_key);
     sl_recording_replay(recording, note_births, run);
-    add_allocation(run);
+    /* Where the CPU time will do alone, waiting for a core does not pass for work. */
+    if (!has_dense_cycles(recording))
+        add_allocation(run);
     add_computation(run);
     for (size_t step = 0; step < STEPS; step++)
         run->busy_ns[step] = fmin(run->busy_ns[step], run->step_ns);
