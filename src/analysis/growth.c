@@ -8,11 +8,13 @@ typedef struct {
     size_t *full_before; /* by collection: how many full ones came before it */
 } growth_reader;
 
-/* Garbage and work in hand see one full collection at most. What has seen two was held. */
-static bool was_held(const growth_reader *own, const sl_event *event, const sl_cost *cost)
+/* Garbage sees one full collection at most, and work in hand a small part of the run. */
+static bool was_held(const growth_reader *own, const sl_event *event, const sl_cost *cost,
+                     sl_growth span)
 {
     size_t first = cost->first_collection > 0 ? (size_t)cost->first_collection : 0;
-    return own->full_before[event->collection] >= own->full_before[first] + 2;
+    return own->full_before[event->collection] >= own->full_before[first] + 2 &&
+           event->age >= (span.until - span.after) / 2;
 }
 
 /* An estimate of a change rests on the gains and on the losses of older objects. One that is born
@@ -29,7 +31,7 @@ static void take_change(void *context, const sl_event *event)
     sl_cost cost = sl_live_cost(reader->recording, event);
     bool is_older = cost.first_collection <= (int64_t)span.after;
     cost.basis = is_older ? event->objects : cost.basis;
-    if (!is_older || span.counts_older || was_held(own, event, &cost))
+    if (!is_older || span.counts_older || was_held(own, event, &cost, span))
         reader->take(reader, &cost);
 }
 

@@ -144,6 +144,9 @@ static int compare_findings(const void *left_finding, const void *right_finding)
     const sl_finding *left = left_finding;
     const sl_finding *right = right_finding;
     int order = sl_descending(right->kind->stake, left->kind->stake);
+    /* Growth that has no line may be the allocator's, which levels off. */
+    if (!order && left->kind->stake == SL_STAKE_UNBOUNDED)
+        order = sl_descending(left->line != 0, right->line != 0);
     return order ? order : sl_descending(left->amount.size, right->amount.size);
 }
 

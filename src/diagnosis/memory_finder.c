@@ -92,7 +92,7 @@ static bool find_unexplained_growth(const sl_memory_account *memory)
     const sl_point *last = sl_vector_at(&memory->accounted, memory->accounted.count - 1);
     double accounted = fmax(last->value - SL_OVERHEAD * find_unjudged(memory->exam), 0);
     double bytes = sl_slices_total(&rises) - trend.first_step;
-    if (!trend.is_steady || memory->exam->leaks->is_too_short ||
+    if (!trend.is_steady || memory->malloc_free > bytes / 4 || memory->exam->leaks->is_too_short ||
         bytes - accounted - memory->usual_garbage - memory->malloc_free <
             sl_notable_bytes(memory, NOTABLE_GROWTH_BYTES))
         return false;
