@@ -53,14 +53,30 @@ static sl_vector charge_leaks(const sl_examination *exam)
     return charges;
 }
 
+/* Where a whole request leaks, its page is only a part of it, and the cause is in the action. */
+static uint32_t find_biggest_line(const sl_examination *exam, const sl_finding *finding,
+                                  const sl_vector *suspects)
+{
+    bool is_whole_request = sl_charges_sum(suspects).size < finding->amount.size / 2;
+    sl_vector code = SL_VECTOR_OF(sl_charge);
+    SL_FOR_EACH (const sl_charge, charge, suspects) {
+        uint32_t file = sl_stack_table_frame(exam->stacks, charge->line)->file;
+        const char *extension = strrchr(sl_profile_text(exam->profile, file), '.');
+        if (is_whole_request && extension && strcmp(extension, ".rb") == 0)
+            sl_append(&code, charge);
+    }
+    uint32_t line = sl_find_heaviest(code.count > 0 ? &code : suspects, SL_CHARGE_FIELD(line)).id;
+    sl_vector_free(&code);
+    return line;
+}
+
 /* A block keeps all that its method can reach, so where one leaks with the rest, it is the cause.
  */
 static void blame_suspects(const sl_examination *exam, sl_finding *finding, sl_vector *suspects)
 {
-    sl_heaviest biggest = sl_find_heaviest(suspects, SL_CHARGE_FIELD(line));
-    finding->other_lines = biggest.rivals;
+    finding->other_lines = sl_find_heaviest(suspects, SL_CHARGE_FIELD(line)).rivals;
     size_t nearest = SIZE_MAX;
-    uint32_t line = biggest.id;
+    uint32_t line = find_biggest_line(exam, finding, suspects);
     SL_FOR_EACH (const sl_charge, charge, suspects) {
         size_t depth = sl_closure_depth(exam, charge);
         line = depth < nearest ? charge->line : line;
