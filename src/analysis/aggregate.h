@@ -77,6 +77,14 @@ sl_cell sl_aggregation_cell(sl_aggregation *aggregation, const sl_measure *measu
 /* The id of the thread that has one of the recording's names. It is added if it is new. */
 uint32_t sl_aggregation_thread(sl_aggregation *aggregation, sl_name_id name);
 
+/* How long the recording ran within the filter's range. */
+static inline double sl_aggregation_wall_ns(const sl_aggregation *aggregation)
+{
+    uint64_t wall_ns = aggregation->reader.recording->wall_ns;
+    return (double)(sl_lesser_of(aggregation->range.to_ns, wall_ns) -
+                    sl_lesser_of(aggregation->range.from_ns, wall_ns));
+}
+
 /* `amount` is the part of the cost that counts within the range. */
 typedef void sl_cost_visitor(void *context, const sl_cost *cost, sl_amount amount);
 

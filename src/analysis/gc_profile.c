@@ -35,9 +35,7 @@ static sl_gc_reason *find_reason(sl_gc_profile *gc, const sl_aggregation *aggreg
 void sl_gc_profile_add(sl_gc_profile *gc, const sl_aggregation *aggregation,
                        const sl_timeline *timeline)
 {
-    uint64_t wall_ns = aggregation->reader.recording->wall_ns;
-    gc->wall_ns += (double)(sl_lesser_of(aggregation->range.to_ns, wall_ns) -
-                            sl_lesser_of(aggregation->range.from_ns, wall_ns));
+    gc->wall_ns += sl_aggregation_wall_ns(aggregation);
     SL_FOR_EACH (const sl_timed_collection, collection, &timeline->collections) {
         sl_gc_reason *reason = find_reason(gc, aggregation, collection);
         reason->collections++;

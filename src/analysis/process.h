@@ -26,8 +26,7 @@ typedef struct {
     sl_role role;         /* set when the profile is finished, which may add a word to the titles */
     bool is_forked;
     bool is_daemon;
-    uint64_t first_fork_unix_ns; /* when its first worker began, or 0; set with the role */
-    uint64_t first_unix_ns;      /* the start of its first piece of all */
+    uint64_t first_unix_ns; /* the start of its first piece of all */
     uint64_t start_unix_ns;
     uint64_t offset_ns; /* from the start of its run's first process */
     uint64_t wall_ns;

@@ -165,9 +165,6 @@ void sl_titles_assign_roles(sl_vector *processes)
         child->role = SL_ROLE_WORKER;
         if (parent && parent->role != SL_ROLE_WORKER)
             parent->role = SL_ROLE_PARENT;
-        if (parent &&
-            (!parent->first_fork_unix_ns || child->first_unix_ns < parent->first_fork_unix_ns))
-            parent->first_fork_unix_ns = child->first_unix_ns;
     }
     name_after_roles(processes);
 }

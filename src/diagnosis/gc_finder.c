@@ -133,9 +133,7 @@ static void find_trigger(const sl_examination *exam)
                     sl_intern_text(exam->stacks->texts, "newobj"), false);
     sl_heaviest line = sl_find_heaviest(&charges, SL_CHARGE_FIELD(line));
     sl_charges_keep(&charges, SL_CHARGE_FIELD(line), line.id, true);
-    sl_range range = exam->aggregation->range;
-    double wall_ns = (double)(sl_lesser_of(range.to_ns, exam->recording->wall_ns) -
-                              sl_lesser_of(range.from_ns, exam->recording->wall_ns));
+    double wall_ns = sl_aggregation_wall_ns(exam->aggregation);
     if (line.amount.count >= NOTABLE_COLLECTIONS &&
         line.amount.size * program_share(exam->recording) >=
             fmax(NOTABLE_PAUSE_NS, notable_pause_share * wall_ns) &&

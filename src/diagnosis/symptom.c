@@ -43,8 +43,7 @@ sl_symptom sl_symptom_of(const sl_examination *exam)
     sl_symptom symptom = {
         exam->process->resident_bytes, .most_bytes = exam->process->most_resident_bytes,
         .growth_per_second = exam->profile->filter.has_range ? 0 : find_growth(exam),
-        .wall_ns = (double)(sl_lesser_of(range.to_ns, recording->wall_ns) -
-                            sl_lesser_of(range.from_ns, recording->wall_ns))};
+        .wall_ns = sl_aggregation_wall_ns(exam->aggregation)};
     if (exam->resident.count > 0 && !exam->profile->filter.has_range)
         symptom.last_rise = find_last_rise(exam);
     SL_FOR_EACH (const sl_memory_note, note, &recording->memory_notes)
