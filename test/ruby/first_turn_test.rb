@@ -12,7 +12,12 @@ class FirstTurnTest < TimeTest
   RUBY
 
   def test_each_thread_has_its_wait_behind_the_others
-    waits = profile(:wall, "#{START}Array.new(12) { |i| start(\"new \#{i}\") { spin(0.06) } }.each(&:join)")
+    # The main thread can lose the GVL amid a batch, which shortens the queue. Then there is another batch.
+    waits = profile(:wall, <<~RUBY)
+      #{START}
+      count = 0
+      Array.new(12) { start("new \#{count += 1}") { spin(0.06) } }.each(&:join) until SPENT.values.sum > 3
+    RUBY
     found = threads
 
     assert_operator waits.values.sum, :>, 3
