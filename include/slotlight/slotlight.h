@@ -23,6 +23,7 @@
 #ifndef SLOTLIGHT_SLOTLIGHT_H
 #define SLOTLIGHT_SLOTLIGHT_H
 
+#include "native.h"
 #include "pages.h"
 #include "probes.h"
 #include "recorder.h"

@@ -29,4 +29,12 @@ static inline uint64_t sl_hash_bytes(const void *bytes, size_t size)
     return (hash ^ (hash >> 32)) * SL_HASH_MULTIPLIER;
 }
 
+/* A number that is uniform in (0, 1], from a counter that goes up by SL_HASH_MULTIPLIER. */
+static inline double sl_hash_uniform(uint64_t bits)
+{
+    for (int round = 0; round < 3; round++)
+        bits = (bits ^ (bits >> 31)) * SL_HASH_MULTIPLIER;
+    return (double)((bits >> 11) + 1) * 0x1p-53;
+}
+
 #endif

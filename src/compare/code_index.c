@@ -149,9 +149,9 @@ static sl_line_key host_of(sl_code_index *index, const sl_stack_table *stacks,
     sl_line_key *host = sl_reach(&index->hosts, frame->file);
     const char *path = sl_text_at(stacks->texts, frame->file);
     if (!host->file)
-        *host = add_file(index,
-                         &(sl_source_file){path, path + frame->root_size,
-                                           sl_text_at(stacks->texts, frame->package), frame->kind});
+        *host = add_file(index, &(sl_source_file){path, path + frame->root_size,
+                                                  sl_text_at(stacks->texts, frame->package),
+                                                  .kind = frame->kind});
     return *host;
 }
 

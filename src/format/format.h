@@ -67,6 +67,8 @@ typedef enum {
     SL_TAG_EPOCH = 45,
     SL_TAG_ACCRUED = 46,
     SL_TAG_RESIDENT = 47,
+    SL_TAG_NATIVE = 48,
+    SL_TAG_BLOCKS = 49,
 } sl_tag;
 
 /* A snapshot's objects are a list of items. Each starts with step << 2 | kind, where the step is
@@ -94,6 +96,11 @@ enum {
     SL_SAMPLE_HAS_COUNT = 0x20,
     SL_SAMPLE_IS_PROVISIONAL = 0x40,
     SL_SAMPLE_UNIT_NS = 1000,
+};
+
+/* A row of blocks starts with flags << 2 | change. Its times are in the unit of samples. */
+enum {
+    SL_BLOCK_CHANGE_BITS = 2,
 };
 
 /* A page's slots are written as runs against its last frame. A run starts with count << 2 | kind.

@@ -83,7 +83,8 @@ static void name_templates(sl_recording *recording)
         const sl_source_file *file = sl_file_at(recording, frame->file);
         const char *method = compiled[frame->file] ? compiled[frame->file] : frame->method;
         if (frame->file && (size_of_stem(frame->method) || has_template_extension(file->path)))
-            *frame = (sl_source_frame){"", template_name(file, method), frame->file, frame->line};
+            *frame = (sl_source_frame){"", template_name(file, method), frame->file,
+                                       .line = frame->line};
     }
     free(compiled);
 }
@@ -166,8 +167,8 @@ static void find_own_library(sl_recording *recording)
         const char *own = file->kind == SL_CODE_APP ? strstr(file->path, "/lib/slotlight") : NULL;
         const char *rest = own ? own + strlen("/lib/slotlight") : "";
         if (*rest == '/' || strcmp(rest, ".rb") == 0)
-            *file =
-                (sl_source_file){file->path, own + strlen("/lib/"), "slotlight", SL_CODE_PACKAGE};
+            *file = (sl_source_file){file->path, own + strlen("/lib/"), "slotlight",
+                                     .kind = SL_CODE_PACKAGE};
     }
 }
 

@@ -5,6 +5,7 @@
 
 #include "reader/cycles.h"
 #include "reader/events.h"
+#include "reader/native_blocks.h"
 #include "reader/nursery.h"
 #include "reader/page_occupancy.h"
 #include "reader/rotation.h"
@@ -82,6 +83,7 @@ static void read_file(sl_recording *recording, sl_fields *record)
     uint64_t root = sl_fields_number(record);
     bool ends_at_slash = root > 0 && root < strlen(file.path) && file.path[root - 1] == '/';
     file.short_path = file.path + (ends_at_slash ? root : 0);
+    file.build_id = record->at < record->end ? read_string_id(recording, record) : "";
     add(&recording->files, record, &file);
 }
 
@@ -93,6 +95,10 @@ static void read_frame(sl_recording *recording, sl_fields *record)
     int64_t line = sl_fields_signed(record);
     record->is_invalid |= line < INT32_MIN || line > INT32_MAX;
     frame.line = (int32_t)line;
+    if (record->at < record->end) {
+        frame.function = sl_fields_within(record, 0, UINT32_MAX);
+        frame.address = sl_fields_within(record, 1, UINT32_MAX);
+    }
     add(&recording->frames, record, &frame);
 }
 
@@ -232,6 +238,8 @@ void sl_definitions_read(sl_recording *recording, sl_tag tag, sl_fields *record)
         [SL_TAG_CHECKPOINT] = read_checkpoint,
         [SL_TAG_EPOCH] = read_epoch,
         [SL_TAG_RESIDENT] = sl_occupancy_read_resident,
+        [SL_TAG_NATIVE] = sl_native_blocks_read_start,
+        [SL_TAG_BLOCKS] = sl_native_blocks_read_rows,
     };
     if (tag < SL_COUNT_OF(readers) && readers[tag])
         readers[tag](recording, record);

@@ -10,6 +10,7 @@
 #include "reader/code_names.h"
 #include "reader/definitions.h"
 #include "reader/events.h"
+#include "reader/native_blocks.h"
 #include "reader/nursery.h"
 #include "reader/rotation.h"
 #include "reader/samples.h"
@@ -131,6 +132,7 @@ static void parse(sl_recording *recording, sl_vector bytes, bool is_being_writte
     events.buffers = SL_VECTOR_OF(sl_event);
     sl_code_names_correct(recording);
     sl_samples_finish(recording);
+    sl_native_blocks_finish(recording);
     sl_rotation_shift_times(recording);
     sl_ending ending = recording->ending;
     if (is_being_written && ending != SL_ENDING_COMPLETE && ending != SL_ENDING_EARLY &&

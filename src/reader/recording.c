@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "reader/native_blocks.h"
 #include "util/containers.h"
 
 sl_recording sl_recording_new(sl_vector bytes)
@@ -29,13 +30,14 @@ sl_recording sl_recording_new(sl_vector bytes)
         .time = {.threads = SL_TABLE_OF(sl_thread, sl_name_id),
                  .samples = SL_VECTOR_OF(sl_sample),
                  .compilations = SL_VECTOR_OF(sl_compilation)},
+        .native = sl_malloc_record_new(),
         .bytes = bytes,
         .unlogged = SL_VECTOR_OF(sl_event),
     };
     sl_append_text(&recording.strings, sl_need(strdup("")));
     sl_append_text(&recording.names, sl_need(strdup("(unknown)")));
-    sl_append(&recording.files, &(sl_source_file){"", "", "", SL_CODE_BUILTIN});
-    sl_append(&recording.frames, &(sl_source_frame){"", "(no stack)", 0, 0});
+    sl_append(&recording.files, &(sl_source_file){"", "", "", .kind = SL_CODE_BUILTIN});
+    sl_append(&recording.frames, &(sl_source_frame){"", .method = "(no stack)"});
     sl_need(sl_vector_extend(&recording.stacks, 1));
     return recording;
 }
@@ -91,6 +93,7 @@ void sl_recording_free(sl_recording *recording)
     sl_table_free(&recording->time.threads);
     sl_vector_free(&recording->time.samples);
     sl_vector_free(&recording->time.compilations);
+    sl_malloc_record_free(&recording->native);
     sl_vector_free(&recording->bytes);
     sl_vector_free(&recording->unlogged);
     sl_vector_free(&recording->shrinkage.origins);

@@ -40,6 +40,7 @@ typedef struct {
     const char *short_path;
     const char *package;
     sl_code_kind kind;
+    const char *build_id; /* of a library, in hexadecimal; or else empty or NULL */
 } sl_source_file;
 
 typedef struct {
@@ -47,6 +48,10 @@ typedef struct {
     const char *method;
     sl_file_id file;
     int32_t line;
+
+    /* For C code, as its library's file has them. `address` is 0 in any other frame. */
+    uint32_t function;
+    uint32_t address; /* that its call returns to */
 } sl_source_frame;
 
 typedef struct {
@@ -157,6 +162,36 @@ typedef struct {
     sl_vector buffers; /* sl_event: objects that needed a new buffer, with the buffers' bytes */
 } sl_nursery;
 
+#define SL_NEVER_NS UINT64_MAX
+
+/* One sampled block of malloc's, or several brief ones of about one size. */
+typedef struct {
+    /* A native block's stack ends in its C frames. Any other's class is its owner's, or 0. */
+    sl_origin at;
+    sl_stack_id native_stack; /* the C frames alone */
+    sl_range life;            /* it ends at SL_NEVER_NS if it was not freed */
+    double size;              /* of one */
+    double samples;
+
+    /* What it stands for. Each sample had the chance `samples / count`. */
+    double count;
+    double bytes;
+    double gained_bytes; /* the same, less what realloc gave back for them */
+
+    uint32_t flags;        /* SL_BLOCK_*, as recorded */
+    bool is_native;        /* or else it is the runtime's own, such as an object's buffer */
+    bool is_lost;          /* at the end, nothing pointed to most blocks from its code */
+    bool has_unseen_frees; /* blocks from its code are freed in a way that the sample misses */
+    bool is_brief;         /* `life` only bounds theirs, and they were part of no new high */
+    bool is_carried;       /* it was born before the first piece that was read */
+} sl_malloc_block;
+
+typedef struct {
+    double interval_bytes; /* 0 if malloc was not sampled */
+    sl_vector blocks;      /* sl_malloc_block, in no order */
+    sl_table by_id;        /* while the file is read */
+} sl_malloc_record;
+
 typedef enum {
     SL_EVENT_ALLOCATED,
     SL_EVENT_FREED,
@@ -246,6 +281,7 @@ typedef struct {
     sl_page_survey survey;
     sl_nursery nursery;
     sl_time_record time;
+    sl_malloc_record native;
 
     sl_vector bytes;
     size_t good_size;   /* where the last good record ends */

@@ -86,4 +86,9 @@ void sl_rotation_shift_times(sl_recording *recording)
     shift_each(&recording->time.threads.entries, offsetof(sl_thread, end_ns), start_ns);
     shift_each(&recording->time.samples, offsetof(sl_sample, time_ns), start_ns);
     shift_each(&recording->time.compilations, offsetof(sl_compilation, wall_ns), start_ns);
+    SL_FOR_EACH (sl_malloc_block, block, &recording->native.blocks) {
+        shift(&block->life.from_ns, start_ns);
+        if (block->life.to_ns != SL_NEVER_NS)
+            shift(&block->life.to_ns, start_ns);
+    }
 }

@@ -106,7 +106,7 @@ static void drop_superseded(sl_time_record *time, bool goes_on)
 static void mark_state(sl_recording *recording, sl_thread_state state, const char *name)
 {
     sl_frame_id frame = (sl_frame_id)recording->frames.count;
-    sl_append(&recording->frames, &(sl_source_frame){"", name, 0, 0});
+    sl_append(&recording->frames, &(sl_source_frame){"", .method = name});
     sl_stack_id *marked = sl_zeroed(recording->stacks.count, sizeof *marked);
     for (size_t i = 0; i < recording->time.samples.count; i++) {
         sl_sample *sample = sl_vector_at(&recording->time.samples, i);

@@ -200,22 +200,14 @@ sl_status sl_lane_reclassify(sl_lane *lane, sl_classifier *classify)
     return sl_recorder_leave(recorder);
 }
 
-/* A counter through a mixer. The result is uniform in (0, 1]. */
-static double draw_uniform(sl_lane *lane)
-{
-    uint64_t bits = lane->random += SL_HASH_MULTIPLIER;
-    for (int round = 0; round < 3; round++)
-        bits = (bits ^ (bits >> 31)) * SL_HASH_MULTIPLIER;
-    return (double)((bits >> 11) + 1) * 0x1p-53;
-}
-
 /* Geometric gaps give each object the same independent chance. Fixed ones would lock onto a loop,
  * and report a program that alternates between two sites as 100 to 0. */
 uint64_t sl_lane_draw_gap_at_odds(sl_lane *lane, uint32_t odds)
 {
     if (!lane || odds <= 1)
         return lane && odds ? 1 : UINT64_MAX;
-    return (uint64_t)(log(draw_uniform(lane)) / log1p(-1.0 / odds)) + 1;
+    double uniform = sl_hash_uniform(lane->random += SL_HASH_MULTIPLIER);
+    return (uint64_t)(log(uniform) / log1p(-1.0 / odds)) + 1;
 }
 
 uint64_t sl_lane_draw_gap(sl_lane *lane)

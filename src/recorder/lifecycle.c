@@ -12,6 +12,7 @@
 #include "recorder/heap_map.h"
 #include "recorder/lane.h"
 #include "recorder/metadata_cache.h"
+#include "recorder/native_blocks.h"
 #include "recorder/origins.h"
 #include "recorder/page_occupancy.h"
 #include "recorder/recorder.h"
@@ -93,6 +94,7 @@ static void initialize(sl_recorder *recorder, const sl_recorder_options *options
     sl_gc_timeline_start(&recorder->timeline);
     recorder->heap_map = sl_heap_map_new(options->heap_map_budget);
     recorder->pages = sl_page_sums_new();
+    recorder->native = sl_native_blocks_new();
     recorder->tallies = SL_VECTOR_OF(sl_tally);
     recorder->epochs.open = 1;
     sl_rotation_prepare(recorder, options);
@@ -202,6 +204,7 @@ static void free_memory(sl_recorder *recorder)
     sl_metadata_cache_free(&recorder->metadata);
     sl_heap_map_free(&recorder->heap_map);
     sl_page_sums_free(&recorder->pages);
+    sl_table_free(&recorder->native.live);
     sl_table_free(&recorder->timeline.last_values);
     sl_origins_free(&recorder->origins);
     sl_stack_storage_free(&recorder->storage);

@@ -7,6 +7,7 @@
 #include "recorder/disk_cap.h"
 #include "recorder/lane.h"
 #include "recorder/metadata_cache.h"
+#include "recorder/native_blocks.h"
 #include "recorder/origins.h"
 #include "recorder/recorder.h"
 #include "recorder/resident_memory.h"
@@ -134,6 +135,7 @@ static void drop_unused_names(sl_recorder *recorder)
         sl_metadata_cache_keep_name(&recorder->metadata, origin->thread);
         sl_metadata_cache_keep_name(&recorder->metadata, origin->path);
     }
+    sl_native_blocks_keep_names(recorder);
     sl_metadata_cache_drop_unused_names(&recorder->metadata);
 }
 
@@ -151,6 +153,7 @@ static void write_opening(sl_recorder *recorder)
     sl_gc_timeline_repeat(recorder);
     carry(recorder, &recorder->survivors.old);
     carry(recorder, &recorder->survivors.young);
+    sl_native_blocks_repeat(recorder);
     sl_recorder_emit(recorder, SL_TAG_RESUME);
     emit_counted(recorder);
     sl_resident_memory_write(recorder);

@@ -12,6 +12,7 @@ typedef struct {
     uint32_t kind;
     uint32_t package;
     uint32_t root_size;
+    uint32_t build_id;
 } file_key;
 
 typedef struct {
@@ -19,6 +20,8 @@ typedef struct {
     uint32_t method;
     sl_file_id file;
     int32_t line;
+    uint32_t function;
+    uint32_t address; /* 0 unless it is in a library */
 } frame_key;
 
 typedef struct {
@@ -46,21 +49,21 @@ void sl_stack_storage_free(sl_stack_storage *storage)
     sl_table_free(&storage->stacks);
 }
 
-/*  | path string | kind | package string | root size | */
+/*  | path string | kind | package string | root size | build id string, if any | */
 static void emit_file(sl_recorder *recorder, sl_file_id id)
 {
     const file_key *key = sl_table_entry(&recorder->storage.files, id);
-    sl_recorder_emit_numbers(recorder, SL_TAG_FILE,
-                             (uint64_t[]){key->path, key->kind, key->package, key->root_size}, 4);
+    const uint64_t fields[] = {key->path, key->kind, key->package, key->root_size, key->build_id};
+    sl_recorder_emit_numbers(recorder, SL_TAG_FILE, fields, key->build_id ? 5 : 4);
 }
 
-/*  | owner string | method string | file | line (signed) | */
+/*  | owner string | method string | file | line (signed) | in a library: function | address | */
 static void emit_frame(sl_recorder *recorder, sl_frame_id id)
 {
     const frame_key *key = sl_table_entry(&recorder->storage.frames, id);
-    sl_recorder_emit_numbers(recorder, SL_TAG_FRAME,
-                             (uint64_t[]){key->owner, key->method, key->file, sl_zigzag(key->line)},
-                             4);
+    const uint64_t fields[] = {key->owner,           key->method,   key->file,
+                               sl_zigzag(key->line), key->function, key->address};
+    sl_recorder_emit_numbers(recorder, SL_TAG_FRAME, fields, key->address ? 6 : 4);
 }
 
 /*  | how many stacks back its callers are, or 0 for none | frame |
@@ -130,10 +133,9 @@ static uint32_t intern_string(sl_recorder *recorder, sl_text text)
     return id;
 }
 
-static sl_frame_id intern_frame(sl_recorder *recorder, sl_text owner, sl_text method,
-                                sl_file_id file, int32_t line)
+static sl_frame_id intern_frame(sl_recorder *recorder, sl_text owner, sl_text method, frame_key key)
 {
-    frame_key key = {.owner = intern_string(recorder, owner), .file = file, .line = line};
+    key.owner = intern_string(recorder, owner);
     key.method = intern_string(recorder, method);
     return intern(recorder, &recorder->storage.frames, &key, emit_frame);
 }
@@ -155,7 +157,7 @@ sl_stack_id sl_stack_storage_overflow(sl_recorder *recorder)
              recorder->max_stacks);
     sl_recorder_warn(recorder, "overflow", text);
     storage->overflow_frame =
-        intern_frame(recorder, sl_text_of(""), sl_text_of("(overflow)"), 0, 0);
+        intern_frame(recorder, sl_text_of(""), sl_text_of("(overflow)"), (frame_key){0});
     storage->overflow_stack = add_stack(recorder, &(stack_key){0, storage->overflow_frame});
     return storage->overflow_stack;
 }
@@ -167,22 +169,50 @@ static bool has_room_for_frames(const sl_recorder *recorder)
            storage->files.count < recorder->max_stacks;
 }
 
-static sl_file_id intern_file(sl_recorder *recorder, const sl_file_info *file)
+static bool is_valid_file(const sl_file_info *file)
 {
-    file_key key = {.path = intern_string(recorder, file->path),
-                    .kind = file->kind,
-                    .root_size = (uint32_t)file->root_size};
-    key.package = intern_string(recorder, file->package);
-    return intern(recorder, &recorder->storage.files, &key, emit_file);
+    return file && sl_text_is_valid(file->path) && sl_text_is_valid(file->package) &&
+           file->kind <= SL_CODE_BUILTIN && file->root_size <= file->path.size;
+}
+
+static sl_file_id intern_file_and_leave(sl_recorder *recorder, const sl_file_info *file,
+                                        sl_text build_id)
+{
+    sl_file_id id = 0;
+    if (has_room_for_frames(recorder)) {
+        file_key key = {.path = intern_string(recorder, file->path),
+                        .kind = file->kind,
+                        .root_size = (uint32_t)file->root_size};
+        key.package = intern_string(recorder, file->package);
+        key.build_id = intern_string(recorder, build_id);
+        id = intern(recorder, &recorder->storage.files, &key, emit_file);
+    }
+    sl_recorder_leave(recorder);
+    return id;
 }
 
 sl_file_id sl_file_intern(sl_recorder *recorder, const sl_file_info *file)
 {
-    if (!SL_ENTER_IF(recorder,
-                     file && sl_text_is_valid(file->path) && sl_text_is_valid(file->package) &&
-                         file->kind <= SL_CODE_BUILTIN && file->root_size <= file->path.size))
+    if (!SL_ENTER_IF(recorder, is_valid_file(file)))
         return 0;
-    sl_file_id id = has_room_for_frames(recorder) ? intern_file(recorder, file) : 0;
+    return intern_file_and_leave(recorder, file, sl_text_of(""));
+}
+
+sl_file_id sl_library_intern(sl_recorder *recorder, const sl_file_info *file, sl_text build_id)
+{
+    if (!SL_ENTER_IF(recorder, is_valid_file(file) && sl_text_is_valid(build_id)))
+        return 0;
+    return intern_file_and_leave(recorder, file, build_id);
+}
+
+static sl_frame_id intern_frame_and_leave(sl_recorder *recorder, sl_text owner, sl_text method,
+                                          frame_key key)
+{
+    sl_frame_id id = 0;
+    if (has_room_for_frames(recorder))
+        id = intern_frame(recorder, owner, method, key);
+    else if (sl_stack_storage_overflow(recorder))
+        id = recorder->storage.overflow_frame;
     sl_recorder_leave(recorder);
     return id;
 }
@@ -193,13 +223,17 @@ sl_frame_id sl_frame_intern(sl_recorder *recorder, sl_text owner, sl_text method
     if (!SL_ENTER_IF(recorder, sl_text_is_valid(owner) && sl_text_is_valid(method) &&
                                    file <= recorder->storage.files.count))
         return 0;
-    sl_frame_id id = 0;
-    if (has_room_for_frames(recorder))
-        id = intern_frame(recorder, owner, method, file, line);
-    else if (sl_stack_storage_overflow(recorder))
-        id = recorder->storage.overflow_frame;
-    sl_recorder_leave(recorder);
-    return id;
+    return intern_frame_and_leave(recorder, owner, method, (frame_key){.file = file, .line = line});
+}
+
+sl_frame_id sl_library_frame_intern(sl_recorder *recorder, sl_file_id library, sl_text symbol,
+                                    uint32_t function, uint32_t address)
+{
+    if (!SL_ENTER_IF(recorder, sl_text_is_valid(symbol) && function < address &&
+                                   library <= recorder->storage.files.count))
+        return 0;
+    frame_key key = {.file = library, .line = SL_NO_LINE, .function = function, .address = address};
+    return intern_frame_and_leave(recorder, sl_text_of(""), symbol, key);
 }
 
 static sl_stack_id intern_stack(sl_recorder *recorder, stack_key key)

@@ -186,6 +186,12 @@ typedef struct {
     sl_record items; /* apart from the recorder's, since names are written in between */
 } sl_snapshot_writer;
 
+/* native_blocks.c: the sample of malloc's blocks. */
+typedef struct {
+    uint64_t interval_bytes; /* or 0 if there is none */
+    sl_table live;           /* empty unless the recording rotates */
+} sl_native_blocks;
+
 /* rotation.c: the piece being written. */
 typedef struct {
     uint32_t number; /* from 1, or 0 if the recording is one file */
@@ -234,6 +240,7 @@ struct sl_recorder {
     sl_heap_map_writer heap_map;
     sl_page_sums pages;
     sl_resident_memory resident_memory;
+    sl_native_blocks native;
     sl_snapshot_writer *snapshot; /* NULL unless one is being taken */
     sl_chunk_pool pool;
     sl_vector tallies;
