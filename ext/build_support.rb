@@ -10,7 +10,7 @@ module Slotlight
   module BuildSupport
     ROOT = File.expand_path("..", __dir__.to_s)
     SHARED = %w[base format files config].freeze
-    IN_PROCESS = %w[recorder adapters/common].freeze
+    IN_PROCESS = %w[recorder adapters/common adapters/native].freeze
     FLAGS = "-std=gnu11 -D_GNU_SOURCE -O2 -g -fvisibility=hidden"
     EMPTY_PROGRAM = "int main(void) { return 0; }"
 

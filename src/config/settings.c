@@ -210,6 +210,8 @@ static bool apply(sl_settings *settings, const sl_setting *setting, const char *
     *is_given(settings, setting) = true;
     if (!settings->has_alloc)
         settings->alloc = settings->time == SL_TIME_OFF ? SL_ALLOC_EXACT : SL_ALLOC_OFF;
+    if (!settings->has_native)
+        settings->native = settings->alloc != SL_ALLOC_OFF;
     return true;
 }
 
@@ -226,7 +228,8 @@ bool sl_settings_load(sl_settings *settings)
 {
     const char *run = getenv(RUN_VARIABLE);
     const char *journal = getenv(JOURNAL_VARIABLE);
-    *settings = (sl_settings){.run = run ? strtoull(run, NULL, 16) : sl_os_process_identity()};
+    *settings = (sl_settings){.native = true,
+                              .run = run ? strtoull(run, NULL, 16) : sl_os_process_identity()};
     snprintf(settings->journal, sizeof settings->journal, "%s", journal ? journal : "");
     for (const sl_setting *setting = sl_setting_table; setting->name; setting++) {
         if (setting->fallback)
@@ -315,7 +318,8 @@ bool sl_settings_want_recording(const sl_settings *settings, bool are_probes_bui
 {
     if (settings->probes && !are_probes_built)
         sl_say(SL_NO_PROBES_MESSAGE);
-    bool is_wanted = !settings->probes || settings->has_alloc || settings->time != SL_TIME_OFF ||
+    bool is_wanted = !settings->probes || settings->has_alloc ||
+                     (settings->has_native && settings->native) || settings->time != SL_TIME_OFF ||
                      settings->heap_map || settings->snapshot || settings->report[0];
     is_wanted = is_wanted && !settings->idle;
     if (!is_wanted)

@@ -52,6 +52,8 @@ typedef char sl_path_setting[PATH_MAX];
         SL_TAKES_MODE(sl_alloc_modes, "exact, sampled, light or off"), \
         .help = "exact (the default), sampled, light (cheap enough to leave on), or off (the " \
                 "default with --time)") \
+    ROW(bool, native, "native", SL_TAKES_ON_OR_OFF, \
+        .help = "whether malloc is sampled too; on unless --alloc is off") \
     ROW(sl_time_mode, time, "time", SL_TAKES_MODE(sl_time_modes, "cpu, wall or off"), \
         .help = "cpu or wall, to sample every thread; or off (the default)") \
     ROW(uint32_t, hz, "hz", SL_TAKES_NUMBER(1, 1000000), .fallback = "1000", \

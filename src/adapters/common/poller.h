@@ -1,11 +1,13 @@
 /* One thread that runs a few tasks ten times a second: it looks for tracers, since nothing tells a
- * process that one has come or gone, and writes checkpoints and titles. A forked child has no
- * thread and no tasks. Callable from any thread that holds no lock which a task takes. */
+ * process that one has come or gone, and writes sampled blocks, checkpoints and titles. A forked
+ * child has no thread and no tasks. Callable from any thread that holds no lock which a task takes.
+ */
 #ifndef SL_ADAPTERS_COMMON_POLLER_H
 #define SL_ADAPTERS_COMMON_POLLER_H
 
 typedef enum {
     SL_POLL_TRACERS,
+    SL_POLL_BLOCKS,
     SL_POLL_CHECKPOINTS,
     SL_POLL_TITLE,
     SL_POLL_TASKS,

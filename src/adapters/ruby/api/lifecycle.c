@@ -9,6 +9,8 @@
 #include "adapters/ruby/core/title.h"
 #include "adapters/ruby/gc/collections.h"
 #include "adapters/ruby/gc/page_occupancy.h"
+#include "adapters/ruby/malloc/block_owners.h"
+#include "adapters/ruby/malloc/native_memory.h"
 #include "adapters/ruby/objects/allocations.h"
 #include "adapters/ruby/objects/checkpoints.h"
 #include "adapters/ruby/objects/light.h"
@@ -56,6 +58,10 @@ static const feature features[] = {
      .open = sl_sampler_open,
      .close = sl_sampler_close,
      .after_fork = sl_sampler_after_fork},
+    {.attach = sl_native_memory_attach,
+     .open = sl_native_memory_open,
+     .close = sl_native_memory_close,
+     .detach = sl_native_memory_detach},
     {.attach = sl_thread_events_attach, .detach = sl_thread_events_detach},
     {.attach = sl_probing_attach, .detach = sl_probing_detach, .after_fork = sl_probing_after_fork},
     {.after_fork = sl_ruby_control_after_fork},
@@ -215,6 +221,7 @@ static void run_job(void)
         sl_session_leave();
         if (has_turned)
             subscribe();
+        sl_native_memory_poll();
     }
     sl_gvl_activity_switch(activity);
 }
@@ -307,7 +314,8 @@ static void size_survivors(void)
 void sl_lifecycle_collect_last(void)
 {
     const sl_settings *settings = &sl_session.settings;
-    if (!sl_session_is_recording() || (!sl_session_counts_objects() && !settings->snapshot))
+    if (!sl_session_is_recording() ||
+        (!sl_session_counts_objects() && !settings->snapshot && !settings->native))
         return;
     sl_hooks_repair();
     VALUE prepared = settings->snapshot ? sl_snapshots_prepare() : Qnil;
@@ -316,6 +324,7 @@ void sl_lifecycle_collect_last(void)
                          "other Ractors were running, so it has no snapshot at its end");
     sl_collections_run_full(true);
     size_survivors();
+    sl_block_owners_ask_extensions(true);
     if (!NIL_P(prepared))
         sl_lifecycle_snapshot(prepared, settings->snapshot_strings);
 }

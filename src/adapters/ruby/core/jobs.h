@@ -11,6 +11,7 @@
 /* The jobs, in the order in which they run. */
 typedef enum {
     SL_JOB_SAMPLER,   /* gives time samples their stacks */
+    SL_JOB_MALLOC,    /* gives sampled blocks their stacks */
     SL_JOB_HOOKS,     /* puts hooks back, or takes them off */
     SL_JOB_RECORDING, /* sizes objects, turns light mode, and closes a recorder that has failed */
     SL_JOB_PROBES,    /* follows a tracer that comes or goes */

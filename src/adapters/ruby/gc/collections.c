@@ -5,6 +5,7 @@
 #include "adapters/ruby/gc/heap_frames.h"
 #include "adapters/ruby/gc/page_occupancy.h"
 #include "adapters/ruby/gc/timeline.h"
+#include "adapters/ruby/malloc/block_owners.h"
 #include "adapters/ruby/objects/allocations.h"
 #include "adapters/ruby/objects/missed_events.h"
 #include "adapters/ruby/objects/object_sizer.h"
@@ -77,6 +78,7 @@ static void sweep(void)
     sl_page_occupancy_note_memory(is_closing);
     if (is_full() && is_in_timeline())
         sl_page_occupancy_after_marking(is_closing || sl_session.settings.heap_map);
+    sl_block_owners_after_marking(is_closing);
     sl_missed_report();
     sl_sizer_after_collection();
 }

@@ -13,6 +13,7 @@ enum {
 };
 
 static bool knows_methods;
+static bool has_ever_passed;
 static sl_stack_mode mode;
 static uint64_t checks;
 static uint64_t until_check;
@@ -137,6 +138,7 @@ SL_SLOW_PATH static bool run_self_test(const sl_vm_context *context, rb_trace_ar
     bool is_plausible = event ? sl_vm_event_is_plausible(event) : sl_vm_stack_is_plausible(context);
     if (is_plausible && (is_confirmed(sl_vm_stack_of(context), event) ||
                          sl_recorder_has_failed(sl_session.recorder))) {
+        has_ever_passed = true;
         until_check = next_unchecked_run();
         return true;
     }
@@ -160,6 +162,29 @@ const void *sl_stacks_fiber_of(const rb_trace_arg_t *event)
 bool sl_stacks_are_readable(const sl_vm_context *own)
 {
     return --until_check || run_self_test(own, NULL);
+}
+
+void sl_stacks_check_for_malloc(const sl_vm_context *own)
+{
+    if (!has_ever_passed)
+        run_self_test(own, NULL);
+}
+
+/* A JIT may have left another frame's pc in the top one, which must get into no cache. */
+sl_stack_id sl_stacks_capture_in_malloc(const sl_vm_context *context, bool is_running)
+{
+    if (mode == SL_STACKS_PUBLIC || !has_ever_passed)
+        return is_running ? sl_public_stack_capture(NULL) : 0;
+    sl_vm_stack frames = sl_vm_stack_of(context);
+    const sl_vm_control_frame *top = context->top;
+    sl_vm_code code;
+    if (frames.depth == 0 || !top->pc || sl_vm_frame_has_valid_pc(top) ||
+        !sl_vm_code_of(top, &code) || !code.iseq)
+        return sl_fast_stack_capture(frames);
+    frames.depth--;
+    code.pc = ((const sl_vm_iseq *)code.iseq)->body->instructions;
+    return sl_stack_push(sl_session.recorder, sl_fast_stack_capture(frames),
+                         sl_frame_of_code(&code).id);
 }
 
 void sl_stacks_sweep(bool full)

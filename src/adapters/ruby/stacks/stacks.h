@@ -17,6 +17,14 @@ void sl_stacks_stop(void);
 sl_stack_id sl_stacks_capture(rb_trace_arg_t *event);
 sl_stack_id sl_stacks_capture_in_gc(rb_trace_arg_t *event);
 
+/* Runs the self-test if it has never passed, since a malloc is no place for that. Call it from a C
+ * method or a job. */
+void sl_stacks_check_for_malloc(const sl_vm_context *own);
+
+/* Returns a fiber's stack while it is in a malloc, or in C code without the GVL. The caller has the
+ * GVL. Where only the public capture may be used, any but the running fiber gets 0. */
+sl_stack_id sl_stacks_capture_in_malloc(const sl_vm_context *context, bool is_running);
+
 /* Returns what tells the event's fiber from all others, or NULL where the layout is not trusted. */
 const void *sl_stacks_fiber_of(const rb_trace_arg_t *event);
 

@@ -76,4 +76,23 @@ static inline VALUE sl_vm_root_of(VALUE object)
     return is_shared ? RARRAY(object)->as.heap.aux.shared_root : 0;
 }
 
+/* A hash's table, or NULL for a small hash and for any other object. */
+static inline const st_table *sl_vm_table_of(VALUE object)
+{
+    if ((RBASIC(object)->flags & (RUBY_T_MASK | RUBY_FL_USER3)) != (RUBY_T_HASH | RUBY_FL_USER3))
+        return NULL;
+    const VALUE *words = (const VALUE *)object;
+    return (const st_table *)(RUBY_API_VERSION_CODE < 30300 ? words[2] : (VALUE)&words[3]);
+}
+
+/* The structure of an extension's typed object, which from 3.3 may lie in its slot. */
+static inline const void *sl_vm_data_of(VALUE object)
+{
+#if RUBY_API_VERSION_CODE >= 30300
+    return RTYPEDDATA_GET_DATA(object);
+#else
+    return RTYPEDDATA_DATA(object);
+#endif
+}
+
 #endif

@@ -50,6 +50,11 @@ int64_t sl_gc_statistic(VALUE key)
                                      : rb_gc_stat(available_key) - taken);
 }
 
+bool sl_gc_is_marking(void)
+{
+    return rb_gc_latest_gc_info(state_key) == marking;
+}
+
 size_t sl_gc_phases_so_far(void)
 {
     VALUE state = rb_gc_latest_gc_info(state_key);

@@ -233,6 +233,16 @@ static inline bool sl_vm_code_of(const sl_vm_control_frame *frame, sl_vm_code *c
     return is_ruby || (code->method && sl_vm_method_type(code->method) == SL_VM_METHOD_IN_C);
 }
 
+/* Whether a frame runs Ruby code, and its pc lies in that. A JIT stores it only where it must. */
+static inline bool sl_vm_frame_has_valid_pc(const sl_vm_control_frame *frame)
+{
+    if (!frame->pc || frame->ep[SL_VM_ENV_FLAGS] & SL_VM_ENV_IS_C_FRAME)
+        return false;
+    const sl_vm_iseq *iseq = (const sl_vm_iseq *)frame->iseq;
+    return ((uintptr_t)frame->pc - (uintptr_t)iseq->body->instructions) / sizeof(VALUE) <=
+           iseq->body->size;
+}
+
 /* The value that rb_profile_frames gives for this code. */
 static inline VALUE sl_vm_code_as_profiled(const sl_vm_code *code)
 {

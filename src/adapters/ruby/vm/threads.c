@@ -244,6 +244,32 @@ bool sl_vm_thread_holds_gvl(const sl_vm_thread *thread)
     return PEEK(*gvl_owner) == (VALUE)thread;
 }
 
+/* Ruby's own answer only says that the thread has not released it. */
+sl_vm_gvl_state sl_vm_own_gvl_state(void)
+{
+#if RUBY_API_VERSION_CODE < 40000
+    int ruby_thread_has_gvl_p(void);
+#endif
+    if (!ruby_thread_has_gvl_p())
+        return ruby_native_thread_p() ? SL_VM_GVL_RELEASED : SL_VM_GVL_FOREIGN;
+    const sl_vm_thread *owner = (const sl_vm_thread *)PEEK(*gvl_owner);
+    const VALUE *native = owner ? native_words(owner) : NULL;
+    return native && native[native_id_word - 1] == (VALUE)pthread_self() ? SL_VM_GVL_HELD
+                                                                         : SL_VM_GVL_FOREIGN;
+}
+
+/* An instruction is stored as the address of its code. */
+uintptr_t sl_vm_interpreter_address(void)
+{
+    sl_vm_stack frames = sl_vm_stack_of(sl_vm_thread_of(rb_thread_current())->context);
+    while (frames.depth-- > 0) {
+        const sl_vm_control_frame *frame = sl_vm_frame_at(frames, frames.depth);
+        if (sl_vm_frame_has_valid_pc(frame))
+            return ((const sl_vm_iseq *)frame->iseq)->body->instructions[0];
+    }
+    return 0;
+}
+
 void sl_vm_context_interrupt(sl_vm_context *context)
 {
     if (!sl_vm_context_is_interrupted(context))
@@ -255,6 +281,15 @@ void sl_vm_interrupt_running(void)
     sl_vm_context *context = PEEK(*running_context);
     if (context)
         sl_vm_context_interrupt(context);
+}
+
+/* From 3.3, triggering a job does it. */
+void sl_vm_interrupt_own(void)
+{
+#if RUBY_API_VERSION_CODE < 30300
+    extern _Thread_local sl_vm_context *ruby_current_ec;
+    sl_vm_context_interrupt(ruby_current_ec);
+#endif
 }
 
 bool sl_vm_context_is_interrupted(const sl_vm_context *context)

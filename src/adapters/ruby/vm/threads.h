@@ -43,6 +43,22 @@ sl_vm_context *sl_vm_thread_context(const sl_vm_thread *thread);
 /* Whether the thread holds the main Ractor's GVL. It needs no GVL. */
 bool sl_vm_thread_holds_gvl(const sl_vm_thread *thread);
 
+typedef enum {
+    SL_VM_GVL_HELD,
+    SL_VM_GVL_RELEASED, /* by C code, which will take it back */
+    SL_VM_GVL_FOREIGN,  /* Ruby does not know the thread, or is starting, ending or parking it */
+} sl_vm_gvl_state;
+
+/* How the calling thread, which may be any, stands to the main Ractor's GVL. */
+sl_vm_gvl_state sl_vm_own_gvl_state(void);
+
+/* Has the calling thread look for jobs at its next safe point. It needs no GVL. */
+void sl_vm_interrupt_own(void);
+
+/* An address in the function that interprets Ruby's instructions, or 0 with no Ruby code running.
+ */
+uintptr_t sl_vm_interpreter_address(void);
+
 /* Returns Ruby's VM, or NULL if threads have an unknown layout. It needs no self-test before it. */
 const void *sl_vm_of_threads(void);
 

@@ -1,0 +1,152 @@
+#include "adapters/native/call_sites.h"
+
+#include <pthread.h>
+#include <string.h>
+
+#include "adapters/native/lock.h"
+#include "base/string_set.h"
+
+enum {
+    /* A JIT that makes code for ever must not make the table grow for ever. */
+    JIT_SITES_MAX = 20000,
+};
+
+typedef struct {
+    uintptr_t address;
+    uint32_t site;
+} index_entry;
+
+static sl_vector sites;
+static sl_table by_address;
+static sl_string_set texts;
+static size_t jit_sites;
+static pthread_rwlock_t fork_lock = PTHREAD_RWLOCK_INITIALIZER;
+
+void sl_call_sites_reset(void)
+{
+    sites = SL_VECTOR_OF(sl_call_site);
+    by_address = SL_TABLE_OF(index_entry, uintptr_t);
+    texts = sl_string_set_new();
+    jit_sites = 0;
+}
+
+const sl_call_site *sl_call_site_at(uint32_t id)
+{
+    return sl_vector_at(&sites, id - 1);
+}
+
+const char *sl_call_site_text(uint32_t id)
+{
+    return id ? sl_string_set_at(&texts, id) : "";
+}
+
+/* ---- Reading libraries ---- */
+
+/* The texts lie in the library, which stays loaded while the thread's stack has a call from it. */
+typedef struct {
+    uintptr_t address;
+    sl_code_range code;
+    sl_frame_rule rule;
+    uintptr_t base;
+    const char *path;
+    const char *symbol;
+    char build_id[SL_BUILD_ID_SIZE];
+} lookup;
+
+static int look_in(sl_elf_image *image, size_t size, void *context)
+{
+    (void)size;
+    lookup *found = context;
+    const sl_elf_segment *segment = sl_elf_segment_at(image, found->address);
+    if (!segment)
+        return false;
+    uintptr_t start = image->dlpi_addr + segment->p_vaddr;
+    sl_elf_exports exports = sl_elf_exports_of(image);
+    found->code = (sl_code_range){start, start + segment->p_memsz};
+    found->rule = sl_frame_rule_at(image, found->address);
+    found->base = image->dlpi_addr;
+    found->path = image->dlpi_name && *image->dlpi_name ? image->dlpi_name : SL_OWN_PROGRAM;
+    found->symbol = sl_elf_function_at(&exports, found->address - found->base);
+    sl_elf_build_id(image, found->build_id);
+    return true;
+}
+
+/* Waiting for a fork could deadlock, since that waits for locks which this thread may hold. */
+static bool look_up(lookup *found)
+{
+    if (pthread_rwlock_tryrdlock(&fork_lock) != 0)
+        return false;
+    dl_iterate_phdr(look_in, found);
+    pthread_rwlock_unlock(&fork_lock);
+    return true;
+}
+
+sl_code_range sl_library_code_at(uintptr_t address)
+{
+    lookup found = {.address = address};
+    dl_iterate_phdr(look_in, &found);
+    return found.code;
+}
+
+uintptr_t sl_function_start_at(uintptr_t address)
+{
+    lookup found = {.address = address};
+    dl_iterate_phdr(look_in, &found);
+    return found.rule.function;
+}
+
+void sl_call_sites_before_fork(void)
+{
+    pthread_rwlock_wrlock(&fork_lock);
+}
+
+void sl_call_sites_after_fork(bool is_child)
+{
+    if (is_child)
+        pthread_rwlock_init(&fork_lock, NULL);
+    else
+        pthread_rwlock_unlock(&fork_lock);
+}
+
+/* ---- The table ---- */
+
+static uint32_t code_before(uintptr_t address)
+{
+    uint32_t code = 0;
+    memcpy(&code, (const char *)address - sizeof code, sizeof code);
+    return code;
+}
+
+static uint32_t intern_text(const char *text)
+{
+    return text && *text ? sl_string_set_intern(&texts, text, strlen(text)) : 0;
+}
+
+static uint32_t add(uintptr_t address, const lookup *found)
+{
+    if (!found->path && jit_sites++ >= JIT_SITES_MAX)
+        return 0;
+    sl_call_site site = {address, found->rule, found->base, .path = intern_text(found->path)};
+    site.code = site.path ? code_before(address) : 0;
+    site.build_id = intern_text(found->build_id);
+    site.symbol = intern_text(found->symbol);
+    index_entry *entry = sl_table_intern_entry(&by_address, &address);
+    if (!entry || !sl_vector_push(&sites, &site))
+        return 0;
+    return entry->site = (uint32_t)sites.count;
+}
+
+/* A call can be its function's last instruction, so the byte before the return address is asked
+ * about. The loader's lock is never taken inside ours, as its holder may call malloc. */
+uint32_t sl_call_site_find(uintptr_t address, bool *is_locked)
+{
+    const index_entry *entry = sl_table_find_entry(&by_address, &address);
+    const sl_call_site *site = entry && entry->site ? sl_call_site_at(entry->site) : NULL;
+    if (site && (!site->path || site->code == code_before(address)))
+        return entry->site;
+    sl_malloc_unlock();
+    lookup found = {.address = address - 1};
+    bool is_answered = look_up(&found);
+    *is_locked = sl_malloc_lock();
+    return *is_locked && is_answered ? add(address, &found) : 0;
+}
