@@ -59,7 +59,7 @@ static uintptr_t word_at(uintptr_t frame, int32_t offset)
 }
 
 /* arm64 may keep a signature in the top bits of a saved return address. */
-static bool step_to_caller(registers *now, const sl_frame_rule *rule)
+static bool step_to_caller(registers *now, const sl_unwind_rule *rule)
 {
     uintptr_t frame = (rule->is_from_fp ? now->fp : now->sp) + (uintptr_t)rule->frame_offset;
     if (!rule->return_offset || frame - now->sp - 1 >= FRAME_SIZE_MAX || frame % sizeof frame != 0)

@@ -239,30 +239,30 @@ static const uint8_t *search(const sl_elf_image *image, uintptr_t address, uintp
     return (const uint8_t *)header + rows[low - 1][1];
 }
 
-sl_frame_rule sl_frame_rule_at(const sl_elf_image *image, uintptr_t address)
+sl_unwind_rule sl_unwind_rule_at(const sl_elf_image *image, uintptr_t address)
 {
     uintptr_t function = 0;
     const uint8_t *start = search(image, address, &function);
     bytes entry = start ? entry_at(start) : (bytes){0};
     if (entry.at == entry.end)
-        return (sl_frame_rule){0};
+        return (sl_unwind_rule){0};
     const uint8_t *common = entry.at;
     common -= read_fixed(&entry, sizeof(uint32_t));
     machine run = {.bytes_to_go = address - function};
     if (!run_common_entry(&run, entry_at(common)))
-        return (sl_frame_rule){0};
+        return (sl_unwind_rule){0};
     entry.at += run.pointer_size;
     if (address - function >= read_fixed(&entry, run.pointer_size))
-        return (sl_frame_rule){0};
+        return (sl_unwind_rule){0};
     uint64_t skipped = read_number(&entry);
     entry.at += skipped;
     const state *found = &run.now;
     bool is_known = run_all(&run, entry);
     if (is_known && found->return_offset == UNKNOWN)
-        return (sl_frame_rule){function, .is_root = true};
+        return (sl_unwind_rule){function, .is_root = true};
     if (!is_known || found->return_offset >= 0 || found->fp_offset == UNKNOWN ||
         (found->frame_register != SP && found->frame_register != FP))
-        return (sl_frame_rule){.function = function};
-    return (sl_frame_rule){function,         found->frame_offset,         found->return_offset,
-                           found->fp_offset, found->frame_register == FP, false};
+        return (sl_unwind_rule){.function = function};
+    return (sl_unwind_rule){function,         found->frame_offset,         found->return_offset,
+                            found->fp_offset, found->frame_register == FP, false};
 }

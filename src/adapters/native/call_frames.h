@@ -15,9 +15,9 @@ typedef struct {
     int32_t fp_offset;     /* of the caller's frame pointer, or 0 if that is unchanged */
     bool is_from_fp;       /* `frame_offset` counts from the frame pointer, not the stack pointer */
     bool is_root;          /* its thread began there */
-} sl_frame_rule;
+} sl_unwind_rule;
 
 /* The rule for an instruction of an image. Call it inside `dl_iterate_phdr`. */
-sl_frame_rule sl_frame_rule_at(const sl_elf_image *image, uintptr_t address);
+sl_unwind_rule sl_unwind_rule_at(const sl_elf_image *image, uintptr_t address);
 
 #endif

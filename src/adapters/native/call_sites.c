@@ -46,7 +46,7 @@ const char *sl_call_site_text(uint32_t id)
 typedef struct {
     uintptr_t address;
     sl_code_range code;
-    sl_frame_rule rule;
+    sl_unwind_rule rule;
     uintptr_t base;
     const char *path;
     const char *symbol;
@@ -63,7 +63,7 @@ static int look_in(sl_elf_image *image, size_t size, void *context)
     uintptr_t start = image->dlpi_addr + segment->p_vaddr;
     sl_elf_exports exports = sl_elf_exports_of(image);
     found->code = (sl_code_range){start, start + segment->p_memsz};
-    found->rule = sl_frame_rule_at(image, found->address);
+    found->rule = sl_unwind_rule_at(image, found->address);
     found->base = image->dlpi_addr;
     found->path = image->dlpi_name && *image->dlpi_name ? image->dlpi_name : SL_OWN_PROGRAM;
     found->symbol = sl_elf_function_at(&exports, found->address - found->base);

@@ -10,7 +10,7 @@
 
 typedef struct {
     uintptr_t address;
-    sl_frame_rule rule;
+    sl_unwind_rule rule;
     uintptr_t library_base;
     uint32_t code; /* the bytes before the address, which change if another library comes to it */
 
