@@ -42,14 +42,18 @@ function errorOf({ measure, rows, firstRows, periods: [first, last], range }, ch
     const origins = new Map();
     for (let row = firstRows[cell]; rows.cell[row] === cell; row++) {
       const [draw, born] = [rows.draw[row], rows.born[row]];
-      if (!range) variance += (rows[`${unit}Error`][row] / Z) ** 2;
-      if (!draw || rows.period[row] < first || rows.period[row] > last) continue;
+      const error = rows[`${unit}Error`][row] / Z;
+      const isWithin = rows.period[row] >= first && rows.period[row] <= last;
+      const isOlder = measure.level && born && born <= first;
+      const isOfBlocks = draw && !draws.odds[draw];
+      if (!range || (isOfBlocks && isWithin)) variance += error * (isOlder ? error : Math.abs(error));
+      if (!draw || !isWithin || isOfBlocks) continue;
       const figures = (byCycle[cells.process[cell]] ??= []);
       figures[draws.cycle[draw]] = (figures[draws.cycle[draw]] ?? 0) + rows[unit][row];
       const sum = origins.get(draws.weight[draw]) ?? { size: 0, count: 0, basis: 0, odds: draws.odds[draw] };
       sum.size += rows.size[row];
       sum.count += rows.count[row];
-      sum.basis += measure.level && born && born <= first ? -rows.count[row] : rows.count[row];
+      sum.basis += isOlder ? -rows.count[row] : rows.count[row];
       if (range) origins.set(draws.weight[draw], sum);
     }
     for (const [weight, { size, count, basis, odds }] of origins)
@@ -57,7 +61,7 @@ function errorOf({ measure, rows, firstRows, periods: [first, last], range }, ch
         variance += (odds - 1) * (unit === "size" ? size ** 2 / Math.max(basis, weight) : Math.max(basis, 0));
   }
   byCycle.forEach((figures, process) => (variance += cycleVariance(processes[process], figures)));
-  return Z * Math.sqrt(variance);
+  return Z * Math.sqrt(Math.max(variance, 0));
 }
 
 /**

@@ -90,13 +90,14 @@ export function select(measure) {
   const first = range && measure.timing !== "level" ? range.from / page.period_ns + 1 : 0;
   const last = (range?.to ?? Infinity) / page.period_ns;
   const isChosen = chooseCells(measure, range);
-  const isEstimate = measure.has_errors && processes.some((process, at) => isProcessChosen(at) && process.interval > 1);
+  let isEstimate = measure.has_errors && processes.some((process, at) => isProcessChosen(at) && process.interval > 1);
   const [size, count] = [new Float64Array(cells.stack.length), new Float64Array(cells.stack.length)];
   const firstRows = new Int32Array(size.length);
   const total = { size: 0, count: 0 };
   rows.cell.forEach((cell, row) => {
     if (rows.cell[row - 1] !== cell) firstRows[cell] = row;
     if (rows.period[row] < first || rows.period[row] > last || !isChosen(cell)) return;
+    isEstimate ||= rows.draw?.[row] > 0;
     size[cell] += rows.size[row];
     count[cell] += rows.count[row];
     total.size += rows.size[row];

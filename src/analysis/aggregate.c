@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "analysis/block_costs.h"
+
 sl_symbols *sl_symbols_new(void)
 {
     sl_symbols *symbols = sl_zeroed(1, sizeof *symbols);
@@ -116,6 +118,8 @@ static uint64_t own_time(const sl_aggregation *aggregation, uint64_t run_ns)
 /* When a cost's objects first counted as alive, or 0 if that was before the recording. */
 static uint64_t birth_ns(const sl_recording *recording, const sl_cost *cost)
 {
+    if (cost->is_of_blocks)
+        return cost->born_ns;
     return cost->first_collection > 0 ? sl_collection_ns(recording, (size_t)cost->first_collection)
                                       : 0;
 }
@@ -146,6 +150,8 @@ static void take_within_range(const sl_cost_reader *reader, const sl_cost *whole
         /* An estimate of a change rests on the gains, and on the losses of older objects. */
         if (is_change && birth_ns(reader->recording, &cost) < sl_greater_of(range.from_ns, 1))
             cost.basis = fabs(cost.basis);
+        if (is_change)
+            sl_block_cost_since(&cost, sl_greater_of(range.from_ns, 1));
     }
     ranged->visit(ranged->context, &cost, amount);
 }
@@ -184,6 +190,19 @@ static uint32_t period_at(const sl_aggregation *aggregation, uint64_t time_ns)
     return (uint32_t)((aggregation->offset_ns + time_ns) / aggregation->table.period_ns + 1);
 }
 
+static double scale(double value, double part, double whole)
+{
+    return part == whole ? value : value * part / whole;
+}
+
+/* A part of a cost's amount, with that part of a variance that it carries. */
+static sl_cost_sum part_of(const sl_cost *cost, sl_amount amount)
+{
+    return (sl_cost_sum){
+        amount, .variance = {scale(cost->variance.size, amount.size, cost->amount.size),
+                             scale(cost->variance.count, amount.count, cost->amount.count)}};
+}
+
 static void add_to_periods(sl_aggregation *aggregation, const sl_measure *measure, sl_cost_key key,
                            const sl_cost *cost)
 {
@@ -191,10 +210,10 @@ static void add_to_periods(sl_aggregation *aggregation, const sl_measure *measur
     sl_range range = aggregation->range;
     if (measure->timing == SL_TIMING_LEVEL &&
         (cost->is_carried || cost->time.to_ns < range.from_ns)) {
-        sl_cost_table_add(table, measure, key, (sl_cost_sum){.amount = cost->amount});
+        sl_cost_table_add(table, measure, key, part_of(cost, cost->amount));
         return;
     }
-    if (key.draw && cost->amount.count < 0) {
+    if (key.draw && (cost->is_of_blocks ? cost->amount.size : cost->amount.count) < 0) {
         uint64_t born_ns = birth_ns(aggregation->reader.recording, cost);
         key.born = 1 + (born_ns && born_ns >= range.from_ns ? period_at(aggregation, born_ns) : 0);
     }
@@ -204,9 +223,8 @@ static void add_to_periods(sl_aggregation *aggregation, const sl_measure *measur
         uint64_t to_ns = from_ns + sl_lesser_of(left_ns, range.to_ns - from_ns);
         key.period = period_at(aggregation, from_ns);
         key.born = key.born > key.period ? 0 : key.born;
-        sl_cost_table_add(
-            table, measure, key,
-            (sl_cost_sum){.amount = sl_cost_within(cost, (sl_range){from_ns, to_ns})});
+        sl_cost_table_add(table, measure, key,
+                          part_of(cost, sl_cost_within(cost, (sl_range){from_ns, to_ns})));
         from_ns = to_ns;
     }
 }
@@ -250,11 +268,6 @@ static bool is_kept(pass *summing, uint32_t cell)
     return *verdict == 2;
 }
 
-static double scale(double value, double part, double whole)
-{
-    return part == whole ? value : value * part / whole;
-}
-
 static sl_draw draw_of(const pass *summing, size_t origin, uint32_t cycle)
 {
     const sl_recording *recording = summing->aggregation->reader.recording;
@@ -284,8 +297,12 @@ static void add_cost(void *context, const sl_cost *cost, sl_amount amount)
             key.draw = sl_intern(&aggregation->symbols->draws, &draw);
         }
     }
-    if (!summing->has_periods && (!is_of_origin || summing->has_draws))
+    if (cost->is_of_blocks && aggregation->table.period_ns != SL_ONE_PERIOD)
+        key.draw = sl_intern(&aggregation->symbols->draws, &(sl_draw){0});
+    if (!summing->has_periods && (!is_of_origin || summing->has_draws)) {
         rest.amount = amount;
+        rest.variance = part_of(cost, amount).variance;
+    }
     sl_cost_table_add(&aggregation->table, summing->measure, key, rest);
     if (summing->has_periods)
         add_to_periods(aggregation, summing->measure, key, cost);

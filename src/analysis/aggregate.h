@@ -15,7 +15,8 @@ typedef struct {
     sl_thread life;  /* that of the process, if it was not sampled */
 } sl_process_thread;
 
-/* How some objects were sampled. With that, the error of any sum of a table's rows can be found. */
+/* How some objects were sampled. With that, the error of any sum of a table's rows can be found.
+ * It is all 0 for sampled blocks, whose rows have their own variances. */
 typedef struct {
     double weight; /* the objects that one stands for */
     double odds;   /* one in this many was counted, within the cycles that were watched */

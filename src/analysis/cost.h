@@ -52,6 +52,11 @@ typedef struct {
     int64_t first_collection; /* that they met; 0 or less if that was before the recording */
     uint32_t age;             /* the collections since that one */
     uint32_t cycle;           /* see `sl_watched_cycles_number`; an aggregation sets it */
+
+    /* Only for sampled blocks; see block_costs.h. */
+    bool is_of_blocks;
+    sl_amount variance; /* less than 0 for a death, which takes its birth's back */
+    uint64_t born_ns;   /* 0 if that was before the recording */
 } sl_cost;
 
 /* The index of a cost's origin among the recording's. */

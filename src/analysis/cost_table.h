@@ -13,7 +13,7 @@
 
 typedef struct {
     sl_amount amount;
-    sl_amount variance; /* 0 unless it is an estimate; only period 0 has it, for all periods */
+    sl_amount variance; /* that of objects is in period 0; that of blocks goes with their amounts */
     double part_value;  /* what the cell's part has; only period 0 has it, for all periods */
 } sl_cost_sum;
 

@@ -54,9 +54,10 @@ static void add_to_cycle(void *context, const sl_event *event)
 static void add_to_parts(void *context, const sl_cost *cost, sl_amount amount)
 {
     estimator *work = context;
-    size_t origin = sl_origin_index(work->recording, cost);
-    uint32_t row = work->rows[work->cells[origin]];
-    if (!row || cost->part || !cost->cycle)
+    if (cost->part || !cost->cycle)
+        return;
+    uint32_t row = work->rows[work->cells[sl_origin_index(work->recording, cost)]];
+    if (!row)
         return;
     uint32_t id = sl_intern(&work->cycles, &(uint64_t){cost->cycle});
     sl_amount_add(&((part *)sl_entry(&work->parts, &(part_key){row, id}))->amount, amount);

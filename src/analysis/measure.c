@@ -1,5 +1,6 @@
 #include "analysis/measure.h"
 
+#include "analysis/block_costs.h"
 #include "analysis/growth.h"
 #include "analysis/object_costs.h"
 #include "analysis/time_costs.h"
@@ -45,6 +46,15 @@ static const sl_subject compilations = {
     .mode = SL_MODE_TIME,
     .keys = CODE_KEYS,
     .default_key = SL_KEY_METHOD,
+};
+
+static const sl_subject blocks = {
+    .noun = "block",
+    .quantities = {{SL_UNIT_BYTES, "bytes", "bytes", "Bytes"},
+                   {SL_UNIT_COUNT, "blocks", "blocks", "Blocks"}},
+    .mode = SL_MODE_NATIVE,
+    .keys = STACK_KEYS,
+    .default_key = SL_KEY_SITE,
 };
 
 // clang-format off
@@ -163,6 +173,18 @@ const sl_measure sl_measures[SL_MEASURES] = {
         "jit", &compilations, sl_read_compilations, SL_TIMING_FLOW,
         .heading = "JIT",
     },
+    [SL_MEASURE_NATIVE] = {
+        "native", &blocks, sl_read_native, SL_TIMING_LEVEL,
+        .heading = "Native memory at the end",
+    },
+    [SL_MEASURE_NATIVE_GROWTH] = {
+        "native_growth", &blocks, sl_read_native_growth, SL_TIMING_CHANGE, SL_MEASURE_NATIVE,
+        .heading = "Native growth",
+    },
+    [SL_MEASURE_NATIVE_ALLOCATED] = {
+        "native_allocated", &blocks, sl_read_native_allocations, SL_TIMING_FLOW,
+        .heading = "Native memory allocated",
+    },
 };
 // clang-format on
 
@@ -179,13 +201,16 @@ const char *sl_measure_options(const sl_measure *measure)
 {
     static const char *const options[] = {[SL_MODE_ANY] = "",
                                           [SL_MODE_ALLOC] = "--alloc exact, sampled or light",
-                                          [SL_MODE_TIME] = "--time cpu or --time wall"};
+                                          [SL_MODE_TIME] = "--time cpu or --time wall",
+                                          [SL_MODE_NATIVE] = "--native on"};
     return options[measure->subject->mode];
 }
 
 const char *sl_measure_option(const sl_measure *measure)
 {
-    static const char *const options[] = {
-        [SL_MODE_ANY] = "", [SL_MODE_ALLOC] = "--alloc exact", [SL_MODE_TIME] = "--time wall"};
+    static const char *const options[] = {[SL_MODE_ANY] = "",
+                                          [SL_MODE_ALLOC] = "--alloc exact",
+                                          [SL_MODE_TIME] = "--time wall",
+                                          [SL_MODE_NATIVE] = "--native on"};
     return options[measure->subject->mode];
 }

@@ -20,6 +20,9 @@ typedef enum {
     SL_MEASURE_GC,
     SL_MEASURE_TIME,
     SL_MEASURE_JIT,
+    SL_MEASURE_NATIVE,
+    SL_MEASURE_NATIVE_GROWTH,
+    SL_MEASURE_NATIVE_ALLOCATED,
     SL_MEASURES,
 } sl_measure_id;
 
@@ -36,6 +39,7 @@ typedef enum {
     SL_MODE_ANY,
     SL_MODE_ALLOC,
     SL_MODE_TIME,
+    SL_MODE_NATIVE,
 } sl_mode;
 
 enum {

@@ -35,6 +35,7 @@ sl_process sl_process_describe(const sl_recording *recording, const char *file)
         .last_piece = recording->piece.last_number,
         .interval = recording->interval,
         .time_mode = recording->time.mode,
+        .native_interval_bytes = recording->native.interval_bytes,
         .collections = count,
         .is_last_collection_full = count && collections[count - 1].is_full,
         .peak_collection = peak,
@@ -66,6 +67,8 @@ bool sl_process_has(const sl_process *process, const sl_measure *measure)
 {
     if (measure->subject->mode == SL_MODE_ALLOC)
         return process->interval > 0;
+    if (measure->subject->mode == SL_MODE_NATIVE)
+        return process->native_interval_bytes > 0;
     return measure->subject->mode != SL_MODE_TIME || process->time_mode != SL_TIME_OFF;
 }
 

@@ -329,7 +329,9 @@ bool sl_profile_times_objects(const sl_profile *profile)
 
 bool sl_profile_has_errors(const sl_profile *profile, const sl_measure *measure)
 {
-    return measure->subject->mode == SL_MODE_ALLOC && sl_profile_samples_objects(profile);
+    sl_mode mode = measure->subject->mode;
+    return mode == SL_MODE_NATIVE || profile->totals[sl_measure_index(measure)].variance.size > 0 ||
+           (mode == SL_MODE_ALLOC && sl_profile_samples_objects(profile));
 }
 
 bool sl_profile_is_estimated(const sl_profile *profile, const sl_measure *measure)

@@ -199,6 +199,8 @@ typedef struct {
 /* The VM's own objects are left out: which line gets a cache depends on which runs first. */
 static void add_objects(const sl_cost_reader *reader, const sl_cost *cost)
 {
+    if (cost->is_of_blocks)
+        return;
     const weighing *work = reader->context;
     const sl_stack_table *stacks = &work->aggregation->symbols->stacks;
     uint32_t stack = work->aggregation->stacks[cost->origin->stack];

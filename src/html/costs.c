@@ -140,7 +140,13 @@ static bool has_estimates(const sl_vector *rows)
     return false;
 }
 
-/* The table has variances, which add up. Their roots are shorter. */
+/* The table has variances, which add up. Their roots are shorter, and keep their signs. */
+static sl_amount signed_error_of(sl_amount variance)
+{
+    sl_amount error = sl_error_of((sl_amount){fabs(variance.size), fabs(variance.count)});
+    return (sl_amount){copysign(error.size, variance.size), copysign(error.count, variance.count)};
+}
+
 static sl_grid list_rows(const sl_cost_table *costs, const sl_measure *measure)
 {
     const sl_vector *rows = sl_cost_table_rows(costs, measure);
@@ -150,8 +156,8 @@ static sl_grid list_rows(const sl_cost_table *costs, const sl_measure *measure)
                                        : "+cell +period size count");
     SL_FOR_EACH (const sl_cost_row, row, rows) {
         sl_amount amount = row->sum.amount;
-        sl_amount error = sl_error_of(row->sum.variance);
-        if (amount.size != 0 || amount.count != 0 || error.size > 0 || error.count > 0)
+        sl_amount error = signed_error_of(row->sum.variance);
+        if (amount.size != 0 || amount.count != 0 || error.size != 0 || error.count != 0)
             sl_grid_add(&grid, (double[]){row->key.cell, row->key.period, amount.size, amount.count,
                                           row->key.draw, row->key.born, error.size, error.count});
     }
