@@ -13,6 +13,8 @@ enum {
     SURVIVORS_MIN = 5,
     BYTES_PER_LATE_OBJECT = 160,
     CONTAINER_BYTES_MIN = 50000,
+    /* Resident memory can move by this much for no reason of the program's. */
+    RESIDENT_NOISE_BYTES = 256000,
 };
 
 typedef enum {
@@ -249,9 +251,10 @@ static verdict judge_container(const evidence *run, const sl_site_history *site,
                       resizes.filling.onset,
                       true};
     double late = fmax(resizes.last + 1, SL_SLICES * 0.8);
-    bool is_being_filled =
-        resizes.last >= SL_SLICES * 0.85 || sl_slices_sum(&run->resident_rises, late, SL_SLICES) >=
-                                                resizes.filling.pace * (SL_SLICES - late) / 4;
+    double expected = resizes.filling.pace * (SL_SLICES - late);
+    double least_rise = fmax(expected / 4, fmin(expected * 0.75, RESIDENT_NOISE_BYTES));
+    bool is_being_filled = resizes.last >= SL_SLICES * 0.85 ||
+                           sl_slices_sum(&run->resident_rises, late, SL_SLICES) >= least_rise;
     leak->is_confirmed =
         resizes.goes_on && is_being_filled && leak->amount.size >= CONTAINER_BYTES_MIN;
     if (leak->is_confirmed)

@@ -6,14 +6,22 @@ enum {
     RESIZES_MIN = 4,
 };
 
+/* What young objects gain while their site is making others may be their first sizing. */
+static bool is_making(const sl_site_history *site, size_t slice)
+{
+    return site->births.at[slice] > 0 || site->made[SL_COUNT].at[slice] >= 1;
+}
+
 /* A container grows in place, or is replaced by a bigger one. A sample can show only the first. */
 static sl_slices find_resizes(const sl_site_history *site, sl_census census)
 {
     sl_slices gains = site->old_gains;
     for (size_t slice = 0; slice < SL_SLICES; slice++)
         gains.at[slice] +=
-            site->births.at[slice] > 0 || site->weight > 1 ? 0 : site->young_gains.at[slice];
+            is_making(site, slice) || site->weight > 1 ? 0 : site->young_gains.at[slice];
     bool is_replaced = site->weight <= 1 && sl_slices_total(&gains) < site->live_bytes[census] / 2;
+    /* Room that was given back is no growth. */
+    double kept = is_replaced ? INFINITY : fmax(sl_slices_total(&gains), site->live_bytes[census]);
     sl_slices resizes = {{0}};
     double size = 0;
     double most = 0;
@@ -22,8 +30,8 @@ static sl_slices find_resizes(const sl_site_history *site, sl_census census)
         size += gains.at[slice];
         if (is_replaced)
             size = made > 0 ? site->made[SL_SIZE].at[slice] / made : 0;
-        resizes.at[slice] = fmax(size - most, 0);
-        most += resizes.at[slice];
+        resizes.at[slice] = fmax(fmin(size, kept) - most, 0);
+        most = fmax(most, size);
     }
     return most >= site->live_bytes[census] / 4 && most <= site->live_bytes[census] * 2
                ? resizes
