@@ -3,6 +3,7 @@
 require "fileutils"
 require "open3"
 require "tmpdir"
+require_relative "../../bench/shop"
 require_relative "program"
 
 module Diagnoses
@@ -13,14 +14,6 @@ module Diagnoses
     SKIPPED = %w[bundle git docker kamal thruster ci rubocop brakeman bundler-audit system-test dev-gems].freeze
     # `rails new` runs these itself only after an install from the network.
     INSTALLERS = %w[importmap turbo stimulus solid_cache solid_queue solid_cable].freeze
-    # On Ruby 3.4 a worker can hang as it closes its pipe to the master, if its other users are still about.
-    # The master then kills it, and it has no last GC or snapshot.
-    CLEAN_STOP = <<~RUBY
-      before_worker_shutdown do
-        Signal.trap("TERM", "IGNORE")
-        Thread.list.select { |thread| thread.name == "puma stat pld" }.each { |thread| thread.kill.join }
-      end
-    RUBY
     GENERATING = Mutex.new
 
     def self.root(environment) = GENERATING.synchronize { @root ||= new(scratch, environment).generate }
@@ -37,7 +30,7 @@ module Diagnoses
       run("rails", "new", ".", *SKIPPED.map { "--skip-#{_1}" })
       edit("Gemfile") { "#{_1}gem \"slotlight\", path: #{ROOT.inspect}\n" }
       edit("config/database.yml") { _1.gsub("# database: path/to/persistent/", "database: ") }
-      edit("config/puma.rb") { _1 + CLEAN_STOP }
+      edit("config/puma.rb") { _1 + Bench::Shop::CLEAN_STOP }
       run("bundle", "lock", "--local")
       run("bin/rails", *INSTALLERS.map { "#{_1}:install" })
       run("bin/rails", "generate", "scaffold", "Product", "name", "price:decimal", "description:text")

@@ -50,8 +50,6 @@ class PumaTest < RailsTest
 
     assert_equal served.except(killed), counted.except(killed)
     assert_includes served[killed]..(served[killed] + @failed.size), counted[killed]
-    # Others can be incomplete too. With or without a profiler, a worker of Puma 8.0.2 sometimes hangs
-    # in closing its own pipe, and the master then kills it.
     assert_equal [false], completeness("app-#{killed}.slot")
     assert_includes completeness(*@shop.workers.map { "app-#{_1}.slot" }), true
   end
