@@ -10,5 +10,5 @@ def note = NOTES << ("n" * 220)
 
 60.times do
   800.times { note }
-  compute(1_000_000)
+  repeat_for_cpu_seconds(0.02) { compute(10_000) }
 end
