@@ -73,17 +73,22 @@ class SummaryTest < SlotlightTest
     assert_includes 70_000_000..130_000_000, finding["bytes"]
   end
 
+  # A job is a small part of the run, however long the child was kept waiting.
   def test_a_job_in_a_child_neither_leaks_nor_hides_the_leak_of_its_parent
-    record(<<~RUBY)
+    kept = Integer(record(<<~RUBY).out)
       #{SERVE}def keep(bytes) = $kept << "k" * bytes
+      def wall = Process.clock_gettime(Process::CLOCK_MONOTONIC)
       $kept = []
+      start = wall
       Process.wait(fork { 500.times { serve(1000) and keep(40_000) } })
-      6000.times { serve(1000) and keep(1000) }
+      finish = wall + 5 * (wall - start)
+      serve(1000) and keep(1000) until $kept.size >= 6000 && wall > finish
+      print $kept.size
     RUBY
     findings = report(*recordings)["findings"]
 
     assert_equal([["growth", "Object#keep", 1]], findings.map { _1.values_at("kind", "method", "processes") })
-    assert_in_epsilon 6_000_000, findings[0]["bytes"], 0.15
+    assert_in_epsilon kept * 1000, findings[0]["bytes"], 0.15
   end
 
   def test_a_leak_still_shows_after_the_process_has_idled_and_been_killed

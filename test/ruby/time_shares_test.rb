@@ -29,7 +29,7 @@ class TimeSharesTest < TimeTest
     profile(:cpu, <<~RUBY, "--hz=100", ruby: JITS.last, env: limits)
       NUMBERS = Array.new(200_000) { rand }
       def in_c = NUMBERS.sort
-      15.times { in_c }
+      measure("sorting") { in_c } until SPENT["sorting"] > 1
     RUBY
 
     assert_in_epsilon seconds["Object#in_c"], seconds["Array#sort"], 0.1
@@ -92,7 +92,7 @@ class TimeSharesTest < TimeTest
     measured = profile(:cpu, <<~RUBY)
       KEPT = Array.new(300_000) { "kept" + "!" }
       def collect = GC.start
-      20.times { measure("gc") { collect } }
+      measure("gc") { collect } until SPENT["gc"] > 0.6
       spin(0.1)
     RUBY
     in_gc = seconds(by: :stack, of: "self_ns").select { |stack, _| stack.match?(/Object#collect;.*\(GC\)\z/) }
@@ -170,7 +170,7 @@ class TimeSharesTest < TimeTest
   end
 
   def test_the_rate_follows_hz
-    profile(:wall, "sleep 1", "--hz=50")
+    profile(:wall, "sleep 3", "--hz=50")
 
     assert_in_epsilon 2e7, threads["main"].then { _1["total_ns"] / _1["samples"] }, 0.2
   end

@@ -1,6 +1,7 @@
-// Measures its own methods by the thread's CPU clock, and prints the seconds as JSON.
+// Measures its own methods by the thread's CPU clock, and its nap by the wall clock, and prints the seconds as JSON.
 using System;
 using System.Collections.Concurrent;
+using System.Diagnostics;
 using System.Globalization;
 using System.Linq;
 using System.Runtime.CompilerServices;
@@ -38,6 +39,12 @@ static class Clocks {
     [MethodImpl(Apart)] static void Beside() { Spin(0.6); }
     [MethodImpl(Apart)] static void Nap() { if (poll(IntPtr.Zero, IntPtr.Zero, 700) != 0) Environment.Exit(1); }
 
+    static void MeasureNap() {
+        var watch = Stopwatch.StartNew();
+        Nap();
+        spent["nap"] = watch.Elapsed.TotalSeconds;
+    }
+
     // Each poll starts just as the thread has been busy, which is when a signal would be on its way.
     static void PollBetweenWork() {
         for (int i = 0; i < 700; i++) {
@@ -47,7 +54,7 @@ static class Clocks {
     }
 
     static void Main() {
-        var threads = new[] { new Thread(() => Measure(Beside)) { Name = "beside" }, new Thread(Nap) { Name = "sleeper" } };
+        var threads = new[] { new Thread(() => Measure(Beside)) { Name = "beside" }, new Thread(MeasureNap) { Name = "sleeper" } };
         foreach (var thread in threads) thread.Start();
         Measure(InManagedCode);
         Measure(InC);
