@@ -6,6 +6,7 @@
 #include "adapters/mono/gc_timeline.h"
 #include "adapters/mono/snapshots.h"
 #include "adapters/mono/threads.h"
+#include "adapters/native/lock.h"
 #include "base/os.h"
 
 static _Thread_local MonoDomain *unloading_domain;
@@ -115,6 +116,7 @@ static void begin_pause(void)
     activity_before = sl_own_mutator ? sl_own_mutator->activity : SL_STATE_RUNNING;
     show_activity(SL_STATE_GC);
     sl_mono.is_world_stopped = true;
+    sl_malloc_note_freezing(true);
 }
 
 static void record_survivors(void)
@@ -155,6 +157,7 @@ static void record_event(MonoProfilerGCEvent event, bool is_major, bool is_concu
         note_end(is_major, is_concurrent);
     } else if (event == MONO_GC_EVENT_POST_START_WORLD) {
         sl_mono.is_world_stopped = false;
+        sl_malloc_note_freezing(false);
         notes.end = sl_moment_now();
         notes.heap_bytes[1] = mono_gc_get_heap_size();
     } else if (event == MONO_GC_EVENT_POST_START_WORLD_UNLOCKED) {

@@ -1,13 +1,8 @@
 #include "adapters/mono/gc_timeline.h"
 
-#include <stdlib.h>
-
+#include "adapters/mono/saved_stacks.h"
 #include "adapters/mono/stacks.h"
 #include "adapters/mono/threads.h"
-
-enum {
-    WAITING_BYTES_MAX = 16 << 20,
-};
 
 typedef enum {
     NURSERY_FULL,
@@ -20,21 +15,12 @@ typedef enum {
     NAME_COUNT,
 } known_name;
 
-/* A cycle that waits for its stack. The copy follows it. */
-typedef struct trigger {
-    struct trigger *next;
-    uint64_t cycle;
-    sl_name_id thread;
-    sl_stack_view view;
-} trigger;
-
 static sl_name_id names[NAME_COUNT];
 static _Thread_local bool is_control_thread;
-static trigger *_Atomic waiting;
-static atomic_size_t waiting_bytes;
+static sl_stack_queue triggers = {.bytes_max = 16 << 20}; /* a subject is a cycle */
 
 /* Under the GC's lock. A concurrent collection is noted at its end, for the code at its start. */
-static trigger *concurrent_trigger;
+static sl_saved_stack *concurrent_trigger;
 static sl_mono_pause concurrent_start;
 
 void sl_mono_timeline_start(void)
@@ -54,45 +40,28 @@ void sl_mono_timeline_note_control_thread(void)
 
 /* ---- Triggers ---- */
 
-static trigger *copy_own_stack(void)
+static sl_saved_stack *copy_own_stack(void)
 {
     sl_mutator *own = sl_mono_threads_own();
-    if (!own)
-        return NULL;
-    sl_stack_view view = sl_mutator_view(own);
-    size_t size = sl_stack_view_trim(&view);
-    trigger *copy = waiting_bytes < WAITING_BYTES_MAX ? malloc(sizeof *copy + size) : NULL;
-    if (!copy) {
+    sl_saved_stack *copy = own ? sl_stack_queue_save(&triggers, own) : NULL;
+    if (own && !copy)
         SL_MONO_WARN_ONCE("triggers",
                           "some GCs came too fast, on too deep stacks, for their code to be noted");
-        return NULL;
-    }
-    waiting_bytes += size;
-    *copy = (trigger){.thread = own->name, .view = view};
-    sl_stack_view_copy(&copy->view, copy + 1);
     return copy;
 }
 
-static void queue(trigger *copy, uint64_t cycle)
+static void blame(const sl_saved_stack *copy, sl_unwinder *unwinder)
 {
-    copy->cycle = cycle;
-    copy->next = waiting;
-    while (!atomic_compare_exchange_weak(&waiting, &copy->next, copy))
-        continue;
+    if (!sl_mono_stacks_are_readable())
+        return;
+    sl_stack_id stack = sl_unwinder_find(unwinder, copy->view);
+    sl_cycle_blame(sl_mono.recorder, copy->subject, stack,
+                   sl_unwinder_top(unwinder).is_request_for_gc ? names[REQUEST] : 0);
 }
 
 void sl_mono_timeline_unwind_triggers(sl_unwinder *unwinder)
 {
-    for (trigger *copy = atomic_exchange(&waiting, NULL), *next = NULL; copy; copy = next) {
-        next = copy->next;
-        if (sl_mono_stacks_are_readable()) {
-            sl_stack_id stack = sl_unwinder_find(unwinder, copy->view);
-            sl_cycle_blame(sl_mono.recorder, copy->cycle, stack,
-                           sl_unwinder_top(unwinder).is_request_for_gc ? names[REQUEST] : 0);
-        }
-        waiting_bytes -= copy->view.high - copy->view.low;
-        free(copy);
-    }
+    sl_stack_queue_drain(&triggers, unwinder, blame);
 }
 
 /* ---- The timeline ---- */
@@ -117,7 +86,7 @@ static void note_collection(const sl_mono_collection *collection, const sl_mono_
 {
     bool is_concurrent = collection->flags & SL_COLLECT_CONCURRENT;
     bool is_major = collection->flags & SL_COLLECT_FULL;
-    trigger *copy = is_concurrent ? concurrent_trigger : copy_own_stack();
+    sl_saved_stack *copy = is_concurrent ? concurrent_trigger : copy_own_stack();
     if (is_concurrent)
         concurrent_trigger = NULL;
     sl_name_id reason = names[is_major || pause->starts_concurrent ? HEAP_GROWTH : NURSERY_FULL];
@@ -129,8 +98,10 @@ static void note_collection(const sl_mono_collection *collection, const sl_mono_
     reach(collection, SL_PHASE_START, is_concurrent ? &concurrent_start : pause);
     reach(collection, SL_PHASE_MARK_END, pause);
     reach(collection, SL_PHASE_SWEEP_END, pause);
-    if (copy)
-        queue(copy, cycle);
+    if (copy) {
+        copy->subject = cycle;
+        sl_stack_queue_add(&triggers, copy);
+    }
 }
 
 /* The program felt one pause, so the last collection in it gets the whole. */

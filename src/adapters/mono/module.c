@@ -6,6 +6,7 @@
 #include "adapters/mono/collections.h"
 #include "adapters/mono/control.h"
 #include "adapters/mono/malloc_arena.h"
+#include "adapters/mono/native_memory.h"
 #include "adapters/mono/probes.h"
 #include "adapters/mono/recording.h"
 #include "adapters/mono/roots.h"
@@ -30,6 +31,8 @@ static bool stop_threads(void)
         return false;
     sl_mono_control_stop();
     sl_unwind_thread_stop();
+    /* Shutting down runs every finalizer, and so frees what leaked objects hold. */
+    sl_mono_native_memory_stop();
     sl_mono_collections_expect_closing();
     return true;
 }

@@ -24,6 +24,7 @@ typedef struct sl_mutator {
     sl_unwinder *unwinder;
     struct sl_allocation_caches *caches;
     uint64_t until_check;
+    struct sl_saved_stack *malloc_stack; /* of the malloc that it is in */
     _Atomic sl_thread_state activity;
 
     _Atomic sl_mutator_phase phase;

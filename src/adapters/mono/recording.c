@@ -5,6 +5,7 @@
 #include "adapters/mono/collections.h"
 #include "adapters/mono/degraded_mode.h"
 #include "adapters/mono/jit.h"
+#include "adapters/mono/native_memory.h"
 #include "adapters/mono/sampler.h"
 #include "adapters/mono/snapshots.h"
 #include "adapters/mono/stacks.h"
@@ -31,6 +32,7 @@ void sl_mono_recording_start(void)
     sl_mono_collections_start();
     if (settings->alloc != SL_ALLOC_OFF)
         sl_mono_allocations_start();
+    sl_mono_native_memory_start();
     sl_poller_start(SL_POLL_CHECKPOINTS, write_checkpoint);
     if (settings->time != SL_TIME_OFF)
         sl_mono_jit_start();
@@ -66,6 +68,7 @@ void sl_mono_recording_stop_early(void)
     if (sl_mono.settings.snapshot)
         sl_mono_snapshots_take(sl_mono.recorder);
     sl_unwind_thread_stop();
+    sl_mono_native_memory_stop();
     sl_mono_collections_expect_closing();
     for (int i = 0; i < CLOSING_TRIES && !sl_mono_collections_have_closed(); i++)
         mono_gc_collect(mono_gc_max_generation());

@@ -2,6 +2,7 @@
 
 #include "adapters/common/ticker.h"
 #include "adapters/mono/gc_timeline.h"
+#include "adapters/mono/native_memory.h"
 #include "adapters/mono/sampler.h"
 
 enum {
@@ -17,6 +18,7 @@ static void tick(uint64_t now_ns)
     sl_mono_attach_own_thread();
     sl_mono_sampler_tick(unwinder, now_ns);
     sl_mono_timeline_unwind_triggers(unwinder);
+    sl_mono_native_memory_unwind(unwinder);
 }
 
 static void finish(void)
@@ -24,6 +26,7 @@ static void finish(void)
     sl_mono_attach_own_thread();
     sl_mono_sampler_stop(unwinder);
     sl_mono_timeline_unwind_triggers(unwinder);
+    sl_mono_native_memory_unwind(unwinder);
 }
 
 static uint32_t find_rate(const sl_settings *settings)

@@ -1,5 +1,5 @@
-/* The thread that unwinds the stacks which were copied where Mono must not be called: time samples
- * and the triggers of GCs. It is the process's ticker. */
+/* The thread that unwinds the stacks which were copied where Mono must not be called: time samples,
+ * the triggers of GCs and the callers of malloc. It is the process's ticker. */
 #ifndef SL_ADAPTERS_MONO_UNWIND_THREAD_H
 #define SL_ADAPTERS_MONO_UNWIND_THREAD_H
 

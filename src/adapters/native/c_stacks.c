@@ -49,6 +49,7 @@ typedef struct {
 typedef struct {
     bool is_locked;
     bool meets_own_code;
+    bool is_cut; /* a library could not be read now */
     uint32_t depth;
     uint32_t sites[SL_C_STACK_DEPTH_MAX];
 } walk;
@@ -75,13 +76,14 @@ __attribute__((noinline)) static void walk_stack(walk *found)
     registers now = {(uintptr_t)__builtin_return_address(0), (uintptr_t)__builtin_dwarf_cfa(),
                      *(const uintptr_t *)__builtin_frame_address(0)};
     found->depth = 0;
-    found->meets_own_code = false;
+    found->meets_own_code = found->is_cut = false;
     found->is_locked = sl_malloc_lock();
     while (found->is_locked && found->depth < SL_C_STACK_DEPTH_MAX) {
         bool is_own = sl_code_range_has(own_code, now.pc);
         found->meets_own_code = is_own && found->depth > 0;
         uint32_t id = found->meets_own_code ? 0 : sl_call_site_find(now.pc, &found->is_locked);
         const sl_call_site *site = id ? sl_call_site_at(id) : NULL;
+        found->is_cut = !site && !found->meets_own_code;
         if (!site || !site->path ||
             (interpreter_function && site->rule.function == interpreter_function))
             return;
@@ -133,7 +135,7 @@ sl_c_stack sl_c_stack_capture(void)
     sl_c_stack stack = {
         .is_of_runtime = first == end ? runtime_code.end != 0 : is_in_runtime(found.sites[first]),
         .is_foreign = end > 0 && sl_call_site_at(found.sites[end - 1])->rule.is_root,
-        .is_own = found.meets_own_code};
+        .is_own = found.meets_own_code || found.is_cut};
     for (size_t i = 0; stack.is_foreign && i < end; i++)
         stack.is_foreign = !is_in_runtime(found.sites[i]);
     /* The frames by which the runtime calls a C method say nothing that its own stack does not. */

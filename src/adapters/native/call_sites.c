@@ -20,6 +20,7 @@ static sl_vector sites;
 static sl_table by_address;
 static sl_string_set texts;
 static size_t jit_sites;
+static uint32_t last_jit_site;
 static pthread_rwlock_t fork_lock = PTHREAD_RWLOCK_INITIALIZER;
 
 void sl_call_sites_reset(void)
@@ -74,7 +75,7 @@ static int look_in(sl_elf_image *image, size_t size, void *context)
 /* Waiting for a fork could deadlock, since that waits for locks which this thread may hold. */
 static bool look_up(lookup *found)
 {
-    if (pthread_rwlock_tryrdlock(&fork_lock) != 0)
+    if (sl_malloc_has_frozen_others() || pthread_rwlock_tryrdlock(&fork_lock) != 0)
         return false;
     dl_iterate_phdr(look_in, found);
     pthread_rwlock_unlock(&fork_lock);
@@ -124,8 +125,8 @@ static uint32_t intern_text(const char *text)
 
 static uint32_t add(uintptr_t address, const lookup *found)
 {
-    if (!found->path && jit_sites++ >= JIT_SITES_MAX)
-        return 0;
+    if (!found->path && jit_sites == JIT_SITES_MAX)
+        return last_jit_site;
     sl_call_site site = {address, found->rule, found->base, .path = intern_text(found->path)};
     site.code = site.path ? code_before(address) : 0;
     site.build_id = intern_text(found->build_id);
@@ -133,6 +134,10 @@ static uint32_t add(uintptr_t address, const lookup *found)
     index_entry *entry = sl_table_intern_entry(&by_address, &address);
     if (!entry || !sl_vector_push(&sites, &site))
         return 0;
+    if (!found->path) {
+        jit_sites++;
+        last_jit_site = (uint32_t)sites.count;
+    }
     return entry->site = (uint32_t)sites.count;
 }
 

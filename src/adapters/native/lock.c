@@ -12,7 +12,18 @@ enum {
  * one of them may be in `free`, waiting for this one. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static _Atomic pthread_t holder;
+static _Atomic pthread_t freezer;
 static pid_t process;
+
+void sl_malloc_note_freezing(bool freezes)
+{
+    freezer = freezes ? pthread_self() : (pthread_t)0;
+}
+
+bool sl_malloc_has_frozen_others(void)
+{
+    return pthread_equal(freezer, pthread_self());
+}
 
 /* A runtime may turn a stack overflow into an exception, which must not leave the lock held. */
 __attribute__((noinline)) static char touch_stack(void)
@@ -26,7 +37,8 @@ bool sl_malloc_lock(void)
 {
     touch_stack();
     if (pthread_mutex_trylock(&lock) != 0) {
-        if (pthread_equal(holder, pthread_self()) || getpid() != process)
+        if (pthread_equal(holder, pthread_self()) || sl_malloc_has_frozen_others() ||
+            getpid() != process)
             return false;
         pthread_mutex_lock(&lock);
     }
