@@ -10,6 +10,10 @@ else()
 endif()
 
 file(GLOB tests CONFIGURE_DEPENDS test/c/*_test.c)
+# A sanitizer answers for libc's functions itself, so the malloc sampler would stand down.
+if(SLOTLIGHT_SANITIZE)
+  list(FILTER tests EXCLUDE REGEX malloc_sampler_test)
+endif()
 foreach(source ${tests})
   get_filename_component(name ${source} NAME_WE)
   add_executable(${name} ${source})
@@ -24,6 +28,14 @@ set_tests_properties(checkpoints_test file_test heap_file_test misuse_test recor
 
 target_sources(last_stack_test PRIVATE src/adapters/mono/last_stack.c src/adapters/mono/stack_view.c)
 target_sources(rate_limiter_test PRIVATE src/adapters/common/rate_limiter.c)
+
+if(TARGET malloc_sampler_test)
+  file(GLOB native_sources CONFIGURE_DEPENDS src/adapters/native/*.c)
+  add_library(toy_library SHARED test/c/toy_library.c)
+  target_sources(malloc_sampler_test PRIVATE ${native_sources} src/adapters/common/poller.c)
+  target_link_libraries(malloc_sampler_test PRIVATE toy_library)
+  target_link_options(malloc_sampler_test PRIVATE -Wl,--wrap=sl_block_resize)
+endif()
 
 foreach(call malloc calloc realloc strdup mmap mprotect posix_fallocate write ftruncate link rename)
   target_link_options(faults_test PRIVATE -Wl,--wrap=${call})

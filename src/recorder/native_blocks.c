@@ -68,6 +68,9 @@ static bool is_valid(const sl_recorder *recorder, const sl_sampled_block *block)
     if (block->change > SL_BLOCK_BRIEF || block->flags > KNOWN_FLAGS ||
         (block->change == SL_BLOCK_BRIEF ? !block->count : !block->id))
         return false;
+    if (block->change != SL_BLOCK_CHANGED && block->change != SL_BLOCK_FREED &&
+        block->size < (block->change == SL_BLOCK_BRIEF ? block->count : 1))
+        return false;
     return block->change == SL_BLOCK_FREED ||
            (sl_knows_stack(recorder, block->stack) &&
             sl_knows_stack(recorder, block->native_stack) &&

@@ -71,6 +71,8 @@ static void assert_all_refused(sl_recorder *recorder, sl_lane *lane, sl_status e
         sl_recorder_note_spell(recorder, &(sl_spell){.path = 1}),
         sl_time_begin(recorder, SL_TIME_CPU, 1),
         sl_time_add(recorder, NULL, 0),
+        sl_native_begin(recorder, 1),
+        sl_native_add(recorder, NULL, 0),
         sl_thread_begin(recorder, 1, 1),
         sl_thread_end(recorder, 1, 1),
         sl_recorder_note_compilation(recorder, 0, 1, 1),
@@ -167,6 +169,8 @@ static void mistime(sl_recorder *recorder)
     assert_misuse(sl_time_begin(recorder, NEVER_GIVEN, 1));
     assert_misuse(sl_time_add(recorder, NULL, 1));
     assert_misuse(sl_time_add(recorder, &(sl_sample){.thread = 1, .state = NEVER_GIVEN}, 1));
+    assert_misuse(sl_native_begin(recorder, 0));
+    assert_misuse(sl_native_add(recorder, &(sl_sampled_block){.id = 1, .size = 1}, 1));
     assert_misuse(sl_thread_begin(recorder, 0, 1));
     assert_misuse(sl_thread_end(recorder, NEVER_GIVEN, 1));
     assert_misuse(sl_recorder_note_compilation(recorder, NEVER_GIVEN, 1, 1));

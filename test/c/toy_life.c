@@ -84,6 +84,21 @@ static void take_sample(life *own)
     sl_time_add(own->runtime.recorder, &sample, 1);
 }
 
+/* Every other one is freed in the next round. */
+static void sample_block(life *own, sl_name_id owner)
+{
+    sl_recorder *recorder = own->runtime.recorder;
+    sl_file_id library =
+        sl_library_intern(recorder, &(sl_file_info){.path = toy_text("libtoy.so")}, toy_text("ab"));
+    sl_frame_id frame = sl_library_frame_intern(recorder, library, toy_text(""), 16, 32);
+    uint64_t id = (uint64_t)++own->books->blocks;
+    const sl_sampled_block changes[] = {
+        {SL_BLOCK_BORN, 0, id, sl_moment_now().time_ns, 4096, .owner = owner,
+         .native_stack = sl_stack_push(recorder, 0, frame)},
+        {SL_BLOCK_FREED, 0, id - 1, .time_ns = sl_moment_now().time_ns}};
+    sl_native_add(recorder, changes, 2 - id % 2);
+}
+
 static void draw_heap(life *own, bool has_heap_map)
 {
     sl_recorder *recorder = own->runtime.recorder;
@@ -140,6 +155,7 @@ void toy_live(sl_recorder_options options, unsigned seed, int rounds, toy_books 
     collection = 0;
     sl_recorder_describe(recorder, "runtime", toy_text("toy"));
     sl_time_begin(recorder, SL_TIME_WALL, 1000);
+    sl_native_begin(recorder, 1);
     sl_thread_begin(recorder, own.runtime.thread, 1);
     for (int round = 0; round < rounds; round++) {
         sl_name_id passing_class = sl_name_create(recorder, toy_text("#<Class>"));
@@ -149,6 +165,7 @@ void toy_live(sl_recorder_options options, unsigned seed, int rounds, toy_books 
         sl_name_retire(recorder, passing_class);
         sl_recorder_measure_newborns(recorder, measure);
         take_sample(&own);
+        sample_block(&own, passing_class);
         collect(&own, !options.rotate_bytes);
     }
     allocate(&own, first.class_name);
@@ -162,6 +179,8 @@ static void add_claims(toy_claims *claims, const sl_recording *recording)
     claims->objects += (long)toy_ask(recording, SL_MEASURE_ALLOCATED, SL_KEY_CLASS, NULL).count;
     claims->live = (long)toy_ask(recording, SL_MEASURE_LIVE, SL_KEY_CLASS, NULL).count;
     claims->samples += (long)recording->time.samples.count;
+    SL_FOR_EACH (const sl_malloc_block, block, &recording->native.blocks)
+        claims->blocks += !block->is_carried;
     claims->collections += (long)recording->collections.count;
     sl_vector snapshots = sl_snapshots_list(recording);
     claims->snapshots += (long)snapshots.count;
@@ -203,6 +222,7 @@ void toy_assert_no_more_than(const toy_books *books, const toy_claims *claims)
 {
     assert_in_range(claims->objects, 0, books->objects);
     assert_in_range(claims->samples, 0, books->samples);
+    assert_in_range(claims->blocks, 0, books->blocks);
     assert_in_range(claims->collections, 0, books->collections);
     assert_in_range(claims->snapshots, 0, books->snapshots);
     assert_in_range(claims->frames, 0, books->frames);
@@ -214,6 +234,7 @@ void toy_assert_all_of(const toy_books *books, const toy_claims *claims)
 {
     assert_int_equal(claims->objects, books->objects);
     assert_int_equal(claims->samples, books->samples);
+    assert_int_equal(claims->blocks, books->blocks);
     assert_int_equal(claims->collections, books->collections);
     assert_int_equal(claims->snapshots, books->snapshots);
     assert_int_equal(claims->frames, books->frames);

@@ -15,6 +15,7 @@ typedef struct {
     atomic_long objects;
     atomic_long surely_counted; /* those whose call has returned */
     atomic_long samples;
+    atomic_long blocks;
     atomic_long collections;
     atomic_long snapshots;
     atomic_long frames;
@@ -29,6 +30,7 @@ typedef struct {
     long objects;
     long live;
     long samples;
+    long blocks;
     long collections;
     long snapshots;
     long frames;

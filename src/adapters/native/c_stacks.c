@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "adapters/native/live_blocks.h"
 #include "adapters/native/lock.h"
 #include "base/string_set.h"
 
@@ -119,7 +120,10 @@ static uint32_t intern(const uint32_t *sites, uint32_t depth)
     if (sl_string_set_count(&stacks) >= STACKS_MAX &&
         !sl_string_set_find(&stacks, (const char *)key, (depth + 1) * sizeof *key))
         key[0] = 1;
-    return sl_string_set_intern(&stacks, (const char *)key, (key[0] + 1) * sizeof *key);
+    uint32_t id = sl_string_set_intern(&stacks, (const char *)key, (key[0] + 1) * sizeof *key);
+    if (!id)
+        sl_live_blocks_fail();
+    return id;
 }
 
 sl_c_stack sl_c_stack_capture(void)

@@ -3,6 +3,7 @@
 #include <pthread.h>
 #include <string.h>
 
+#include "adapters/native/live_blocks.h"
 #include "adapters/native/lock.h"
 #include "base/string_set.h"
 
@@ -118,22 +119,24 @@ static uint32_t code_before(uintptr_t address)
     return code;
 }
 
-static uint32_t intern_text(const char *text)
+static bool intern_text(const char *text, uint32_t *id)
 {
-    return text && *text ? sl_string_set_intern(&texts, text, strlen(text)) : 0;
+    return !text || !*text || (*id = sl_string_set_intern(&texts, text, strlen(text)));
 }
 
 static uint32_t add(uintptr_t address, const lookup *found)
 {
     if (!found->path && jit_sites == JIT_SITES_MAX)
         return last_jit_site;
-    sl_call_site site = {address, found->rule, found->base, .path = intern_text(found->path)};
-    site.code = site.path ? code_before(address) : 0;
-    site.build_id = intern_text(found->build_id);
-    site.symbol = intern_text(found->symbol);
+    sl_call_site site = {address, found->rule, found->base,
+                         .code = found->path ? code_before(address) : 0};
     index_entry *entry = sl_table_intern_entry(&by_address, &address);
-    if (!entry || !sl_vector_push(&sites, &site))
+    if (!entry || !intern_text(found->path, &site.path) ||
+        !intern_text(found->build_id, &site.build_id) ||
+        !intern_text(found->symbol, &site.symbol) || !sl_vector_push(&sites, &site)) {
+        sl_live_blocks_fail();
         return 0;
+    }
     if (!found->path) {
         jit_sites++;
         last_jit_site = (uint32_t)sites.count;

@@ -82,6 +82,11 @@ void sl_live_blocks_reset(bool frees)
                           .next_high = HIGH_STEP_BYTES};
 }
 
+void sl_live_blocks_fail(void)
+{
+    all.has_failed = true;
+}
+
 bool sl_live_blocks_have_failed(void)
 {
     return all.has_failed;

@@ -40,7 +40,8 @@ static inline bool sl_block_may_be_sampled(uintptr_t address)
 /* Empties the tables. Where fork has left them half changed, they are not freed. */
 void sl_live_blocks_reset(bool frees);
 
-/* Whether memory has run out, so that a block or a change is missing. */
+/* Notes that memory has run out, so that a block, a frame or a change is missing. */
+void sl_live_blocks_fail(void);
 bool sl_live_blocks_have_failed(void);
 
 /* Adds a block. Returns whether the live ones have reached a new high, which is then among the
