@@ -57,6 +57,15 @@ typedef struct {
 /* Says that blocks are sampled, with this many bytes between two samples on average. */
 sl_status sl_native_begin(sl_recorder *recorder, uint64_t interval_bytes);
 
+/* Returns how many of an object's `bytes` are in blocks of at least the size that was given to
+ * `sl_native_cover`. It is called wherever a measurer or a judge is, and has their limits. */
+typedef uint64_t sl_cover_measurer(uintptr_t object, uint64_t bytes);
+
+/* Says that objects' large buffers are among the blocks that the runtime asks for. Reports can then
+ * take those bytes from the blocks, which miss no big one, and not count them twice. Call it after
+ * `sl_native_begin`, and before any object is sized. */
+sl_status sl_native_cover(sl_recorder *recorder, uint64_t least_bytes, sl_cover_measurer *measure);
+
 /* Adds changes, which are in the file when this returns. Batches take less room than single ones.
  */
 sl_status sl_native_add(sl_recorder *recorder, const sl_sampled_block *blocks, size_t count);

@@ -1,5 +1,6 @@
 #include "analysis/object_costs.h"
 
+#include "analysis/large_buffers.h"
 #include "util/containers.h"
 
 /* Generational collectors promote at about three. */
@@ -54,7 +55,8 @@ static void take_allocation(void *context, const sl_event *event)
 
 void sl_read_allocations(const sl_cost_reader *reader)
 {
-    sl_recording_replay(reader->recording, take_allocation, (void *)reader);
+    sl_replay_objects(reader->recording, take_allocation, (void *)reader);
+    sl_read_allocated_buffers(reader);
 }
 
 static void take_part(const sl_cost_reader *reader, const sl_event *event, uint32_t part,
@@ -83,7 +85,8 @@ static void take_fate(void *context, const sl_event *event)
 
 void sl_read_lifetimes(const sl_cost_reader *reader)
 {
-    sl_recording_replay(reader->recording, take_fate, (void *)reader);
+    sl_replay_objects(reader->recording, take_fate, (void *)reader);
+    sl_read_allocated_buffers(reader);
 }
 
 typedef struct {
@@ -100,18 +103,22 @@ static void take_change(void *context, const sl_event *event)
     level->reader->take(level->reader, &cost);
 }
 
+void sl_read_live_after(const sl_cost_reader *reader, size_t collection)
+{
+    sl_replay_objects(reader->recording, take_change, &(level_reader){reader, collection});
+    sl_read_live_buffers(reader, collection);
+}
+
 void sl_read_live(const sl_cost_reader *reader)
 {
-    sl_recording_replay(reader->recording, take_change,
-                        &(level_reader){reader, reader->recording->collections.count});
+    sl_read_live_after(reader, reader->recording->collections.count);
 }
 
 /* The peaks of two runs of one process's pieces would not add up. */
 void sl_read_peak(const sl_cost_reader *reader)
 {
     if (!reader->is_replaced || reader->recording->ending != SL_ENDING_ROTATED)
-        sl_recording_replay(reader->recording, take_change,
-                            &(level_reader){reader, reader->peak_collection});
+        sl_read_live_after(reader, reader->peak_collection);
 }
 
 static void add_to_collection(void *changes, const sl_event *event)

@@ -15,6 +15,7 @@ void sl_read_lifetimes(const sl_cost_reader *reader);
 
 /* Reads each collection's change to what is alive. */
 void sl_read_live(const sl_cost_reader *reader);
+void sl_read_live_after(const sl_cost_reader *reader, size_t collection);
 void sl_read_peak(const sl_cost_reader *reader);
 
 /* Reads the survivors on sparse pages at the last survey, with their part of those pages. */

@@ -69,6 +69,7 @@ typedef enum {
     SL_TAG_RESIDENT = 47,
     SL_TAG_NATIVE = 48,
     SL_TAG_BLOCKS = 49,
+    SL_TAG_COVERED = 50,
 } sl_tag;
 
 /* A snapshot's objects are a list of items. Each starts with step << 2 | kind, where the step is

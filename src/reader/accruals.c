@@ -109,6 +109,8 @@ void sl_accruals_divide(sl_table *accruals, sl_event births, sl_event_visitor *v
         part.time = ((accrual *)sl_vector_at(&own->epochs, epoch))->time;
         part.objects = take(own, epoch, OBJECTS, wanted);
         part.bytes = take(own, epoch, BYTES, wanted);
+        part.covered_bytes = fmin(births.covered_bytes, part.bytes);
+        births.covered_bytes -= part.covered_bytes;
         if (part.objects > 0 || part.bytes > 0)
             visit(context, &part);
     }

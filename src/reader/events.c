@@ -1,5 +1,7 @@
 #include "reader/events.h"
 
+#include <math.h>
+
 #include "base/varint.h"
 #include "reader/accruals.h"
 #include "util/containers.h"
@@ -32,7 +34,7 @@ static bool has_rows(sl_tag tag)
 {
     return tag == SL_TAG_ALLOCATED || tag == SL_TAG_FREED || tag == SL_TAG_RESIZED ||
            tag == SL_TAG_CARRIED || tag == SL_TAG_COUNTED || tag == SL_TAG_ACCRUED ||
-           is_selection(tag);
+           tag == SL_TAG_COVERED || is_selection(tag);
 }
 
 /* Sizes follow the collection that they refine. The other rows come before theirs. */
@@ -40,7 +42,7 @@ static sl_event start_rows(const sl_event_reader *reader, sl_tag tag, sl_fields 
 {
     if (tag == SL_TAG_CARRIED)
         return (sl_event){.kind = SL_EVENT_CARRIED, .age = sl_fields_within(record, 0, UINT32_MAX)};
-    if (tag == SL_TAG_ACCRUED)
+    if (tag == SL_TAG_ACCRUED || tag == SL_TAG_COVERED)
         return (sl_event){.kind = SL_EVENT_ALLOCATED, .time = reader->epoch};
     if (tag == SL_TAG_ALLOCATED || tag == SL_TAG_COUNTED || is_selection(tag))
         return (sl_event){.kind = SL_EVENT_ALLOCATED,
@@ -64,6 +66,9 @@ static bool read_row(const sl_event_reader *reader, sl_tag tag, sl_fields *recor
     if (tag == SL_TAG_ACCRUED) {
         event->objects = (double)sl_fields_signed(record);
         event->bytes = (double)sl_fields_signed(record);
+    } else if (tag == SL_TAG_COVERED) {
+        event->covered_bytes = (double)sl_fields_number(record);
+        event->covered_gain = (double)sl_fields_signed(record);
     } else if (event->kind != SL_EVENT_RESIZED) {
         event->objects = (double)sl_fields_number(record);
         event->bytes = (double)sl_fields_number(record);
@@ -111,6 +116,14 @@ static void read_rows(sl_event_reader *reader, sl_tag tag, sl_fields *record,
     for (uint64_t id = 0; read_row(reader, tag, record, &id, &event);) {
         sl_origin_slot *slot = sl_vector_at(&reader->slots, id - 1);
         event.origin = slot->origin;
+        if (tag == SL_TAG_COVERED) {
+            slot->covered_bytes = event.covered_bytes;
+            slot->covered_gain = event.covered_gain;
+            continue;
+        }
+        event.covered_bytes = fmin(slot->covered_bytes, event.bytes);
+        event.covered_gain = slot->covered_gain;
+        slot->covered_bytes = slot->covered_gain = 0;
         if (tag == SL_TAG_ALLOCATED) {
             slot->objects += event.objects;
             slot->bytes += event.bytes;
@@ -118,7 +131,7 @@ static void read_rows(sl_event_reader *reader, sl_tag tag, sl_fields *record,
         } else if (tag == SL_TAG_ACCRUED) {
             sl_accruals_add(&reader->accruals, &event);
         } else if (tag == SL_TAG_COUNTED) {
-            *slot = (sl_origin_slot){slot->origin, event.objects, event.bytes};
+            *slot = (sl_origin_slot){slot->origin, .objects = event.objects, .bytes = event.bytes};
         } else if (is_selection(tag)) {
             event.allocated_bytes = event.bytes;
             sl_append(tag == SL_TAG_BUFFERS ? &reader->buffers : &reader->selected, &event);

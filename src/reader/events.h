@@ -10,6 +10,8 @@ typedef struct {
     size_t origin;
     double objects;
     double bytes;
+    double covered_bytes; /* of its next row */
+    double covered_gain;
 } sl_origin_slot;
 
 typedef struct {

@@ -27,9 +27,12 @@ void sl_malloc_record_free(sl_malloc_record *record)
 void sl_native_blocks_read_start(sl_recording *recording, sl_fields *record)
 {
     uint64_t interval = sl_fields_number(record);
+    uint64_t least_covered = record->at < record->end ? sl_fields_number(record) : 0;
     record->is_invalid |= interval == 0;
-    if (!record->is_invalid)
-        recording->native.interval_bytes = (double)interval;
+    if (record->is_invalid)
+        return;
+    recording->native.interval_bytes = (double)interval;
+    recording->native.least_covered_bytes = (double)least_covered;
 }
 
 /* `row` is the one before, and becomes this one. Its time counts from the recording's start. */
@@ -165,6 +168,7 @@ static void judge(sl_malloc_block *block, const evidence *of_c_code, const evide
     block->is_lost = block->life.to_ns == SL_NEVER_NS && !block->at.class_name && scan->lost >= 2 &&
                      scan->lost > scan->scanned / 2;
     block->is_native = block->is_lost || (!is_of_runtime && !is_owned);
+    block->is_ownerless = !block->is_native && !is_owned && of_c_code->examined > 0;
     block->has_unseen_frees = of_c_code->has_unseen_frees;
     if (is_owned && !block->is_lost && !block->at.class_name)
         block->at.class_name = of_c_code->owner;

@@ -87,6 +87,14 @@ static void take_stragglers(sl_recording *recording, sl_event_reader *events)
     events->selected = SL_VECTOR_OF(sl_event);
 }
 
+static void note_shrinkage(void *context, const sl_event *event)
+{
+    sl_recording *recording = context;
+    sl_event uncovered = sl_event_uncovered(*event);
+    sl_shrinkage_note(&recording->shrinkage, event);
+    sl_shrinkage_note(&recording->uncovered_shrinkage, &uncovered);
+}
+
 static void read_records(sl_recording *recording, sl_event_reader *events)
 {
     const uint8_t *bytes = recording->bytes.items;
@@ -110,7 +118,7 @@ static void read_records(sl_recording *recording, sl_event_reader *events)
             take_stragglers(recording, events);
         if (tag == SL_TAG_SPELL)
             sl_nursery_offer_pinned(&recording->nursery, &events->selected);
-        sl_event_reader_read(events, tag, record, sl_shrinkage_note, &recording->shrinkage);
+        sl_event_reader_read(events, tag, record, note_shrinkage, recording);
         recording->good_size = (size_t)(rest.at - bytes);
     }
     /* Such as two recordings joined by cat, of which only the first would be counted. */
@@ -122,6 +130,7 @@ static void parse(sl_recording *recording, sl_vector bytes, bool is_being_writte
 {
     *recording = sl_recording_new(bytes);
     recording->shrinkage = sl_shrinkage_new();
+    recording->uncovered_shrinkage = sl_shrinkage_new();
     if (!has_known_header(&bytes) || bytes.count < SL_HEADER_SIZE)
         return;
     recording->run = sl_fixed_get(sl_vector_at(&bytes, SL_RUN_OFFSET), sizeof recording->run);
@@ -145,8 +154,9 @@ static void parse(sl_recording *recording, sl_vector bytes, bool is_being_writte
         sl_event_reader_find_unlogged(&events, &recording->unlogged);
     sl_event_reader_free(&events);
     SL_FOR_EACH (const sl_event, event, &recording->unlogged)
-        sl_shrinkage_note(&recording->shrinkage, event);
+        note_shrinkage(recording, event);
     sl_shrinkage_finish(&recording->shrinkage);
+    sl_shrinkage_finish(&recording->uncovered_shrinkage);
     sl_weights_compute(recording);
 }
 

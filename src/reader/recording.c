@@ -98,4 +98,6 @@ void sl_recording_free(sl_recording *recording)
     sl_vector_free(&recording->unlogged);
     sl_vector_free(&recording->shrinkage.origins);
     sl_vector_free(&recording->shrinkage.dips);
+    sl_vector_free(&recording->uncovered_shrinkage.origins);
+    sl_vector_free(&recording->uncovered_shrinkage.dips);
 }

@@ -178,18 +178,20 @@ typedef struct {
     double bytes;
     double gained_bytes; /* the same, less what realloc gave back for them */
 
-    uint32_t flags;        /* SL_BLOCK_*, as recorded */
-    bool is_native;        /* or else it is the runtime's own, such as an object's buffer */
-    bool is_lost;          /* at the end, nothing pointed to most blocks from its code */
+    uint32_t flags;    /* SL_BLOCK_*, as recorded */
+    bool is_native;    /* or else it is the runtime's own, such as an object's buffer */
+    bool is_ownerless; /* the runtime's own, and a search found that its code's are no buffers */
+    bool is_lost;      /* at the end, nothing pointed to most blocks from its code */
     bool has_unseen_frees; /* blocks from its code are freed in a way that the sample misses */
     bool is_brief;         /* `life` only bounds theirs, and they were part of no new high */
     bool is_carried;       /* it was born before the first piece that was read */
 } sl_malloc_block;
 
 typedef struct {
-    double interval_bytes; /* 0 if malloc was not sampled */
-    sl_vector blocks;      /* sl_malloc_block, in no order */
-    sl_table by_id;        /* while the file is read */
+    double interval_bytes;      /* 0 if malloc was not sampled */
+    double least_covered_bytes; /* objects say what they have in blocks of this size up; or 0 */
+    sl_vector blocks;           /* sl_malloc_block, in no order */
+    sl_table by_id;             /* while the file is read */
 } sl_malloc_record;
 
 typedef enum {
@@ -241,6 +243,8 @@ typedef struct {
     double bytes;
     double gained_bytes;    /* since the last size that was reported */
     double allocated_bytes; /* its births' or gains' bytes, less what is later lost by shrinking */
+    double covered_bytes;   /* the parts of `bytes` and `gained_bytes` that sampled blocks cover */
+    double covered_gain;
     sl_range
         time; /* as the file has it, with 0 for an end that is not known; see `sl_event_time` */
 } sl_event;
@@ -287,6 +291,7 @@ typedef struct {
     size_t good_size;   /* where the last good record ends */
     sl_vector unlogged; /* sl_event, not weighed: what only the counters hold */
     sl_shrinkage shrinkage;
+    sl_shrinkage uncovered_shrinkage;
 } sl_recording;
 
 /* Reads and checks a file. The recording must be freed even if that fails. */
@@ -322,6 +327,19 @@ typedef void sl_event_visitor(void *context, const sl_event *event);
 /* Visits the events in the order of the file. Births come in one event for each epoch that
  * checkpoints tell apart. */
 void sl_recording_replay(const sl_recording *recording, sl_event_visitor *visit, void *context);
+
+/* Visits the same events, without the bytes that sampled blocks cover. In an exact recording, what
+ * has met no collection keeps them. */
+void sl_recording_replay_uncovered(const sl_recording *recording, sl_event_visitor *visit,
+                                   void *context);
+
+static inline sl_event sl_event_uncovered(sl_event event)
+{
+    event.bytes -= event.covered_bytes;
+    event.gained_bytes -= event.covered_gain;
+    event.covered_bytes = event.covered_gain = 0;
+    return event;
+}
 
 /* When a collection ran. Number 0 is the recording's start, and one past the last is its end. */
 static inline uint64_t sl_collection_ns(const sl_recording *recording, size_t number)

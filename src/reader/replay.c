@@ -9,6 +9,7 @@
 typedef struct {
     const sl_recording *recording;
     sl_net_bytes *net_bytes; /* by origin */
+    bool is_uncovered;
     sl_event_visitor *visit;
     void *context;
 } replay;
@@ -16,21 +17,24 @@ typedef struct {
 static void complete_event(void *context, const sl_event *event)
 {
     const replay *own = context;
-    sl_event whole = *event;
+    const sl_recording *recording = own->recording;
+    sl_event whole = own->is_uncovered ? sl_event_uncovered(*event) : *event;
     if (event->kind != SL_EVENT_COLLECTION) {
-        whole.allocated_bytes =
-            sl_shrinkage_net(&own->recording->shrinkage, &own->net_bytes[event->origin], event);
-        whole = sl_event_weighed(own->recording, whole);
+        whole.allocated_bytes = sl_shrinkage_net(own->is_uncovered ? &recording->uncovered_shrinkage
+                                                                   : &recording->shrinkage,
+                                                 &own->net_bytes[event->origin], &whole);
+        whole = sl_event_weighed(recording, whole);
     }
     own->visit(own->context, &whole);
 }
 
-void sl_recording_replay(const sl_recording *recording, sl_event_visitor *visit, void *context)
+static void replay_events(const sl_recording *recording, bool is_uncovered, sl_event_visitor *visit,
+                          void *context)
 {
     if (recording->good_size < SL_HEADER_SIZE)
         return;
-    replay own = {recording, sl_zeroed(recording->origins.count, sizeof(sl_net_bytes)), visit,
-                  context};
+    replay own = {recording, sl_zeroed(recording->origins.count, sizeof(sl_net_bytes)),
+                  is_uncovered, visit, context};
     const uint8_t *bytes = recording->bytes.items;
     sl_fields file = {bytes + SL_HEADER_SIZE, bytes + recording->good_size, false};
     sl_fields record;
@@ -41,6 +45,17 @@ void sl_recording_replay(const sl_recording *recording, sl_event_visitor *visit,
     SL_FOR_EACH (const sl_event, event, &recording->unlogged)
         complete_event(&own, event);
     free(own.net_bytes);
+}
+
+void sl_recording_replay(const sl_recording *recording, sl_event_visitor *visit, void *context)
+{
+    replay_events(recording, false, visit, context);
+}
+
+void sl_recording_replay_uncovered(const sl_recording *recording, sl_event_visitor *visit,
+                                   void *context)
+{
+    replay_events(recording, true, visit, context);
 }
 
 /* What came before the first piece that was read counts as at its start. */

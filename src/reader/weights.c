@@ -44,6 +44,8 @@ sl_event sl_event_weighed(const sl_recording *recording, sl_event event)
     event.bytes *= weight;
     event.gained_bytes *= weight;
     event.allocated_bytes *= weight;
+    event.covered_bytes *= weight;
+    event.covered_gain *= weight;
     return event;
 }
 

@@ -31,13 +31,15 @@ static void keep(sl_recorder *recorder, sl_tracked_list *list, const sl_tracked 
         sl_recorder_check(recorder, ENOMEM);
 }
 
-static inline void count_death(sl_tally *tally, const sl_tracked *entry, uint64_t final_bytes)
+static inline void count_death(const sl_recorder *recorder, sl_tally *tally,
+                               const sl_tracked *entry, uint64_t final_bytes)
 {
     if (!tally)
         return;
-    tally->dead_objects += !entry->is_buffer;
-    tally->dead_bytes += final_bytes;
-    tally->gained_bytes += (int64_t)(final_bytes - entry->bytes);
+    sl_tracked last =
+        final_bytes == entry->bytes ? *entry : sl_tracked_resized(recorder, entry, final_bytes);
+    sl_tally_add_gain(tally, entry, &last);
+    sl_tally_add_death(tally, &last);
 }
 
 /* Returns the sums for an entry that has died, or NULL. `age` is that of the open sums. */
@@ -79,14 +81,13 @@ static void sweep_newborn(sl_recorder *recorder, sl_tracked *entry, sl_judge *ju
     uint64_t bytes = last_bytes;
     sl_fate fate = find_fate(recorder, entry, &bytes, judge);
     if (fate == SL_FATE_DEAD && bytes == last_bytes) {
-        tally->dead_objects += !entry->is_buffer;
-        tally->dead_bytes += bytes;
+        sl_tally_add_death(tally, entry);
         return;
     }
     if (!entry->epoch)
         sl_epochs_stamp(&recorder->epochs, entry);
     if (fate == SL_FATE_DEAD) {
-        count_death(sl_tally_of_gain(recorder, entry, 0), entry, bytes);
+        count_death(recorder, sl_tally_of_gain(recorder, entry, 0), entry, bytes);
     } else {
         entry->born = this_collection(recorder) & SL_BORN_MASK;
         bool is_old = fate == SL_FATE_OLD && survivors->are_traced;
@@ -121,7 +122,7 @@ SL_SLOW_PATH static void sweep_lost_buffer(sl_recorder *recorder, uint32_t age, 
         return;
     uint64_t bytes = buffer.bytes;
     if (find_fate(recorder, &buffer, &bytes, judge) == SL_FATE_DEAD)
-        count_death(tally_of_dead(recorder, &buffer, bytes, age), &buffer, bytes);
+        count_death(recorder, tally_of_dead(recorder, &buffer, bytes, age), &buffer, bytes);
     else
         keep(recorder, &recorder->survivors.young, &buffer);
 }
@@ -144,7 +145,7 @@ static void sweep_list(sl_recorder *recorder, sl_tracked_list *list, size_t coun
             age = entry_age;
             if (SL_UNLIKELY(bytes < entry.bytes))
                 sweep_lost_buffer(recorder, age, &entry, bytes, judge);
-            count_death(tally_of_dead(recorder, &entry, bytes, age), &entry, bytes);
+            count_death(recorder, tally_of_dead(recorder, &entry, bytes, age), &entry, bytes);
         } else if ((fate == SL_FATE_OLD && !sl_awaits_size(&recorder->survivors, &entry)) ==
                    is_old_list) {
             sl_tracked *place = sl_tracked_list_at(list, kept++);

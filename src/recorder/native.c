@@ -3,13 +3,23 @@
 #include "recorder/recorder.h"
 #include "recorder/rotation.h"
 
-/*  | interval | */
 sl_status sl_native_begin(sl_recorder *recorder, uint64_t interval_bytes)
 {
     if (!SL_ENTER_IF(recorder, interval_bytes > 0 && !recorder->native.interval_bytes))
         return sl_recorder_refusal(recorder);
     recorder->native.interval_bytes = interval_bytes;
-    sl_recorder_emit_numbers(recorder, SL_TAG_NATIVE, &interval_bytes, 1);
+    sl_native_blocks_describe(recorder);
+    return sl_recorder_leave(recorder);
+}
+
+sl_status sl_native_cover(sl_recorder *recorder, uint64_t least_bytes, sl_cover_measurer *measure)
+{
+    if (!SL_ENTER_IF(recorder, recorder->native.interval_bytes && least_bytes > 0 && measure &&
+                                   !recorder->native.measure_cover))
+        return sl_recorder_refusal(recorder);
+    recorder->native.least_covered_bytes = least_bytes;
+    recorder->native.measure_cover = measure;
+    sl_native_blocks_describe(recorder);
     return sl_recorder_leave(recorder);
 }
 

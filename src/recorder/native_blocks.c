@@ -26,6 +26,14 @@ sl_native_blocks sl_native_blocks_new(void)
     return (sl_native_blocks){.live = SL_TABLE_OF(live_block, uint64_t)};
 }
 
+/*  | interval | least covered size | */
+void sl_native_blocks_describe(sl_recorder *recorder)
+{
+    const sl_native_blocks *own = &recorder->native;
+    sl_recorder_emit_numbers(recorder, SL_TAG_NATIVE,
+                             (uint64_t[]){own->interval_bytes, own->least_covered_bytes}, 2);
+}
+
 static void finish(sl_recorder *recorder, open_record *open)
 {
     if (open->rows > 0)
@@ -126,7 +134,7 @@ void sl_native_blocks_repeat(sl_recorder *recorder)
 {
     if (!recorder->native.interval_bytes)
         return;
-    sl_recorder_emit_numbers(recorder, SL_TAG_NATIVE, &recorder->native.interval_bytes, 1);
+    sl_native_blocks_describe(recorder);
     open_record open = {0};
     SL_FOR_EACH (const live_block, live, &recorder->native.live.entries) {
         if (live->id)

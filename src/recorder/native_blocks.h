@@ -7,6 +7,9 @@
 
 sl_native_blocks sl_native_blocks_new(void);
 
+/* Writes how blocks are sampled. */
+void sl_native_blocks_describe(sl_recorder *recorder);
+
 /* Keeps the names that live blocks use through the next `sl_metadata_cache_drop_unused_names`. */
 void sl_native_blocks_keep_names(sl_recorder *recorder);
 

@@ -51,26 +51,33 @@ static uint64_t present_size(const sizing *pass, const sl_tracked *entry)
     return bytes && bytes <= SL_BYTES_MASK ? bytes : entry->bytes;
 }
 
-static void resize(const sizing *pass, sl_tracked *entry, uint64_t bytes, sl_generation generation)
+static void resize(const sizing *pass, sl_tracked *entry, const sl_tracked *resized,
+                   sl_generation generation)
 {
     bool is_listed = entry->bytes >= SL_LARGE_OBJECT_BYTES;
-    entry->bytes = bytes & SL_BYTES_MASK;
+    entry->bytes = resized->bytes;
+    entry->uncovered = resized->uncovered;
     if (!is_listed)
         sl_large_objects_offer(&pass->recorder->large_objects, entry, generation);
 }
 
 /* ---- Newborns ---- */
 
-/* Before its checkpoint, a newborn's gain is timed with its birth. */
-static void grow_newborn(const sizing *pass, sl_tracked *entry, uint64_t bytes)
+/* Before its checkpoint, a newborn's gain is timed with its birth. A counter can't say what is
+ * covered, so in a sample such a gain waits for the collection, and false is returned. */
+static bool grow_newborn(const sizing *pass, sl_tracked *entry, uint64_t bytes)
 {
     sl_recorder *recorder = pass->recorder;
+    sl_tracked grown = sl_tracked_resized(recorder, entry, bytes);
+    if (grown.uncovered && recorder->interval > 1)
+        return false;
     uint64_t gained = bytes - entry->bytes;
     sl_counter_add(&sl_sink_counter(&recorder->sink, entry->origin - 1)->gained_bytes, gained);
     sl_tally *tally = entry->epoch ? sl_tally_of_gain(recorder, entry, 0) : NULL;
     if (tally)
         tally->accrued_bytes += (int64_t)gained;
-    resize(pass, entry, bytes, SL_NEWBORN);
+    resize(pass, entry, &grown, SL_NEWBORN);
+    return true;
 }
 
 /* One that has shrunk may have left its buffer to a holder, which is looked for only once it has
@@ -78,8 +85,9 @@ static void grow_newborn(const sizing *pass, sl_tracked *entry, uint64_t bytes)
 static inline void measure_newborn(const sizing *pass, sl_tracked *entry, bool is_first)
 {
     uint64_t bytes = present_size(pass, entry);
-    if (is_first ? bytes != entry->bytes : bytes > entry->bytes)
-        grow_newborn(pass, entry, bytes);
+    bool has_changed = is_first ? bytes != entry->bytes : bytes > entry->bytes;
+    if (has_changed && !grow_newborn(pass, entry, bytes))
+        return;
     entry->was_ever_sized = true;
     if (entry->epoch && !entry->has_doubtful_class)
         sl_epochs_stamp(&pass->recorder->epochs, entry);
@@ -124,9 +132,10 @@ static void measure_survivor(sizing *pass, sl_tracked *entry, sl_generation gene
             sl_tally_flush(recorder, pass->age);
         pass->age = age;
         sl_tally *tally = sl_tally_of_gain(recorder, entry, age);
+        sl_tracked resized = sl_tracked_resized(recorder, entry, bytes);
         if (tally)
-            tally->gained_bytes += (int64_t)(bytes - entry->bytes);
-        resize(pass, entry, bytes, generation);
+            sl_tally_add_gain(tally, entry, &resized);
+        resize(pass, entry, &resized, generation);
     }
     entry->is_measured = entry->was_ever_sized = true;
     sl_epochs_stamp(&recorder->epochs, entry);

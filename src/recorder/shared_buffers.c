@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "base/hash.h"
+#include "recorder/covered_bytes.h"
 #include "recorder/lane.h"
 #include "recorder/recorder.h"
 
@@ -58,15 +59,18 @@ static sl_tracked split(sl_recorder *recorder, sl_tracked *first_owner, uintptr_
                         uint64_t kept_bytes)
 {
     uint64_t bytes = first_owner->bytes > kept_bytes ? first_owner->bytes - kept_bytes : 0;
-    first_owner->bytes = (first_owner->bytes - bytes) & SL_BYTES_MASK;
+    uint64_t covered = sl_covered_bytes(first_owner);
+    uint64_t moved = sl_lesser_of(covered, bytes);
+    sl_tracked_set_size(first_owner, first_owner->bytes - bytes, covered - moved);
     sl_origin_at(recorder, first_owner->origin)->live++;
-    return (sl_tracked){holder,
-                        .bytes = bytes & SL_BYTES_MASK,
-                        .epoch = first_owner->epoch,
-                        .origin = first_owner->origin,
-                        .was_ever_sized = first_owner->was_ever_sized,
-                        .is_buffer = true,
-                        .born = first_owner->born};
+    sl_tracked buffer = {holder,
+                         .epoch = first_owner->epoch,
+                         .origin = first_owner->origin,
+                         .was_ever_sized = first_owner->was_ever_sized,
+                         .is_buffer = true,
+                         .born = first_owner->born};
+    sl_tracked_set_size(&buffer, bytes, moved);
+    return buffer;
 }
 
 bool sl_buffers_find_lost(sl_recorder *recorder, sl_tracked *owner, uint64_t bytes,

@@ -189,7 +189,9 @@ typedef struct {
 /* native_blocks.c: the sample of malloc's blocks. */
 typedef struct {
     uint64_t interval_bytes; /* or 0 if there is none */
-    sl_table live;           /* empty unless the recording rotates */
+    uint64_t least_covered_bytes;
+    sl_cover_measurer *measure_cover; /* or NULL if no bytes of objects are covered */
+    sl_table live;                    /* empty unless the recording rotates */
 } sl_native_blocks;
 
 /* rotation.c: the piece being written. */

@@ -35,7 +35,7 @@ static bool belongs_in(const sl_tally *tally, sl_tag tag)
     bool has_deaths = tally->dead_objects > 0 || tally->dead_bytes > 0;
     if (tag == SL_TAG_FREED)
         return has_deaths;
-    return !has_deaths && tally->gained_bytes != 0;
+    return !has_deaths && (tally->gained_bytes != 0 || tally->gained_covered != 0);
 }
 
 /*  ALLOCATED        | origin | objects | bytes |                   ...
@@ -89,6 +89,34 @@ static void emit_rows(sl_recorder *recorder, sl_tag tag, uint32_t age)
         sl_recorder_emit(recorder, tag);
 }
 
+/*  | origin | bytes | gained (signed) | ...   The covered parts of the rows that follow. */
+static void emit_covered(sl_recorder *recorder, sl_tag tag)
+{
+    sl_record *record = &recorder->record;
+    sl_origin_id previous = 0;
+    SL_FOR_EACH (const sl_tally, tally, &recorder->tallies) {
+        uint64_t bytes = has_gains(tag) ? tally->dead_covered : tally->born_covered;
+        int64_t gained = has_gains(tag) ? tally->gained_covered : 0;
+        if ((bytes == 0 && gained == 0) || !belongs_in(tally, tag))
+            continue;
+        sl_record_signed(record, (int64_t)tally->origin - previous);
+        sl_record_number(record, bytes);
+        sl_record_signed(record, gained);
+        previous = record->size > SL_PAYLOAD_MAX - ROW_SIZE_MAX ? 0 : tally->origin;
+        if (!previous)
+            sl_recorder_emit(recorder, SL_TAG_COVERED);
+    }
+    if (previous)
+        sl_recorder_emit(recorder, SL_TAG_COVERED);
+}
+
+static void emit_with_covered(sl_recorder *recorder, sl_tag tag, uint32_t age)
+{
+    if (recorder->native.measure_cover && tag != SL_TAG_PINNED && tag != SL_TAG_STRAGGLERS)
+        emit_covered(recorder, tag);
+    emit_rows(recorder, tag, age);
+}
+
 /*  | wall time at its start | duration | */
 static void emit_epoch(sl_recorder *recorder)
 {
@@ -108,10 +136,10 @@ void sl_tally_flush(sl_recorder *recorder, uint32_t age)
         emit_epoch(recorder);
         emit_rows(recorder, SL_TAG_ACCRUED, age);
     }
-    emit_rows(recorder, SL_TAG_ALLOCATED, age);
+    emit_with_covered(recorder, SL_TAG_ALLOCATED, age);
     emit_rows(recorder, SL_TAG_BUFFERS, age);
-    emit_rows(recorder, SL_TAG_FREED, age);
-    emit_rows(recorder, SL_TAG_RESIZED, age);
+    emit_with_covered(recorder, SL_TAG_FREED, age);
+    emit_with_covered(recorder, SL_TAG_RESIZED, age);
     for (size_t i = 0; i < recorder->tallies.count; i++) {
         const sl_tally *tally = sl_vector_at(&recorder->tallies, i);
         sl_origin_entry *origin = sl_origin_at(recorder, tally->origin);
@@ -139,6 +167,6 @@ void sl_tally_forget(sl_recorder *recorder)
 
 void sl_tally_flush_as(sl_recorder *recorder, sl_tag tag, uint32_t age)
 {
-    emit_rows(recorder, tag, age);
+    emit_with_covered(recorder, tag, age);
     sl_tally_forget(recorder);
 }

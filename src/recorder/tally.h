@@ -3,7 +3,7 @@
 #ifndef SL_RECORDER_TALLY_H
 #define SL_RECORDER_TALLY_H
 
-#include "recorder/state.h"
+#include "recorder/covered_bytes.h"
 
 typedef struct {
     sl_origin_id origin;
@@ -16,6 +16,11 @@ typedef struct {
     int64_t accrued_bytes;
     uint64_t buffers;
     uint64_t buffer_bytes;
+
+    /* The parts of the born, dead and gained bytes that sampled blocks cover. */
+    uint64_t born_covered;
+    uint64_t dead_covered;
+    int64_t gained_covered;
 } sl_tally;
 
 /* Adds empty sums for an origin that has none. Use `sl_tally_of`. */
@@ -58,6 +63,22 @@ static inline sl_tally *sl_tally_of_gain(sl_recorder *recorder, const sl_tracked
     return sl_tally_of(recorder, entry->origin);
 }
 
+/* Adds the difference between two states of an entry. */
+static inline void sl_tally_add_gain(sl_tally *tally, const sl_tracked *before,
+                                     const sl_tracked *after)
+{
+    tally->gained_bytes += (int64_t)after->bytes - (int64_t)before->bytes;
+    tally->gained_covered += (int64_t)(sl_covered_bytes(after) - sl_covered_bytes(before));
+}
+
+static inline void sl_tally_add_death(sl_tally *tally, const sl_tracked *entry)
+{
+    tally->dead_objects += !entry->is_buffer;
+    tally->dead_bytes += entry->bytes;
+    if (SL_UNLIKELY(entry->uncovered))
+        tally->dead_covered += sl_covered_bytes(entry);
+}
+
 /* Adds an entry to its origin's births, and returns the sums or NULL. */
 static inline sl_tally *sl_tally_birth(sl_recorder *recorder, const sl_tracked *entry)
 {
@@ -65,6 +86,8 @@ static inline sl_tally *sl_tally_birth(sl_recorder *recorder, const sl_tracked *
     if (tally) {
         tally->born_objects += !entry->is_buffer;
         tally->born_bytes += entry->bytes;
+        if (SL_UNLIKELY(entry->uncovered))
+            tally->born_covered += sl_covered_bytes(entry);
     }
     return tally;
 }

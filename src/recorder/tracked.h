@@ -15,8 +15,9 @@ typedef struct {
     uintptr_t object;
     union {
         struct {
-            uint64_t bytes : 48; /* as last reported */
-            uint16_t epoch;      /* see epochs.h; 0 until its first checkpoint or collection */
+            uint64_t bytes : 39;    /* as last reported */
+            uint64_t uncovered : 9; /* see covered_bytes.h */
+            uint16_t epoch;         /* see epochs.h; 0 until its first checkpoint or collection */
         };
         uint64_t bytes_and_epoch; /* so that a birth sets both with one store */
     };
@@ -31,8 +32,8 @@ typedef struct {
     uint32_t has_doubtful_class : 1;
 } sl_tracked;
 
-/* No address space is bigger. */
-#define SL_BYTES_MASK ((UINT64_C(1) << 48) - 1)
+/* No object has half a terabyte. */
+#define SL_BYTES_MASK ((UINT64_C(1) << 39) - 1)
 
 enum {
     SL_ORIGIN_MASK = (1 << 29) - 1,

@@ -6,6 +6,7 @@
 #include "adapters/ruby/core/session.h"
 #include "adapters/ruby/malloc/block_owners.h"
 #include "adapters/ruby/malloc/callers.h"
+#include "adapters/ruby/malloc/covered_buffers.h"
 #include "adapters/ruby/stacks/sources.h"
 #include "adapters/ruby/stacks/stacks.h"
 #include "adapters/ruby/vm/ractors.h"
@@ -107,6 +108,8 @@ void sl_native_memory_open(void)
         sl_stacks_check_for_malloc(sl_vm_thread_context(sl_vm_thread_of(rb_thread_current())));
     is_open = sl_malloc_open(sl_session.recorder);
     sl_block_owners_enable(is_open);
+    if (is_open && knows_threads)
+        sl_covered_buffers_start(sl_session.recorder);
     if (is_open && !knows_threads)
         sl_recorder_warn(sl_session.recorder, "native",
                          "this Ruby's threads failed a self-test, so malloc's blocks have no "
