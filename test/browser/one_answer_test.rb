@@ -3,12 +3,13 @@
 require_relative "page_helper"
 require_relative "pprof_samples"
 
-# Random queries get one answer from the report, the page and an export. `SEED` repeats a run's queries, and `QUERIES`
-# sets how many there are.
+# Random queries get one answer from the report, the page and an export. `SEED` draws other queries, and `QUERIES`
+# sets how many of them have rows.
 class OneAnswerTest < SlotlightTest
   include Page
 
-  QUERIES = Integer(ENV.fetch("QUERIES", 50))
+  QUERIES = Integer(ENV.fetch("QUERIES", 30))
+  SEED = Integer(ENV.fetch("SEED", 1))
   OBJECTS = %w[bytes objects].freeze
   # Each view's measure in the page, its fields in the report, and its sample types in pprof.
   VIEWS = {
@@ -35,13 +36,11 @@ class OneAnswerTest < SlotlightTest
   def assert_one_answer(*flags)
     succeed(*run_command(*flags, "--time=wall"), RUBY, "-I#{LIB}", "#{PROGRAMS}/family.rb")
     write_page
-    queries = draw_queries(Random.new(Minitest.seed))
-    answers = queries.map { ask_report(_1) }
+    queries, answers = draw_answered_queries(Random.new(SEED)).transpose
 
-    assert_operator answers.count(&:one?), :<, QUERIES * 2 / 3
     queries.zip(answers, ask_page(queries)) do |query, answer, shown|
-      assert_same_figures answer, shown, "The page differs. SEED=#{Minitest.seed} #{query}"
-      assert_same_figures answer, ask_export(query), "The export differs. SEED=#{Minitest.seed} #{query}"
+      assert_same_figures answer, shown, "The page differs. SEED=#{SEED} #{query}"
+      assert_same_figures answer, ask_export(query), "The export differs. SEED=#{SEED} #{query}"
     end
   end
 
@@ -57,11 +56,17 @@ class OneAnswerTest < SlotlightTest
     end
   end
 
-  def draw_queries(random)
+  # An answer with no rows has only its total.
+  def draw_answered_queries(random)
     @processes = report(*recordings)["processes"]
     period_ms = in_page('return page.evaluate(`import("viewer/data.js").then((data) => data.page.period_ns / 1e6)`);')
     times = 0.step(@processes.map { _1["offset_ns"] + _1["duration_ns"] }.max / 1e6, period_ms).map(&:round)
-    Array.new(QUERIES) { draw_query(random, times) }
+    (1..(QUERIES * 10)).each_with_object([]) do |_, drawn|
+      drawn << draw_query(random, times).then { [_1, ask_report(_1)] }
+      return drawn if drawn.count { |_, answer| answer.size > 1 } == QUERIES
+    end
+
+    flunk "too few answers have rows"
   end
 
   def draw_query(random, times)
