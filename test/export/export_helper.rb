@@ -20,7 +20,7 @@ class ReaderTest < MonoTest
     Thread.new do
       Thread.current.name = "worker"
       drop
-      sleep 0.05
+      20.times { sleep 0.005 }
     end.join
     3.times { GC.start }
   RUBY

@@ -24,7 +24,7 @@ class HardCasesTest < ReaderTest
   end
 
   def test_odd_names_stay_text_in_a_trace
-    record("#{ODD.inspect}.each { |name| define_singleton_method(name) { sleep 0.02 }\n" \
+    record("#{ODD.inspect}.each { |name| define_singleton_method(name) { 20.times { sleep 0.005 } }\n" \
            "Thread.new { Thread.current.name = name; send(name) }.join }", "--time=wall")
     tracks = devtools(export(:chrome)).to_h { [_1["name"], _1["counts"].keys] }
 

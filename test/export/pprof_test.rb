@@ -85,7 +85,7 @@ class PprofTest < ReaderTest
       class Session; end
       def make(count) = count.times { Session.new }
       { "users#show" => 30, "a, b" => 4 }.each { |endpoint, count| Slotlight.label(endpoint:) { make(count) } }
-      Slotlight.label(class: "Job", plan: :free) { make(7) && sleep(0.05) }
+      Slotlight.label(class: "Job", plan: :free) { make(7) && 20.times { sleep 0.005 } }
     RUBY
     file = export(:pprof)
     filters = ["endpoint=^users#show$", "endpoint=^a\\x2C b$", "label_class=Job", "plan=free"]

@@ -21,7 +21,7 @@ class StacksTest < ReaderTest
     threads, objects = all.partition { _1["unit"] == "nanoseconds" }
 
     assert_equal(%w[main worker], threads.map { _1["name"][/\w+/] })
-    assert_operator threads[1].dig("self", "Kernel#sleep"), :>, 25_000_000
+    assert_operator threads[1].dig("self", "Kernel#sleep"), :>, 50_000_000
     assert_equal [tops("self_ns", view: :time)] * 2, [self_of(threads), self_of(collapsed)]
     assert_equal(%i[allocations live].product(%w[bytes objects]).map { |view, field| tops(field, view:) },
                  objects.map { _1["self"] })
