@@ -4,11 +4,14 @@ require_relative "time_helper"
 
 # A new thread waits for the GVL before it runs any code.
 class FirstTurnTest < TimeTest
+  # The creator can lose the GVL at any call, so only a time that it takes afterwards is sure to be in the wait.
   START = <<~RUBY
+    CREATED, BEGAN = {}, {}
     def start(name, &work)
-      created = wall
-      Thread.new { SPENT[name] = wall - created; Thread.current.name = name; work&.call }
+      Thread.new { BEGAN[name] = wall; Thread.current.name = name; work&.call }.tap { CREATED[name] = wall }
     end
+    def waits = BEGAN.to_h { |name, began| [name, began - CREATED[name]] }
+    at_exit { SPENT.update(waits) }
   RUBY
 
   def test_each_thread_has_its_wait_behind_the_others
@@ -16,7 +19,7 @@ class FirstTurnTest < TimeTest
     waits = profile(:wall, <<~RUBY)
       #{START}
       count = 0
-      Array.new(12) { start("new \#{count += 1}") { spin(0.06) } }.each(&:join) until SPENT.values.sum > 3
+      Array.new(12) { start("new \#{count += 1}") { spin(0.06) } }.each(&:join) until waits.values.sum > 3
     RUBY
     found = threads
 
