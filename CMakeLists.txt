@@ -64,6 +64,7 @@ use_if_present(PNG png.h png)
 use_if_present(ZLIB zlib.h z)
 use_if_present(CURL curl/curl.h curl)
 use_if_present(CURSES curses.h ncursesw)
+use_if_present(DW elfutils/libdw.h dw)
 
 add_executable(slotlight src/cli/main.c)
 target_link_libraries(slotlight PRIVATE slotlight_command)

@@ -39,6 +39,11 @@ static const char *const commands[] = {
     "export INPUT --format heapsnapshot",
     "export INPUT --format gc-tsv --rusage",
     "heapmap INPUT --color class --format ppm -o frames",
+    "report INPUT --view native",
+    "report INPUT --view native --by library --from 1ms --json",
+    "report INPUT --view native --tree",
+    "diff INPUT INPUT --view native --by library",
+    "export INPUT --format pprof --view native",
 };
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)

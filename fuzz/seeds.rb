@@ -24,7 +24,7 @@ module Fuzz
     def recording
       Dir.glob("#{RECORDINGS}/*.slot").flat_map do |file|
         small = shrink(File.binread(file))
-        Array.new(40) { |command| small.dup.tap { _1.setbyte(RUN_OFFSET, command) } }
+        Array.new(48) { |command| small.dup.tap { _1.setbyte(RUN_OFFSET, command) } }
       end
     end
 

@@ -48,6 +48,7 @@ export const processes = facts.processes.map((process, at) => ({ ...process, ...
 export const [frames, stacks, cells, draws, tracks] = await Promise.all(
   ["frames", "stacks", "cells", "draws", "tracks"].map(unpackGrid),
 );
+frames.function = frames.method;
 
 /** Each measure's rows, by its id. */
 export const costs = Object.fromEntries(
@@ -81,6 +82,7 @@ export const placeOf = (at) => Math.max(0, Math.min((at - extent.from) / duratio
  */
 export function shortName(frame, key) {
   const name = texts[frames[key][frame]];
+  if (key === "library") return name.slice(name.lastIndexOf("/") + 1);
   const root = texts[frames.root[frame]];
   return (key === "site" || key === "file") && name.startsWith(root) ? name.slice(root.length) : name;
 }

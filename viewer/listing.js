@@ -60,10 +60,10 @@ function source(site, sites, selection) {
  */
 function parts(site, selection) {
   const { id } = chosenUnit();
-  const hasClasses = selection.measure.keys.includes("class");
-  const rows = rank({ ...selection, cells: site.cells }, hasClasses ? "class" : "path");
+  const key = ["class", "function"].find((own) => selection.measure.keys.includes(own));
+  const rows = rank({ ...selection, cells: site.cells }, key ?? "path");
   const item = (/** @type {Row} */ row) => h("li", {}, h("span", {}, row.name), amountOf(row, selection));
-  const title = hasClasses ? "Classes" : `${capitalized(selection.measure.path_title)}s`;
+  const title = key === "class" ? "Classes" : `${capitalized(key ?? selection.measure.path_title)}s`;
   const biggest = rows.sort((one, other) => other[id] - one[id]).slice(0, PARTS_SHOWN);
   return [h("h4", {}, title), h("ul", {}, ...biggest.map(item))];
 }

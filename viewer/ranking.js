@@ -16,7 +16,10 @@ import { CODE, cells, frames, stacks, shortName, texts } from "viewer/data.js";
  * @property {number} inclusive Its size with that of what it called.
  */
 
-export const CODE_KEYS = ["site", "method", "file", "gem"];
+export const CODE_KEYS = ["site", "method", "file", "gem", "function", "library"];
+
+/** @param {string} key */
+export const isOfC = (key) => key === "function" || key === "library";
 
 /**
  * Returns what gives a stack's charged frame. The command has worked out how far back that is.
@@ -27,7 +30,8 @@ export const CODE_KEYS = ["site", "method", "file", "gem"];
 export function charging(selection, key, toApp) {
   const keepsBuiltins = selection.measure.has_totals && !selection.isOfBuiltin;
   const own = key === "file" || key === "gem" ? stacks.toFile : null;
-  const steps = toApp ? stacks.toApp : keepsBuiltins ? own : stacks.toSite;
+  const usual = keepsBuiltins ? own : key === "gem" ? stacks.toGem : stacks.toSite;
+  const steps = isOfC(key) ? stacks.toFunction : toApp ? stacks.toApp : usual;
   return (/** @type {number} */ stack) => stacks.frame[stack - (steps?.[stack] ?? 0)];
 }
 

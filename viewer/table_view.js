@@ -1,13 +1,13 @@
 // The tab of tables.
 import { codeColor } from "viewer/colors.js";
-import { CODE_NAMES, frames, texts } from "viewer/data.js";
+import { CODE_NAMES, frames, shortName, texts } from "viewer/data.js";
 import { bar, group, h, live, searchBox, segments, swatch, toggle } from "viewer/dom.js";
 import { estimate } from "viewer/errors.js";
 import { caption, filters, hasLabels, lack, measurePicker } from "viewer/filters.js";
 import { sitePanel } from "viewer/listing.js";
 import { chosenMeasure, chosenUnit } from "viewer/measures.js";
 import { linesOfMethod } from "viewer/method_lines.js";
-import { CODE_KEYS, isUnder, rank } from "viewer/ranking.js";
+import { CODE_KEYS, isOfC, isUnder, rank } from "viewer/ranking.js";
 import { SELECTING, chosenSelection } from "viewer/selection.js";
 import { isFound, link, state, whenChanged } from "viewer/state.js";
 import { table, textColumn } from "viewer/table.js";
@@ -29,7 +29,7 @@ function offerKeys() {
 }
 
 const allRows = whenChanged([...SELECTING, "by", "app"], () =>
-  rank(chosenSelection(), offerKeys().chosen, { toApp: state.app !== "", withCallees: true }),
+  rank(chosenSelection(), offerKeys().chosen, { toApp: state.app !== "", withCallees: !isOfC(offerKeys().chosen) }),
 );
 
 const isSite = () => offerKeys().chosen === "site";
@@ -63,7 +63,7 @@ const found = whenChanged([...SELECTING, "by", "app", "q"], () => {
 function linkFrom(key, row) {
   if (key === "site") return link({ row: state.row === row.name ? "" : row.name });
   if (key === "class" || key === "thread" || key === "label") return link({ [key]: row.name, by: "", q: "" });
-  return key === "method" || key === "file" ? link({ by: "site", q: row.name, row: "" }) : null;
+  return ["method", "file", "function"].includes(key) ? link({ by: "site", q: row.name, row: "" }) : null;
 }
 
 /**
@@ -100,11 +100,12 @@ function columns() {
   const { options, chosen: key } = offerKeys();
   const { id } = chosenUnit();
   const isCode = CODE_KEYS.includes(key);
+  const holder = { site: "method", function: "library" }[key];
   const name = (/** @type {Row} */ row) => {
     const href = linkFrom(key, row);
     const text = href
       ? h("a", { href, title: row.name, "data-key": row.name }, row.shortName)
-      : h("span", { title: row.name }, row.name);
+      : h("span", { title: row.name }, row.shortName);
     if (!isCode) return [text];
     const kind = frames.kind[row.frame];
     return [Object.assign(swatch(codeColor(kind)), { title: CODE_NAMES[kind] }), text];
@@ -117,16 +118,14 @@ function columns() {
       show: (row) => [bar(row[id] / total[id]), percent(row[id], total[id])],
     },
     ...measure.units.map(amountColumn),
-    ...(isCode ? [calleesColumn(key)] : []),
+    ...(isCode && !isOfC(key) ? [calleesColumn(key)] : []),
     {
       title: options.find(([own]) => own === key)?.[1] ?? "",
       style: "name",
       value: (row) => row.shortName,
       show: name,
     },
-    ...(key === "site"
-      ? [textColumn("In", (/** @type {Row} */ row) => texts[frames.method[row.frame]], "name minor")]
-      : []),
+    ...(holder ? [textColumn("In", (/** @type {Row} */ row) => shortName(row.frame, holder), "name minor")] : []),
   ];
 }
 

@@ -6,7 +6,7 @@ import { isProcessChosen } from "viewer/selection.js";
 import { change, chosenRange, state, whenChanged } from "viewer/state.js";
 import { hideTooltip, showTooltip } from "viewer/tooltip.js";
 import { PAUSE_COLORS, STATE_COLORS, plot } from "viewer/tracks.js";
-import { liveLane, pauseLane, rateLane, residentLane, threadLanes } from "viewer/tracks.js";
+import { liveLane, nativeLane, pauseLane, rateLane, residentLane, threadLanes } from "viewer/tracks.js";
 import { counted, time } from "viewer/words.js";
 
 /** @typedef {import("viewer/tracks.js").Lane} Lane */
@@ -27,7 +27,8 @@ const chosenThreadLanes = (process) =>
 function briefLane(process) {
   /** @type {Record<string, (process: number) => Lane[]>} */
   const choices = { allocated: rateLane, gc: pauseLane, time: chosenThreadLanes };
-  const fitting = state.view === "heap" ? pauseLane : (choices[chosenMeasure().id] ?? liveLane);
+  const { id, noun } = chosenMeasure();
+  const fitting = state.view === "heap" ? pauseLane : (choices[id] ?? (noun === "block" ? nativeLane : liveLane));
   return fitting(process)[0] ?? residentLane(process)[0];
 }
 
@@ -70,7 +71,9 @@ export function timeline({ isBrief, shows = isProcessChosen, playhead }) {
     const about = ` ${title}, ${time(length)}${complete ? "" : ", incomplete"}`;
     return [
       processes.length > 1 && h("h3", {}, `pid ${pid}`, h("small", {}, about)),
-      ...[liveLane, residentLane, rateLane, pauseLane].flatMap((find) => find(process)).map((lane) => draw(lane)),
+      ...[liveLane, nativeLane, residentLane, rateLane, pauseLane]
+        .flatMap((find) => find(process))
+        .map((lane) => draw(lane)),
       ...threads.slice(0, THREADS_SHOWN).map((lane) => draw(lane)),
       threads.length > THREADS_SHOWN &&
         h(

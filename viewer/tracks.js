@@ -18,7 +18,7 @@ const WIDTH = 1000;
 const HEIGHT = 100;
 
 /** As in src/html/tracks.c. */
-export const TRACK = { live: 0, allocated: 1, resident: 2, minor: 3, major: 4 };
+export const TRACK = { live: 0, allocated: 1, resident: 2, native: 3, minor: 4, major: 5 };
 
 /** @type {Record<string, string>} */
 export const STATE_COLORS = { running: GREEN, GC: RED, Slotlight: PINK, "GVL wait": SKY, blocked: `${GREY}40` };
@@ -108,6 +108,9 @@ export const liveLane = (process) =>
 
 /** @param {number} process */
 export const residentLane = (process) => areaLane("Resident", pointsOf(process, TRACK.resident), PINK, bytes);
+
+/** @param {number} process */
+export const nativeLane = (process) => areaLane("Native", pointsOf(process, TRACK.native), GREEN, bytes, Infinity);
 
 /** @param {number} process */
 export function rateLane(process) {

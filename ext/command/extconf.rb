@@ -7,7 +7,7 @@ support = Slotlight::BuildSupport
 support.write_makefile("command") do
   optional = { PNG: %w[png png_image_write_to_stdio png.h],
                ZLIB: %w[z gzdopen zlib.h], CURL: %w[curl curl_easy_init curl/curl.h],
-               CURSES: %w[ncursesw initscr curses.h] }
+               CURSES: %w[ncursesw initscr curses.h], DW: %w[dw dwarf_get_units elfutils/libdw.h] }
   found = optional.select { |_, (library, function, header)| have_library(library.to_s, function.to_s, header.to_s) }
   switches = optional.keys.map { |name| "-DSL_HAVE_#{name}=#{found.key?(name) ? 1 : 0}" }
   support.makefile(

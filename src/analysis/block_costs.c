@@ -79,6 +79,14 @@ void sl_read_native_allocations(const sl_cost_reader *reader)
     }
 }
 
+void sl_read_native_lost(const sl_cost_reader *reader)
+{
+    SL_FOR_EACH (const sl_malloc_block, block, &reader->recording->native.blocks) {
+        if (block->is_lost && sl_block_has_life(block))
+            take(reader, sl_block_birth_cost(block, SL_BLOCK_BYTES_AND_COUNT));
+    }
+}
+
 static void take_if_late(const sl_cost_reader *reader, const sl_cost *given)
 {
     uint64_t half_ns = reader->recording->wall_ns / 2;

@@ -38,7 +38,10 @@ static inline void sl_block_cost_since(sl_cost *cost, uint64_t from_ns)
 void sl_read_native(const sl_cost_reader *reader);
 void sl_read_native_allocations(const sl_cost_reader *reader);
 
-/* Reads how those changed over the second half of the recording. */
+/* Reads those of them that nothing pointed to at the end. */
+void sl_read_native_lost(const sl_cost_reader *reader);
+
+/* Reads how they changed over the second half of the recording. */
 void sl_read_native_growth(const sl_cost_reader *reader);
 
 #endif

@@ -21,7 +21,7 @@ typedef struct {
     sl_call focus;
     const regex_t *match;
     size_t row; /* the one being added, from 1 */
-    double row_ns;
+    double row_size;
 } builder;
 
 /* A stack counts once for a node, however often it recurses through it. */
@@ -36,7 +36,7 @@ static node *charge(const builder *building, call_trie *to, uint32_t callers, ui
                         .is_listed =
                             !building->match || regexec(building->match, name, 0, NULL, 0) == 0};
     }
-    found->call.total_ns += found->last_row == building->row ? 0 : building->row_ns;
+    found->call.total += found->last_row == building->row ? 0 : building->row_size;
     found->last_row = building->row;
     return found;
 }
@@ -48,7 +48,7 @@ static void add_path(builder *building, const uint32_t *methods, size_t count)
     for (size_t depth = 0; depth < count; depth++) {
         node *found = charge(building, &building->calls, callers, methods[depth]);
         found->call.depth = (uint32_t)depth;
-        found->call.self_ns += depth + 1 == count ? building->row_ns : 0;
+        found->call.self += depth + 1 == count ? building->row_size : 0;
         callers = found->id;
     }
 }
@@ -66,9 +66,9 @@ static size_t add_neighbours(builder *building, const uint32_t *methods, size_t 
         if (depth + 1 < count)
             charge(building, &building->callees, 0, methods[depth + 1]);
         else
-            building->focus.self_ns += building->row_ns;
+            building->focus.self += building->row_size;
     }
-    building->focus.total_ns += outermost < count ? building->row_ns : 0;
+    building->focus.total += outermost < count ? building->row_size : 0;
     return outermost;
 }
 
@@ -78,7 +78,7 @@ static int compare_nodes(const void *left_node, const void *right_node)
     const node *left = left_node;
     const node *right = right_node;
     int order = sl_descending(right->callers, left->callers);
-    order = order ? order : sl_descending(right->call.total_ns, left->call.total_ns);
+    order = order ? order : sl_descending(right->call.total, left->call.total);
     return order ? order : sl_descending(left->id, right->id);
 }
 
@@ -122,7 +122,7 @@ sl_call_tree sl_call_tree_new(const sl_ranking *stacks, const char *focus, const
     sl_vector path = SL_VECTOR_OF(uint32_t);
     SL_FOR_EACH (const sl_row, row, &stacks->rows) {
         building.row++;
-        building.row_ns = row->figures.amount.size;
+        building.row_size = row->figures.amount.size;
         sl_stack_table_trace(methods, row->key.name, &path);
         SL_FOR_EACH (uint32_t, call, &path)
             *call = sl_stack_table_top(methods, *call)->method;

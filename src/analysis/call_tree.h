@@ -1,4 +1,4 @@
-/* Who called whom, from a finished ranking of time by stack. */
+/* Who called whom, from a finished ranking by stack. Figures are its sizes. */
 #ifndef SL_ANALYSIS_CALL_TREE_H
 #define SL_ANALYSIS_CALL_TREE_H
 
@@ -7,15 +7,15 @@
 typedef struct {
     uint32_t method; /* a text of the ranking */
     uint32_t depth;  /* in the tree */
-    double self_ns;
-    double total_ns;
+    double self;
+    double total;
 } sl_call;
 
 /* Each list has the biggest first. */
 typedef struct {
     sl_vector nodes; /* sl_call, each before its callees */
 
-    /* Of the method in focus. A neighbour's total is the time spent in calls between the two. */
+    /* Of the method in focus. A neighbour's total is that of the calls between the two. */
     sl_call focus;
     sl_vector callers; /* sl_call */
     sl_vector callees; /* sl_call */

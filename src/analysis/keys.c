@@ -1,14 +1,16 @@
 #include "analysis/keys.h"
 
+#include "base/folder.h"
 #include "util/paths.h"
 
-const char *const sl_key_names[SL_KEY_COUNT] = {"class",  "site",  "method", "file", "gem",
-                                                "thread", "stack", "label",  "path", "class"};
+const char *const sl_key_names[SL_KEY_COUNT] = {"class", "site",    "method",   "file",
+                                                "gem",   "thread",  "stack",    "label",
+                                                "path",  "library", "function", "class"};
 
 bool sl_key_is_code(sl_key key)
 {
     return key == SL_KEY_SITE || key == SL_KEY_METHOD || key == SL_KEY_FILE || key == SL_KEY_GEM ||
-           key == SL_KEY_OWNER;
+           key == SL_KEY_OWNER || sl_key_is_of_c(key);
 }
 
 static char *name_gem(sl_code_kind kind, const char *package)
@@ -24,7 +26,11 @@ char *sl_frame_name(const sl_stack_table *stacks, const sl_code_frame *frame, sl
 {
     const char *method = sl_text_at(stacks->texts, frame->method);
     const char *file = sl_text_at(stacks->texts, frame->file);
-    if (key == SL_KEY_METHOD || sl_frame_is_marker(frame) || (key == SL_KEY_SITE && !frame->file))
+    if (key == SL_KEY_LIBRARY)
+        return sl_format("%s",
+                         frame->library ? sl_text_at(stacks->texts, frame->library) : "(unknown)");
+    if (key == SL_KEY_METHOD || key == SL_KEY_FUNCTION || sl_frame_is_marker(frame) ||
+        (key == SL_KEY_SITE && !frame->file))
         return sl_format("%s", method);
     if (key == SL_KEY_OWNER && frame->owner_size)
         return sl_format("%.*s", (int)frame->owner_size - 1, method);
@@ -39,15 +45,29 @@ char *sl_frame_name(const sl_stack_table *stacks, const sl_code_frame *frame, sl
     return name_gem(frame->kind, sl_text_at(stacks->texts, frame->package));
 }
 
+char *sl_frame_short_name(const sl_stack_table *stacks, const sl_code_frame *frame, sl_key key)
+{
+    char *text = sl_frame_name(stacks, frame, key);
+    const char *rest = key == SL_KEY_LIBRARY ? sl_path_name(text) : text;
+    if (key == SL_KEY_SITE || key == SL_KEY_FILE)
+        rest = frame->root_size > 0 && frame->root_size < strlen(text) ? text + frame->root_size
+                                                                       : sl_shorten_path(text);
+    return memmove(text, rest, strlen(rest) + 1);
+}
+
 uint32_t sl_charged_stack(const sl_stack_table *stacks, uint32_t stack, sl_grouping grouping)
 {
+    const sl_call_stack *parts = sl_stack_table_stack(stacks, stack);
+    if (sl_key_is_of_c(grouping.key))
+        return parts->function;
     if (grouping.to_app)
-        return sl_stack_table_stack(stacks, stack)->app;
+        return parts->app;
     bool needs_file = grouping.key == SL_KEY_FILE || grouping.key == SL_KEY_GEM;
     bool is_own = grouping.keeps_builtins &&
                   (!needs_file || sl_frame_is_marker(sl_stack_table_top(stacks, stack)));
-    return is_own || grouping.key == SL_KEY_STACK ? stack
-                                                  : sl_stack_table_stack(stacks, stack)->site;
+    if (is_own || grouping.key == SL_KEY_STACK)
+        return stack;
+    return grouping.key == SL_KEY_GEM ? parts->gem : parts->site;
 }
 
 sl_namer sl_namer_new(const sl_stack_table *stacks, sl_grouping grouping)
@@ -121,11 +141,9 @@ char *sl_namer_spell(const sl_namer *namer, sl_row_name name)
 
 char *sl_namer_spell_short(const sl_namer *namer, sl_row_name name)
 {
-    char *text = sl_namer_spell(namer, name);
-    if (namer->grouping.key != SL_KEY_SITE && namer->grouping.key != SL_KEY_FILE)
-        return text;
-    size_t root_size = sl_stack_table_frame(namer->methods.source, name.frame)->root_size;
-    const char *rest =
-        root_size > 0 && root_size < strlen(text) ? text + root_size : sl_shorten_path(text);
-    return memmove(text, rest, strlen(rest) + 1);
+    const sl_stack_table *stacks = namer->methods.source;
+    return sl_key_is_code(namer->grouping.key)
+               ? sl_frame_short_name(stacks, sl_stack_table_frame(stacks, name.frame),
+                                     namer->grouping.key)
+               : sl_namer_spell(namer, name);
 }

@@ -29,6 +29,8 @@ typedef enum {
     SL_KEY_STACK,
     SL_KEY_LABEL,
     SL_KEY_PATH,
+    SL_KEY_LIBRARY, /* these two are of C code */
+    SL_KEY_FUNCTION,
     SL_KEY_OWNER, /* the class of the code, which is what "class" means where there is no object */
     SL_KEY_COUNT,
 } sl_key;
@@ -38,8 +40,16 @@ extern const char *const sl_key_names[SL_KEY_COUNT];
 /* Whether a key's rows are places in the code, and so have a kind of code. */
 bool sl_key_is_code(sl_key key);
 
+static inline bool sl_key_is_of_c(sl_key key)
+{
+    return key == SL_KEY_LIBRARY || key == SL_KEY_FUNCTION;
+}
+
 /* A frame's name under a key that is code. The caller frees it. */
 char *sl_frame_name(const sl_stack_table *stacks, const sl_code_frame *frame, sl_key key);
+
+/* The same, with a path cut to what follows its library, or the present directory. */
+char *sl_frame_short_name(const sl_stack_table *stacks, const sl_code_frame *frame, sl_key key);
 
 /* How cells are put into rows. */
 typedef struct {
@@ -71,8 +81,7 @@ sl_row_name sl_namer_name(sl_namer *namer, const sl_cell *cell);
 /* A name in full. The caller frees it. */
 char *sl_namer_spell(const sl_namer *namer, sl_row_name name);
 
-/* A name with its file's path cut to what follows its library, or the present directory. The caller
- * frees it. */
+/* A name as `sl_frame_short_name` cuts it. The caller frees it. */
 char *sl_namer_spell_short(const sl_namer *namer, sl_row_name name);
 
 #endif

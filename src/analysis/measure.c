@@ -53,8 +53,8 @@ static const sl_subject blocks = {
     .quantities = {{SL_UNIT_BYTES, "bytes", "bytes", "Bytes"},
                    {SL_UNIT_COUNT, "blocks", "blocks", "Blocks"}},
     .mode = SL_MODE_NATIVE,
-    .keys = STACK_KEYS,
-    .default_key = SL_KEY_SITE,
+    .keys = STACK_KEYS | BIT(LIBRARY) | BIT(FUNCTION),
+    .default_key = SL_KEY_FUNCTION,
 };
 
 // clang-format off
@@ -175,15 +175,39 @@ const sl_measure sl_measures[SL_MEASURES] = {
     },
     [SL_MEASURE_NATIVE] = {
         "native", &blocks, sl_read_native, SL_TIMING_LEVEL,
+        .view = "native",
         .heading = "Native memory at the end",
+        .title = "Native",
+        .meaning = "What C code holds at the end, outside any object",
+        .meaning_in_range = "Native memory at the end of the range",
+        .export_titles = {"Native bytes", "Native blocks"},
+        .pprof_types = {"native_space", "native_blocks"},
     },
     [SL_MEASURE_NATIVE_GROWTH] = {
         "native_growth", &blocks, sl_read_native_growth, SL_TIMING_CHANGE, SL_MEASURE_NATIVE,
+        .view = "native-growth",
         .heading = "Native growth",
+        .title = "Native growth",
+        .meaning = "The change in native memory over the second half of the run",
+        .meaning_in_range = "The change in native memory over the range",
+        .export_titles = {"Native growth in bytes", "Native growth in blocks"},
+        .pprof_types = {"native_growth_space", "native_growth_blocks"},
     },
     [SL_MEASURE_NATIVE_ALLOCATED] = {
         "native_allocated", &blocks, sl_read_native_allocations, SL_TIMING_FLOW,
+        .view = "native-allocations",
         .heading = "Native memory allocated",
+        .title = "Native allocated",
+        .meaning = "All that C code allocated, outside any object",
+        .meaning_in_range = "What C code allocated in the range",
+        .export_titles = {"Allocated native bytes", "Allocated native blocks"},
+        .pprof_types = {"native_alloc_space", "native_alloc_blocks"},
+    },
+    [SL_MEASURE_NATIVE_LOST] = {
+        "native_lost", &blocks, sl_read_native_lost, SL_TIMING_LEVEL,
+        .heading = "Lost native memory",
+        .title = "Lost",
+        .meaning = "Native memory that nothing pointed to at the end",
     },
 };
 // clang-format on

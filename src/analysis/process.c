@@ -13,6 +13,25 @@ static void add_counts(sl_process *process, const sl_recording *recording)
         process->own_collections += !cycle->is_closing;
 }
 
+static void add_native_warnings(sl_process *process, const sl_recording *recording)
+{
+    SL_FOR_EACH (const sl_source_file, file, &recording->files) {
+        if (file->lacks_names)
+            sl_append_format(&process->native_warnings,
+                             "%s is missing here or has changed, so some functions have no names",
+                             file->path);
+    }
+    double unseen = 0;
+    SL_FOR_EACH (const sl_malloc_block, block, &recording->native.blocks) {
+        if (block->is_native && block->has_unseen_frees && block->life.to_ns == SL_NEVER_NS)
+            unseen += block->bytes;
+    }
+    if (unseen > 0)
+        sl_append_format(&process->native_warnings,
+                         "up to %s more may be alive, from code whose blocks are freed unseen",
+                         sl_format_bytes(unseen).text);
+}
+
 sl_process sl_process_describe(const sl_recording *recording, const char *file)
 {
     const sl_collection *collections = recording->collections.items;
@@ -42,7 +61,9 @@ sl_process sl_process_describe(const sl_recording *recording, const char *file)
         .peak_wall_ns = sl_collection_ns(recording, peak),
         .has_survey = recording->survey.sizes.count > 0,
         .warnings = SL_VECTOR_OF(char *),
+        .native_warnings = SL_VECTOR_OF(char *),
     };
+    add_native_warnings(&process, recording);
     add_counts(&process, recording);
     SL_FOR_EACH (const sl_note, warning, &recording->warnings) {
         if (*warning->text)
@@ -60,6 +81,7 @@ void sl_process_free(sl_process *process)
     free(process->program);
     free(process->stacks);
     sl_free_texts(&process->warnings);
+    sl_free_texts(&process->native_warnings);
     sl_timeline_free(&process->timeline);
 }
 

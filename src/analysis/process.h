@@ -61,7 +61,8 @@ typedef struct {
     bool is_short;
 
     bool has_survey;
-    sl_vector warnings; /* char *, as the recorder wrote them */
+    sl_vector warnings;        /* char *, as the recorder wrote them */
+    sl_vector native_warnings; /* char *, for what shows native memory */
     sl_timeline timeline;
 } sl_process;
 

@@ -102,6 +102,8 @@ static sl_process *add_process(sl_profile *profile, const sl_recording *recordin
     profile->longest_odds = fmax(profile->longest_odds, recording->interval);
     SL_FOR_EACH (const sl_origin_weight, weight, &recording->weights)
         profile->longest_odds = fmax(profile->longest_odds, weight->odds);
+    profile->native_interval_bytes =
+        fmax(profile->native_interval_bytes, recording->native.interval_bytes);
     profile->has_time_mode[recording->time.mode] = true;
     if (recording->time.mode != SL_TIME_OFF)
         profile->hz = recording->time.hz;
@@ -330,7 +332,9 @@ bool sl_profile_times_objects(const sl_profile *profile)
 bool sl_profile_has_errors(const sl_profile *profile, const sl_measure *measure)
 {
     sl_mode mode = measure->subject->mode;
-    return mode == SL_MODE_NATIVE || profile->totals[sl_measure_index(measure)].variance.size > 0 ||
+    if (mode == SL_MODE_NATIVE)
+        return sl_profile_has(profile, measure);
+    return profile->totals[sl_measure_index(measure)].variance.size > 0 ||
            (mode == SL_MODE_ALLOC && sl_profile_samples_objects(profile));
 }
 

@@ -41,8 +41,9 @@ typedef struct {
     sl_nursery_profile nursery;
     sl_heap_profile heap;
     size_t runs;
-    double longest_odds; /* one object in this many was counted, at the worst */
-    bool has_label;      /* that the filter asks for */
+    double longest_odds;          /* one object in this many was counted, at the worst */
+    double native_interval_bytes; /* the longest between two samples of malloc */
+    bool has_label;               /* that the filter asks for */
     bool has_time_mode[SL_TIME_WALL + 1];
     uint32_t hz;        /* of the last recording that has samples */
     sl_vector warnings; /* char *, set by `sl_profile_warn` */

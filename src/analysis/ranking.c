@@ -18,6 +18,7 @@ sl_ranking sl_ranking_new(sl_query query, const sl_stack_table *stacks)
     return (sl_ranking){
         .query = query,
         .namer = sl_namer_new(stacks, sl_grouping_of(query.measure, query.key, query.to_app)),
+        .sites = sl_namer_new(stacks, sl_grouping_of(query.measure, SL_KEY_SITE, query.to_app)),
         .scope = sl_cell_filter_new(&query.scope, query.measure, stacks),
         .open_rows = SL_TABLE_OF(sl_row, sl_row_key),
         .rows = SL_VECTOR_OF(sl_row)};
@@ -26,6 +27,7 @@ sl_ranking sl_ranking_new(sl_query query, const sl_stack_table *stacks)
 void sl_ranking_free(sl_ranking *ranking)
 {
     sl_namer_free(&ranking->namer);
+    sl_namer_free(&ranking->sites);
     sl_cell_filter_free(&ranking->scope);
     sl_table_free(&ranking->open_rows);
     sl_vector_free(&ranking->rows);
@@ -72,7 +74,9 @@ static uint32_t charge(sl_ranking *ranking, const sl_cell *cell, const sl_figure
 {
     sl_row_name name = sl_namer_name(&ranking->namer, cell);
     sl_row_key key = {name.id, 0};
-    if (ranking->query.split != SL_SPLIT_NONE)
+    if (ranking->query.split == SL_SPLIT_BY_SITE)
+        key.split = sl_namer_name(&ranking->sites, cell).id;
+    else if (ranking->query.split != SL_SPLIT_NONE)
         key.split = ranking->query.split == SL_SPLIT_BY_PATH ? cell->path : cell->thread;
     uint32_t id = sl_intern(&ranking->open_rows, &key);
     sl_row *row = sl_table_entry(&ranking->open_rows, id);
@@ -82,6 +86,7 @@ static uint32_t charge(sl_ranking *ranking, const sl_cell *cell, const sl_figure
     if (!row->id || figures->amount.size > row->biggest) {
         row->biggest = figures->amount.size;
         row->frame = name.frame;
+        row->stack = cell->stack;
     }
     row->id = id;
     row->last_walk = ranking->walks;

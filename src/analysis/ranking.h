@@ -10,6 +10,7 @@ typedef enum {
     SL_SPLIT_NONE,
     SL_SPLIT_BY_PATH,
     SL_SPLIT_BY_THREAD,
+    SL_SPLIT_BY_SITE,
 } sl_split;
 
 typedef struct {
@@ -32,13 +33,14 @@ typedef struct {
 
 typedef struct {
     uint32_t name;
-    uint32_t split; /* the cells' path or thread, or 0 */
+    uint32_t split; /* the cells' path, thread or name of a site, or 0 */
 } sl_row_key;
 
 typedef struct {
     sl_row_key key;
     sl_figures figures;
     uint32_t frame; /* that of its biggest cell, if the key is code */
+    uint32_t stack; /* that of its biggest cell */
     uint32_t id;    /* in the order of first appearance */
     double biggest;
     uint64_t last_walk;
@@ -47,6 +49,7 @@ typedef struct {
 typedef struct {
     sl_query query;
     sl_namer namer;
+    sl_namer sites; /* for SL_SPLIT_BY_SITE */
     sl_cell_filter scope;
     sl_table open_rows;
     sl_amount covariance; /* what the variance of the total has beyond those of the rows */

@@ -22,6 +22,27 @@ static sl_code_kind kind_of(const sl_stack_table *table, uint32_t stack)
     return stack ? sl_stack_table_top(table, stack)->kind : SL_CODE_BUILTIN;
 }
 
+static bool is_in_c(const sl_stack_table *table, uint32_t stack)
+{
+    return stack && sl_stack_table_top(table, stack)->library;
+}
+
+/* In a thread that the runtime does not know, the C function is all that can be charged. */
+static void charge_c_frame(const sl_stack_table *table, uint32_t id, sl_call_stack below)
+{
+    sl_call_stack *stack = sl_table_entry(&table->stacks, id);
+    const sl_code_frame *frame = sl_stack_table_top(table, id);
+    stack->function = frame->is_standard && is_in_c(table, below.function) ? below.function : id;
+    bool has_caller = below.site && !is_in_c(table, below.site) &&
+                      !sl_frame_is_marker(sl_stack_table_top(table, below.site));
+    stack->site = has_caller ? below.site : stack->function;
+    stack->app = has_caller ? below.app : stack->function;
+    if (frame->kind != SL_CODE_BUILTIN && stack->function == id)
+        stack->gem = id;
+    else
+        stack->gem = kind_of(table, below.gem) != SL_CODE_BUILTIN ? below.gem : stack->site;
+}
+
 /* A stack that is all built in is charged to its own top. */
 uint32_t sl_stack_table_push(sl_stack_table *table, uint32_t callers, uint32_t frame)
 {
@@ -30,10 +51,16 @@ uint32_t sl_stack_table_push(sl_stack_table *table, uint32_t callers, uint32_t f
     if (id <= count)
         return id;
     sl_call_stack below = callers ? *sl_stack_table_stack(table, callers) : (sl_call_stack){0};
+    if (is_in_c(table, id)) {
+        charge_c_frame(table, id, below);
+        return id;
+    }
     sl_call_stack *stack = sl_table_entry(&table->stacks, id);
     sl_code_kind kind = kind_of(table, id);
     bool defers = kind == SL_CODE_BUILTIN && kind_of(table, below.site) != SL_CODE_BUILTIN;
     stack->site = defers ? below.site : id;
+    stack->gem = defers ? below.gem : id;
+    stack->function = is_in_c(table, below.function) ? below.function : id;
     defers = kind != SL_CODE_APP && kind_of(table, below.app) == SL_CODE_APP;
     stack->app = defers ? below.app : stack->site;
     return id;
@@ -57,6 +84,16 @@ static uint32_t import_frame(sl_stack_table *table, const sl_recording *recordin
     if (source->file) {
         frame.file = sl_intern_text(table->texts, file->path);
         frame.package = sl_intern_text(table->texts, file->package);
+    }
+    if (sl_frame_is_c(source)) {
+        frame.library = frame.file;
+        frame.is_standard = source->is_standard;
+        frame.kind = frame.kind == SL_CODE_APP ? SL_CODE_BUILTIN : frame.kind;
+    }
+    if (source->source) {
+        frame.file = sl_intern_text(table->texts, source->source);
+        frame.root_size =
+            strncmp(source->source, file->path, frame.root_size) ? 0 : frame.root_size;
     }
     return sl_intern(&table->frames, &frame);
 }
@@ -113,7 +150,8 @@ static uint32_t copy_frame(sl_stack_copy *copy, const sl_code_frame *whole)
     return sl_intern(&copy->table.frames, &(sl_code_frame){.method = whole->method,
                                                            .file = whole->file,
                                                            .kind = whole->kind,
-                                                           .line = has_line ? whole->line : 0});
+                                                           .line = has_line ? whole->line : 0,
+                                                           .library = whole->library});
 }
 
 /* It does not recurse, since a stack can be as deep as the program likes. */

@@ -16,6 +16,10 @@ typedef struct {
     uint32_t package;
     sl_code_kind kind;
     int32_t line; /* or SL_NO_LINE */
+
+    /* Only for C code. Its `file` is its source, or else its library. */
+    uint32_t library;
+    uint32_t is_standard; /* as in a recording's frame; a bool would leave padding in a key */
 } sl_code_frame;
 
 typedef struct {
@@ -27,6 +31,10 @@ typedef struct {
     sl_call_key key;
     uint32_t site; /* the part of it that ends in its newest frame that is not built in */
     uint32_t app;  /* the part that ends in its newest frame of the user's code, or else `site` */
+
+    /* C frames are charged to the code that called them, as built-in ones are, but for these. */
+    uint32_t gem;      /* the part that ends in its newest C frame of a gem, or else `site` */
+    uint32_t function; /* the part that ends in the C function that asked, or else all of it */
 } sl_call_stack;
 
 typedef struct {

@@ -3,6 +3,10 @@
 #include "analysis/gauges.h"
 #include "analysis/time_costs.h"
 
+enum {
+    NATIVE_STEPS = 500,
+};
+
 static bool is_in_range(const sl_aggregation *aggregation, uint64_t time_ns)
 {
     return sl_range_has(aggregation->range,
@@ -65,6 +69,43 @@ static void plot_sum(const sl_aggregation *aggregation, sl_vector *curve, sl_mea
     sl_table_free(&moments);
 }
 
+static uint64_t native_step_ns(const sl_recording *recording)
+{
+    return recording->wall_ns / NATIVE_STEPS + 1;
+}
+
+static void add_to_step(const sl_cost_reader *reader, const sl_cost *cost)
+{
+    uint64_t step_ns = native_step_ns(reader->recording);
+    uint64_t time_ns = sl_lesser_of(cost->time.to_ns, reader->recording->wall_ns);
+    ((double *)reader->context)[time_ns / step_ns + (time_ns % step_ns > 0)] += cost->amount.size;
+}
+
+/* Blocks come and go at any moment, so they are summed in even steps. A flat stretch has its ends.
+ */
+static void plot_native(const sl_aggregation *aggregation, sl_vector *curve)
+{
+    const sl_recording *recording = aggregation->reader.recording;
+    double changes[NATIVE_STEPS + 1] = {0};
+    sl_measures[SL_MEASURE_NATIVE].read(
+        &(sl_cost_reader){recording, .take = add_to_step, .context = changes});
+    double sum = 0;
+    double most = 0;
+    for (size_t step = 0; step <= NATIVE_STEPS; step++) {
+        uint64_t time_ns = sl_lesser_of(step * native_step_ns(recording), recording->wall_ns);
+        const sl_point *points = curve->items;
+        size_t count = curve->count;
+        sum += changes[step];
+        most = sum > most ? sum : most;
+        if (is_in_range(aggregation, time_ns) && count >= 2 && points[count - 1].value == sum &&
+            points[count - 2].value == sum)
+            curve->count--;
+        plot(aggregation, curve, time_ns, sum);
+    }
+    if (most == 0)
+        sl_vector_free(curve);
+}
+
 static void read_curves(const sl_aggregation *aggregation, sl_vector *curves)
 {
     const sl_recording *recording = aggregation->reader.recording;
@@ -76,6 +117,7 @@ static void read_curves(const sl_aggregation *aggregation, sl_vector *curves)
         if (note->kind == SL_MEMORY_SPLIT && note->heap_bytes > 0)
             plot(aggregation, &curves[SL_CURVE_HEAP], note->wall_ns, note->heap_bytes);
     }
+    plot_native(aggregation, &curves[SL_CURVE_NATIVE]);
     if (recording->interval > 0) {
         plot_sum(aggregation, &curves[SL_CURVE_LIVE], SL_MEASURE_LIVE);
         plot_sum(aggregation, &curves[SL_CURVE_ALLOCATED], SL_MEASURE_ALLOCATED);

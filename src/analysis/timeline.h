@@ -20,6 +20,7 @@ typedef enum {
     SL_CURVE_RESIDENT,
     SL_CURVE_HEAP,
     SL_CURVE_LIVE,
+    SL_CURVE_NATIVE,
     SL_CURVE_ALLOCATED, /* so far */
     SL_CURVES,
 } sl_curve;

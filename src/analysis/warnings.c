@@ -89,6 +89,10 @@ static void warn_of_lacks(gathering *all, const sl_process *process)
         warn(all, process, "no allocations were recorded (--alloc off)");
     if (process->time_mode == SL_TIME_OFF && leads_with(all, SL_MODE_TIME))
         warn(all, process, "no time was recorded; run it with --time cpu or --time wall");
+    if (process->native_interval_bytes == 0 && leads_with(all, SL_MODE_NATIVE))
+        warn(all, process, "malloc was not sampled; run it with --native on");
+    for (size_t i = 0; leads_with(all, SL_MODE_NATIVE) && i < process->native_warnings.count; i++)
+        warn(all, process, *(char **)sl_vector_at(&process->native_warnings, i));
     if (shows_its_time && process->time_mode == SL_TIME_WALL && profile->has_time_mode[SL_TIME_CPU])
         warn(all, process, "its wall time is added to other processes' CPU time");
     if (process->cycles_by_chance && process->watched_by_chance < SL_WATCHES_TO_TRUST &&
@@ -107,7 +111,8 @@ static void warn_of_range(gathering *all, const sl_process *process)
                       sl_format("at the range's ends, allocations are timed only to within %s, and "
                                 "are spread evenly over that",
                                 sl_format_duration((double)process->longest_cut_ns).text));
-    if (process->has_exited && shows(all, SL_MEASURE_LIVE) && !process->is_replaced)
+    if (process->has_exited && (shows(all, SL_MEASURE_LIVE) || shows(all, SL_MEASURE_NATIVE)) &&
+        !process->is_replaced)
         warn(all, process, "ended before the range did, so nothing of it is alive");
 }
 
@@ -139,12 +144,13 @@ static void warn_of_process(gathering *all, const sl_process *process)
         warn(all, process, "replaced by exec; what it allocated before that is not live");
     } else if (process->ending != SL_ENDING_COMPLETE && process->ending != SL_ENDING_ROTATED) {
         char *ending = describe_ending(process);
-        bool is_of_time = process->time_mode != SL_TIME_OFF &&
-                          (process->interval == 0 || all->lead->subject->has_totals);
+        bool is_of_samples = leads_with(all, SL_MODE_NATIVE) ||
+                             (process->time_mode != SL_TIME_OFF &&
+                              (process->interval == 0 || all->lead->subject->has_totals));
         warn_and_free(
             all, process,
             sl_format("incomplete (%s); %s", ending,
-                      is_of_time ? "its last samples are missing" : describe_liveness(process)));
+                      is_of_samples ? "its last samples are missing" : describe_liveness(process)));
         free(ending);
     }
     warn_of_lacks(all, process);

@@ -50,8 +50,8 @@ static bool check_request(const sl_invocation *call)
             "put --vs between the sides, as in: slotlight diff old/*.slot --vs new/*.slot");
     if (wanted.before_count == 0 || wanted.before_count >= call->arguments.count)
         return SL_FAIL("name two sides, as in: slotlight diff before.slot after.slot");
-    if (query->key == SL_KEY_PATH && !sl_measure_has_key(query->measure, SL_KEY_PATH))
-        return SL_FAIL("this view has no allocation path; try --by method");
+    if (!sl_key_suits(query->key, query->measure))
+        return false;
     if (wanted.json && wanted.output)
         return SL_FAIL("-o writes a page, and --json prints; give one of them");
     return sl_filter_suits(&call->filter, query->measure);

@@ -28,7 +28,7 @@ static const sl_option options[] = {
      .text = &wanted.since},
     SL_OPTION_AT(&wanted.snapshot, "the process's snapshot N, from 1 (default: the last)"),
     {"by", "KEY", "name allocations by site (the default), method, file, gem, thread or stack",
-     .number = &wanted.query.style.key, .choices = sl_key_names, .choice_count = SL_KEY_OWNER},
+     .number = &wanted.query.style.key, .choices = sl_key_names, .choice_count = SL_KEY_LIBRARY},
     SL_OPTION_APP(&wanted.query.style.to_app),
     SL_OPTION_TOP(&wanted.query.top, &wanted.has_top, "rows to show, or 0 for all"),
     {"json", NULL, "one JSON object", .is_given = &wanted.json},

@@ -3,7 +3,6 @@
 #include "cli/filter_options.h"
 #include "cli/shared_options.h"
 #include "report/json.h"
-#include "report/time_view.h"
 #include "report/views.h"
 
 static struct {
@@ -24,8 +23,8 @@ static const sl_option options[] = {
     SL_OPTION_BY(&wanted.query.key, &wanted.has_key),
     SL_OPTION_APP(&wanted.query.to_app),
     SL_OPTION_SORT(&wanted.order),
-    {"tree", NULL, "with --view time, the call tree", .is_given = &wanted.tree},
-    {"focus", "METHOD", "with --view time, that method's callers and callees",
+    {"tree", NULL, "with --view time or native, the call tree", .is_given = &wanted.tree},
+    {"focus", "METHOD", "with --view time or native, that method's callers and callees",
      .text = &wanted.focus},
     SL_OPTION_TOP(&wanted.top, &wanted.has_top, "rows to show, or 0 for all"),
     {"json", NULL, "one JSON object, with all rows unless --top is given",
@@ -40,14 +39,12 @@ static bool check_request(const sl_invocation *call, const sl_view *view)
     const sl_measure *measure = view->measure;
     if (call->arguments.count == 0)
         return SL_FAIL("name a recording, as in: slotlight report slotlight-1234.slot");
-    if (!sl_measure_has_key(measure, sl_grouping_of(measure, wanted.query.key, false).key))
-        return sl_measure_has_key(measure, SL_KEY_STACK)
-                   ? SL_FAIL("time has no allocation path; try --view time --by method")
-                   : SL_FAIL("this view is known only by method, class, file or gem");
+    if (!sl_key_suits(wanted.query.key, measure))
+        return false;
     if (wanted.timeline && (!view->timeline_parts || !wanted.json))
         return SL_FAIL("--timeline goes with --view gc --json, or --view time --json");
-    if ((wanted.tree || wanted.focus) && view != &sl_time_view)
-        return SL_FAIL("--tree and --focus go with --view time");
+    if ((wanted.tree || wanted.focus) && !view->has_calls)
+        return SL_FAIL("--tree and --focus go with --view time or --view native");
     return sl_filter_suits(&call->filter, measure);
 }
 
@@ -55,8 +52,10 @@ static bool run(sl_invocation *call)
 {
     const sl_view *view = sl_views()[wanted.view];
     wanted.query.order = sl_order_quantity(wanted.order);
-    if (!wanted.has_key)
+    if (!wanted.has_key) {
         wanted.query.key = view->default_key;
+        wanted.query.split = view->default_split;
+    }
     if (!wanted.has_top && !wanted.json)
         wanted.top = view->default_top;
     if (!check_request(call, view))
@@ -94,6 +93,7 @@ const sl_command sl_report_command = {
         "  slotlight report app.slot --view live --class Session  who made those objects\n"
         "  slotlight report app.slot --view allocations --app     which of my lines cost most\n"
         "  slotlight report *.slot --view allocations --by gem    which gems do, in all workers\n"
+        "  slotlight report app.slot --view native                what C code holds or has lost\n"
         "  slotlight report app.slot --view gc --by method        which code triggers the GC\n"
         "  slotlight report app.slot --view time --focus Cart#total  its callers and callees\n",
     SL_OPTIONS(options, wanted),

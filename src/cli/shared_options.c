@@ -1,5 +1,6 @@
 #include "cli/shared_options.h"
 
+#include "util/errors.h"
 #include "util/unicode.h"
 
 const char *const sl_order_names[] = {"bytes", "objects", "self", "total", NULL};
@@ -17,6 +18,17 @@ sl_option_choice sl_exported_measure_choice(size_t index)
 {
     const sl_measure *measure = sl_exported_measure(index);
     return (sl_option_choice){.name = measure ? measure->view : NULL};
+}
+
+bool sl_key_suits(sl_key key, const sl_measure *measure)
+{
+    if (sl_measure_has_key(measure, sl_grouping_of(measure, key, false).key))
+        return true;
+    if (sl_key_is_of_c(key))
+        return SL_FAIL("--by %s is of C code, and goes with --view native", sl_key_names[key]);
+    return sl_measure_has_key(measure, SL_KEY_STACK)
+               ? SL_FAIL("%s has no allocation path; try --by method", measure->name)
+               : SL_FAIL("this view is known only by method, class, file or gem");
 }
 
 char *sl_class_as_reported(const char *typed)

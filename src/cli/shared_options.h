@@ -7,7 +7,8 @@
 // clang-format off
 #define SL_OPTION_BY(key, has_key) \
     {"by", "KEY", "class, site (the default), method (that of time), file, gem, thread, stack " \
-     "or label", .number = (key), .is_given = (has_key), .choices = sl_key_names, \
+     "or label; for native memory also library or function (its default)", \
+     .number = (key), .is_given = (has_key), .choices = sl_key_names, \
      .choice_count = SL_KEY_OWNER}
 #define SL_OPTION_APP(to_app) \
     {"app", NULL, "charge the nearest line of your own code, not gems or the stdlib", \
@@ -37,6 +38,9 @@ const sl_measure *sl_exported_measure(size_t index);
 
 /* The choices of --view in `export` and `diff`. */
 sl_option_choice sl_exported_measure_choice(size_t index);
+
+/* Returns false, after one line on stderr, unless a measure can be grouped by a key. */
+bool sl_key_suits(sl_key key, const sl_measure *measure);
 
 /* Spells a class's name as reports do. The caller frees the text. */
 char *sl_class_as_reported(const char *typed);

@@ -19,13 +19,13 @@ enum {
 };
 
 static const char KEYS[] =
-    "q quit  s site  c class  m method  l label  a app  sort: o b v(live) g(growth)";
+    "q quit  s site  c class  m method  l label  a app  sort: o b v(live) g n(native)";
 static const char key_letters[] = "scml";
 static const sl_key keys[] = {SL_KEY_SITE, SL_KEY_CLASS, SL_KEY_METHOD, SL_KEY_LABEL};
-static const char order_letters[] = "obvg";
-static const char *const order_names[] = {"objects", "bytes", "live", "growth"};
+static const char order_letters[] = "obvgn";
+static const char *const order_names[] = {"objects", "bytes", "live", "growth", "native"};
 static const sl_top_column orders[] = {SL_TOP_OBJECT_RATE, SL_TOP_BYTE_RATE, SL_TOP_LIVE_BYTES,
-                                       SL_TOP_GROWTH};
+                                       SL_TOP_GROWTH, SL_TOP_NATIVE_BYTES};
 
 typedef struct {
     int pid; /* or 0 for files and folders */
@@ -49,7 +49,7 @@ static sl_option_choice key_at(size_t index)
 static const sl_option options[] = {
     {"by", "KEY", "site (the default), class, method or label; keys s, c, m, l",
      .number = &wanted.key, .choice_at = key_at},
-    {"sort", "ORDER", "objects (the default), bytes, live or growth; keys o, b, v, g",
+    {"sort", "ORDER", "objects (the default), bytes, live, growth or native; keys o, b, v, g, n",
      .number = &wanted.order, .choices = order_names, .choice_count = SL_COUNT_OF(order_names)},
     {"app", NULL, "charge the nearest frame of the application; key a", .is_given = &wanted.to_app},
     SL_OPTION_TOP(&wanted.rows, &wanted.has_top, "rows (default: the screen's, or 20; 0 for all)"),

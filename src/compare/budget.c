@@ -15,10 +15,11 @@ enum {
 };
 
 const sl_figure_info sl_budget_figures[SL_FIGURE_COUNT] = {
-    {"objects", SL_MEASURE_ALLOCATED, SL_COUNT}, {"bytes", SL_MEASURE_ALLOCATED, SL_SIZE},
-    {"live objects", SL_MEASURE_LIVE, SL_COUNT}, {"live bytes", SL_MEASURE_LIVE, SL_SIZE},
-    {"gc count", SL_MEASURE_GC, SL_COUNT},       {"gc total", SL_MEASURE_GC, SL_SIZE},
-    {"gc longest", SL_MEASURE_GC, SL_SIZE},      {"gc percentile", SL_MEASURE_GC, SL_SIZE},
+    {"objects", SL_MEASURE_ALLOCATED, SL_COUNT},  {"bytes", SL_MEASURE_ALLOCATED, SL_SIZE},
+    {"live objects", SL_MEASURE_LIVE, SL_COUNT},  {"live bytes", SL_MEASURE_LIVE, SL_SIZE},
+    {"native bytes", SL_MEASURE_NATIVE, SL_SIZE}, {"gc count", SL_MEASURE_GC, SL_COUNT},
+    {"gc total", SL_MEASURE_GC, SL_SIZE},         {"gc longest", SL_MEASURE_GC, SL_SIZE},
+    {"gc percentile", SL_MEASURE_GC, SL_SIZE},
 };
 
 const char *const sl_scope_names[SL_SCOPE_COUNT] = {"class", "method", "label"};
@@ -224,8 +225,8 @@ static bool take_figure(const char **at, sl_limit *limit)
     }
     return take_percentile(at, limit) ||
            expected(limit,
-                    "objects, bytes, live objects, live bytes, gc count, gc total, gc longest or "
-                    "a percentile such as gc p99",
+                    "objects, bytes, live objects, live bytes, native bytes, gc count, gc total, "
+                    "gc longest or a percentile such as gc p99",
                     *at);
 }
 
@@ -313,7 +314,8 @@ static bool take_scopes(const char **at, sl_limit *limit)
             return REFUSE(limit, "a limit has one %s; give each a line", sl_scope_names[scope]);
         if (scope == SL_SCOPE_CLASS &&
             !sl_measure_has_key(sl_figure_measure(limit->figure), SL_KEY_CLASS))
-            return REFUSE(limit, "%s", "a GC has no class; limit it in a method or a label");
+            return REFUSE(limit, "%s has no class; limit it in a method or a label",
+                          limit->figure == SL_FIGURE_NATIVE_BYTES ? "native memory" : "a GC");
         if (!take_name(at, limit, scope))
             return false;
     }

@@ -13,7 +13,9 @@ typedef struct {
     sl_budget_check *check;
     /* Why figures would be too low, or NULL. */
     char *lack_of_objects;
+    char *lack_of_blocks;
     char *gap_in_objects;
+    char *gap_in_blocks;
     char *gap_in_collections;
     char *gap_in_stacks;
 } reading;
@@ -28,6 +30,11 @@ static bool is_of_one_pause(const sl_limit *limit)
 static bool is_of_objects(const sl_limit *limit)
 {
     return sl_figure_measure(limit->figure)->subject->mode == SL_MODE_ALLOC;
+}
+
+static bool is_of_blocks(const sl_limit *limit)
+{
+    return sl_figure_measure(limit->figure)->subject->mode == SL_MODE_NATIVE;
 }
 
 static void add_pauses(sl_verdict *verdict, const sl_timeline *timeline)
@@ -61,9 +68,13 @@ static void note_gaps(reading *read, const sl_recording *recording)
 {
     if (recording->interval == 0)
         note(&read->lack_of_objects, recording, "no objects were recorded; use --alloc exact");
+    if (recording->native.interval_bytes == 0)
+        note(&read->lack_of_blocks, recording, "malloc was not sampled; use --native on");
     SL_FOR_EACH (const sl_note, warning, &recording->warnings) {
         if (*warning->text && strcmp(warning->key, "objects") == 0)
             note(&read->gap_in_objects, recording, warning->text);
+        if (*warning->text && strcmp(warning->key, "native") == 0)
+            note(&read->gap_in_blocks, recording, warning->text);
         if (*warning->text && strcmp(warning->key, "GCs") == 0)
             note(&read->gap_in_collections, recording, warning->text);
         if (*warning->text && strcmp(warning->key, "overflow") == 0)
@@ -94,7 +105,9 @@ static void measure(sl_verdict *verdict, const sl_profile *profile, const sl_ran
     verdict->sites = sites;
     verdict->value = round(sl_amount_of(sites->total.amount, quantity));
     verdict->error = sl_amount_of(sl_error_of(sites->total.variance), quantity);
-    if (verdict->value == 0 && sl_profile_has_errors(profile, sites->query.measure))
+    if (verdict->value == 0 && is_of_blocks(limit))
+        verdict->error = UNSEEN_SAMPLES * profile->native_interval_bytes;
+    else if (verdict->value == 0 && sl_profile_has_errors(profile, sites->query.measure))
         verdict->error =
             UNSEEN_SAMPLES * profile->longest_odds * (quantity == SL_COUNT ? 1 : SMALLEST_OBJECT);
     if (is_of_one_pause(limit)) {
@@ -118,6 +131,8 @@ static const char *find_gap(const reading *read, const sl_limit *limit)
     if (label && *label != '(' &&
         sl_vocabulary_has(&read->check->known, SL_SCOPE_LABEL, "(other labels)"))
         return "there were too many labels to tell them all apart";
+    if (is_of_blocks(limit))
+        return label || limit->names[SL_SCOPE_METHOD] ? read->gap_in_blocks : NULL;
     return is_of_objects(limit) ? read->gap_in_objects : read->gap_in_collections;
 }
 
@@ -158,9 +173,11 @@ static const char *find_lack(const sl_process *process, const sl_limit *limit)
 static bool can_answer(const reading *read, const sl_limit *limit)
 {
     const sl_budget_check *check = read->check;
-    if (read->lack_of_objects && is_of_objects(limit))
-        return SL_FAIL("%s, line %zu can't be answered: %s", check->budget_name, limit->line,
-                       read->lack_of_objects);
+    const char *lack = is_of_objects(limit)  ? read->lack_of_objects
+                       : is_of_blocks(limit) ? read->lack_of_blocks
+                                             : NULL;
+    if (lack)
+        return SL_FAIL("%s, line %zu can't be answered: %s", check->budget_name, limit->line, lack);
     const char *gap = find_gap(read, limit);
     const char *file = "";
     for (size_t i = 0; !gap && i < check->profile.processes.count; i++) {
@@ -227,6 +244,8 @@ static void ask(sl_budget_check *check, const sl_limit *limit)
                             .long_pauses = sl_ranking_new(query, &check->profile.symbols->stacks)});
     if (is_of_objects(limit))
         check->lead = &sl_measures[SL_MEASURE_ALLOCATED];
+    else if (is_of_blocks(limit) && check->lead == &sl_measures[SL_MEASURE_GC])
+        check->lead = &sl_measures[SL_MEASURE_NATIVE];
 }
 
 bool sl_budget_check_run(sl_budget_check *check, const sl_budget *budget, char *const *paths,
@@ -248,7 +267,9 @@ bool sl_budget_check_run(sl_budget_check *check, const sl_budget *budget, char *
     sl_profile_warn(profile, check->lead, profile->measures);
     bool is_answered = is_read && judge(&read);
     free(read.lack_of_objects);
+    free(read.lack_of_blocks);
     free(read.gap_in_objects);
+    free(read.gap_in_blocks);
     free(read.gap_in_collections);
     free(read.gap_in_stacks);
     return is_answered;

@@ -160,10 +160,10 @@ static frame_note add_frame(sl_code_index *index, const sl_stack_table *stacks,
 {
     const char *name = sl_text_at(stacks->texts, frame->method);
     uint32_t method = sl_code_stable_name(index->texts, name);
-    if (frame->kind == SL_CODE_BUILTIN)
+    if (frame->kind == SL_CODE_BUILTIN && !frame->library)
         remember(index, SL_KEY_METHOD, name, true);
     frame_note note = {0, signature_bits_of(index, method)};
-    if (!frame->file)
+    if (!frame->file || frame->library)
         return note;
     sl_line_key host = host_of(index, stacks, frame);
     sl_line_key at = {host.file, frame->line, frame->line == SL_NO_LINE ? method : 0};
@@ -256,7 +256,8 @@ static void add_callees(sl_code_index *index, const sl_stack_table *stacks)
             place->weight += weights[stack].count;
             place->bytes += weights[stack].size;
         }
-        if (caller)
+        /* Which C frames there are is up to chance. */
+        if (caller && !sl_stack_table_top(stacks, stack)->library)
             caller->signature |= note_of(index, stacks, stack)->signature_bits;
     }
 }

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "analysis/warnings.h"
+#include "base/folder.h"
 #include "base/message.h"
 
 #define FEW_SAMPLES 20
@@ -16,6 +17,14 @@ enum {
 const char *const sl_side_names[SL_SIDES] = {"before", "after"};
 
 /* ---- Changes and their errors ---- */
+
+/* One in this many things of some size was counted, at the worst. */
+static double odds_of(const sl_profile *profile, const sl_measure *measure, double size)
+{
+    if (measure->subject->mode == SL_MODE_NATIVE)
+        return fmax(-1 / expm1(-fmax(size, 1) / profile->native_interval_bytes), 1);
+    return sl_profile_has_errors(profile, measure) ? profile->longest_odds : 1;
+}
 
 /* A side that sampled few or none of a row's objects would claim to know it too well. So its
  * variance is at least what sampling the other side's objects would have. */
@@ -32,8 +41,8 @@ static double variance_of(const sl_diff *diff, const sl_figures figures[SL_SIDES
                     sl_figures_value(measure, other, quantity)) *
                all.size / fmax(all.count, 1);
     }
-    double odds = sl_profile_has_errors(profile, measure) ? profile->longest_odds : 1;
     double objects = fabs(other->amount.count);
+    double odds = odds_of(profile, measure, fabs(other->amount.size) / fmax(objects, 1));
     double each = quantity == SL_SIZE ? other->amount.size / fmax(objects, 1) : 1;
     double variance = sl_amount_of(own->variance, quantity);
     bool is_scant = own->amount.count < fmin(objects, FEW_SAMPLES * odds);
@@ -104,8 +113,19 @@ static void add_stacks(sl_diff *diff, size_t side)
 
 /* ---- Rows ---- */
 
-static sl_diff_key identify(sl_diff *diff, size_t side, sl_key key, const char *name)
+static char *name_library(const sl_ranking *ranking, const sl_row *row)
 {
+    const char *name = sl_path_name(sl_ranking_text(ranking, row->key.name));
+    const char *suffix = strstr(name, ".so.");
+    return sl_format("%s/%.*s", sl_ranking_text(ranking, sl_ranking_frame(ranking, row)->package),
+                     (int)(suffix ? (size_t)(suffix - name) : strlen(name)), name);
+}
+
+static sl_diff_key identify(sl_diff *diff, size_t side, const sl_row *row)
+{
+    const sl_ranking *ranking = sl_diff_ranking(diff, side);
+    sl_key key = sl_ranking_key(ranking);
+    const char *name = sl_ranking_text(ranking, row->key.name);
     sl_code_index *code = &diff->code[side];
     uint32_t id =
         key == SL_KEY_SITE || key == SL_KEY_FILE ? sl_code_index_find(code, key, name) : 0;
@@ -119,6 +139,10 @@ static sl_diff_key identify(sl_diff *diff, size_t side, sl_key key, const char *
         return (sl_diff_key){sl_code_index_method(code, name), OF_TEXTS};
     if (key == SL_KEY_CLASS || key == SL_KEY_OWNER)
         return (sl_diff_key){sl_code_stable_name(&diff->texts, name), OF_TEXTS};
+    /* A library's folder has its gem's version, and its name may end in its own. */
+    if (key == SL_KEY_LIBRARY)
+        return (sl_diff_key){sl_intern_owned_text(&diff->texts, name_library(ranking, row)),
+                             OF_TEXTS};
     /* With each Ruby, more of the standard library is gems. */
     const char *end = key == SL_KEY_GEM ? strstr(name, " (stdlib)") : NULL;
     size_t size = end ? (size_t)(end - name) : strlen(name);
@@ -132,8 +156,7 @@ static void add_rows(sl_diff *diff, size_t side, sl_table *rows)
     SL_FOR_EACH (const sl_row, row, &ranking->rows) {
         sl_diff_key key = sl_ranking_key(ranking) == SL_KEY_STACK
                               ? (sl_diff_key){nodes[row->key.name], OF_NODES}
-                              : identify(diff, side, sl_ranking_key(ranking),
-                                         sl_ranking_text(ranking, row->key.name));
+                              : identify(diff, side, row);
         sl_diff_row *joined = sl_entry(rows, &key);
         sl_figures_add(&joined->figures[side], &row->figures);
         if (!joined->rows[side])
@@ -199,6 +222,9 @@ static void warn_of_both(sl_diff *diff)
 
 static bool read_side(sl_diff *diff, const sl_diff_request *wanted, size_t side)
 {
+    static const char *const lacks[] = {[SL_MODE_ALLOC] = "objects",
+                                        [SL_MODE_TIME] = "time",
+                                        [SL_MODE_NATIVE] = "samples of malloc"};
     const sl_measure *measure = diff->query.measure;
     sl_profile *profile = &diff->profiles[side];
     sl_query query = sl_query_with_match(diff->query, &profile->filter);
@@ -220,8 +246,7 @@ static bool read_side(sl_diff *diff, const sl_diff_request *wanted, size_t side)
         sl_append_format(&diff->warnings, "%s: %s", sl_side_names[side], *warning);
     if (!sl_profile_has(profile, measure))
         sl_say("%s has no %s; record with %s", sl_profile_process(profile, 0)->file,
-               measure->subject->mode == SL_MODE_ALLOC ? "objects" : "time",
-               sl_measure_options(measure));
+               lacks[measure->subject->mode], sl_measure_options(measure));
     return sl_profile_has(profile, measure);
 }
 

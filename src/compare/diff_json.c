@@ -32,7 +32,8 @@ static void put_row(sl_json_writer *json, const sl_diff *diff, const sl_diff_row
     const sl_row *named = row->rows[sl_diff_naming_side(row)];
     sl_json_open(json, NULL, '{');
     sl_json_owned_text(json, "name", sl_ranking_name(ranking, named));
-    if (diff->query.key == SL_KEY_SITE || diff->query.key == SL_KEY_FILE)
+    if (diff->query.key == SL_KEY_SITE || diff->query.key == SL_KEY_FILE ||
+        diff->query.key == SL_KEY_LIBRARY)
         sl_json_owned_text(json, "short_name", sl_ranking_short_name(ranking, named));
     sl_json_put_code(json, ranking, named);
     sl_json_text(json, "status",

@@ -7,6 +7,8 @@
 enum {
     SLACK_PERIODS = 5,
     HEAP_MEASURES = 1U << SL_MEASURE_ALLOCATED | 1U << SL_MEASURE_LIVE,
+    NATIVE_MEASURES = 1U << SL_MEASURE_NATIVE | 1U << SL_MEASURE_NATIVE_GROWTH |
+                      1U << SL_MEASURE_NATIVE_ALLOCATED,
     USUAL_MEASURES = HEAP_MEASURES | 1U << SL_MEASURE_GC | 1U << SL_MEASURE_TIME,
 };
 
@@ -71,7 +73,9 @@ static unsigned possible_measures(const sl_export_options *options)
 {
     unsigned wanted = options->column.measure ? sl_measure_bit(options->column.measure) : 0;
     if (!wanted || wanted & HEAP_MEASURES)
-        wanted = wanted ? HEAP_MEASURES : USUAL_MEASURES;
+        wanted = wanted ? HEAP_MEASURES : USUAL_MEASURES | options->more_measures;
+    else if (wanted & NATIVE_MEASURES)
+        wanted = NATIVE_MEASURES;
     SL_FOR_EACH_MEASURE (measure)
         wanted &= can_show(options, measure) ? ~0U : ~sl_measure_bit(measure);
     return wanted;
@@ -162,7 +166,10 @@ static void add_notes(sl_export *export)
     sl_profile_warn(&export->profile, lead, export->measures);
     sl_append_copies(&export->notes, &export->profile.warnings);
     bool has_curves = format->timeline_parts & SL_TIMELINE_CURVES;
-    if (sl_profile_has_errors(&export->profile, has_curves ? &sl_measures[SL_MEASURE_LIVE] : lead))
+    if (lead->subject->mode == SL_MODE_NATIVE)
+        sl_append_format(&export->notes, "blocks and bytes are estimates, from a sample");
+    else if (sl_profile_has_errors(&export->profile,
+                                   has_curves ? &sl_measures[SL_MEASURE_LIVE] : lead))
         sl_append_format(&export->notes, "objects and bytes are estimates, from a sample");
     double lost = 0;
     if (format->columns != SL_COLUMNS_NONE && !format->has_signs) {

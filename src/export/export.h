@@ -17,7 +17,8 @@ typedef struct {
 } sl_column;
 
 /* How many columns a format shows. Many are those of all that was recorded, or of the view that was
- * asked for. As in Go, allocations and live objects come together. */
+ * asked for. As in Go, allocations and live objects come together, and so do the
+ * measures of native memory. */
 typedef enum {
     SL_COLUMNS_NONE,
     SL_COLUMNS_ONE,
@@ -52,6 +53,7 @@ typedef struct {
     const sl_export_format *format;
     sl_column column; /* its measure is NULL unless one was asked for */
     bool has_quantity;
+    unsigned more_measures; /* a bit for each that joins the usual ones */
     sl_filter filter;
     size_t snapshot; /* from 1, or 0 for the last */
     bool wants_rusage;

@@ -49,7 +49,7 @@ enum {
 };
 
 enum {
-    ONLY_MAPPING = 1,
+    PROGRAM_MAPPING = 1,
 };
 
 typedef struct {
@@ -60,6 +60,7 @@ typedef struct {
     sl_string_set strings; /* the empty one is left out, as its index is 0 */
     bool *has_frame;       /* by id: it is in the profile */
     sl_table functions;    /* a method and its file */
+    sl_table libraries;    /* the text of each; its mapping follows the program's */
 
     /* Bytes: the profile, one of its messages, and a part of that. */
     sl_vector profile;
@@ -163,7 +164,9 @@ static void put_location(encoder *coder, uint32_t id)
     const sl_code_frame *frame = sl_stack_table_frame(&coder->export->stacks.table, id);
     uint32_t function = put_function(coder, frame);
     sl_proto_number(&coder->message, LOCATION_ID, id);
-    sl_proto_number(&coder->message, LOCATION_MAPPING, ONLY_MAPPING);
+    sl_proto_number(&coder->message, LOCATION_MAPPING,
+                    PROGRAM_MAPPING +
+                        (frame->library ? sl_intern(&coder->libraries, &frame->library) : 0));
     sl_proto_number(&coder->part, LINE_FUNCTION, function);
     sl_proto_number(&coder->part, LINE_NUMBER, (uint64_t)(int64_t)frame->line);
     sl_proto_nest(&coder->message, LOCATION_LINE, &coder->part);
@@ -219,11 +222,10 @@ static void put_samples(encoder *coder)
 }
 
 /* Its flags tell pprof not to look for a binary with symbols. */
-static void put_mapping(encoder *coder)
+static void put_mapping(encoder *coder, uint32_t id, const char *file)
 {
-    sl_proto_number(&coder->message, MAPPING_ID, ONLY_MAPPING);
-    put_text(coder, &coder->message, MAPPING_FILE,
-             sl_process_program(sl_profile_process(&coder->export->profile, 0)));
+    sl_proto_number(&coder->message, MAPPING_ID, id);
+    put_text(coder, &coder->message, MAPPING_FILE, file);
     for (unsigned field = MAPPING_HAS_FUNCTIONS; field <= MAPPING_HAS_INLINES; field++)
         sl_proto_number(&coder->message, field, true);
     sl_proto_nest(&coder->profile, PROFILE_MAPPING, &coder->message);
@@ -241,6 +243,9 @@ static void put_period(encoder *coder)
         period = export->profile.hz ? SL_SECOND_NS / export->profile.hz : 0;
     } else if (measure->subject->mode == SL_MODE_ANY) {
         put_type(coder, PROFILE_PERIOD_TYPE, measure->pprof_types[SL_COUNT], SL_UNIT_COUNT);
+    } else if (measure->subject->mode == SL_MODE_NATIVE) {
+        put_type(coder, PROFILE_PERIOD_TYPE, "space", SL_UNIT_BYTES);
+        period = sl_whole_number(export->profile.native_interval_bytes);
     } else if (coder->wanted->has_period_of_space) {
         put_type(coder, PROFILE_PERIOD_TYPE, "space", SL_UNIT_BYTES);
     } else {
@@ -256,7 +261,11 @@ static void put_profile(encoder *coder)
     sl_range covered = sl_profile_covered(&export->profile);
     put_columns(coder);
     put_samples(coder);
-    put_mapping(coder);
+    put_mapping(coder, PROGRAM_MAPPING,
+                sl_process_program(sl_profile_process(&export->profile, 0)));
+    for (uint32_t id = 1; id <= coder->libraries.count; id++)
+        put_mapping(coder, PROGRAM_MAPPING + id,
+                    sl_export_text(export, *(uint32_t *)sl_table_entry(&coder->libraries, id)));
     put_period(coder);
     sl_proto_number(&coder->profile, PROFILE_TIME, coder->wanted->time_ns);
     sl_proto_number(&coder->profile, PROFILE_DURATION, covered.to_ns - covered.from_ns);
@@ -273,6 +282,7 @@ sl_vector sl_pprof_encode(const sl_export *export, sl_pprof_part *part)
                      .wanted = part,
                      .has_frame = sl_zeroed(export->stacks.table.frames.count + 1, sizeof(bool)),
                      .functions = SL_TABLE_OF(uint32_t[2], uint32_t[2]),
+                     .libraries = SL_TABLE_OF(uint32_t, uint32_t),
                      .strings = sl_string_set_new(),
                      .profile = SL_VECTOR_OF(uint8_t),
                      .message = SL_VECTOR_OF(uint8_t),
@@ -281,6 +291,7 @@ sl_vector sl_pprof_encode(const sl_export *export, sl_pprof_part *part)
     sl_vector packed = sl_gzip(coder.profile.items, coder.profile.count);
     free(coder.has_frame);
     sl_table_free(&coder.functions);
+    sl_table_free(&coder.libraries);
     sl_string_set_free(&coder.strings);
     sl_vector_free(&coder.profile);
     sl_vector_free(&coder.message);

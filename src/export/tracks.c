@@ -7,7 +7,8 @@ enum {
 const char *const sl_memory_curve_names[SL_MEMORY_CURVES] = {[SL_CURVE_RESIDENT] =
                                                                  "Resident memory",
                                                              [SL_CURVE_HEAP] = "Heap pages",
-                                                             [SL_CURVE_LIVE] = "Live heap"};
+                                                             [SL_CURVE_LIVE] = "Live heap",
+                                                             [SL_CURVE_NATIVE] = "Native memory"};
 
 uint32_t sl_track_pid(const sl_export *export, const sl_process *process)
 {

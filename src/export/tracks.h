@@ -6,7 +6,7 @@
 
 enum {
     SL_TRACK_PARTS = SL_TIMELINE_SAMPLES | SL_TIMELINE_COLLECTIONS | SL_TIMELINE_CURVES,
-    SL_MEMORY_CURVES = SL_CURVE_LIVE + 1,
+    SL_MEMORY_CURVES = SL_CURVE_NATIVE + 1,
 };
 
 extern const char *const sl_memory_curve_names[SL_MEMORY_CURVES];

@@ -82,14 +82,15 @@ static double root_of(const sl_stack_table *stacks, const sl_code_frame *frame)
 
 static sl_grid list_frames(const sl_stack_table *stacks)
 {
-    sl_grid grid = grid_of_ids("frames", "+method +site +file root gem kind isMarker line");
+    sl_grid grid = grid_of_ids("frames", "+method +site +file root gem kind isMarker line library");
     SL_FOR_EACH (const sl_code_frame, frame, &stacks->frames.entries) {
         double row[] = {frame->method, 0, 0, 0, 0, frame->kind, sl_frame_is_marker(frame),
-                        frame->line};
+                        frame->line,   0};
         row[1] = name_of(stacks, frame, SL_KEY_SITE);
         row[2] = name_of(stacks, frame, SL_KEY_FILE);
         row[3] = root_of(stacks, frame);
         row[4] = name_of(stacks, frame, SL_KEY_GEM);
+        row[8] = name_of(stacks, frame, SL_KEY_LIBRARY);
         sl_grid_add(&grid, row);
     }
     return grid;
@@ -101,15 +102,16 @@ void sl_page_costs_name_frames(const sl_stack_table *stacks)
     sl_grid_free(&grid);
 }
 
-/* The last three columns say how many ids back each stack is charged: see `sl_charged_stack`. */
+/* The last five columns say how many ids back each stack is charged: see `sl_charged_stack`. */
 static sl_grid list_stacks(const sl_stack_table *stacks)
 {
-    sl_grid grid = grid_of_ids("stacks", "+callers frame toSite toApp toFile");
+    sl_grid grid = grid_of_ids("stacks", "+callers frame toSite toApp toFile toGem toFunction");
     for (uint32_t id = 1; id <= stacks->stacks.count; id++) {
         const sl_call_stack *stack = sl_stack_table_stack(stacks, id);
         uint32_t file = sl_charged_stack(stacks, id, (sl_grouping){SL_KEY_FILE, false, true});
-        sl_grid_add(&grid, (double[]){stack->key.callers, stack->key.frame, id - stack->site,
-                                      id - stack->app, id - file});
+        sl_grid_add(&grid,
+                    (double[]){stack->key.callers, stack->key.frame, id - stack->site,
+                               id - stack->app, id - file, id - stack->gem, id - stack->function});
     }
     return grid;
 }

@@ -66,7 +66,7 @@ static uint32_t shorten(pruner *work, uint32_t id)
 {
     sl_stack_table *to = &work->result.stacks;
     const sl_call_stack *stack = sl_stack_table_stack(work->stacks, id);
-    uint32_t ends[] = {stack->app, stack->site, id};
+    uint32_t ends[] = {stack->app, stack->site, stack->gem, stack->function, id};
     uint32_t reached = work->plans[id].whole;
     uint32_t copy = work->plans[reached].copy;
     bool has_gap = false;

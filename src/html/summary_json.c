@@ -86,7 +86,9 @@ static void put_measure(sl_json_writer *json, const sl_profile *profile, const s
     sl_json_text(json, "timing", timings[measure->timing]);
     if (measure->timing == SL_TIMING_CHANGE)
         sl_json_text(json, "level", sl_measures[measure->level].name);
-    sl_json_bool(json, "is_usual", sl_measure_is_exported(measure));
+    sl_json_bool(json, "is_usual",
+                 sl_measure_is_exported(measure) && (measure->subject->mode != SL_MODE_NATIVE ||
+                                                     measure->timing == SL_TIMING_LEVEL));
     sl_json_bool(json, "has_errors", sl_profile_has_errors(profile, measure));
     sl_json_text(json, "flag", sl_profile_has(profile, measure) ? "" : sl_measure_option(measure));
     put_subject(json, measure);

@@ -7,6 +7,7 @@ typedef enum {
     LIVE,
     ALLOCATED,
     RESIDENT,
+    NATIVE,
     MINOR_PAUSE,
     MAJOR_PAUSE,
     TRACKS,
@@ -40,8 +41,10 @@ sl_grid sl_tracks_new(void)
 
 void sl_tracks_add(sl_grid *tracks, const sl_process *process, uint32_t index, sl_range range)
 {
-    static const sl_curve shown[] = {
-        [LIVE] = SL_CURVE_LIVE, [ALLOCATED] = SL_CURVE_ALLOCATED, [RESIDENT] = SL_CURVE_RESIDENT};
+    static const sl_curve shown[] = {[LIVE] = SL_CURVE_LIVE,
+                                     [ALLOCATED] = SL_CURVE_ALLOCATED,
+                                     [RESIDENT] = SL_CURVE_RESIDENT,
+                                     [NATIVE] = SL_CURVE_NATIVE};
     drawing *curves = sl_zeroed(1, sizeof *curves);
     curves->range = (sl_range){sl_lesser_of(range.from_ns, process->wall_ns),
                                sl_lesser_of(range.to_ns, process->wall_ns)};

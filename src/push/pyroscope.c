@@ -39,7 +39,7 @@ typedef struct {
     sl_vector requests;
 } request_builder;
 
-/* One of memory, time and pauses. */
+/* One of memory, native memory, time and pauses. */
 typedef struct {
     sl_vector groups; /* sl_label_group */
     size_t groups_done;
@@ -191,15 +191,16 @@ sl_vector sl_pyroscope_requests(sl_export *export, const sl_tags *tags)
                          "unless it is set to keep more",
                          DEPTH_MAX);
     grouped_profile profiles[] = {
+        group_profile(&from, SL_MEASURE_NATIVE, 0),
         group_profile(&from, SL_MEASURE_ALLOCATED, 1U << SL_MEASURE_LIVE),
         group_profile(&from, SL_MEASURE_TIME, 0),
         group_profile(&from, SL_MEASURE_GC, 0),
     };
     /* A server near its limit on series gives the room to what comes first. So each profile gets
      * one group in, and the rest of memory comes last: its groups take four series each, not two.
-     */
-    for (size_t i = 0; i < SL_COUNT_OF(profiles); i++)
-        add_groups(&from, &profiles[i], 1);
+     * Native memory comes after the others both times. */
+    for (size_t i = 1; i <= SL_COUNT_OF(profiles); i++)
+        add_groups(&from, &profiles[i % SL_COUNT_OF(profiles)], 1);
     for (size_t i = SL_COUNT_OF(profiles); i-- > 0;) {
         add_groups(&from, &profiles[i], SIZE_MAX);
         sl_label_groups_free(&profiles[i].groups);

@@ -186,8 +186,10 @@ static sl_delivery conclude_unread(upload *sending, const sl_piece_file *file)
 static sl_delivery export_and_send(upload *sending, const sl_piece_file *file, sl_filter filter)
 {
     sl_export export;
-    sl_export_options options = {
-        .format = &sl_pprof_format, .filter = filter, .is_part_of_whole = true};
+    sl_export_options options = {.format = &sl_pprof_format,
+                                 .more_measures = 1U << SL_MEASURE_NATIVE,
+                                 .filter = filter,
+                                 .is_part_of_whole = true};
     sl_delivery outcome = SL_DELIVERY_MOVED;
     if (sl_export_read(&export, options, (char *[]){file->path}, 1)) {
         const sl_process *process = sl_profile_process(&export.profile, 0);

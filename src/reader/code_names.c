@@ -76,13 +76,14 @@ static void name_templates(sl_recording *recording)
 {
     const char **compiled = sl_zeroed(recording->files.count, sizeof *compiled);
     SL_FOR_EACH (const sl_source_frame, frame, &recording->frames) {
-        if (frame->file && size_of_stem(frame->method))
+        if (frame->file && !frame->address && size_of_stem(frame->method))
             compiled[frame->file] = frame->method;
     }
     SL_FOR_EACH (sl_source_frame, frame, &recording->frames) {
         const sl_source_file *file = sl_file_at(recording, frame->file);
         const char *method = compiled[frame->file] ? compiled[frame->file] : frame->method;
-        if (frame->file && (size_of_stem(frame->method) || has_template_extension(file->path)))
+        if (frame->file && !frame->address &&
+            (size_of_stem(frame->method) || has_template_extension(file->path)))
             *frame = (sl_source_frame){"", template_name(file, method), frame->file,
                                        .line = frame->line};
     }

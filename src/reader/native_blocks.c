@@ -2,25 +2,9 @@
 
 #include <math.h>
 
+#include "reader/c_frames.h"
 #include "reader/rotation.h"
 #include "util/containers.h"
-
-typedef struct {
-    uint64_t id;
-    size_t index; /* in `blocks` */
-} known_block;
-
-sl_malloc_record sl_malloc_record_new(void)
-{
-    return (sl_malloc_record){.blocks = SL_VECTOR_OF(sl_malloc_block),
-                              .by_id = SL_TABLE_OF(known_block, uint64_t)};
-}
-
-void sl_malloc_record_free(sl_malloc_record *record)
-{
-    sl_vector_free(&record->blocks);
-    sl_table_free(&record->by_id);
-}
 
 /* ---- Records ---- */
 
@@ -86,7 +70,7 @@ static void add_block(sl_recording *recording, const sl_sampled_block *row)
         .is_carried = recording->piece.number > 1 && !recording->piece.has_resumed};
     place(&block, row);
     if (!is_brief)
-        ((known_block *)sl_entry(&all->by_id, &row->id))->index = all->blocks.count;
+        ((sl_block_index *)sl_entry(&all->by_id, &row->id))->index = all->blocks.count;
     sl_append(&all->blocks, &block);
 }
 
@@ -103,7 +87,7 @@ static void apply(sl_recording *recording, const sl_sampled_block *row)
     if (!id)
         return;
     sl_malloc_block *block =
-        sl_vector_at(&all->blocks, ((known_block *)sl_table_entry(&all->by_id, id))->index);
+        sl_vector_at(&all->blocks, ((sl_block_index *)sl_table_entry(&all->by_id, id))->index);
     if (row->change == SL_BLOCK_CHANGED) {
         place(block, row);
         return;
@@ -203,9 +187,17 @@ typedef struct {
     sl_stack_id stack;
 } joint;
 
-static sl_stack_id join(sl_recording *recording, sl_table *joints, sl_stack_id callers,
+static sl_stack_id push(sl_recording *recording, sl_stack_id callers, sl_frame_id frame)
+{
+    sl_append(&recording->stacks,
+              &(sl_stack_node){callers, frame, sl_stack_at(recording, callers)->label});
+    return (sl_stack_id)recording->stacks.count - 1;
+}
+
+static sl_stack_id join(sl_c_frame_namer *namer, sl_table *joints, sl_stack_id callers,
                         sl_stack_id native_stack)
 {
+    sl_recording *recording = namer->recording;
     sl_stack_id path[NATIVE_DEPTH_MAX];
     size_t depth = 0;
     const joint *known = NULL;
@@ -216,10 +208,11 @@ static sl_stack_id join(sl_recording *recording, sl_table *joints, sl_stack_id c
         path[depth++] = at;
     sl_stack_id stack = known ? known->stack : callers;
     while (depth-- > 0) {
-        sl_append(&recording->stacks,
-                  &(sl_stack_node){stack, sl_stack_at(recording, path[depth])->frame,
-                                   sl_stack_at(recording, callers)->label});
-        stack = (sl_stack_id)recording->stacks.count - 1;
+        sl_frame_id frame = sl_stack_at(recording, path[depth])->frame;
+        sl_frame_run inlined = sl_c_frame_name(namer, frame);
+        stack = push(recording, stack, frame);
+        for (uint32_t i = 0; i < inlined.count; i++)
+            stack = push(recording, stack, inlined.first + i);
         ((joint *)sl_entry(joints, &(joint_key){callers, path[depth]}))->stack = stack;
     }
     return stack;
@@ -229,10 +222,12 @@ void sl_native_blocks_finish(sl_recording *recording)
 {
     judge_all(&recording->native);
     sl_table joints = SL_TABLE_OF(joint, joint_key);
+    sl_c_frame_namer namer = sl_c_frame_namer_new(recording);
     SL_FOR_EACH (sl_malloc_block, block, &recording->native.blocks) {
         if (block->is_native)
-            block->at.stack = join(recording, &joints, block->at.stack, block->native_stack);
+            block->at.stack = join(&namer, &joints, block->at.stack, block->native_stack);
     }
+    sl_c_frame_namer_free(&namer);
     sl_table_free(&joints);
     sl_table_free(&recording->native.by_id);
 }

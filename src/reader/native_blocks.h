@@ -5,9 +5,6 @@
 #include "reader/fields.h"
 #include "reader/recording.h"
 
-sl_malloc_record sl_malloc_record_new(void);
-void sl_malloc_record_free(sl_malloc_record *record);
-
 void sl_native_blocks_read_start(sl_recording *recording, sl_fields *record);
 void sl_native_blocks_read_rows(sl_recording *recording, sl_fields *record);
 

@@ -2,7 +2,6 @@
 
 #include <stdlib.h>
 
-#include "reader/native_blocks.h"
 #include "util/containers.h"
 
 sl_recording sl_recording_new(sl_vector bytes)
@@ -30,7 +29,8 @@ sl_recording sl_recording_new(sl_vector bytes)
         .time = {.threads = SL_TABLE_OF(sl_thread, sl_name_id),
                  .samples = SL_VECTOR_OF(sl_sample),
                  .compilations = SL_VECTOR_OF(sl_compilation)},
-        .native = sl_malloc_record_new(),
+        .native = {.blocks = SL_VECTOR_OF(sl_malloc_block),
+                   .by_id = SL_TABLE_OF(sl_block_index, uint64_t)},
         .bytes = bytes,
         .unlogged = SL_VECTOR_OF(sl_event),
     };
@@ -93,7 +93,8 @@ void sl_recording_free(sl_recording *recording)
     sl_table_free(&recording->time.threads);
     sl_vector_free(&recording->time.samples);
     sl_vector_free(&recording->time.compilations);
-    sl_malloc_record_free(&recording->native);
+    sl_vector_free(&recording->native.blocks);
+    sl_table_free(&recording->native.by_id);
     sl_vector_free(&recording->bytes);
     sl_vector_free(&recording->unlogged);
     sl_vector_free(&recording->shrinkage.origins);

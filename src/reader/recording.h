@@ -41,6 +41,7 @@ typedef struct {
     const char *package;
     sl_code_kind kind;
     const char *build_id; /* of a library, in hexadecimal; or else empty or NULL */
+    bool lacks_names;     /* of its functions, because that build of it is not on this machine */
 } sl_source_file;
 
 typedef struct {
@@ -52,7 +53,17 @@ typedef struct {
     /* For C code, as its library's file has them. `address` is 0 in any other frame. */
     uint32_t function;
     uint32_t address; /* that its call returns to */
+
+    /* For the C code in a native block's stack, whose `method` is its function. */
+    const char *source; /* the file that `line` is of, or NULL */
+    bool is_standard;   /* it is of C's or C++'s library, and allocates for its caller */
 } sl_source_frame;
+
+/* The `file` of such a frame is its library. */
+static inline bool sl_frame_is_c(const sl_source_frame *frame)
+{
+    return frame->address && frame->file;
+}
 
 typedef struct {
     sl_stack_id callers; /* always a lower id */
@@ -188,10 +199,15 @@ typedef struct {
 } sl_malloc_block;
 
 typedef struct {
+    uint64_t id;
+    size_t index; /* in `blocks` */
+} sl_block_index;
+
+typedef struct {
     double interval_bytes;      /* 0 if malloc was not sampled */
     double least_covered_bytes; /* objects say what they have in blocks of this size up; or 0 */
     sl_vector blocks;           /* sl_malloc_block, in no order */
-    sl_table by_id;             /* while the file is read */
+    sl_table by_id;             /* sl_block_index, while the file is read */
 } sl_malloc_record;
 
 typedef enum {

@@ -143,7 +143,10 @@ sl_json_writer sl_json_begin_view(const sl_report *report, FILE *out)
     sl_json_put_range(&json, &profile->filter);
     sl_json_texts(&json, "warnings", &profile->warnings);
     sl_json_put_processes(&json, profile);
-    sl_json_put_ranking(&json, report, 0);
+    if (report->view->put_rows)
+        report->view->put_rows(&json, report);
+    else
+        sl_json_put_ranking(&json, report, 0);
     if (report->view->put_json)
         report->view->put_json(&json, report);
     return json;

@@ -9,7 +9,7 @@ void sl_report_init(sl_report *report, const sl_view *view, sl_query query, cons
                     uint32_t top)
 {
     query.measure = view->measure;
-    query.split = view->split;
+    query.split = query.split ? query.split : view->split;
     *report = (sl_report){view, .top = top, sl_profile_new(filter)};
     report->query = sl_query_with_match(query, &report->profile.filter);
     sl_profile_ask(&report->profile, report->query);

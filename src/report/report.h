@@ -16,9 +16,12 @@ typedef struct {
     sl_key default_key;
     uint32_t default_top;
     sl_split split;
+    sl_split default_split;         /* in its place, unless a key is asked for */
+    bool has_calls;                 /* it takes --tree and --focus */
     unsigned timeline_parts;        /* what --timeline adds, or 0 if it has none */
     void (*ask)(sl_report *report); /* for more than the first ranking, or NULL */
     void (*print)(const sl_report *report, FILE *out);
+    void (*put_rows)(sl_json_writer *json, const sl_report *report); /* or NULL for the usual */
     void (*put_json)(sl_json_writer *json, const sl_report *report); /* its own fields, or NULL */
 } sl_view;
 
@@ -37,12 +40,12 @@ struct sl_report {
     sl_call_tree calls;
 };
 
-/* `query` gives the key, the order and `to_app`; the view gives the rest. The filter may be NULL.
- * The report must not move. */
+/* `query` gives the key, the order, `to_app` and maybe a split; the view gives the rest. The filter
+ * may be NULL. The report must not move. */
 void sl_report_init(sl_report *report, const sl_view *view, sl_query query, const sl_filter *filter,
                     uint32_t top);
 
-/* For a view of time: adds the call tree, or the callers and callees of `focus`, or both. */
+/* For a view that has calls: adds the call tree, or the callers and callees of `focus`, or both. */
 void sl_report_ask_for_calls(sl_report *report, bool wants_tree, const char *focus);
 
 /* Adds the files that processes named as theirs, with the earlier pieces of each, as

@@ -60,7 +60,9 @@ void sl_table_print_heading(const sl_profile *profile, const sl_measure *measure
 {
     sl_table_print_processes(profile, out);
     sl_table_print_filter(&profile->filter, out);
-    if (sl_profile_has_errors(profile, measure))
+    if (measure->subject->mode == SL_MODE_NATIVE && sl_profile_has(profile, measure))
+        fputs("Estimates from a sample of malloc's blocks; +- is the 95% interval.\n", out);
+    else if (sl_profile_has_errors(profile, measure))
         fputs("Sampled estimates; +- is the 95% interval. Rare big objects can be missed.\n", out);
     sl_table_print_warnings(&profile->warnings, out);
 }

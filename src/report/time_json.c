@@ -1,5 +1,6 @@
 #include "report/time_json.h"
 
+#include "report/calls.h"
 #include "report/json.h"
 
 static const sl_measure *const time_measure = &sl_measures[SL_MEASURE_TIME];
@@ -80,28 +81,6 @@ static void put_jit(sl_json_writer *json, const sl_profile *profile)
     sl_json_close(json, '}');
 }
 
-static void put_call(sl_json_writer *json, const sl_report *report, const sl_call *call)
-{
-    sl_json_text(json, "name", sl_profile_text(&report->profile, call->method));
-    sl_json_amount(json, "total_ns", call->total_ns);
-}
-
-static void put_calls(sl_json_writer *json, const char *key, const sl_report *report,
-                      const sl_vector *calls)
-{
-    sl_json_open(json, key, '[');
-    SL_FOR_EACH (const sl_call, call, calls) {
-        sl_json_open(json, NULL, '{');
-        put_call(json, report, call);
-        if (calls == &report->calls.nodes) {
-            sl_json_amount(json, "self_ns", call->self_ns);
-            sl_json_integer(json, "depth", call->depth);
-        }
-        sl_json_close(json, '}');
-    }
-    sl_json_close(json, ']');
-}
-
 void sl_json_put_time(sl_json_writer *json, const sl_report *report)
 {
     const sl_profile *profile = &report->profile;
@@ -112,14 +91,5 @@ void sl_json_put_time(sl_json_writer *json, const sl_report *report)
     put_jit(json, profile);
     if (profile->timeline_parts & SL_TIMELINE_SAMPLES)
         put_samples(json, profile);
-    if (report->focus) {
-        sl_json_open(json, "focus", '{');
-        put_call(json, report, &report->calls.focus);
-        sl_json_amount(json, "self_ns", report->calls.focus.self_ns);
-        put_calls(json, "callers", report, &report->calls.callers);
-        put_calls(json, "callees", report, &report->calls.callees);
-        sl_json_close(json, '}');
-    }
-    if (report->wants_tree)
-        put_calls(json, "tree", report, &report->calls.nodes);
+    sl_json_put_calls(json, report);
 }

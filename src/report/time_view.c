@@ -1,11 +1,8 @@
 #include "report/time_view.h"
 
+#include "report/calls.h"
 #include "report/table.h"
 #include "report/time_json.h"
-#include "util/terminal.h"
-
-/* Smaller calls are left out of the tree, unless all rows or those that match are asked for. */
-static const double least_share_in_tree = 0.005;
 
 void sl_time_view_ask(sl_report *report)
 {
@@ -52,76 +49,6 @@ void sl_time_view_print_total(const sl_profile *profile, FILE *out)
         print_jit_total(profile, out);
 }
 
-static void print_method(const sl_report *report, const sl_call *call, FILE *out)
-{
-    sl_terminal_put(out, sl_profile_text(&report->profile, call->method));
-    fputc('\n', out);
-}
-
-static void print_neighbours(const sl_report *report, const char *title, const sl_vector *calls,
-                             FILE *out)
-{
-    if (calls->count > 0)
-        fprintf(out, "\n%s\n", title);
-    for (size_t i = 0; i < sl_rows_shown(calls->count, report->top); i++) {
-        const sl_call *call = sl_vector_at(calls, i);
-        fprintf(out, " %6s %8s  ",
-                sl_format_part(call->total_ns, report->calls.focus.total_ns).text,
-                sl_format_duration(call->total_ns).text);
-        print_method(report, call, out);
-    }
-    sl_table_print_hidden(calls->count, report->top, out);
-}
-
-static void print_focus(const sl_report *report, FILE *out)
-{
-    const sl_call *focus = &report->calls.focus;
-    double all_ns = report->profile.totals[SL_MEASURE_TIME].total;
-    fputc('\n', out);
-    sl_terminal_put(out, report->focus);
-    if (focus->total_ns <= 0) {
-        fputs(" is in no sample; give a whole name, as --by method shows it\n", out);
-        return;
-    }
-    fprintf(out, ": total %s (%s), self %s (%s)\n", sl_format_duration(focus->total_ns).text,
-            sl_format_part(focus->total_ns, all_ns).text, sl_format_duration(focus->self_ns).text,
-            sl_format_part(focus->self_ns, all_ns).text);
-    print_neighbours(report, "Called by", &report->calls.callers, out);
-    print_neighbours(report, "Calls", &report->calls.callees, out);
-}
-
-/* Real stacks are too deep to indent all the way, so every so many levels become a number. */
-static void print_indent(uint32_t depth, FILE *out)
-{
-    static const uint32_t widest = 32;
-    if (depth >= widest)
-        fprintf(out, "+%u ", (unsigned)(depth - depth % widest));
-    fprintf(out, "%*s", (int)(depth % widest), "");
-}
-
-static void print_tree(const sl_report *report, FILE *out)
-{
-    const sl_vector *nodes = &report->calls.nodes;
-    double all_ns = report->profile.totals[SL_MEASURE_TIME].total;
-    double root_ns = report->focus ? report->calls.focus.total_ns : all_ns;
-    size_t hidden = 0;
-    if (nodes->count > 0)
-        fprintf(out, "\n %6s %8s %7s  method\n", "total", "", "self");
-    for (size_t i = 0; i < nodes->count; i++) {
-        const sl_call *call = sl_vector_at(nodes, i);
-        if (report->top && !report->query.match && call->total_ns < root_ns * least_share_in_tree) {
-            hidden++;
-            continue;
-        }
-        fprintf(out, " %6s %8s %7s  ", sl_format_part(call->total_ns, all_ns).text,
-                sl_format_duration(call->total_ns).text,
-                sl_format_part(call->self_ns, all_ns).text);
-        print_indent(call->depth, out);
-        print_method(report, call, out);
-    }
-    sl_table_print_hidden(nodes->count, nodes->count - hidden, out);
-}
-
 static void print(const sl_report *report, FILE *out)
 {
     sl_table_print_heading(&report->profile, report->view->measure, out);
@@ -129,10 +56,7 @@ static void print(const sl_report *report, FILE *out)
         return;
     fputc('\n', out);
     sl_time_view_print_total(&report->profile, out);
-    if (report->focus)
-        print_focus(report, out);
-    if (report->wants_tree)
-        print_tree(report, out);
+    sl_calls_print(report, out);
     if (!report->stacks)
         sl_table_print(&report->profile, sl_profile_ranking(&report->profile, 0), report->top, out);
 }
@@ -144,6 +68,7 @@ const sl_view sl_time_view = {
     .default_top = 20,
     .measure = &sl_measures[SL_MEASURE_TIME],
     .timeline_parts = SL_TIMELINE_SAMPLES | SL_TIMELINE_COMPILATIONS,
+    .has_calls = true,
     .ask = sl_time_view_ask,
     .print = print,
     .put_json = sl_json_put_time,

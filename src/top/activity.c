@@ -32,6 +32,10 @@ sl_profile sl_activity_ask(const sl_top_query *query)
         asked.measure = &sl_measures[measures[i]];
         sl_profile_ask(&profile, asked);
     }
+    /* Native memory has no class, and under that key it is one row. */
+    asked.measure = &sl_measures[SL_MEASURE_NATIVE];
+    if (!query->filter.class_name && !(query->key == SL_KEY_CLASS && query->filter.match))
+        sl_profile_ask(&profile, asked);
     return profile;
 }
 
@@ -63,11 +67,24 @@ static void take_rows(sl_activity *activity, const sl_profile *profile, sl_strin
             answer->figures.amount.size;
 }
 
+static void take_native_rows(sl_activity *activity, const sl_ranking *native, sl_top_query *query)
+{
+    SL_FOR_EACH (const sl_row, answer, &native->rows) {
+        sl_top_row *row = query->key == SL_KEY_CLASS
+                              ? sl_reach(&activity->rows, sl_intern_text(&query->names, "(native)"))
+                              : row_for(activity, &query->names, native, answer);
+        row->values[SL_TOP_NATIVE_BYTES] += answer->figures.amount.size;
+    }
+}
+
 double sl_activity_take(sl_activity *activity, sl_profile *profile, sl_top_query *query)
 {
     sl_profile_finish(profile);
     sl_profile_warn(profile, &sl_measures[SL_MEASURE_ALLOCATED], profile->measures);
     take_rows(activity, profile, &query->names);
+    const sl_ranking *last = sl_profile_ranking(profile, profile->rankings.count - 1);
+    if (last->query.measure == &sl_measures[SL_MEASURE_NATIVE])
+        take_native_rows(activity, last, query);
     sl_append_copies(&activity->warnings, &profile->warnings);
     activity->is_estimated = sl_profile_samples_objects(profile);
     activity->collections = profile->gc.collections;

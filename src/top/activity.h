@@ -12,6 +12,7 @@ typedef enum {
     SL_TOP_LIVE_OBJECTS,
     SL_TOP_LIVE_BYTES,
     SL_TOP_GROWTH,
+    SL_TOP_NATIVE_BYTES, /* it is shown only when the rows are sorted by it */
     SL_TOP_COLUMNS,
 } sl_top_column;
 

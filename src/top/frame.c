@@ -12,12 +12,17 @@ static const struct {
     const char *title;
     int width;
     bool is_bytes;
-} columns[SL_TOP_COLUMNS] = {{"objects/s", 10, false}, {"bytes/s", 9, true},
-                             {"objects", 13, false},   {"live", 10, false},
-                             {"live size", 10, true},  {"growth", 9, true}};
+} columns[SL_TOP_COLUMNS] = {
+    {"objects/s", 10, false}, {"bytes/s", 9, true}, {"objects", 13, false}, {"live", 10, false},
+    {"live size", 10, true},  {"growth", 9, true},  {"native", 9, true}};
 
 /* qsort passes no context. */
 static sl_top_column order;
+
+static sl_top_column columns_shown(void)
+{
+    return order == SL_TOP_NATIVE_BYTES ? SL_TOP_COLUMNS : SL_TOP_NATIVE_BYTES;
+}
 
 typedef struct {
     sl_top_row figures;
@@ -37,7 +42,8 @@ static sl_vector sort_rows(const sl_monitor *monitor, sl_top_row *total)
     sl_vector rows = SL_VECTOR_OF(named_row);
     for (uint32_t name = 1; name < monitor->shown.rows.count; name++) {
         const sl_top_row *row = sl_vector_at(&monitor->shown.rows, name);
-        if (row->values[SL_TOP_OBJECTS] != 0 || row->values[SL_TOP_LIVE_BYTES] != 0)
+        if (row->values[SL_TOP_OBJECTS] != 0 || row->values[SL_TOP_LIVE_BYTES] != 0 ||
+            (order == SL_TOP_NATIVE_BYTES && row->values[order] != 0))
             sl_append(&rows, &(named_row){*row, sl_text_at(&monitor->query.names, name)});
         for (sl_top_column column = 0; column < SL_TOP_COLUMNS; column++)
             total->values[column] += row->values[column];
@@ -55,12 +61,14 @@ static void print_summary(const sl_monitor *monitor, const sl_top_row *total, FI
         fprintf(out, ", and %zu more", monitor->shown.processes - 1);
     fprintf(out, "%s%s\n", monitor->shown.running ? "" : " (ended)",
             monitor->shown.is_estimated ? " (estimated)" : "");
-    fprintf(out, "%s objects/s, %s/s; %s live, %s growth, %s resident\n",
+    fprintf(out, "%s objects/s, %s/s; %s live, %s growth, %s resident",
             sl_format_count(sum[SL_TOP_OBJECT_RATE]).text,
             sl_format_bytes(sum[SL_TOP_BYTE_RATE]).text,
             sl_format_bytes(sum[SL_TOP_LIVE_BYTES]).text, sl_format_bytes(sum[SL_TOP_GROWTH]).text,
             sl_format_bytes(monitor->shown.resident_bytes).text);
-    fprintf(out, "GC: %.1f/s, paused %.1f%% of the time; %s, %s major\n",
+    if (sum[SL_TOP_NATIVE_BYTES] > 0)
+        fprintf(out, ", ~%s native", sl_format_bytes(sum[SL_TOP_NATIVE_BYTES]).text);
+    fprintf(out, "\nGC: %.1f/s, paused %.1f%% of the time; %s, %s major\n",
             monitor->shown.collection_rate,
             100 * monitor->shown.paused_share / (double)monitor->shown.processes,
             sl_format_counted(monitor->shown.collections, "collection").text,
@@ -71,7 +79,7 @@ static void print_summary(const sl_monitor *monitor, const sl_top_row *total, FI
 static size_t print_heading(const sl_monitor *monitor, sl_top_layout layout, FILE *out)
 {
     int used = 2;
-    for (sl_top_column column = 0; column < SL_TOP_COLUMNS; column++) {
+    for (sl_top_column column = 0; column < columns_shown(); column++) {
         used += fprintf(out, "%*s", columns[column].width, columns[column].title);
         if (column == SL_TOP_OBJECT_RATE && monitor->shown.is_estimated)
             used += fprintf(out, "%*s", ERROR_WIDTH, "error");
@@ -86,7 +94,7 @@ static size_t print_heading(const sl_monitor *monitor, sl_top_layout layout, FIL
 static void print_row(const sl_monitor *monitor, const named_row *row, size_t room, FILE *out)
 {
     double error = sl_error_of((sl_amount){0, row->figures.rate_variance}).count;
-    for (sl_top_column column = 0; column < SL_TOP_COLUMNS; column++) {
+    for (sl_top_column column = 0; column < columns_shown(); column++) {
         double value = row->figures.values[column];
         sl_short_text word =
             columns[column].is_bytes ? sl_format_bytes(value) : sl_format_count(value);

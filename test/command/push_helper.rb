@@ -24,6 +24,9 @@ class PushTest < MonoTest
 
   private
 
+  # Whether a small program has a native profile is up to chance, and so would the number of requests be.
+  def run_command(*flags) = super("--native=off", *flags)
+
   def mock(**options) = PyroscopeMock.new(**options).tap { @mocks << _1 }
 
   # Neither a proxy nor credentials of whoever runs the tests are used.

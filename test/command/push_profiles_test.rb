@@ -15,6 +15,14 @@ class PushProfilesTest < PushTest
     assert_equal [500, 300], [stored("Session"), stored("Session", LIVE_OBJECTS)]
   end
 
+  def test_native_memory_is_a_profile_of_its_own
+    record('require "zlib"; $kept = Array.new(200) { Zlib::Deflate.new }', "--native=on")
+    push_well("out.slot")
+
+    assert_operator reported("bytes", view: :native), :>, 10_000_000
+    assert_equal reported("bytes", view: :native), @server.total("native:native_space:bytes:space:bytes")
+  end
+
   def test_go_reads_what_was_sent
     record(SESSIONS)
     push_well("out.slot")
