@@ -3,6 +3,7 @@
 # Writes the first inputs of each fuzz target, and the files that their commands name, into a folder.
 require "fileutils"
 require "objspace"
+require "tmpdir"
 
 module Fuzz
   # What the seed dumps hold, and what `--why` asks for in them.
@@ -22,9 +23,19 @@ module Fuzz
     module_function
 
     def recording
-      Dir.glob("#{RECORDINGS}/*.slot").flat_map do |file|
-        small = shrink(File.binread(file))
+      [*Dir.glob("#{RECORDINGS}/*.slot").map { File.binread(_1) }, record_native_blocks].flat_map do |bytes|
+        small = shrink(bytes)
         Array.new(48) { |command| small.dup.tap { _1.setbyte(RUN_OFFSET, command) } }
+      end
+    end
+
+    # It is made here, so that its libraries are those of this machine and their names are looked up.
+    def record_native_blocks
+      Dir.mktmpdir do |folder|
+        source = "$kept = Array.new(40) { Zlib::Deflate.new }; sleep 0.2; $kept.pop(20).each(&:close)"
+        system(File.expand_path("../exe/slotlight", __dir__.to_s), "run", "-q", "-o", "#{folder}/native.slot", "--",
+               "ruby", "-rzlib", "-e", source, exception: true)
+        File.binread("#{folder}/native.slot")
       end
     end
 

@@ -219,7 +219,8 @@ export function caption(found) {
       things,
       ` ${measure.units[1].title.toLowerCase()}${found?.() ? ", in the rows that match" : ""}.`,
       ...describeRange(selection),
-      isEstimate && " These are estimates from a sample, which can miss rare big objects; ± is the 95% interval.",
+      isEstimate && " These are estimates from a sample; ± is the 95% interval.",
+      isEstimate && measure.noun === "object" && " Rare big objects can be missed.",
     ];
   });
 }

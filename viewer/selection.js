@@ -1,5 +1,5 @@
 // A measure's figures for each cell, within the chosen process, thread, class, label and range.
-import { cells, costs, endOf, extent, facts, page, processes, texts } from "viewer/data.js";
+import { cells, costs, draws, endOf, extent, facts, page, processes, texts } from "viewer/data.js";
 import { chosenMeasure } from "viewer/measures.js";
 import { chosenRange, state, whenChanged } from "viewer/state.js";
 
@@ -94,16 +94,20 @@ export function select(measure) {
   const [size, count] = [new Float64Array(cells.stack.length), new Float64Array(cells.stack.length)];
   const firstRows = new Int32Array(size.length);
   const total = { size: 0, count: 0 };
+  const unsure = new Set();
   rows.cell.forEach((cell, row) => {
     if (rows.cell[row - 1] !== cell) firstRows[cell] = row;
     if (rows.period[row] < first || rows.period[row] > last || !isChosen(cell)) return;
     isEstimate ||= rows.draw?.[row] > 0;
+    // Sampled blocks' gains and losses may cancel, but their errors don't.
+    const isOlder = range ? rows.born?.[row] && rows.born[row] <= first : true;
+    if (measure.level && isOlder && rows.draw?.[row] && !draws.odds[rows.draw[row]]) unsure.add(cell);
     size[cell] += rows.size[row];
     count[cell] += rows.count[row];
     total.size += rows.size[row];
     total.count += rows.count[row];
   });
-  const filled = [...size.keys()].filter((cell) => size[cell] || count[cell]);
+  const filled = [...size.keys()].filter((cell) => size[cell] || count[cell] || unsure.has(cell));
   return { measure, size, count, cells: filled, rows, firstRows, periods: [first, last], total, isEstimate, range };
 }
 

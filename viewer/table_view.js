@@ -139,7 +139,7 @@ export function tableView() {
     key: "sort",
     batch: 50,
     content: () => ({
-      rows: chosenRows(),
+      rows: chosenRows().filter((row) => row.size || row.count || row.inclusive),
       columns: columns(),
       order: chosenUnit().title,
       isCurrent: (row) => row.name === state.row,

@@ -40,12 +40,25 @@ static void add_film(sl_page *page, const sl_recording *recording, uint32_t proc
                              sl_format_counted((double)film.recorded, "frame").text));
 }
 
+/* The processes of one program mostly have the same ones. */
+static void warn_of_native(sl_page *page, const sl_process *process)
+{
+    SL_FOR_EACH (char *, text, &process->native_warnings) {
+        bool is_new = true;
+        SL_FOR_EACH (char *, known, &page->warnings)
+            is_new &= strcmp(*known, *text) != 0;
+        if (is_new)
+            warn(page, sl_format("%s", *text));
+    }
+}
+
 static bool add_recording(void *context, sl_aggregation *aggregation)
 {
     sl_page *page = context;
     const sl_recording *recording = aggregation->reader.recording;
     uint32_t index = aggregation->process;
     sl_process *process = sl_vector_at(&page->summary.profile.processes, index);
+    warn_of_native(page, sl_profile_process(&page->summary.profile, aggregation->process));
     sl_page_costs_add(&page->costs, &aggregation->table, recording->interval > 1);
     sl_cycle_model model = sl_cycle_model_new(aggregation);
     sl_append(&page->cycle_models, &model);

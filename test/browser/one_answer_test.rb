@@ -1,11 +1,13 @@
 # frozen_string_literal: true
 
+require_relative "../ruby/native_helper"
 require_relative "page_helper"
 require_relative "pprof_samples"
 
 # Random queries get one answer from the report, the page and an export. `SEED` draws other queries, and `QUERIES`
 # sets how many of them have rows.
 class OneAnswerTest < SlotlightTest
+  include NativeHelper
   include Page
 
   QUERIES = Integer(ENV.fetch("QUERIES", 30))
@@ -20,6 +22,14 @@ class OneAnswerTest < SlotlightTest
     "gc" => ["gc", %w[pause_ns collections], %w[pause collections]],
     "time" => ["time", %w[self_ns samples], %w[wall samples]]
   }.freeze
+  # The report has all of these in one view, with blocks only for what is alive.
+  NATIVE_VIEWS = {
+    "native" => ["native", %w[bytes blocks], %w[native_space native_blocks]],
+    "native-growth" => ["native_growth", %w[growth_bytes], %w[native_growth_space]],
+    "native-allocations" => ["native_allocated", %w[allocated_bytes], %w[native_alloc_space]]
+  }.freeze
+  NATIVE_SEARCHES = { "function" => %w[entry copy], "library" => %w[leaky], "gem" => %w[leaky], "site" => %w[family],
+                      "method" => %w[serve apart], "thread" => %w[ont], "label" => %w[cart] }.freeze
   FILTERS = { thread: %w[main front back], class: %w[Order String Array],
               label: ["route=cart", "plan=free", "plan=free, route=shop", "(no label)"] }.freeze
   SEARCHES = { "site" => %w[family.rb:1 set.rb:], "method" => %w[Object# Set#], "file" => %w[family],
@@ -31,10 +41,19 @@ class OneAnswerTest < SlotlightTest
 
   def test_light_figures = assert_one_answer("--alloc=light", "--interval=7")
 
+  def test_native_figures
+    compile("-g")
+
+    assert_one_answer("--alloc=exact", program: ["-r./#{LIBRARY}", "#{SOURCES}/family.rb"], views: NATIVE_VIEWS)
+  end
+
   private
 
-  def assert_one_answer(*flags)
-    succeed(*run_command(*flags, "--time=wall"), RUBY, "-I#{LIB}", "#{PROGRAMS}/family.rb")
+  def native? = @views == NATIVE_VIEWS
+
+  def assert_one_answer(*flags, program: "#{PROGRAMS}/family.rb", views: VIEWS)
+    @views = views
+    succeed(*run_command(*flags, "--time=wall"), RUBY, "-I#{LIB}", *program)
     write_page
     queries, answers = draw_answered_queries(Random.new(SEED)).transpose
 
@@ -70,10 +89,11 @@ class OneAnswerTest < SlotlightTest
   end
 
   def draw_query(random, times)
-    view = VIEWS.keys.sample(random:)
-    absent = VIEWS[view][1] == OBJECTS ? [] : ["class", :class]
-    by = (SEARCHES.keys - absent).sample(random:)
-    choices = { **FILTERS.except(*absent), app: [true], pid: @processes.map { _1["pid"] }, match: SEARCHES[by] }
+    view = @views.keys.sample(random:)
+    absent = @views[view][1] == OBJECTS ? [] : ["class", :class]
+    searches = native? ? NATIVE_SEARCHES : SEARCHES
+    by = (searches.keys - absent).sample(random:)
+    choices = { **FILTERS.except(*absent), app: [true], pid: @processes.map { _1["pid"] }, match: searches[by] }
     chosen = choices.select { random.rand < 0.3 }.transform_values { _1.sample(random:) }
     { view:, by:, **chosen, **%i[from to].zip(times.sample(2, random:).sort).to_h.select { random.rand < 0.6 } }
   end
@@ -81,13 +101,14 @@ class OneAnswerTest < SlotlightTest
   def flags_of(query) = query.to_h { |name, value| [name, %i[from to].include?(name) ? "#{value}ms" : value] }
 
   def ask_report(query)
-    fields = VIEWS[query[:view]][1].then { |own| own + own.map { "#{_1}_error" } }
-    answer = report(*recordings, **flags_of(query))
-    [*answer["rows"], answer["total"]].to_h { [_1.fetch("name", "(total)"), _1.values_at(*fields)] }
+    fields = @views[query[:view]][1].then { |own| own + own.map { "#{_1}_error" } }
+    answer = report(*recordings, **flags_of(query), **(native? ? { view: :native } : {}))
+    rows = native? ? answer["rows"].reject { _1[fields.first].zero? } : answer["rows"]
+    [*rows, answer["total"]].to_h { [_1.fetch("name", "(total)"), _1.values_at(*fields)] }
   end
 
   def state_of(query)
-    { view: "table", of: VIEWS[query[:view]][0], q: query[:match], **query.slice(:by, :app, *FILTERS.keys),
+    { view: "table", of: @views[query[:view]][0], q: query[:match], **query.slice(:by, :app, *FILTERS.keys),
       process: @processes.index { _1["pid"] == query[:pid] }, **query.slice(:from, :to).transform_values { _1 / 1e3 } }
   end
 
@@ -99,7 +120,9 @@ class OneAnswerTest < SlotlightTest
         await go(state);
         const names = [...(await rows()).map(([name]) => name), "(total)"];
         const figures = [...(await estimates("[aria-label=Rows] tbody tr")), ...(await estimates(".caption"))];
-        found.push(figures.map(([size, count], at) => [names[at], size[0], count[0], size[1], count[1]]));
+        const isOfBytes = state.of.startsWith("native_");
+        found.push(figures.map(([size, count], at) =>
+          [names[at], ...(isOfBytes ? size : [size[0], count[0], size[1], count[1]])]));
       }
       return found;
     JS
@@ -112,11 +135,11 @@ class OneAnswerTest < SlotlightTest
     samples = PprofSamples.new(succeed("go", "tool", "pprof", "-raw", "out.pb.gz").out)
     groups = samples.group(query[:by], to_app: query[:app], keeps_builtins: query[:view] == "time")
     groups.select! { |name, _| name.include?(query.fetch(:match, "")) }
-    groups.merge("(total)" => groups.values.flatten).transform_values { sum_samples(_1, VIEWS[query[:view]][2]) }
+    groups.merge("(total)" => groups.values.flatten).transform_values { sum_samples(_1, @views[query[:view]][2]) }
   end
 
   def sum_samples(samples, types)
     is_light = @processes.any? { _1.key?("cycles_by_chance") }
-    { figures: types.map { |type| samples.sum { _1.fetch(type) } }, slack: is_light ? samples.size + 1 : 0 }
+    { figures: types.map { |type| samples.sum { _1.fetch(type) } }, slack: is_light || native? ? samples.size + 1 : 0 }
   end
 end
