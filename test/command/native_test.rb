@@ -80,6 +80,15 @@ class NativeTest < SlotlightTest
     assert_equal after["growth_bytes"], native_rows.dig("keep_entry", "growth_bytes")
   end
 
+  def test_a_later_piece_has_what_was_alive_and_does_not_allocate_it_again
+    record_leaky("Leaky.keep(8000); sleep 0.05 until Dir.glob('*.slot').size > 2", "--rotate-time=1s")
+    whole, last = [recordings, ["out.slot"]].map { native_rows(*_1)["keep_entry"] }
+
+    assert_blocks 8000, whole["bytes"]
+    assert_equal [whole["bytes"], whole["bytes"], 0, 0],
+                 [whole["allocated_bytes"], *last.values_at("bytes", "allocated_bytes", "growth_bytes")]
+  end
+
   def test_the_tree_and_the_focus_go_from_ruby_into_c
     record_leaky(WORK)
     answer = report(view: :native, focus: "Leaky.keep", tree: true)
