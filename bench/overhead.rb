@@ -4,6 +4,7 @@ require "optparse"
 require "tmpdir"
 require_relative "heap_trial"
 require_relative "mono_trial"
+require_relative "native_table"
 require_relative "objects_table"
 require_relative "page_trial"
 require_relative "rails_trial"
@@ -14,7 +15,7 @@ require_relative "usage"
 module Bench
   # Prints the tables of docs/performance.md. Run it through bin/bench.
   class Overhead
-    PARTS = %w[objects files footprint scale gc time probes heap page light rails].freeze
+    PARTS = %w[objects native files footprint scale gc time probes heap page light rails].freeze
     WORKLOADS = %w[request rdoc churn].freeze
     TIME_WORKLOADS = %w[request rdoc idle_threads].freeze
     TIME_PROFILERS = ["off --time=cpu", "off --time=wall", *Trial::TIME_PEERS].freeze
@@ -45,6 +46,12 @@ module Bench
       table = ObjectsTable.new(directory: @directory, peers: @peers, rounds: @rounds, peer_rounds: @peer_rounds)
       columns = table.columns(sources: @sources, warm_up: @warm_up)
       print_columns("CPU time over unprofiled", ObjectsTable::TITLES, columns)
+    end
+
+    def print_native
+      table = NativeTable.new(directory: @directory, rounds: @rounds, peer_rounds: @peer_rounds)
+      print_columns("CPU time", NativeTable::WORKLOADS, table.columns)
+      print_columns("Native memory at the end", %w[lost_json], [table.totals])
     end
 
     def print_files

@@ -17,6 +17,7 @@ module Bench
     LIGHT = "light --time=cpu --hz=100"
     IDLE = "loaded but idle"
     LIBRARY = File.expand_path("../lib/slotlight", __dir__.to_s)
+    HEAPTRACK = "heaptrack"
     FRAMES_PER_GC = 3
     OBJECT_PEERS = %w[stackprof vernier memory_profiler].freeze
     TIME_PEERS = %w[stackprof_time vernier_time].freeze
@@ -31,20 +32,21 @@ module Bench
 
     # Starts each command that the block makes, all at once and on one core, so that whatever slows the machine
     # slows them alike. Returns the profiler's CPU time over the baseline's.
-    def self.ratio_side_by_side(profiler)
-      pids = [BASELINE, profiler].shuffle.to_h do |name|
+    def self.ratio_side_by_side(profiler, baseline = BASELINE)
+      pids = [baseline, profiler].shuffle.to_h do |name|
         [name, spawn("taskset", "--cpu-list", "0", *yield(name), out: File::NULL)]
       end
       seconds = pids.transform_values do |pid|
         children_cpu_seconds { Process.wait2(pid)&.last&.success? or abort "a run failed" }
       end
-      seconds.fetch(profiler) / seconds.fetch(BASELINE)
+      seconds.fetch(profiler) / seconds.fetch(baseline)
     end
 
     # The start of a command for a profiler such as "off --time=cpu". It is empty for a peer or the baseline.
     def self.launcher(profiler, output)
       return [*SLOTLIGHT, "run", "--probes"] if profiler == "probes"
       return ["env", "RUBYOPT=-r#{HOOKS}/empty_hook.so"] if profiler == EMPTY_HOOK
+      return ["sh", "-c", 'exec heaptrack -o "$0" "$@" 2>/dev/null', output] if profiler == HEAPTRACK
 
       mode, *flags = profiler.split
       [*MODES, "light"].include?(mode.to_s) ? [*SLOTLIGHT, "run", "-q", "--alloc=#{mode}", *flags, "-o", output] : []
@@ -68,9 +70,9 @@ module Bench
 
     def cpu_seconds(profiler) = Trial.children_cpu_seconds { run(profiler, [], @scale) }
 
-    def ratio_side_by_side(profiler)
-      FileUtils.rm_f(@output)
-      Trial.ratio_side_by_side(profiler) { ["env", *variables(_1, @scale), *command(_1), @workload] }
+    def ratio_side_by_side(profiler, baseline = BASELINE)
+      FileUtils.rm_f(Dir.glob("#{@output.delete_suffix(".slot")}*.slot"))
+      Trial.ratio_side_by_side(profiler, baseline) { ["env", *variables(_1, @scale), *command(_1), @workload] }
     end
 
     def instructions(profiler)
@@ -86,8 +88,10 @@ module Bench
 
     def output_bytes = File.size(@output)
 
-    # These two read the last recording.
+    # These read the last recording.
     def total(view) = JSON.parse(report("--view", view, "--top", "1", "--json")).dig("total", "objects")
+
+    def native_bytes = JSON.parse(report("--view", "native", "--json"))["total"].values_at("bytes", "bytes_error")
 
     # Recorded with the heap map: the slots in all frames, and Slotlight's own time in the pauses.
     def heap_map_work
