@@ -32,15 +32,3 @@ export function codeColor(kind, method = 0) {
   const [hue, saturation, light, dark] = CODE_COLORS[kind];
   return `hsl(${hue} ${saturation}% ${(isDark() ? dark : light) + ((method * 3) % 5)}%)`;
 }
-
-/**
- * Orange for more and blue for less, from grey at no change. Black text can be read on each.
- * @param {number} change From -1 to 1.
- */
-export function changeColor(change) {
-  const lightest = isDark() ? 74 : 88;
-  if (change === 0) return `hsl(220 6% ${lightest}%)`;
-  const depth = Math.sqrt(Math.abs(change));
-  const [hue, darkest] = change > 0 ? [32, 52] : [204, 58];
-  return `hsl(${hue} ${45 + 50 * depth}% ${lightest - 3 - (lightest - 3 - darkest) * depth}%)`;
-}

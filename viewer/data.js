@@ -18,6 +18,7 @@ import { unpack, unpackGrid } from "viewer/packing.js";
  * @property {Record<string, number>[]} cycles These three are an `sl_cycle_model`.
  * @property {number} cycle_count
  * @property {number} unseen
+ * @property {Record<string, number[]>} history `time_ns`, and each memory part's bytes.
  *
  * @typedef {object} PageFacts
  * @property {string[]} warnings
@@ -26,6 +27,7 @@ import { unpack, unpackGrid } from "viewer/packing.js";
  * @property {string} time_mode
  * @property {number} period_ns
  * @property {number} level_ns When levels are taken, if the command had a range.
+ * @property {Record<string, string>[]} memory_parts
  * @property {Partial<Process>[]} processes
  * @property {import("viewer/measures.js").MeasureFacts[]} measures
  *

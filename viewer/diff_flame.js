@@ -1,6 +1,6 @@
 // The differential flame graph.
 import { topDown } from "viewer/boxes.js";
-import { changeColor } from "viewer/colors.js";
+import { isDark } from "viewer/colors.js";
 import { boxes, changeOfBox, chosenUnit, facts, isWithinError, remark, signed } from "viewer/diff_data.js";
 import { figure, group, h, live, nothing, searchBox, segments, swatch } from "viewer/dom.js";
 import { flameGraph } from "viewer/flame.js";
@@ -10,6 +10,18 @@ import { state, whenChanged } from "viewer/state.js";
  * @typedef {import("viewer/boxes.js").Box} Box
  * @typedef {import("viewer/diff_data.js").Change} Change
  */
+
+/**
+ * Orange for more and blue for less, from grey at no change. Black text can be read on each.
+ * @param {number} change From -1 to 1.
+ */
+function changeColor(change) {
+  const lightest = isDark() ? 74 : 88;
+  if (change === 0) return `hsl(220 6% ${lightest}%)`;
+  const depth = Math.sqrt(Math.abs(change));
+  const [hue, darkest] = change > 0 ? [32, 52] : [204, 58];
+  return `hsl(${hue} ${45 + 50 * depth}% ${lightest - 3 - (lightest - 3 - darkest) * depth}%)`;
+}
 
 /** @type {{id: string, title: string, weigh: (before: number, after: number) => number}[]} */
 const WIDTHS = [

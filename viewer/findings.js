@@ -1,10 +1,10 @@
 // The diagnosis: the symptom, and a card for each finding with the chart that is its evidence.
 import { ORANGE } from "viewer/colors.js";
-import { extent, facts, placeOf, processes, shortSite } from "viewer/data.js";
+import { facts, placeOf, processes, shortSite } from "viewer/data.js";
 import { h } from "viewer/dom.js";
 import { linkToHolder } from "viewer/holders_view.js";
 import { freshLink } from "viewer/state.js";
-import { area, highest, plot, sticks } from "viewer/tracks.js";
+import { area, chart, highest, sticks } from "viewer/tracks.js";
 import { bytes, counted, time } from "viewer/words.js";
 
 /**
@@ -20,21 +20,15 @@ import { bytes, counted, time } from "viewer/words.js";
 function evidence({ title, unit, style, points }, { from_ns: from, to_ns: to }) {
   const curve = points.map(([at, value]) => ({ time: at, value }));
   const top = highest(curve);
-  const ends = (/** @type {string[]} */ ...texts) => h("small", {}, ...texts.map((text) => h("span", {}, text)));
   const shade =
     to > 0 && h("div", { class: "brush", style: `inset: 0 ${100 - 100 * placeOf(to)}% 0 ${100 * placeOf(from)}%` });
-  return h(
-    "figure",
-    {},
-    ends(title, `up to ${(unit === "bytes" ? bytes : time)(top)}`),
-    h("div", { class: "plots" }, plot(title, (style === "bars" ? sticks : area)(curve, top, ORANGE)), shade),
-    ends(time(extent.from), time(extent.to)),
-  );
+  const shapes = (style === "bars" ? sticks : area)(curve, top, ORANGE);
+  return chart(title, (unit === "bytes" ? bytes : time)(top), shapes, shade);
 }
 
 /** @param {Finding} finding */
 function card(finding) {
-  const { measure, name = "", label = "", held_by: holder, setting, chart } = finding;
+  const { measure, name = "", label = "", held_by: holder, setting } = finding;
   const at = processes.findLastIndex(({ pid }) => pid === finding.pid);
   const isOfOne = finding.processes === 1 && processes.length > 1;
   const href = freshLink({
@@ -57,7 +51,7 @@ function card(finding) {
     holder && h("div", {}, "Held by ", h("a", { href: linkToHolder(holder) }, holder)),
     setting && h("div", {}, "See also ", h("code", {}, setting)),
     h("div", {}, "Next: ", h("code", {}, finding.next)),
-    chart && evidence(chart, finding),
+    finding.chart && evidence(finding.chart, finding),
   );
 }
 

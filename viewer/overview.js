@@ -5,6 +5,7 @@ import { estimate } from "viewer/errors.js";
 import { filters } from "viewer/filters.js";
 import { diagnosis } from "viewer/findings.js";
 import { meaningOf, measureOf } from "viewer/measures.js";
+import { memory } from "viewer/memory.js";
 import { rank } from "viewer/ranking.js";
 import { select } from "viewer/selection.js";
 import { link } from "viewer/state.js";
@@ -87,6 +88,7 @@ export function overview() {
     "view",
     ...diagnosis(),
     vitals(),
+    memory(),
     group("card", filters(), timeline({ isBrief: false })),
     group("columns", ...["allocated", "live", "gc", "time"].map(biggest)),
   );

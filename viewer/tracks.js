@@ -1,7 +1,7 @@
 // The lanes of the timeline, each as shapes in a box that is `WIDTH` by `HEIGHT`.
 import { BLUE, GREEN, GREY, ORANGE, PINK, RED, SKY } from "viewer/colors.js";
 import { cells, costs, duration, extent, page, placeOf, processes, texts, tracks } from "viewer/data.js";
-import { svg } from "viewer/dom.js";
+import { h, svg } from "viewer/dom.js";
 import { bytes, percent, time } from "viewer/words.js";
 
 /**
@@ -58,13 +58,13 @@ const y = (value, top) => (HEIGHT - (Math.max(value, 0) / (top || 1)) * (HEIGHT 
 const nearest = (curve, at) =>
   curve.reduce((best, point) => (Math.abs(point.time - at) < Math.abs(best.time - at) ? point : best));
 
-/** @typedef {(curve: Point[], top: number, color: string) => Element[]} Drawing */
+/** @typedef {(curve: Point[], top: number, color: string, opacity?: number) => Element[]} Drawing */
 
 /** @type {Drawing} */
-export function area(curve, top, color) {
+export function area(curve, top, color, opacity = 0.2) {
   const line = curve.map((point) => `${x(point.time)},${y(point.value, top)}`).join(" ");
   return [
-    svg("path", { d: `M${x(curve[0].time)},${HEIGHT} ${line} V${HEIGHT}`, fill: color, opacity: 0.2 }),
+    svg("path", { d: `M${x(curve[0].time)},${HEIGHT} ${line} V${HEIGHT}`, fill: color, opacity }),
     svg("path", { d: `M${line} h0`, stroke: color }),
   ];
 }
@@ -85,6 +85,19 @@ export const plot = (title, shapes) =>
     { viewBox: `0 0 ${WIDTH} ${HEIGHT}`, preserveAspectRatio: "none", role: "img", "aria-label": title },
     ...shapes,
   );
+
+/**
+ * A plot over the whole run, with its title, top and times.
+ * @param {string} title
+ * @param {string} top
+ * @param {Element[]} shapes
+ * @param {import("viewer/dom.js").Child} [overlay]
+ */
+export function chart(title, top, shapes, overlay) {
+  const ends = (/** @type {string[]} */ ...pair) => h("small", {}, ...pair.map((text) => h("span", {}, text)));
+  const plots = h("div", { class: "plots" }, plot(title, shapes), overlay);
+  return h("figure", {}, ends(title, `up to ${top}`), plots, ends(time(extent.from), time(extent.to)));
+}
 
 /**
  * @param {string} title

@@ -30,12 +30,13 @@ typedef enum {
 
 /* These values are stored in recordings. */
 enum {
-    SL_BLOCK_OF_RUNTIME = 1,   /* the runtime asked for it, as it does for an object's buffer */
-    SL_BLOCK_COLLECTED = 2,    /* a collection freed it */
-    SL_BLOCK_EXAMINED = 4,     /* an object that owns it was looked for */
-    SL_BLOCK_SCANNED = 8,      /* all memory was searched for a pointer to it */
-    SL_BLOCK_LOST = 16,        /* and there was none */
-    SL_BLOCK_FREED_UNSEEN = 32 /* at some time before malloc gave its address out again */
+    SL_BLOCK_OF_RUNTIME = 1,    /* the runtime asked for it, as it does for an object's buffer */
+    SL_BLOCK_COLLECTED = 2,     /* a collection freed it */
+    SL_BLOCK_EXAMINED = 4,      /* an object that owns it was looked for */
+    SL_BLOCK_SCANNED = 8,       /* all memory was searched for a pointer to it */
+    SL_BLOCK_LOST = 16,         /* and there was none */
+    SL_BLOCK_FREED_UNSEEN = 32, /* at some time before malloc gave its address out again */
+    SL_BLOCK_INHERITED = 64,    /* it is from before a fork, and counts only in `--view memory` */
 };
 
 /* Times here are by CLOCK_MONOTONIC. */

@@ -1,4 +1,5 @@
-/* Optional: the heap's pages, for `--view fragmentation` and `slotlight heapmap`. */
+/* Optional: the heap's pages, for `--view fragmentation`, `--view memory` and `slotlight heapmap`.
+ */
 #ifndef SLOTLIGHT_PAGES_H
 #define SLOTLIGHT_PAGES_H
 
@@ -22,6 +23,33 @@ sl_status sl_survey_end(sl_recorder *recorder, uint64_t collection);
  * after `sl_recorder_collect`, while the dead still have their memory. Asking malloc can be slow,
  * so `is_needed` is as for a survey. */
 sl_status sl_recorder_note_memory(sl_recorder *recorder, uint64_t heap_bytes, bool is_needed);
+
+/* ---- What resident memory is made of ---- */
+
+#define SL_BIG_BUFFER_BYTES 262144
+
+/* What the runtime knows of its own memory, in bytes. It takes in objects of any age. */
+typedef struct {
+    uint64_t heap;        /* its pages, which must not come from malloc */
+    uint64_t live;        /* the part of those that objects fill */
+    uint64_t buffers;     /* what objects have from malloc, without the big ones */
+    uint64_t big_buffers; /* of SL_BIG_BUFFER_BYTES or more; read only if `is_whole` */
+    uint64_t code;        /* compiled code, from malloc */
+    uint64_t jit_data;    /* what a JIT has from malloc */
+
+    /* What sampled blocks show to be in use and not resident, or 0. */
+    uint64_t untouched; /* of the runtime and its objects */
+    uint64_t untouched_native;
+
+    bool is_whole; /* or else it is scaled up from a part of the heap */
+    bool is_first; /* recording has just begun, and not by a fork */
+    bool is_last;  /* the program has ended, and the runtime has yet to shut down */
+} sl_heap_census;
+
+/* A breakdown adds what the kernel and malloc know to a census, which is taken between these two
+ * calls, on one thread at a time. Unless `is_needed`, this returns false while none is due. */
+bool sl_breakdown_begin(sl_recorder *recorder, bool is_needed);
+sl_status sl_breakdown_end(sl_recorder *recorder, const sl_heap_census *census);
 
 /* ---- The heap map ---- */
 

@@ -151,14 +151,3 @@ void sl_heap_profile_finish(sl_heap_profile *heap)
     sl_vector_sort(&heap->rows, compare_rows);
     sl_vector_sort(&heap->histories, compare_histories);
 }
-
-sl_memory_split sl_heap_history_change(const sl_heap_history *history)
-{
-    const sl_memory_split *first = history->splits.items;
-    sl_memory_split change = first[history->splits.count - 1];
-    change.wall_ns -= first->wall_ns;
-    change.resident_bytes -= first->resident_bytes;
-    for (sl_memory_part part = 0; part < SL_MEMORY_PARTS; part++)
-        change.parts[part] -= first->parts[part];
-    return change;
-}

@@ -53,7 +53,4 @@ void sl_heap_profile_add(sl_heap_profile *heap, const sl_recording *recording, s
 void sl_heap_profile_finish(sl_heap_profile *heap);
 void sl_heap_profile_free(sl_heap_profile *heap);
 
-/* The last split less the first. The history must have one. */
-sl_memory_split sl_heap_history_change(const sl_heap_history *history);
-
 #endif

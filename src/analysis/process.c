@@ -82,6 +82,7 @@ void sl_process_free(sl_process *process)
     free(process->stacks);
     sl_free_texts(&process->warnings);
     sl_free_texts(&process->native_warnings);
+    sl_resident_history_free(&process->resident);
     sl_timeline_free(&process->timeline);
 }
 

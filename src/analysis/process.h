@@ -2,6 +2,7 @@
 #ifndef SL_ANALYSIS_PROCESS_H
 #define SL_ANALYSIS_PROCESS_H
 
+#include "analysis/resident_history.h"
 #include "analysis/timeline.h"
 
 typedef enum {
@@ -64,6 +65,7 @@ typedef struct {
     sl_vector warnings;        /* char *, as the recorder wrote them */
     sl_vector native_warnings; /* char *, for what shows native memory */
     sl_timeline timeline;
+    sl_resident_history resident; /* where its parts are wanted */
 } sl_process;
 
 /* Fills in what the recording alone says. */

@@ -235,6 +235,8 @@ bool sl_profile_add(sl_profile *profile, const sl_recording *recording, const ch
     sl_reach(&profile->thread_times, profile->symbols->threads.count);
     sl_gc_profile_add(&profile->gc, &aggregation, &process->timeline);
     sl_nursery_profile_add(&profile->nursery, &aggregation);
+    if (profile->wants_resident_parts)
+        process->resident = sl_resident_history_of(recording, aggregation.range);
     if (profile->wants_heap)
         sl_heap_profile_add(&profile->heap, recording, aggregation.range);
     bool is_fine = true;

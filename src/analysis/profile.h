@@ -24,6 +24,7 @@ typedef struct {
     unsigned timeline_parts; /* that each process keeps */
     uint32_t periods_max;    /* that the run is divided into, or 0 for no division */
     bool wants_heap;
+    bool wants_resident_parts;
     bool is_part_of_whole; /* somebody else joins the pieces, so one alone needs no warning */
     sl_vector rankings;    /* sl_ranking */
     sl_vector observers;   /* sl_observer */

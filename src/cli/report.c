@@ -39,6 +39,9 @@ static bool check_request(const sl_invocation *call, const sl_view *view)
     const sl_measure *measure = view->measure;
     if (call->arguments.count == 0)
         return SL_FAIL("name a recording, as in: slotlight report slotlight-1234.slot");
+    if (view->is_of_whole_processes && (wanted.has_key || sl_filter_picks_cells(&call->filter)))
+        return SL_FAIL("--view %s is of whole processes, so it takes only --pid, --from and --to",
+                       view->name);
     if (!sl_key_suits(wanted.query.key, measure))
         return false;
     if (wanted.timeline && (!view->timeline_parts || !wanted.json))

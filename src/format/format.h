@@ -70,6 +70,7 @@ typedef enum {
     SL_TAG_NATIVE = 48,
     SL_TAG_BLOCKS = 49,
     SL_TAG_COVERED = 50,
+    SL_TAG_BREAKDOWN = 51,
 } sl_tag;
 
 /* A snapshot's objects are a list of items. Each starts with step << 2 | kind, where the step is
@@ -98,6 +99,45 @@ enum {
     SL_SAMPLE_IS_PROVISIONAL = 0x40,
     SL_SAMPLE_UNIT_NS = 1000,
 };
+
+/* The fields of a breakdown of resident memory, after its time. Most are bytes. */
+typedef enum {
+    /* Resident, by the kernel's count of each mapping. */
+    SL_FACT_RESIDENT,
+    SL_FACT_FILES,
+    SL_FACT_STACKS,
+    SL_FACT_EXECUTABLE,    /* in no file */
+    SL_FACT_RECORDING,     /* this file's own mapping */
+    SL_FACT_ARENAS,        /* glibc's */
+    SL_FACT_THREAD_ARENAS, /* the part of that which is not the main one */
+
+    /* By malloc's own count, which takes in what was never touched. */
+    SL_FACT_ALLOCATOR, /* an sl_allocator_kind */
+    SL_FACT_MALLOC_USED,
+    SL_FACT_MALLOC_MAPPED, /* glibc: used, outside the arenas; jemalloc: all that may be resident */
+
+    /* The profiler's. */
+    SL_FACT_OWN_PAGES,
+    SL_FACT_OWN_MALLOC,
+
+    /* The runtime's, as in an `sl_heap_census`. */
+    SL_FACT_HEAP,
+    SL_FACT_LIVE,
+    SL_FACT_BUFFERS,
+    SL_FACT_BIG_BUFFERS,
+    SL_FACT_CODE,
+    SL_FACT_JIT_DATA,
+    SL_FACT_UNTOUCHED,
+    SL_FACT_UNTOUCHED_NATIVE,
+    SL_FACT_IS_WHOLE,
+    SL_FACT_IS_LAST,
+
+    /* When recording began, in this process or one that it was forked from. */
+    SL_FACT_EARLIER_USED,     /* of malloc's */
+    SL_FACT_EARLIER_REPORTED, /* the part of that which the runtime reported */
+    SL_FACT_EARLIER_BIG_BUFFERS,
+    SL_FACTS,
+} sl_fact;
 
 /* A row of blocks starts with flags << 2 | change. Its times are in the unit of samples. */
 enum {

@@ -152,6 +152,7 @@ bool sl_page_make(sl_page *page, char *const *paths, size_t count, sl_page_optio
     if (!sl_viewer_begin(&page->html))
         return false;
     sl_profile *profile = &page->summary.profile;
+    profile->wants_resident_parts = true;
     SL_FOR_EACH_MEASURE (measure)
         profile->measures |= measure->title ? sl_measure_bit(measure) : 0;
     profile->periods_max = PERIODS_MAX;

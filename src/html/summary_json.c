@@ -3,6 +3,7 @@
 #include "html/packing.h"
 #include "report/gc_json.h"
 #include "report/json.h"
+#include "report/memory_view.h"
 
 static void put_cycles(sl_json_writer *json, const sl_cycle_model *model)
 {
@@ -31,6 +32,21 @@ static void put_processes(sl_json_writer *json, const sl_profile *profile,
         sl_json_amount(json, "longest_spread_ns", (double)process->longest_spread_ns);
         sl_json_bool(json, "replaced", process->is_replaced);
         put_cycles(json, models++);
+        sl_json_put_resident_history(json, process);
+        sl_json_close(json, '}');
+    }
+    sl_json_close(json, ']');
+}
+
+static void put_memory_parts(sl_json_writer *json)
+{
+    sl_json_open(json, "memory_parts", '[');
+    for (sl_resident_part part = 0; part < SL_RESIDENT_PARTS; part++) {
+        const sl_resident_part_info *info = &sl_resident_parts[part];
+        sl_json_open(json, NULL, '{');
+        sl_json_text(json, "name", info->name);
+        sl_json_owned_text(json, "title", sl_resident_part_describe(part));
+        sl_json_text(json, "measure", info->measure ? info->measure : "");
         sl_json_close(json, '}');
     }
     sl_json_close(json, ']');
@@ -111,6 +127,7 @@ void sl_page_pack_summary(sl_vector *html, const sl_report *summary, uint64_t pe
     sl_json_amount(&json, "period_ns", (double)period_ns);
     sl_json_amount(&json, "level_ns", (double)profile->level_ns);
     put_processes(&json, profile, cycle_models->items);
+    put_memory_parts(&json);
     sl_json_open(&json, "measures", '[');
     SL_FOR_EACH_MEASURE (measure) {
         if (measure->title)

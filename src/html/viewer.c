@@ -41,6 +41,7 @@ EMBED(sl_viewer_report_code,
       MODULE("listing")
       MODULE("main")
       MODULE("measures")
+      MODULE("memory")
       MODULE("method_lines")
       MODULE("overview")
       MODULE("ranking")

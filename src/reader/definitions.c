@@ -238,6 +238,7 @@ void sl_definitions_read(sl_recording *recording, sl_tag tag, sl_fields *record)
         [SL_TAG_CHECKPOINT] = read_checkpoint,
         [SL_TAG_EPOCH] = read_epoch,
         [SL_TAG_RESIDENT] = sl_occupancy_read_resident,
+        [SL_TAG_BREAKDOWN] = sl_occupancy_read_breakdown,
         [SL_TAG_NATIVE] = sl_native_blocks_read_start,
         [SL_TAG_BLOCKS] = sl_native_blocks_read_rows,
     };

@@ -218,6 +218,19 @@ static sl_stack_id join(sl_c_frame_namer *namer, sl_table *joints, sl_stack_id c
     return stack;
 }
 
+static void set_inherited_apart(sl_malloc_record *all)
+{
+    sl_malloc_block *blocks = all->blocks.items;
+    size_t kept = 0;
+    for (size_t i = 0; i < all->blocks.count; i++) {
+        if (blocks[i].flags & SL_BLOCK_INHERITED)
+            sl_append(&all->inherited, &blocks[i]);
+        else
+            blocks[kept++] = blocks[i];
+    }
+    all->blocks.count = kept;
+}
+
 void sl_native_blocks_finish(sl_recording *recording)
 {
     judge_all(&recording->native);
@@ -229,5 +242,6 @@ void sl_native_blocks_finish(sl_recording *recording)
     }
     sl_c_frame_namer_free(&namer);
     sl_table_free(&joints);
+    set_inherited_apart(&recording->native);
     sl_table_free(&recording->native.by_id);
 }

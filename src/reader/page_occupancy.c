@@ -69,3 +69,16 @@ void sl_occupancy_read_resident(sl_recording *recording, sl_fields *record)
     note.kind = sl_fields_number(record) ? SL_MEMORY_PEAK : SL_MEMORY_READING;
     add_note(recording, record, note);
 }
+
+void sl_occupancy_read_breakdown(sl_recording *recording, sl_fields *record)
+{
+    const sl_vector *all = &recording->breakdowns;
+    sl_breakdown breakdown = {.wall_ns = sl_fields_number(record)};
+    for (sl_fact fact = 0; fact < SL_FACTS; fact++)
+        breakdown.facts[fact] = (double)sl_fields_number(record);
+    if (all->count > 0)
+        breakdown.wall_ns = sl_greater_of(
+            breakdown.wall_ns, ((const sl_breakdown *)sl_vector_at(all, all->count - 1))->wall_ns);
+    if (!record->is_invalid)
+        sl_append(&recording->breakdowns, &breakdown);
+}

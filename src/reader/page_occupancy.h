@@ -9,5 +9,6 @@
 void sl_occupancy_read_pages(sl_recording *recording, sl_fields *record);
 void sl_occupancy_read_memory(sl_recording *recording, sl_fields *record);
 void sl_occupancy_read_resident(sl_recording *recording, sl_fields *record);
+void sl_occupancy_read_breakdown(sl_recording *recording, sl_fields *record);
 
 #endif

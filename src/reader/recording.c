@@ -24,12 +24,14 @@ sl_recording sl_recording_new(sl_vector bytes)
         .cycles = SL_VECTOR_OF(sl_cycle),
         .pauses = SL_VECTOR_OF(sl_gc_pause),
         .changes = SL_VECTOR_OF(sl_gauge_change),
+        .breakdowns = SL_VECTOR_OF(sl_breakdown),
         .memory_notes = SL_VECTOR_OF(sl_memory_note),
         .nursery = {.spells = SL_VECTOR_OF(sl_spell), .pinned = SL_VECTOR_OF(sl_event)},
         .time = {.threads = SL_TABLE_OF(sl_thread, sl_name_id),
                  .samples = SL_VECTOR_OF(sl_sample),
                  .compilations = SL_VECTOR_OF(sl_compilation)},
         .native = {.blocks = SL_VECTOR_OF(sl_malloc_block),
+                   .inherited = SL_VECTOR_OF(sl_malloc_block),
                    .by_id = SL_TABLE_OF(sl_block_index, uint64_t)},
         .bytes = bytes,
         .unlogged = SL_VECTOR_OF(sl_event),
@@ -84,6 +86,7 @@ void sl_recording_free(sl_recording *recording)
     sl_vector_free(&recording->cycles);
     sl_vector_free(&recording->pauses);
     sl_vector_free(&recording->changes);
+    sl_vector_free(&recording->breakdowns);
     sl_vector_free(&recording->memory_notes);
     sl_vector_free(&recording->survey.sizes);
     sl_vector_free(&recording->survey.stragglers);
@@ -94,6 +97,7 @@ void sl_recording_free(sl_recording *recording)
     sl_vector_free(&recording->time.samples);
     sl_vector_free(&recording->time.compilations);
     sl_vector_free(&recording->native.blocks);
+    sl_vector_free(&recording->native.inherited);
     sl_table_free(&recording->native.by_id);
     sl_vector_free(&recording->bytes);
     sl_vector_free(&recording->unlogged);

@@ -5,6 +5,7 @@
 #define SL_READER_RECORDING_H
 
 #include "base/table.h"
+#include "format/format.h"
 #include "slotlight/slotlight.h"
 
 typedef enum {
@@ -142,6 +143,12 @@ typedef struct {
     sl_memory_note_kind kind;
 } sl_memory_note;
 
+/* The facts about resident memory at one moment. */
+typedef struct {
+    uint64_t wall_ns;
+    double facts[SL_FACTS];
+} sl_breakdown;
+
 typedef struct {
     sl_name_id name;
     uint64_t native_id;
@@ -207,6 +214,7 @@ typedef struct {
     double interval_bytes;      /* 0 if malloc was not sampled */
     double least_covered_bytes; /* objects say what they have in blocks of this size up; or 0 */
     sl_vector blocks;           /* sl_malloc_block, in no order */
+    sl_vector inherited;        /* the same, of those from before a fork */
     sl_table by_id;             /* sl_block_index, while the file is read */
 } sl_malloc_record;
 
@@ -297,6 +305,7 @@ typedef struct {
     sl_vector cycles;       /* sl_cycle */
     sl_vector pauses;       /* sl_gc_pause */
     sl_vector changes;      /* sl_gauge_change */
+    sl_vector breakdowns;   /* sl_breakdown, in the order of time */
     sl_vector memory_notes; /* sl_memory_note, in the order of time */
     sl_page_survey survey;
     sl_nursery nursery;

@@ -66,6 +66,15 @@ static void shift_each(const sl_vector *items, size_t offset, uint64_t start_ns)
         shift((uint64_t *)(void *)((char *)sl_vector_at(items, i) + offset), start_ns);
 }
 
+static void shift_blocks(const sl_vector *blocks, uint64_t start_ns)
+{
+    SL_FOR_EACH (sl_malloc_block, block, blocks) {
+        shift(&block->life.from_ns, start_ns);
+        if (block->life.to_ns != SL_NEVER_NS)
+            shift(&block->life.to_ns, start_ns);
+    }
+}
+
 void sl_rotation_shift_times(sl_recording *recording)
 {
     uint64_t start_ns = recording->piece.start_ns;
@@ -86,9 +95,7 @@ void sl_rotation_shift_times(sl_recording *recording)
     shift_each(&recording->time.threads.entries, offsetof(sl_thread, end_ns), start_ns);
     shift_each(&recording->time.samples, offsetof(sl_sample, time_ns), start_ns);
     shift_each(&recording->time.compilations, offsetof(sl_compilation, wall_ns), start_ns);
-    SL_FOR_EACH (sl_malloc_block, block, &recording->native.blocks) {
-        shift(&block->life.from_ns, start_ns);
-        if (block->life.to_ns != SL_NEVER_NS)
-            shift(&block->life.to_ns, start_ns);
-    }
+    shift_each(&recording->breakdowns, offsetof(sl_breakdown, wall_ns), start_ns);
+    shift_blocks(&recording->native.blocks, start_ns);
+    shift_blocks(&recording->native.inherited, start_ns);
 }

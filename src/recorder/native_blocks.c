@@ -7,7 +7,7 @@
 
 enum {
     ROWS_PER_RECORD = 128,
-    KNOWN_FLAGS = SL_BLOCK_FREED_UNSEEN * 2 - 1,
+    KNOWN_FLAGS = SL_BLOCK_INHERITED * 2 - 1,
 };
 
 typedef struct {

@@ -23,7 +23,7 @@ static uint64_t unused_bytes(const sl_vector *vector)
 
 /* All that the recorder and the adapter have taken, less the ends of the largest arrays, which are
  * yet to be touched, and with the counters. The file's window is the page cache's. */
-static uint64_t own_bytes(const sl_recorder *recorder)
+uint64_t sl_resident_memory_own_bytes(const sl_recorder *recorder)
 {
     const sl_stack_storage *storage = &recorder->storage;
     const sl_sink *sink = &recorder->sink;
@@ -57,7 +57,7 @@ static sl_memory_reading take_reading(sl_recorder *recorder)
     sl_resident_memory *memory = &recorder->resident_memory;
     sl_memory_figures figures = sl_memory_status_read(&memory->status);
     sl_memory_reading now = {sl_recorder_since_start(recorder, sl_os_monotonic_ns()),
-                             figures.resident_bytes, own_bytes(recorder)};
+                             figures.resident_bytes, sl_resident_memory_own_bytes(recorder)};
     const sl_memory_reading *last = &memory->last;
     if (memory->high_water_bytes && figures.high_water_bytes > memory->high_water_bytes)
         offer_peak(memory,
@@ -159,7 +159,8 @@ sl_status sl_recorder_note_memory(sl_recorder *recorder, uint64_t heap_bytes, bo
         sl_memory_reading now = take_reading(recorder);
         lead_up_to(recorder, now);
         encode(recorder, now);
-        sl_record_number(&recorder->record, (uint64_t)(sl_allocator_free_bytes() + 1));
+        sl_allocator_usage usage = sl_allocator_ask();
+        sl_record_number(&recorder->record, usage.kind ? usage.free_bytes + 1 : 0);
         sl_recorder_emit(recorder, SL_TAG_MEMORY);
         memory->spent_ns += sl_os_monotonic_ns() - start_ns;
     }

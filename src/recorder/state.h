@@ -178,6 +178,14 @@ typedef struct {
     sl_memory_status status;
 } sl_resident_memory;
 
+/* breakdown.c: when the last one was taken. */
+typedef struct {
+    uint64_t start_ns; /* of the one that is begun, or 0 */
+    uint64_t last_ns;
+    uint64_t spent_ns;
+    uint32_t piece;
+} sl_breakdown_schedule;
+
 /* snapshot.c: the snapshot being taken. */
 typedef struct {
     uint32_t type_count;
@@ -242,6 +250,7 @@ struct sl_recorder {
     sl_heap_map_writer heap_map;
     sl_page_sums pages;
     sl_resident_memory resident_memory;
+    sl_breakdown_schedule breakdowns;
     sl_native_blocks native;
     sl_snapshot_writer *snapshot; /* NULL unless one is being taken */
     sl_chunk_pool pool;

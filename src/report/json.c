@@ -138,7 +138,8 @@ sl_json_writer sl_json_begin_view(const sl_report *report, FILE *out)
 {
     const sl_profile *profile = &report->profile;
     sl_json_writer json = sl_json_begin_report(out, report->view->name);
-    sl_json_text(&json, "by", sl_key_names[report->query.key]);
+    sl_json_text(&json, "by",
+                 report->view->is_of_whole_processes ? "part" : sl_key_names[report->query.key]);
     sl_json_bool(&json, "estimated", sl_profile_is_estimated(profile, report->view->measure));
     sl_json_put_range(&json, &profile->filter);
     sl_json_texts(&json, "warnings", &profile->warnings);

@@ -18,6 +18,7 @@ typedef struct {
     sl_split split;
     sl_split default_split;         /* in its place, unless a key is asked for */
     bool has_calls;                 /* it takes --tree and --focus */
+    bool is_of_whole_processes;     /* it takes no key, and no filter of stacks */
     unsigned timeline_parts;        /* what --timeline adds, or 0 if it has none */
     void (*ask)(sl_report *report); /* for more than the first ranking, or NULL */
     void (*print)(const sl_report *report, FILE *out);

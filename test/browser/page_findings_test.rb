@@ -35,6 +35,22 @@ class PageFindingsTest < SlotlightTest
     assert_equal([[finding["held_by"], 6000]], holders.map { _1.values_at(0, 3) })
   end
 
+  def test_the_parts_of_resident_memory_are_drawn_and_lead_to_their_tables
+    record("$kept = Array.new(400) { 'x' * 100_000 }")
+    write_page
+    keys, layers, top_row = in_page(<<~JS)
+      const card = page.locator(".memory");
+      const found = [await card.locator(".legend > *").allInnerTexts(), await card.locator("path[fill]").count()];
+      await card.getByRole("link", { name: "object buffers" }).click();
+      await page.getByLabel("Rows").waitFor();
+      return [...found, (await rows())[0][0]];
+    JS
+    parts = tally(view: :memory, of: "bytes")
+
+    assert_includes keys, format("object buffers %.1f MB", parts["object buffers"] / 1e6)
+    assert_equal [parts.size, "main.rb:1"], [layers, top_row]
+  end
+
   def test_a_card_has_the_summarys_words_and_chart_and_leads_to_its_process_and_label
     record("#{LEAK}Process.wait(fork { Slotlight.label(job: '<b>') { serve } })", ruby: ["-I#{LIB}", "-rslotlight"])
     write_page

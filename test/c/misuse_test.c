@@ -40,6 +40,15 @@ static void assert_no_ids_given(sl_recorder *recorder, sl_lane *lane, sl_text te
     assert_no_id(sl_snapshot_add_type(recorder, text, 0, 0));
 }
 
+static void assert_memory_calls_refused(sl_recorder *recorder, sl_status expected)
+{
+    assert_int_equal(sl_native_begin(recorder, 1), expected);
+    assert_int_equal(sl_native_add(recorder, NULL, 0), expected);
+    assert_int_equal(sl_breakdown_end(recorder, &(sl_heap_census){0}), expected);
+    assert_false(sl_breakdown_begin(recorder, true));
+    assert_false(sl_survey_begin(recorder, true) || sl_heap_map_wants(recorder, 1));
+}
+
 /* Every call that takes a handle, with arguments that would be right for a working one. */
 static void assert_all_refused(sl_recorder *recorder, sl_lane *lane, sl_status expected)
 {
@@ -71,8 +80,6 @@ static void assert_all_refused(sl_recorder *recorder, sl_lane *lane, sl_status e
         sl_recorder_note_spell(recorder, &(sl_spell){.path = 1}),
         sl_time_begin(recorder, SL_TIME_CPU, 1),
         sl_time_add(recorder, NULL, 0),
-        sl_native_begin(recorder, 1),
-        sl_native_add(recorder, NULL, 0),
         sl_thread_begin(recorder, 1, 1),
         sl_thread_end(recorder, 1, 1),
         sl_recorder_note_compilation(recorder, 0, 1, 1),
@@ -90,7 +97,7 @@ static void assert_all_refused(sl_recorder *recorder, sl_lane *lane, sl_status e
         assert_int_equal(statuses[i], expected);
     assert_no_ids_given(recorder, lane, text);
     assert_null(sl_lane_open(recorder));
-    assert_false(sl_survey_begin(recorder, true) || sl_heap_map_wants(recorder, 1));
+    assert_memory_calls_refused(recorder, expected);
     assert_true(sl_recorder_has_failed(recorder));
     assert_non_null(sl_recorder_path(recorder));
     assert_true(sl_lane_draw_gap(lane) > 0);
@@ -169,6 +176,7 @@ static void mistime(sl_recorder *recorder)
     assert_misuse(sl_time_begin(recorder, NEVER_GIVEN, 1));
     assert_misuse(sl_time_add(recorder, NULL, 1));
     assert_misuse(sl_time_add(recorder, &(sl_sample){.thread = 1, .state = NEVER_GIVEN}, 1));
+    assert_misuse(sl_breakdown_end(recorder, &(sl_heap_census){0}));
     assert_misuse(sl_native_begin(recorder, 0));
     assert_misuse(sl_native_add(recorder, &(sl_sampled_block){.id = 1, .size = 1}, 1));
     assert_misuse(sl_thread_begin(recorder, 0, 1));

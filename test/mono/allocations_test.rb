@@ -76,6 +76,14 @@ class MonoAllocationsTest < MonoTest
     assert_equal logged, sum_by_name(ours.map { |name, *figures| [name_in(logged, name), *figures] })
   end
 
+  def test_the_parts_of_a_compilers_resident_memory_leave_little_unexplained
+    succeed(*run_command, MONO, mcs, "-t:library", "-unsafe", "-warn:0", "-out:real.dll", *REAL_SOURCES)
+    parts = tally(view: :memory, of: "bytes")
+
+    assert_operator parts["unexplained"], :<, 0.1 * parts.values.sum
+    assert_empty(["live slots", "native", "JIT", "mapped files", "stacks"].reject { parts[_1].positive? })
+  end
+
   private
 
   def mcs = File.expand_path("../lib/mono/4.5/mcs.exe", File.dirname(succeed("which", MONO).out))

@@ -63,13 +63,13 @@ class FragmentationTest < SlotlightTest
   def test_a_leak_of_strings_is_memory_that_objects_own
     record("$kept = Array.new(100) { 'x' * #{MEGABYTE} }")
 
-    assert_growth "owned_bytes", 100, /what objects own/
+    assert_growth "owned_bytes", 100, "object buffers"
   end
 
   def test_a_leak_in_c_is_the_rest
     record("#{libc}100.times { FILL.call(MALLOC.call(#{MEGABYTE}), 1, #{MEGABYTE}) }")
 
-    assert_growth "other_bytes", 100, /C extension/
+    assert_growth "other_bytes", 100, "native"
   end
 
   def test_holes_between_mallocs_are_memory_that_malloc_holds_free
@@ -77,14 +77,14 @@ class FragmentationTest < SlotlightTest
       Thread.new { $kept = Array.new(40_000) { |i| "x" * (i.even? ? 1000 : 5243) }.each { _1.clear if _1.size > 1000 } }.join
     RUBY
 
-    assert_growth "malloc_free_bytes", 100, /bloat/
+    assert_growth "malloc_free_bytes", 100, "allocator free"
   end
 
   def test_jemalloc_is_asked_when_it_is_the_malloc
     record("$kept = Array.new(100) { 'x' * #{MEGABYTE - 1} }.each(&:clear)",
            env: { "LD_PRELOAD" => JEMALLOC, "MALLOC_CONF" => "dirty_decay_ms:-1" })
 
-    assert_growth "malloc_free_bytes", 100, /bloat/
+    assert_growth "malloc_free_bytes", 100, "allocator free"
   end
 
   private
@@ -100,11 +100,11 @@ class FragmentationTest < SlotlightTest
 
   def text = succeed(COMMAND, *%w[report out.slot --view fragmentation]).out
 
-  def assert_growth(part, megabytes, verdict)
+  def assert_growth(part, megabytes, name)
     first, last = report(view: :fragmentation).dig("memory", 0, "resident").values_at(0, -1)
 
     assert_in_epsilon megabytes * MEGABYTE, last[part] - first[part], 0.1
     assert_equal last["resident_bytes"], last.except("time_ns", "resident_bytes").values.sum
-    assert_match(/^Most of the growth is .*#{verdict}/, text)
+    assert_in_epsilon megabytes * MEGABYTE, tally(view: :memory, of: "growth_bytes")[name], 0.1
   end
 end

@@ -86,6 +86,7 @@ int mono_gc_get_generation(MonoObject *object);
 int mono_gc_max_generation(void);
 int mono_gc_collection_count(int generation);
 int64_t mono_gc_get_heap_size(void);
+int64_t mono_gc_get_used_size(void);
 /* Visits every object, while the world is stopped. A size of 0 means more of the same object. */
 int mono_gc_walk_heap(int flags,
                       int (*visit)(MonoObject *, MonoClass *, uintptr_t size, uintptr_t count,

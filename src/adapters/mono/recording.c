@@ -32,6 +32,8 @@ void sl_mono_recording_start(void)
     sl_mono_collections_start();
     if (settings->alloc != SL_ALLOC_OFF)
         sl_mono_allocations_start();
+    if (sl_breakdown_begin(sl_mono.recorder, true))
+        sl_breakdown_end(sl_mono.recorder, &(sl_heap_census){.is_first = true});
     sl_mono_native_memory_start();
     sl_poller_start(SL_POLL_CHECKPOINTS, write_checkpoint);
     if (settings->time != SL_TIME_OFF)

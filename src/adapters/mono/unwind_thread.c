@@ -4,6 +4,7 @@
 #include "adapters/mono/gc_timeline.h"
 #include "adapters/mono/native_memory.h"
 #include "adapters/mono/sampler.h"
+#include "adapters/native/residency.h"
 
 enum {
     IDLE_HZ = 10,
@@ -13,12 +14,24 @@ enum {
 
 static sl_unwinder *unwinder;
 
+/* Mono takes the GC's lock to say how much of its heap is used, so no GC's thread may ask. */
+static void write_breakdown(bool is_last)
+{
+    if (!sl_breakdown_begin(sl_mono.recorder, is_last))
+        return;
+    sl_heap_census census = {(uint64_t)mono_gc_get_heap_size(),
+                             .live = (uint64_t)mono_gc_get_used_size(), .is_last = is_last};
+    sl_residency_add_to(&census);
+    sl_breakdown_end(sl_mono.recorder, &census);
+}
+
 static void tick(uint64_t now_ns)
 {
     sl_mono_attach_own_thread();
     sl_mono_sampler_tick(unwinder, now_ns);
     sl_mono_timeline_unwind_triggers(unwinder);
     sl_mono_native_memory_unwind(unwinder);
+    write_breakdown(false);
 }
 
 static void finish(void)
@@ -27,6 +40,7 @@ static void finish(void)
     sl_mono_sampler_stop(unwinder);
     sl_mono_timeline_unwind_triggers(unwinder);
     sl_mono_native_memory_unwind(unwinder);
+    write_breakdown(true);
 }
 
 static uint32_t find_rate(const sl_settings *settings)

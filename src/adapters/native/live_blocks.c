@@ -4,6 +4,7 @@
 
 #include "base/os.h"
 #include "base/string_set.h"
+#include "slotlight/pages.h"
 
 enum {
     NAMES_MAX = 1000,
@@ -143,7 +144,7 @@ sl_block_kind *sl_block_kind_of(uint32_t c_stack)
 static void add_change(sl_sampled_block change)
 {
     const sl_block_kind *kind = sl_block_kind_of(change.native_stack);
-    if (kind && !change.owner &&
+    if (kind && change.native_stack && !change.owner &&
         (change.flags & (SL_BLOCK_OF_RUNTIME | SL_BLOCK_LOST)) == SL_BLOCK_OF_RUNTIME)
         change.owner = kind->owner;
     checked(sl_vector_push(&all.changes, &change));
@@ -195,6 +196,37 @@ void sl_live_blocks_take_changes(sl_vector *empty)
     sl_vector taken = all.changes;
     all.changes = *empty;
     *empty = taken;
+}
+
+/* The runtime's small blocks need no C frames here, which would take time to write. */
+static sl_sampled_block as_inherited(const sl_sampled_block *old, uint64_t now_ns)
+{
+    sl_sampled_block sample = {.flags = (old->flags & SL_BLOCK_OF_RUNTIME) | SL_BLOCK_INHERITED,
+                               .time_ns = now_ns,
+                               .size = old->size};
+    if (old->flags & SL_BLOCK_OF_RUNTIME && old->size < SL_BIG_BUFFER_BYTES)
+        return sample;
+    sample.flags |= old->flags & SL_BLOCK_EXAMINED;
+    sample.native_stack = old->native_stack;
+    sample.owner = old->owner;
+    return sample;
+}
+
+void sl_live_blocks_inherit(void)
+{
+    uint64_t now_ns = sl_os_monotonic_ns();
+    sl_table_free(&all.brief);
+    sl_table_free(&all.waiters);
+    all.freed_waiting.count = all.changes.count = 0;
+    SL_FOR_EACH (sl_live_block, block, &all.live.entries) {
+        if (block->hidden_address) {
+            *block = (sl_live_block){block->hidden_address,
+                                     .sample = as_inherited(&block->sample, now_ns)};
+            sl_live_block_touch(block);
+        }
+    }
+    all.next_high = all.live_bytes + HIGH_STEP_BYTES;
+    add_news();
 }
 
 /* ---- Births and frees ---- */

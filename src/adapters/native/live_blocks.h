@@ -40,6 +40,9 @@ static inline bool sl_block_may_be_sampled(uintptr_t address)
 /* Empties the tables. Where fork has left them half changed, they are not freed. */
 void sl_live_blocks_reset(bool frees);
 
+/* Keeps the live blocks for a forked child's recording, without the ids of its parent's. */
+void sl_live_blocks_inherit(void);
+
 /* Notes that memory has run out, so that a block, a frame or a change is missing. */
 void sl_live_blocks_fail(void);
 bool sl_live_blocks_have_failed(void);

@@ -23,6 +23,7 @@
 static const sl_malloc_runtime *runtime; /* NULL unless the hooks are installed */
 static char obstacle[200];
 static sl_recorder *open_recorder;
+static bool is_inherited; /* the live blocks are a parent's */
 
 static void after_fork_in_parent(void)
 {
@@ -32,7 +33,8 @@ static void after_fork_in_parent(void)
 /* It frees nothing, since `spawn` forks too. */
 static void after_fork_in_child(void)
 {
-    sl_sampling_switch(NULL);
+    sl_sampling_pause();
+    is_inherited = true;
     sl_call_sites_after_fork(true);
     sl_block_writer_after_fork();
     if (!sl_malloc_lock_renew()) {
@@ -83,8 +85,20 @@ void sl_malloc_install(const sl_malloc_runtime *chosen, const sl_malloc_wrapper 
     sl_say("%s", obstacle);
 }
 
+static void forget_blocks(void)
+{
+    sl_sampling_switch(NULL);
+    is_inherited = false;
+    if (sl_malloc_lock()) {
+        sl_live_blocks_reset(true);
+        sl_malloc_unlock();
+    }
+}
+
 void sl_malloc_uninstall(void)
 {
+    if (runtime && is_inherited)
+        forget_blocks();
     if (runtime)
         sl_malloc_hooks_uninstall();
     runtime = NULL;
@@ -99,6 +113,11 @@ bool sl_malloc_open(sl_recorder *recorder)
     open_recorder = recorder;
     sl_native_begin(recorder, SL_MALLOC_INTERVAL);
     sl_block_writer_open(recorder, runtime);
+    if (is_inherited && sl_malloc_lock()) {
+        sl_live_blocks_inherit();
+        sl_malloc_unlock();
+    }
+    is_inherited = false;
     sl_owners_reset();
     sl_malloc_hooks_reseed();
     sl_sampling_switch(runtime);
@@ -106,10 +125,8 @@ bool sl_malloc_open(sl_recorder *recorder)
     return true;
 }
 
-void sl_malloc_close(void)
+static void write_last_changes(void)
 {
-    if (!open_recorder)
-        return;
     sl_poller_stop(SL_POLL_BLOCKS);
     if (!sl_recorder_has_failed(open_recorder))
         sl_pointer_scan_run();
@@ -117,11 +134,14 @@ void sl_malloc_close(void)
     for (uintptr_t waiter = 0; (waiter = sl_malloc_next_waiter());)
         sl_malloc_place(waiter, 0, 0);
     sl_block_writer_flush();
+    forget_blocks();
+}
+
+void sl_malloc_close(void)
+{
+    if (open_recorder && !is_inherited)
+        write_last_changes();
     sl_block_writer_close();
-    if (sl_malloc_lock()) {
-        sl_live_blocks_reset(true);
-        sl_malloc_unlock();
-    }
     open_recorder = NULL;
 }
 

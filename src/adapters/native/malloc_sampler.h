@@ -2,7 +2,8 @@
  *
  * An adapter installs it, and then opens and closes it for each recorder. It makes those calls one
  * at a time, outside any malloc and without the recorder's lock. In a forked child the sampler is
- * still installed, and takes no samples until it is closed and opened again. */
+ * still installed, and follows its parent's blocks, but takes no samples until it is closed and
+ * opened again. */
 #ifndef SL_NATIVE_MALLOC_SAMPLER_H
 #define SL_NATIVE_MALLOC_SAMPLER_H
 

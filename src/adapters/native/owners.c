@@ -29,7 +29,7 @@ void sl_owners_reset(void)
 
 static bool is_wanted(const sl_live_block *block)
 {
-    return block && block->hidden_address &&
+    return block && block->hidden_address && !(block->sample.flags & SL_BLOCK_INHERITED) &&
            (bool)(block->sample.flags & SL_BLOCK_OF_RUNTIME) == wants_runtime;
 }
 

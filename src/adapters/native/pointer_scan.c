@@ -76,7 +76,7 @@ static bool list_targets(sl_vector *targets)
     bool has_suspect = false;
     SL_FOR_EACH (const sl_live_block, block, sl_live_blocks_all()) {
         const sl_sampled_block *sample = &block->sample;
-        if (!block->hidden_address || sample->owner)
+        if (!block->hidden_address || sample->owner || sample->flags & SL_BLOCK_INHERITED)
             continue;
         has_suspect |= add_to_pile(&piles, sample);
         sl_vector_push(targets,

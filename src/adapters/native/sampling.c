@@ -12,6 +12,7 @@
 
 static const sl_malloc_runtime *_Atomic runtime;
 static _Atomic uint64_t recording; /* changes at each start and stop */
+static atomic_bool is_paused;
 static const sl_sampling_observer *_Atomic observer;
 static _Atomic pthread_t observed_thread;
 
@@ -19,6 +20,13 @@ void sl_sampling_switch(const sl_malloc_runtime *chosen)
 {
     recording++;
     runtime = chosen;
+    is_paused = false;
+}
+
+void sl_sampling_pause(void)
+{
+    recording++;
+    is_paused = true;
 }
 
 void sl_sampling_observe(const sl_sampling_observer *chosen)
@@ -38,7 +46,7 @@ static bool take_stacks(sl_malloc_sample *sample, size_t size)
 {
     uint64_t present = recording;
     const sl_malloc_runtime *adapter = runtime;
-    if (!adapter || size > PTRDIFF_MAX)
+    if (!adapter || is_paused || size > PTRDIFF_MAX)
         return false;
     sl_c_stack frames = sl_c_stack_capture();
     if (frames.is_own)

@@ -12,8 +12,11 @@ typedef struct {
     uint64_t recording;
 } sl_malloc_sample;
 
-/* Starts to take samples, or with NULL stops. It takes no lock, so a fork handler may call it. */
+/* Starts to take samples, or with NULL stops. */
 void sl_sampling_switch(const sl_malloc_runtime *runtime);
+
+/* Takes no samples until the next switch, and still notes frees. For a fork handler. */
+void sl_sampling_pause(void);
 
 /* Takes the stacks for a block that is about to be allocated. Returns false if it is not wanted. */
 bool sl_sampling_begin(sl_malloc_sample *sample, size_t size);

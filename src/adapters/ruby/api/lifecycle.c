@@ -18,6 +18,7 @@
 #include "adapters/ruby/objects/object_sizer.h"
 #include "adapters/ruby/objects/shared_buffers.h"
 #include "adapters/ruby/probes/probing.h"
+#include "adapters/ruby/resident/census.h"
 #include "adapters/ruby/snapshot/snapshots.h"
 #include "adapters/ruby/stacks/stacks.h"
 #include "adapters/ruby/stacks/threads.h"
@@ -49,6 +50,7 @@ static const feature features[] = {
     {.prepare = sl_collections_prepare,
      .attach = sl_collections_attach,
      .open = sl_collections_open},
+    {.prepare = sl_census_prepare},
     {.open = sl_missed_open},
     {.open = sl_sizer_open},
     {.open = sl_allocations_open, .close = sl_allocations_close},
@@ -222,6 +224,7 @@ static void run_job(void)
         if (has_turned)
             subscribe();
         sl_native_memory_poll();
+        sl_census_take(SL_CENSUS_IF_DUE);
     }
     sl_gvl_activity_switch(activity);
 }
@@ -283,6 +286,8 @@ void sl_lifecycle_start(void)
     sl_session_leave();
     if (!sl_session_is_recording())
         sl_lifecycle_stop();
+    else
+        sl_census_take(SL_CENSUS_FIRST);
 }
 
 bool sl_lifecycle_snapshot(VALUE prepared, bool with_strings)
@@ -311,12 +316,8 @@ static void size_survivors(void)
     }
 }
 
-void sl_lifecycle_collect_last(void)
+static void run_closing_collection(const sl_settings *settings)
 {
-    const sl_settings *settings = &sl_session.settings;
-    if (!sl_session_is_recording() ||
-        (!sl_session_counts_objects() && !settings->snapshot && !settings->native))
-        return;
     sl_hooks_repair();
     VALUE prepared = settings->snapshot ? sl_snapshots_prepare() : Qnil;
     if (settings->snapshot && NIL_P(prepared))
@@ -327,6 +328,16 @@ void sl_lifecycle_collect_last(void)
     sl_block_owners_ask_extensions(true);
     if (!NIL_P(prepared))
         sl_lifecycle_snapshot(prepared, settings->snapshot_strings);
+}
+
+void sl_lifecycle_collect_last(void)
+{
+    const sl_settings *settings = &sl_session.settings;
+    if (!sl_session_is_recording())
+        return;
+    if (sl_session_counts_objects() || settings->snapshot || settings->native)
+        run_closing_collection(settings);
+    sl_census_take(SL_CENSUS_LAST);
 }
 
 static void finish_sampling(void)

@@ -14,18 +14,13 @@ void sl_page_occupancy_prepare(void)
     pages_key = ID2SYM(rb_intern("heap_allocated_pages"));
 }
 
-static bool is_object(VALUE slot)
-{
-    enum ruby_value_type type = RB_BUILTIN_TYPE(slot);
-    return type != T_NONE && type != T_ZOMBIE && type != T_MOVED;
-}
-
 static int add_page(void *start, void *end, size_t slot_size, void *is_swept)
 {
     uint32_t slots = 0;
     uint32_t survivors = 0;
     for (VALUE slot = (VALUE)start; slot < (VALUE)end; slot += slot_size, slots++)
-        survivors += is_object(slot) && (*(bool *)is_swept || sl_heap_fate(slot) != SL_FATE_DEAD);
+        survivors +=
+            sl_heap_is_object(slot) && (*(bool *)is_swept || sl_heap_fate(slot) != SL_FATE_DEAD);
     sl_survey_add_page(sl_session.recorder, (uintptr_t)start, (uint32_t)slot_size, slots,
                        survivors);
     return 0;
@@ -50,7 +45,12 @@ void sl_page_occupancy_after_compaction(void)
     take(true, true);
 }
 
+uint64_t sl_page_occupancy_heap_bytes(void)
+{
+    return rb_gc_stat(pages_key) * page_size;
+}
+
 void sl_page_occupancy_note_memory(bool is_needed)
 {
-    sl_recorder_note_memory(sl_session.recorder, rb_gc_stat(pages_key) * page_size, is_needed);
+    sl_recorder_note_memory(sl_session.recorder, sl_page_occupancy_heap_bytes(), is_needed);
 }

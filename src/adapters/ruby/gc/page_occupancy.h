@@ -3,6 +3,7 @@
 #define SL_RUBY_GC_PAGE_OCCUPANCY_H
 
 #include <stdbool.h>
+#include <stdint.h>
 
 /* Reads the size of Ruby's pages. Call it outside any hook. */
 void sl_page_occupancy_prepare(void);
@@ -17,5 +18,8 @@ void sl_page_occupancy_after_compaction(void);
 
 /* Records the size of the heap and the process. Unless `is_needed`, the recorder may skip it. */
 void sl_page_occupancy_note_memory(bool is_needed);
+
+/* The size of all pages. It needs no session. */
+uint64_t sl_page_occupancy_heap_bytes(void);
 
 #endif

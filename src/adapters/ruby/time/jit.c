@@ -17,9 +17,10 @@ enum {
 typedef struct {
     uint64_t methods;
     uint64_t duration_ns;
+    uint64_t data_bytes;
 } totals;
 
-static VALUE methods_key, duration_key;
+static VALUE methods_key, duration_key, data_key;
 static totals noted;
 static uint64_t polled_ns;
 
@@ -33,14 +34,14 @@ static VALUE read_into(VALUE address)
 {
     VALUE all = TAKES_A_KEY ? Qtrue : rb_yjit_get_stats(NULL, Qnil, Qfalse);
     if (RTEST(all))
-        *(totals *)address = (totals){statistic(all, methods_key), statistic(all, duration_key)};
+        *(totals *)address = (totals){statistic(all, methods_key), statistic(all, duration_key),
+                                      statistic(all, data_key)};
     return Qnil;
 }
 
 static totals read_totals(void)
 {
     totals now = {0};
-    polled_ns = sl_os_monotonic_ns();
     if (RUBY_API_VERSION_CODE >= 30300 && rb_yjit_get_stats)
         sl_own_objects_make(read_into, (VALUE)&now);
     return now;
@@ -50,7 +51,14 @@ void sl_jit_prepare(void)
 {
     methods_key = ID2SYM(rb_intern("compiled_iseq_count"));
     duration_key = ID2SYM(rb_intern("compile_time_ns"));
+    data_key = ID2SYM(rb_intern("yjit_alloc_size"));
     noted = read_totals();
+    polled_ns = sl_os_monotonic_ns();
+}
+
+uint64_t sl_jit_data_bytes(void)
+{
+    return read_totals().data_bytes;
 }
 
 /* The program can reset the statistics. */
@@ -62,6 +70,7 @@ static uint64_t gain(uint64_t now, uint64_t before)
 void sl_jit_poll(void)
 {
     totals now = read_totals();
+    polled_ns = sl_os_monotonic_ns();
     uint64_t methods = gain(now.methods, noted.methods);
     uint64_t duration_ns = gain(now.duration_ns, noted.duration_ns);
     if ((methods || duration_ns) && sl_session_enter()) {

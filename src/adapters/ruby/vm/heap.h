@@ -32,6 +32,12 @@ uint32_t sl_heap_slot_size(VALUE object);
  * GC. */
 uint64_t sl_heap_size(VALUE object);
 
+static inline bool sl_heap_is_object(VALUE slot)
+{
+    enum ruby_value_type type = RB_BUILTIN_TYPE(slot);
+    return type != T_NONE && type != T_ZOMBIE && type != T_MOVED;
+}
+
 typedef int sl_page_visitor(void *start, void *end, size_t slot_size, void *context);
 
 /* Visits each page, after finishing any collection in progress. Inside a hook it works only where
