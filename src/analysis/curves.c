@@ -40,6 +40,17 @@ sl_vector sl_gauge_read(const sl_recording *recording, const char *name)
     return points;
 }
 
+/* The profiler's bytes in a reading, given the first note that is not before it. What the profiler
+ * has freed by that note is still in a reading that is nearer to the one before. */
+static double own_bytes_in(const sl_point *reading, const sl_memory_note *notes, size_t next)
+{
+    const sl_memory_note *after = &notes[next];
+    const sl_memory_note *before = next > 0 ? after - 1 : after;
+    bool is_nearer = fabs(reading->value - before->resident_bytes) <
+                     fabs(reading->value - after->resident_bytes);
+    return is_nearer ? fmax(before->own_bytes, after->own_bytes) : after->own_bytes;
+}
+
 sl_vector sl_resident_read(const sl_recording *recording, bool without_profiler)
 {
     sl_vector points = sl_gauge_read(recording, "resident_bytes");
@@ -54,7 +65,7 @@ sl_vector sl_resident_read(const sl_recording *recording, bool without_profiler)
         while (next + 1 < recording->memory_notes.count && notes[next].wall_ns < point->time_ns)
             next++;
         if (without_profiler && recording->memory_notes.count > 0)
-            point->value = fmax(point->value - notes[next].own_bytes, 0);
+            point->value = fmax(point->value - own_bytes_in(point, notes, next), 0);
     }
     return points;
 }
