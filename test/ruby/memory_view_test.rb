@@ -53,7 +53,7 @@ class MemoryViewTest < MallocTest
     record("#{loading}#{STRINGS}$room = String.new(capacity: 500_000_000)\nAllocators.map_pages(30_000_000)")
 
     assert_in_epsilon 40_000_000, parts["object buffers"], 0.2
-    assert_in_epsilon 30_000_000, parts["other mappings"], 0.1
+    assert_in_epsilon 30_000_000, tally(view: :memory, of: "growth_bytes")["other mappings"], 0.1
   end
 
   def test_what_was_there_before_the_recording_has_its_part
