@@ -50,9 +50,10 @@ class MemoryViewTest < MallocTest
   end
 
   def test_memory_that_was_never_touched_is_in_no_part
-    record("#{loading}#{STRINGS}$room = String.new(capacity: 500_000_000)\nAllocators.map_pages(30_000_000)")
+    record("#{loading}#{STRINGS}Allocators.reserve(500_000_000).map_pages(30_000_000)")
 
     assert_in_epsilon 40_000_000, parts["object buffers"], 0.2
+    assert_operator parts["native"], :<, 8_000_000
     assert_in_epsilon 30_000_000, tally(view: :memory, of: "growth_bytes")["other mappings"], 0.1
   end
 

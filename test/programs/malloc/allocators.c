@@ -111,6 +111,12 @@ APART static VALUE keep_as_integer(VALUE self, VALUE size)
     return SIZET2NUM((size_t)fill(malloc(NUM2SIZET(size)), NUM2SIZET(size)));
 }
 
+static VALUE reserve(VALUE self, VALUE size)
+{
+    last = malloc(NUM2SIZET(size));
+    return self;
+}
+
 static VALUE keeps_errno(VALUE self, VALUE size)
 {
     (void)self;
@@ -208,6 +214,7 @@ void Init_allocators(void)
     EXPORT(free_by_early_pointer)
     EXPORT(keep_as_integer)
     EXPORT(keeps_errno)
+    EXPORT(reserve)
     EXPORT(map_pages)
     EXPORT(map_file)
     EXPORT(use_stack)
