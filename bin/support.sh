@@ -152,6 +152,18 @@ install_diagnosis_gems() {
         propshaft:1.3.2 raabro:1.5.0 ruby-vips:2.3.0 solid_cable:4.1.0 solid_cache:1.0.10 solid_queue:1.7.2 \
         sqlite3:2.10.2 stimulus-rails:1.3.4 turbo-rails:2.0.23 websocket-driver:0.9.2 websocket-extensions:0.3.0 \
         grape:{1.3.3,1.4.0} logger:1.6.0 {activerecord,activemodel,activesupport}:{7.2.0,7.2.1} dry-core:1.2.0 \
-        dry-inflector:1.3.1 dry-logic:1.6.0 dry-types:1.9.1 mustermann-grape:1.0.2 rack:2.2.26 rack-accept:0.4.5
+        dry-inflector:1.3.1 dry-logic:1.6.0 dry-types:1.9.1 mustermann-grape:1.0.2 rack:2.2.26 rack-accept:0.4.5 \
+        oj:{3.12.2,3.12.3} redcarpet:{3.3.2,3.3.3} msgpack:{1.7.3,1.7.4}
     echo "$home:$rails"
+}
+
+# Installs and builds for the older Rubies whose leaks test/diagnoses has, and prints VERSION:PATH:... of those.
+install_diagnosis_rubies() {
+    local ruby_3_1 ruby_3_2
+    ruby_3_1=$(find_ruby 3.1)
+    ruby_3_2=$(install_runtime ruby 3.2.2)
+    build_part "$ruby_3_1" slotlight >&2
+    build_part "$ruby_3_2" slotlight >&2
+    install_gems "$ruby_3_1" "$cache/diagnosis-gems/3.1" --ignore-dependencies nokogiri:{1.15.5,1.16.0}
+    echo "3.1:$ruby_3_1:3.2.2:$ruby_3_2"
 }

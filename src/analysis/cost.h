@@ -73,7 +73,8 @@ sl_amount sl_cost_within(const sl_cost *cost, sl_range range);
 typedef struct {
     size_t after;
     size_t until;
-    bool counts_older; /* objects from before, as of a container */
+    bool counts_older;      /* objects from before, as of a container */
+    double share_in_blocks; /* of its bytes, which are counted in sampled blocks instead */
 } sl_growth;
 
 /* A measure's costs are read through one of these. */
@@ -84,6 +85,7 @@ struct sl_cost_reader {
     size_t peak_collection;  /* from 1, or 0 if there was none */
     bool is_replaced;        /* its process went on in a later recording */
     const sl_growth *growth; /* by origin */
+    const sl_vector *block_growth; /* sl_cost: the growth that only sampled blocks show */
     void (*take)(const sl_cost_reader *reader, const sl_cost *cost);
     void *context;
 };

@@ -1,5 +1,7 @@
 #include "analysis/growth.h"
 
+#include <math.h>
+
 #include "analysis/object_costs.h"
 #include "util/containers.h"
 
@@ -29,6 +31,7 @@ static void take_change(void *context, const sl_event *event)
     if (event->collection <= span.after || event->collection > span.until)
         return;
     sl_cost cost = sl_live_cost(reader->recording, event);
+    cost.amount.size = round(cost.amount.size * (1 - span.share_in_blocks));
     bool is_older = cost.first_collection <= (int64_t)span.after;
     cost.basis = is_older ? event->objects : cost.basis;
     if (!is_older || span.counts_older || was_held(own, event, &cost, span))
@@ -48,4 +51,6 @@ void sl_read_growth(const sl_cost_reader *reader)
     }
     sl_recording_replay(reader->recording, take_change, &own);
     free(own.full_before);
+    SL_FOR_EACH (const sl_cost, cost, reader->block_growth)
+        reader->take(reader, cost);
 }

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "analysis/block_costs.h"
 #include "analysis/curves.h"
 #include "analysis/resizes.h"
 
@@ -13,8 +14,6 @@ enum {
     SURVIVORS_MIN = 5,
     BYTES_PER_LATE_OBJECT = 160,
     CONTAINER_BYTES_MIN = 50000,
-    /* Resident memory can move by this much for no reason of the program's. */
-    RESIDENT_NOISE_BYTES = 256000,
 };
 
 typedef enum {
@@ -28,8 +27,7 @@ typedef struct {
     const sl_leaks *leaks;
     const sl_survivors_by_site *survivors;
     double ends[SL_CENSUSES]; /* the position of each */
-    double slack; /* the slices at the end that may have been idle, and seem to be work */
-    sl_slices resident_rises;
+    double slack;     /* the slices at the end that may have been idle, and seem to be work */
     sl_vector marked; /* sl_point: in light mode, the objects that each collection left */
     bool has_room;    /* a container may be growing to hold a leak */
 } evidence;
@@ -241,7 +239,6 @@ static verdict judge_pile(const evidence *run, const sl_site_history *site, sl_l
 
 /* ---- Containers that grow ---- */
 
-/* Between two resizes, only resident memory shows that a container is still being filled. */
 static verdict judge_container(const evidence *run, const sl_site_history *site, sl_leak *leak)
 {
     sl_resizes resizes = sl_resizes_of(site);
@@ -250,13 +247,8 @@ static verdict judge_container(const evidence *run, const sl_site_history *site,
                       resizes.census,
                       resizes.filling.onset,
                       true};
-    double late = fmax(resizes.last + 1, SL_SLICES * 0.8);
-    double expected = resizes.filling.pace * (SL_SLICES - late);
-    double least_rise = fmax(expected / 4, fmin(expected * 0.75, RESIDENT_NOISE_BYTES));
-    bool is_being_filled = resizes.last >= SL_SLICES * 0.85 ||
-                           sl_slices_sum(&run->resident_rises, late, SL_SLICES) >= least_rise;
-    leak->is_confirmed =
-        resizes.goes_on && is_being_filled && leak->amount.size >= CONTAINER_BYTES_MIN;
+    leak->is_confirmed = sl_resizes_are_filled(&resizes, &run->leaks->resident_rises) &&
+                         leak->amount.size >= CONTAINER_BYTES_MIN;
     if (leak->is_confirmed)
         return LEAK;
     bool may_hold_pile = resizes.count > 1 && sl_slices_total(&site->old_gains) > 0 &&
@@ -314,7 +306,6 @@ static void judge_sites(const evidence *run, sl_leaks *leaks)
     leaks->has_rested = has_only_built(run);
     verdict *containers = sl_zeroed(count + 1, sizeof *containers);
     size_t doubtful = 0;
-    bool has_pile = false;
     for (size_t i = 0; i < count; i++) {
         sl_leak *leak = &leaks->by_site[i];
         verdict pile = judge_pile(run, &sites[i], leak);
@@ -323,14 +314,14 @@ static void judge_sites(const evidence *run, sl_leaks *leaks)
             leaks->doubtful_bytes = leak->amount.size;
             doubtful = i + 1;
         }
-        has_pile |= pile == LEAK;
+        leaks->has_pile |= pile == LEAK;
         containers[i] = pile == LEAK ? LEAK : judge_container(run, &sites[i], leak);
     }
-    double room = has_pile ? 0 : find_room_of_objects(run->survivors);
+    leaks->room_of_objects = leaks->has_pile ? 0 : find_room_of_objects(run->survivors);
     /* What holds a leak's objects grows with them, however seldom it is resized. */
     for (size_t i = 0; i < count; i++) {
-        if (leaks->has_rested || leaks->by_site[i].amount.size < room ||
-            containers[i] < (has_pile ? UNKNOWN : LEAK))
+        if (leaks->has_rested || leaks->by_site[i].amount.size < leaks->room_of_objects ||
+            containers[i] < (leaks->has_pile ? UNKNOWN : LEAK))
             leaks->by_site[i] = (sl_leak){0};
     }
     for (size_t i = 0; doubtful && i < run->recording->origins.count; i++)
@@ -357,7 +348,7 @@ static void mark_origins(const evidence *run, sl_leaks *leaks)
         sl_amount_add(&leak->live, run->survivors->live_of[i][leak->census]);
         leaks->growth[i] =
             (sl_growth){find_half(run, leak->census), run->survivors->collections[leak->census],
-                        leak->is_container};
+                        .counts_older = leak->is_container};
     }
     size_t late =
         run->survivors->collections[SL_AT_END] - find_collection(run, SL_SLICES / 2.0, SL_AT_END);
@@ -369,14 +360,16 @@ sl_leaks sl_leaks_find(const sl_recording *recording, const sl_stack_table *stac
                        const uint32_t *stack_ids, uint64_t loaded_ns)
 {
     sl_leaks leaks = {sl_work_clock_new(recording, loaded_ns),
-                      .growth = sl_zeroed(recording->origins.count, sizeof(sl_growth))};
+                      .growth = sl_zeroed(recording->origins.count, sizeof(sl_growth)),
+                      .of_blocks = SL_VECTOR_OF(sl_leak), SL_VECTOR_OF(sl_leaked_block),
+                      SL_VECTOR_OF(sl_cost)};
     leaks.survivors = sl_survivors_read(recording, &leaks.clock, stacks, stack_ids);
     leaks.by_site = sl_zeroed(leaks.survivors.sites.count, sizeof(sl_leak));
     sl_vector resident = sl_resident_read(recording, true);
     sl_levels levels = sl_levels_of(&resident, &leaks.clock);
     sl_vector_free(&resident);
-    evidence run = {recording, &leaks, &leaks.survivors,
-                    .resident_rises = sl_lasting_rises(&levels)};
+    leaks.resident_rises = sl_lasting_rises(&levels);
+    evidence run = {recording, &leaks, .survivors = &leaks.survivors};
     for (sl_census census = 0; census < SL_CENSUSES; census++)
         run.ends[census] = leaks.survivors.positions[leaks.survivors.collections[census]];
     if (recording->watches.count > 0)
@@ -397,10 +390,24 @@ void sl_leaks_free(sl_leaks *leaks)
     sl_survivors_free(&leaks->survivors);
     free(leaks->by_site);
     free(leaks->growth);
+    sl_vector_free(&leaks->of_blocks);
+    sl_vector_free(&leaks->blocks);
+    sl_vector_free(&leaks->block_growth);
 }
 
 const sl_leak *sl_leak_of(const sl_leaks *leaks, size_t origin)
 {
     uint32_t site = leaks->survivors.site_of[origin];
     return site && leaks->by_site[site - 1].amount.size > 0 ? &leaks->by_site[site - 1] : NULL;
+}
+
+/* What is left of a leak once others' bytes are taken off still has the error of all its blocks. */
+sl_cost sl_leaked_block_cost(const sl_leaks *leaks, const sl_leaked_block *leaked, double share)
+{
+    const sl_leak *leak = sl_vector_at(&leaks->of_blocks, leaked->leak);
+    sl_cost cost = sl_block_birth_cost(leaked->block, SL_BLOCK_BYTES_ONLY);
+    cost.at = leaked->at;
+    cost.amount.size = round(cost.amount.size * share * leak->amount.size / leak->live.size);
+    cost.variance.size = round(cost.variance.size * share);
+    return cost;
 }

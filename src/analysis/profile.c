@@ -2,7 +2,9 @@
 
 #include <math.h>
 
+#include "analysis/block_leaks.h"
 #include "analysis/cycle_error.h"
+#include "analysis/leak_overlap.h"
 #include "analysis/titles.h"
 #include "reader/input_set.h"
 #include "util/errors.h"
@@ -183,7 +185,10 @@ static void find_leaks(const sl_profile *profile, sl_process *process, sl_aggreg
     sl_stack_table *stacks = &profile->symbols->stacks;
     *leaks =
         sl_leaks_find(recording, stacks, aggregation->stacks, find_first_fork(profile, process));
+    sl_block_leaks_find(leaks, recording, stacks, aggregation->stacks);
+    sl_leaks_remove_overlap(leaks, recording, stacks, aggregation->stacks);
     aggregation->leaks = leaks;
+    aggregation->reader.block_growth = &leaks->block_growth;
     aggregation->reader.growth = leaks->growth;
     process->work_ns = leaks->clock.work_ns;
     process->loading_ns = leaks->clock.loading_ns;

@@ -4,6 +4,8 @@
 
 enum {
     RESIZES_MIN = 4,
+    /* Resident memory can move by this much for no reason of the program's. */
+    RESIDENT_NOISE_BYTES = 256000,
 };
 
 /* What young objects gain while their site is making others may be their first sizing. */
@@ -58,12 +60,29 @@ static sl_slices find_contents(const sl_slices *resizes, size_t *count, double *
     return contents;
 }
 
-sl_resizes sl_resizes_of(const sl_site_history *site)
+sl_resizes sl_resizes_from(const sl_slices *bytes)
 {
-    sl_resizes resizes = {.census = sl_site_is_gone(site) ? SL_AT_LAST_OWN : SL_AT_END};
-    resizes.bytes = find_resizes(site, resizes.census);
+    sl_resizes resizes = {.bytes = *bytes};
     sl_slices contents = find_contents(&resizes.bytes, &resizes.count, &resizes.last);
     resizes.filling = sl_trend_of(&contents, NULL, SL_SLICES);
     resizes.goes_on = resizes.count >= RESIZES_MIN && resizes.filling.is_steady;
     return resizes;
+}
+
+sl_resizes sl_resizes_of(const sl_site_history *site)
+{
+    sl_census census = sl_site_is_gone(site) ? SL_AT_LAST_OWN : SL_AT_END;
+    sl_slices bytes = find_resizes(site, census);
+    sl_resizes resizes = sl_resizes_from(&bytes);
+    resizes.census = census;
+    return resizes;
+}
+
+bool sl_resizes_are_filled(const sl_resizes *resizes, const sl_slices *resident_rises)
+{
+    double late = fmax(resizes->last + 1, SL_SLICES * 0.8);
+    double expected = resizes->filling.pace * (SL_SLICES - late);
+    double least_rise = fmax(expected / 4, fmin(expected * 0.75, RESIDENT_NOISE_BYTES));
+    return resizes->goes_on && (resizes->last >= SL_SLICES * 0.85 ||
+                                sl_slices_sum(resident_rises, late, SL_SLICES) >= least_rise);
 }

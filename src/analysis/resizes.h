@@ -16,4 +16,11 @@ typedef struct {
 
 sl_resizes sl_resizes_of(const sl_site_history *site);
 
+/* The same, from the bytes that each slice's resize added. */
+sl_resizes sl_resizes_from(const sl_slices *bytes);
+
+/* Whether they go on, and the containers are still being filled. Between two resizes, only the
+ * lasting rises of resident memory show that. */
+bool sl_resizes_are_filled(const sl_resizes *resizes, const sl_slices *resident_rises);
+
 #endif

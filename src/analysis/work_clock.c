@@ -133,6 +133,25 @@ static void add_computation(activity *run)
     add_cpu_time(run, time, cpu_ns);
 }
 
+/* After the last collection no CPU time is known, and C code may be at work and make no objects. */
+static void add_last_mallocs(activity *run)
+{
+    const sl_vector *cycles = &run->recording->cycles;
+    const sl_cycle *last = cycles->count ? sl_vector_at(cycles, cycles->count - 1) : NULL;
+    sl_vector births_ns = SL_VECTOR_OF(double);
+    SL_FOR_EACH (const sl_malloc_block, block, &run->recording->native.blocks) {
+        if (!last || block->life.from_ns > last->phase_ns[SL_PHASE_START])
+            sl_append(&births_ns, &(double){(double)block->life.from_ns});
+    }
+    sl_vector_sort(&births_ns, sl_compare_doubles);
+    const double *times = births_ns.items;
+    for (size_t i = 1; i < births_ns.count; i++) {
+        double gap_ns = fmin(times[i] - times[i - 1], SL_TIMING_ERROR_NS);
+        add_cpu_time(run, (sl_range){(uint64_t)(times[i] - gap_ns), (uint64_t)times[i]}, gap_ns);
+    }
+    sl_vector_free(&births_ns);
+}
+
 static void leave_out(activity *run, sl_range time)
 {
     for (size_t step = step_of(run->step_ns, time.from_ns);
@@ -191,6 +210,15 @@ static void leave_out_loading(activity *run, const bool *has_returned)
     free(objects);
 }
 
+static void mark_loading(const activity *run, const bool *has_returned, sl_work_clock *clock)
+{
+    for (size_t stack = 0; stack < run->recording->stacks.count; stack++)
+        clock->is_stack_loading[stack] = has_returned[run->loads[stack]];
+    bool *next = clock->is_loading;
+    SL_FOR_EACH (const sl_origin, origin, &run->recording->origins)
+        *next++ = clock->is_stack_loading[origin->stack];
+}
+
 /* ---- The clock ---- */
 
 sl_work_clock sl_work_clock_new(const sl_recording *recording, uint64_t loaded_ns)
@@ -206,6 +234,7 @@ sl_work_clock sl_work_clock_new(const sl_recording *recording, uint64_t loaded_n
     if (!has_dense_cycles(recording))
         add_allocation(run);
     add_computation(run);
+    add_last_mallocs(run);
     for (size_t step = 0; step < STEPS; step++)
         run->busy_ns[step] = fmin(run->busy_ns[step], run->step_ns);
     leave_out_own_collections(run);
@@ -221,14 +250,13 @@ sl_work_clock sl_work_clock_new(const sl_recording *recording, uint64_t loaded_n
     leave_out(run, (sl_range){0, loaded_ns});
     sl_work_clock clock = {.is_loading = sl_zeroed(recording->origins.count, sizeof(bool)),
                            loaded_ns,
+                           sl_zeroed(recording->stacks.count, sizeof(bool)),
                            run->step_ns,
                            sl_zeroed(STEPS + 1, sizeof(double))};
     for (size_t step = 0; step < STEPS; step++)
         clock.work_by_step[step + 1] = clock.work_ns += run->busy_ns[step];
     clock.loading_ns = fmax(busy_ns - clock.work_ns, 0);
-    bool *next = clock.is_loading;
-    SL_FOR_EACH (const sl_origin, origin, &recording->origins)
-        *next++ = has_returned[run->loads[origin->stack]];
+    mark_loading(run, has_returned, &clock);
     free(has_returned);
     sl_table_free(&run->births);
     free(run->loads);
@@ -239,6 +267,7 @@ sl_work_clock sl_work_clock_new(const sl_recording *recording, uint64_t loaded_n
 void sl_work_clock_free(sl_work_clock *clock)
 {
     free(clock->is_loading);
+    free(clock->is_stack_loading);
     free(clock->work_by_step);
 }
 

@@ -15,8 +15,9 @@ enum {
 typedef struct {
     double work_ns;
     double loading_ns;
-    bool *is_loading;   /* by origin: it is under a `require` or `load` that has returned */
-    uint64_t loaded_ns; /* all before this time is loading too */
+    bool *is_loading;       /* by origin: it is under a `require` or `load` that has returned */
+    uint64_t loaded_ns;     /* all before this time is loading too */
+    bool *is_stack_loading; /* the same as `is_loading`, by stack */
 
     double step_ns;
     double *work_by_step; /* the work up to the start of each step of wall time */

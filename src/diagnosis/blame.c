@@ -43,6 +43,14 @@ sl_charge sl_charge_of_origin(const sl_examination *exam, size_t origin, sl_amou
     return charge;
 }
 
+sl_charge sl_charge_of_cost(const sl_examination *exam, const sl_cost *cost)
+{
+    sl_cell cell = sl_aggregation_cell(exam->aggregation, &sl_measures[SL_MEASURE_LIVE], cost);
+    sl_charge charge = charge_of(exam, &cell, cost->amount);
+    charge.variance = cost->variance;
+    return charge;
+}
+
 sl_vector sl_charges_by_origin(const sl_examination *exam, const sl_amount *amounts)
 {
     sl_cell_filter filter =

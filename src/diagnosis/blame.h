@@ -11,9 +11,17 @@ typedef struct {
     sl_amount amount;
     sl_amount variance;
     size_t origin; /* if it is of one */
+
+    /* Only for a leak's. The last two are for one of a sampled block. */
+    const sl_leak *leak;
+    const sl_malloc_block *block;
+    uint32_t function; /* the name of the C function that asked for it */
 } sl_charge;
 
 sl_charge sl_charge_of_origin(const sl_examination *exam, size_t origin, sl_amount amount);
+
+/* `cost` is in the recording's ids, and carries its variance. */
+sl_charge sl_charge_of_cost(const sl_examination *exam, const sl_cost *cost);
 
 /* Returns a charge for each cell of a measure. The caller frees the vector. */
 sl_vector sl_charges_of(const sl_examination *exam, sl_measure_id measure);

@@ -11,10 +11,8 @@ enum {
 };
 
 static void (*const finders[])(const sl_examination *exam) = {
-    sl_find_leaks,
-    sl_find_excess_memory,
-    sl_find_gc_trouble,
-    sl_find_lost_time,
+    sl_find_native_leaks, sl_find_leaks,     sl_find_excess_memory,
+    sl_find_gc_trouble,   sl_find_lost_time,
 };
 
 static const sl_measure_id needed[] = {SL_MEASURE_ALLOCATED, SL_MEASURE_GROWTH, SL_MEASURE_DEGRADED,
@@ -95,6 +93,8 @@ static void merge(sl_finding *known, const sl_finding *more)
         sl_amount_add(&sum.amount, rest->amount);
         sl_amount_add(&sum.variance, rest->variance);
         sl_amount_add(&sum.whole, rest->whole);
+        sum.native_bytes += rest->native_bytes;
+        sum.buffers += rest->buffers;
         sum.hidden_bytes += rest->hidden_bytes;
         sum.time = (sl_range){sl_lesser_of(sum.time.from_ns, rest->time.from_ns),
                               sl_greater_of(sum.time.to_ns, rest->time.to_ns)};

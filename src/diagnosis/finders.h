@@ -5,6 +5,9 @@
 
 #include "diagnosis/finding.h"
 
+/* Memory that C code takes and does not give back. */
+void sl_find_native_leaks(const sl_examination *exam);
+
 /* Objects that pile up, and containers that grow. */
 void sl_find_leaks(const sl_examination *exam);
 

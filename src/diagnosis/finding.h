@@ -59,6 +59,17 @@ struct sl_finding {
     bool may_be_garbage;
     bool is_gone; /* its objects went away as the program ended */
 
+    /* Of a leak that sampled blocks show. */
+    double native_bytes; /* the part of it that its objects hold and do not report */
+    double buffers;      /* of objects that were not counted themselves */
+    size_t containers;   /* that are most of it, and that its line grows and may not have made */
+    double block_bytes;  /* the usual size of its blocks */
+    bool is_lost;
+    bool may_be_wrapped; /* by objects that a sample missed */
+    uint32_t function;
+    uint32_t library;
+    uint32_t gem;
+
     /* Where several processes have it, all but the amounts are of the one that has most. */
     uint32_t process;
     uint32_t last_process;

@@ -1,30 +1,48 @@
 #include <math.h>
 
-#include "diagnosis/charts.h"
 #include "diagnosis/finders.h"
+#include "diagnosis/leak_charges.h"
 #include "diagnosis/leak_groups.h"
 #include "heap_graph/last_heap.h"
 
 enum {
-    NOTABLE_BYTES = 100000,
-    DOUBT_FACTOR = 10, /* what may be garbage is mentioned at this many times that */
+    DOUBT_FACTOR = 10, /* what may be garbage is mentioned at this many times a leak */
 };
 
-static const double notable_share_of_resident = 0.004;
+static void print_growth(const sl_finding *finding, const char *class_name, FILE *out)
+{
+    double objects = finding->amount.count;
+    const char *container = *class_name ? class_name : "object";
+    if (finding->containers > 1)
+        fprintf(out, " adds to %zu containers that keep", finding->containers);
+    else if (finding->containers == 1)
+        fprintf(out, " adds to one %s that keeps", *class_name ? class_name : "table");
+    else if (objects < 1 && finding->buffers + finding->native_bytes == 0)
+        fprintf(out, " made one %s that keeps", container);
+    else
+        fputs(" keeps", out);
+    fprintf(out, " growing, by %s: %s so far", sl_format_rate(finding->per_second).text,
+            sl_finding_size(finding).text);
+    if (finding->containers > 0 || objects + finding->buffers < 1) {
+        if (finding->native_bytes > 0)
+            fprintf(out, ", in the native memory of its %s objects", class_name);
+        return;
+    }
+    fprintf(out, ", in %s%s%s",
+            objects < 1 ? sl_format_counted(round(finding->buffers), "buffer").text
+                        : sl_format_counted(objects, "object").text,
+            *class_name ? ", mostly " : "", class_name);
+    if (finding->native_bytes > 0)
+        fprintf(out, "; %s of that is native memory that they hold",
+                sl_format_bytes(finding->native_bytes).text);
+}
 
 static char *describe(const sl_finding *finding, const sl_profile *profile, const char *who)
 {
-    const char *class_name = sl_profile_text(profile, finding->class_name);
     sl_draft text;
     sl_draft_open(&text);
     fputs(who, text.out);
-    if (finding->amount.count < 1)
-        fprintf(text.out, " made one %s that", *class_name ? class_name : "object");
-    fprintf(text.out, " keeps growing, by %s: %s so far", sl_format_rate(finding->per_second).text,
-            sl_finding_size(finding).text);
-    if (finding->amount.count >= 1)
-        fprintf(text.out, ", in %s%s%s", sl_format_counted(finding->amount.count, "object").text,
-                *class_name ? ", mostly " : "", class_name);
+    print_growth(finding, sl_profile_text(profile, finding->class_name), text.out);
     if (finding->hidden_bytes > 0)
         fprintf(text.out, "; resident memory grew by %s more, which they may hold unreported",
                 sl_format_bytes(finding->hidden_bytes).text);
@@ -36,22 +54,6 @@ static char *describe(const sl_finding *finding, const sl_profile *profile, cons
 static const sl_finding_kind leak_kind = {
     "growth", "Leak",  SL_STAKE_UNBOUNDED, SL_MEASURE_GROWTH, "--view growth --app", true,
     false,    describe};
-
-static sl_vector charge_leaks(const sl_examination *exam)
-{
-    sl_amount *amounts = sl_zeroed(exam->recording->origins.count, sizeof *amounts);
-    for (size_t i = 0; i < exam->recording->origins.count; i++) {
-        const sl_leak *leak = sl_leak_of(exam->leaks, i);
-        if (!leak)
-            continue;
-        sl_amount live = exam->leaks->survivors.live_of[i][leak->census];
-        amounts[i] = (sl_amount){live.size * leak->amount.size / fmax(leak->live.size, 1),
-                                 live.count * leak->amount.count / fmax(leak->live.count, 1)};
-    }
-    sl_vector charges = sl_charges_by_origin(exam, amounts);
-    free(amounts);
-    return charges;
-}
 
 /* Where a whole request leaks, its page is only a part of it, and the cause is in the action. */
 static uint32_t find_biggest_line(const sl_examination *exam, const sl_finding *finding,
@@ -86,30 +88,24 @@ static void blame_suspects(const sl_examination *exam, sl_finding *finding, sl_v
     sl_blame_line(exam, finding, suspects);
 }
 
-static void add_history(const sl_examination *exam, sl_finding *finding, const sl_vector *charges)
+static void add_blocks(sl_finding *finding, const sl_vector *charges)
 {
-    sl_slices bytes = {{0}};
-    double unconfirmed = 0;
-    double gone = 0;
+    double resized = 0;
+    sl_table containers = SL_TABLE_OF(const sl_leak *, const sl_leak *);
     SL_FOR_EACH (const sl_charge, charge, charges) {
-        const sl_leak *leak = sl_leak_of(exam->leaks, charge->origin);
-        double share = charge->amount.size / fmax(sl_slices_total(&leak->bytes), 1);
-        for (size_t slice = 0; slice < SL_SLICES; slice++)
-            bytes.at[slice] += leak->bytes.at[slice] * share;
-        bool is_gone = leak->census != SL_AT_END && exam->recording->ending == SL_ENDING_COMPLETE;
-        gone += is_gone ? charge->amount.size : 0;
-        unconfirmed += leak->is_confirmed || leak->is_container ? 0 : charge->amount.size;
+        sl_leak_kind kind = charge->leak->kind;
+        finding->native_bytes += kind == SL_LEAK_WRAPPED ? charge->amount.size : 0;
+        if (kind == SL_LEAK_OF_BUFFERS && charge->leak->is_container) {
+            resized += charge->amount.size;
+            sl_intern(&containers, &charge->leak);
+        } else if (kind == SL_LEAK_OF_BUFFERS) {
+            finding->buffers += charge->amount.size / charge->block->size;
+        }
     }
-    size_t end = SL_SLICES;
-    while (end > 1 && bytes.at[end - 1] == 0)
-        end--;
-    finding->is_gone = gone > finding->amount.size / 2;
-    finding->may_be_garbage = unconfirmed > finding->amount.size / 2;
-    finding->chart = sl_chart_sum(exam, "Still alive, by when it was made", &bytes);
-    finding->time = (sl_range){
-        finding->chart.points[sl_slice_of(sl_trend_of(&bytes, NULL, SL_SLICES).onset)].time_ns,
-        finding->chart.points[end].time_ns};
-    finding->per_second = sl_finding_pace(finding);
+    bool is_of_containers =
+        resized > finding->amount.size * (finding->amount.count < 1 ? 0.5 : 0.9);
+    finding->containers = is_of_containers ? containers.count : 0;
+    sl_table_free(&containers);
 }
 
 /* The line that made what the growing container holds directly is the cause, whatever that keeps.
@@ -118,9 +114,10 @@ static void add_holder(const sl_examination *exam, sl_finding *finding, sl_last_
                        const sl_vector *charges)
 {
     bool *is_chosen = sl_zeroed(exam->recording->origins.count, sizeof *is_chosen);
-    SL_FOR_EACH (const sl_charge, charge, charges)
-        is_chosen[charge->origin] =
-            finding->amount.count < 1 || !sl_leak_of(exam->leaks, charge->origin)->is_container;
+    SL_FOR_EACH (const sl_charge, charge, charges) {
+        if (!charge->block)
+            is_chosen[charge->origin] = finding->amount.count < 1 || !charge->leak->is_container;
+    }
     sl_site_holder holder = sl_holder_of_origins(heap, is_chosen);
     if (holder.path) {
         finding->held_by = sl_intern_text(exam->stacks->texts, holder.path);
@@ -151,10 +148,10 @@ static void warn_of_doubt(const sl_examination *exam)
 
 void sl_find_leaks(const sl_examination *exam)
 {
-    if (exam->leaks->is_too_short || exam->profile->filter.has_range || exam->process->is_replaced)
+    if (!sl_judges_leaks(exam))
         return;
-    double notable = fmax(NOTABLE_BYTES, notable_share_of_resident * exam->process->resident_bytes);
-    sl_vector charges = charge_leaks(exam);
+    double notable = sl_notable_leak_bytes(exam);
+    sl_vector charges = sl_leak_charges(exam, false);
     sl_vector groups = sl_group_leaks(exam, &charges);
     sl_last_heap *heap = charges.count > 0 ? sl_last_heap_read(exam->recording) : NULL;
     SL_FOR_EACH (sl_leak_group, group, &groups) {
@@ -163,7 +160,8 @@ void sl_find_leaks(const sl_examination *exam)
             sl_blame(exam, finding, &group->charges);
             if (group->suspects.count > 0)
                 blame_suspects(exam, finding, &group->suspects);
-            add_history(exam, finding, &group->charges);
+            sl_add_leak_history(exam, finding, &group->charges);
+            add_blocks(finding, &group->charges);
             if (heap)
                 add_holder(exam, finding, heap, &group->charges);
         }

@@ -48,11 +48,6 @@ typedef struct {
     uint32_t *group_of; /* by charge */
 } grouping;
 
-static bool is_container(const grouping *work, const sl_charge *charge)
-{
-    return sl_leak_of(work->exam->leaks, charge->origin)->is_container;
-}
-
 size_t sl_closure_depth(const sl_examination *exam, const sl_charge *charge)
 {
     if (strcmp(sl_profile_text(exam->profile, charge->cell.class_name), "Proc") != 0)
@@ -82,7 +77,7 @@ static void find_lines(grouping *work)
     const sl_stack_table *stacks = work->exam->stacks;
     const sl_charge *end = work->charges + work->count;
     for (const sl_charge *charge = work->charges; charge < end; charge++) {
-        if (is_container(work, charge) || !sl_is_app_line(stacks, charge->line))
+        if (charge->leak->is_container || !sl_is_app_line(stacks, charge->line))
             continue;
         line *own = sl_entry(&work->lines, &charge->line);
         own->charges.item_size = sizeof *charge;
@@ -105,7 +100,7 @@ static void find_lines(grouping *work)
 /* A middleware's line leads to all that the framework makes, and is the cause of none of it. */
 static bool is_suspect(const grouping *work, const sl_charge *charge)
 {
-    const line *own = is_container(work, charge) ? NULL : line_of(work, charge->line);
+    const line *own = charge->leak->is_container ? NULL : line_of(work, charge->line);
     return own && (!own->calls_another || charge->site == charge->line);
 }
 
@@ -172,7 +167,7 @@ static void group_libraries(grouping *work)
     group_key rest = {OF_LIBRARIES, 0, 0};
     for (size_t i = 0; i < work->count; i++) {
         const sl_charge *charge = &work->charges[i];
-        if (work->group_of[i] || is_container(work, charge))
+        if (work->group_of[i] || charge->leak->is_container)
             continue;
         group_key key = {OF_LABEL, charge->cell.label, 0};
         if (sl_is_app_line(work->exam->stacks, charge->line) && !sl_table_find(&work->groups, &key))
@@ -212,7 +207,8 @@ static void group_requests(grouping *work)
     sl_vector_free(&keepers);
 }
 
-/* A container goes with the smallest pile that could fill it. */
+/* A container goes with the smallest pile that could fill it, or else with the code that grows it.
+ */
 static void group_containers(grouping *work)
 {
     for (size_t i = 0; i < work->count; i++) {
@@ -228,7 +224,12 @@ static void group_containers(grouping *work)
         }
         if (pile)
             put(work, i, pile->key);
-        else if (sl_leak_of(work->exam->leaks, charge->origin)->is_confirmed)
+        else if (charge->block)
+            put(work, i,
+                sl_names_work(work->exam, charge->cell.label)
+                    ? (group_key){OF_LABEL, charge->cell.label, 0}
+                    : method_key(sl_stack_table_frame(work->exam->stacks, charge->line)));
+        else if (charge->leak->is_confirmed)
             put(work, i, (group_key){OF_CONTAINER, charge->line, 0});
     }
 }

@@ -12,7 +12,7 @@ typedef struct {
     sl_vector suspects; /* those of them whose line may be the cause */
 } sl_leak_group;
 
-/* Returns a vector of groups, of charges that are by origin. Free each, and then the vector. */
+/* Returns a vector of groups, of leaks' charges. Free each, and then the vector. */
 sl_vector sl_group_leaks(const sl_examination *exam, const sl_vector *charges);
 void sl_leak_group_free(sl_leak_group *own);
 

@@ -1,5 +1,6 @@
 #include <math.h>
 
+#include "analysis/block_costs.h"
 #include "diagnosis/charts.h"
 #include "diagnosis/finders.h"
 #include "diagnosis/peaks.h"
@@ -8,6 +9,7 @@ enum {
     NOTABLE_GROWTH_BYTES = 16000000,
     /* A rise that has ended must also pass what a runtime allocates between two collections. */
     NOTABLE_RISE_BYTES = 80000000,
+    MALLOC_PADDING_BYTES = 16,
 };
 
 /* Objects can hold more than they report, as a fiber does. With less than this share of a growth,
@@ -83,6 +85,24 @@ static double find_unjudged(const sl_examination *exam)
     return bytes;
 }
 
+/* The sampled blocks from the work that were alive at its end: the libraries', and those of the
+ * runtime's that its objects don't account for. */
+static double find_kept_blocks(const sl_memory_account *memory)
+{
+    const sl_work_clock *clock = &memory->exam->leaks->clock;
+    sl_range work = {sl_work_wall_ns(clock, 0), sl_work_wall_ns(clock, SL_SLICES)};
+    double bytes[2] = {0, 0};
+    SL_FOR_EACH (const sl_malloc_block, block, &memory->exam->recording->native.blocks) {
+        if (sl_block_has_life(block) && !block->is_carried && block->life.from_ns >= work.from_ns &&
+            block->life.to_ns >= work.to_ns)
+            bytes[block->is_native] += block->bytes + MALLOC_PADDING_BYTES * block->count;
+    }
+    double objects = 0;
+    SL_FOR_EACH (const sl_point, live, &memory->live)
+        objects = fmax(objects, live->value - memory->first_objects);
+    return bytes[true] + fmax(bytes[false] - objects, 0);
+}
+
 static bool find_unexplained_growth(const sl_memory_account *memory)
 {
     const sl_work_clock *clock = &memory->exam->leaks->clock;
@@ -92,11 +112,16 @@ static bool find_unexplained_growth(const sl_memory_account *memory)
     const sl_point *last = sl_vector_at(&memory->accounted, memory->accounted.count - 1);
     double accounted = fmax(last->value - SL_OVERHEAD * find_unjudged(memory->exam), 0);
     double bytes = sl_slices_total(&rises) - trend.first_step;
+    double excess = bytes - accounted - memory->usual_garbage - memory->malloc_free -
+                    sl_notable_bytes(memory, NOTABLE_GROWTH_BYTES);
     if (!trend.is_steady || memory->malloc_free > bytes / 4 || memory->exam->leaks->is_too_short ||
-        bytes - accounted - memory->usual_garbage - memory->malloc_free <
-            sl_notable_bytes(memory, NOTABLE_GROWTH_BYTES))
+        excess < 0)
         return false;
-    bytes -= accounted / SL_OVERHEAD;
+    /* What the blocks account for has been judged by them. */
+    double blocks = find_kept_blocks(memory);
+    if (excess < SL_OVERHEAD * blocks)
+        return true;
+    bytes -= accounted / SL_OVERHEAD + blocks;
     sl_finding *leak = NULL;
     SL_FOR_EACH (sl_finding, finding, memory->exam->findings) {
         if (finding->kind->stake == SL_STAKE_UNBOUNDED &&

@@ -240,6 +240,19 @@ static void put_line(sl_json_writer *json, const sl_profile *profile, const sl_f
     sl_json_text(json, "code", sl_code_kind_names[line->kind]);
 }
 
+static void put_native(sl_json_writer *json, const sl_profile *profile, const sl_finding *finding)
+{
+    put_name(json, "function", profile, finding->function);
+    put_name(json, "library", profile, finding->library);
+    put_name(json, "gem", profile, finding->gem);
+    if (finding->block_bytes > 0) {
+        sl_json_amount(json, "block_bytes", finding->block_bytes);
+        sl_json_bool(json, "lost", finding->is_lost);
+    }
+    if (finding->native_bytes > 0)
+        sl_json_amount(json, "native_bytes", finding->native_bytes);
+}
+
 static void put_chart(sl_json_writer *json, const sl_chart *chart)
 {
     sl_json_open(json, "chart", '{');
@@ -273,6 +286,7 @@ static void put_finding(sl_json_writer *json, const sl_profile *profile, const s
     put_name(json, "class", profile, finding->class_name);
     put_name(json, measure->subject->path_field, profile, finding->path);
     put_name(json, "setting", profile, finding->setting);
+    put_native(json, profile, finding);
     put_name(json, "held_by", profile, finding->held_by);
     sl_json_integer(json, "pid", sl_profile_process(profile, finding->process)->pid);
     sl_json_amount(json, "processes", (double)finding->processes);

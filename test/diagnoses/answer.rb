@@ -8,12 +8,13 @@ module Diagnoses
   #   line: CACHE[key] =           text on the line that its app_site must be
   #   snapshot line: subscribe     the same, where the recording has a snapshot
   #   also: Cart#add, Log.write    methods that further findings must name
-  #   at least: growth <main>      what tests ask for where Slotlight falls short. The score counts it a miss.
   #   objects: 120_000             about how many objects leak
+  #   bytes: 60_000_000            how much leaks, or with "or more" the least
+  #   gem: json                    whose C code leaks it
   #   options: --time cpu          what `slotlight run` needs to see it
   class Answer
-    LEAK_THAT_LIGHT_MODE_SEES = 100_000
-    KINDS_THAT_NEED_NO_OBJECTS = %w[cpu gvl].freeze
+    LEAK_THAT_LIGHT_MODE_SEES = { "objects" => 100_000, "bytes" => 30_000_000 }.freeze
+    KINDS_THAT_NEED_NO_OBJECTS = %w[cpu gvl native].freeze
 
     def self.stated_in(file)
       comment = File.foreach(file).take_while { _1.start_with?("#", "//") }.join
@@ -30,9 +31,7 @@ module Diagnoses
 
     def [](field) = @fields[field]
 
-    def to_s = @fields.slice("finds", "label", "line", "snapshot line", "also").values.join(", ")
-
-    def at_least = self["at least"] ? Answer.new({ "finds" => self["at least"] }, @sources) : self
+    def to_s = @fields.slice("finds", "label", "line", "snapshot line", "also", "bytes").values.join(", ")
 
     def healthy? = @kind == "nothing"
 
@@ -40,24 +39,39 @@ module Diagnoses
 
     # Whether a recording in this mode has to show the cause.
     def due_in?(mode)
-      !mode.light? || KINDS_THAT_NEED_NO_OBJECTS.include?(@kind) || self["objects"].to_i >= LEAK_THAT_LIGHT_MODE_SEES
+      !mode.light? || KINDS_THAT_NEED_NO_OBJECTS.include?(@kind) ||
+        LEAK_THAT_LIGHT_MODE_SEES.any? { |field, least| self[field].to_i >= least }
     end
 
     # A mode that need not see the cause may be silent about it, but must not blame another leak.
     def met_by?(findings, mode)
       return findings.empty? if healthy?
-      return findings.none? { _1["kind"] == "growth" } || cause?(findings.first, mode) unless due_in?(mode)
+      return findings.none? { leak?(_1) } || cause?(findings.first, mode) unless due_in?(mode)
 
       findings.any? && cause?(findings.first, mode) && (mode.light? || others_named?(findings))
+    end
+
+    # Whether a finding's size is the true one, to within so many times its stated 95% error. One that is exact may
+    # differ a little, for the objects' slots and their container.
+    def sized_by?(finding, errors)
+      return true unless self["bytes"]
+
+      excess = finding["bytes"] - self["bytes"].to_i
+      (excess.positive? && self["bytes"].to_s.end_with?("or more")) ||
+        excess.abs <= [errors * finding["bytes_error"].to_f, self["bytes"].to_i / 100].max
     end
 
     private
 
     def cause?(finding, mode)
       line = (self["snapshot line"] if mode.snapshot?) || self["line"]
-      finding["kind"] == @kind && method?(finding) && label?(finding["label"]) &&
+      finding["kind"] == @kind && method?(finding) && names?(finding) &&
         (line.nil? || source_at(finding["app_site"]).include?(line))
     end
+
+    def leak?(finding) = %w[growth native].include?(finding["kind"])
+
+    def names?(finding) = @fields.slice("label", "gem") <= finding
 
     def others_named?(findings) = (self["also"].to_s.split(", ") - findings.map { method_of(_1) }).empty?
 
@@ -65,8 +79,6 @@ module Diagnoses
     def method_of(finding) = finding["method"].to_s.sub(/\Ablock (\(.*?\) )?in /, "")
 
     def method?(finding) = @methods.empty? || @methods.include?(method_of(finding))
-
-    def label?(label) = self["label"].nil? || self["label"] == label
 
     # By the file's name alone, since the recording may have been made in another folder.
     def source_at(site)

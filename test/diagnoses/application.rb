@@ -6,7 +6,7 @@ require_relative "program"
 require_relative "storefront"
 
 module Diagnoses
-  # A program of applications.yml. It needs Ruby 3.4, and the gems that $DIAGNOSIS_GEMS names.
+  # A program of applications.yml. It needs Ruby 3.4, and what $DIAGNOSIS_GEMS and $DIAGNOSIS_RUBIES name.
   class Application < Program
     def self.all
       YAML.load_file(File.join(__dir__, "applications.yml")).map do |name, fields|
@@ -18,12 +18,20 @@ module Diagnoses
 
     private
 
+    def setting(name) = ENV.fetch(name) { abort "#{name} must be what install_#{name.downcase} prints" }.split(":")
+
+    def interpreter = answer["ruby"] ? setting("DIAGNOSIS_RUBIES").each_slice(2).to_h.fetch(answer["ruby"]) : super
+
+    # An older Ruby's gems are in a folder of its version, beside the others.
+    def gem_folders
+      folders = setting("DIAGNOSIS_GEMS")
+      answer["ruby"] ? [File.join(File.dirname(folders.first), answer["ruby"])] : [*folders, Gem.default_dir]
+    end
+
     def environment
-      gems = ENV.fetch("DIAGNOSIS_GEMS") do
-        abort "DIAGNOSIS_GEMS must be what install_diagnosis_gems prints"
-      end.split(":")
+      gems = gem_folders
       programs = [File.dirname(RbConfig.ruby), *gems.map { "#{_1}/bin" }, ENV.fetch("PATH")]
-      super.merge("GEM_HOME" => gems.first, "GEM_PATH" => [*gems, Gem.default_dir].join(":"),
+      super.merge("GEM_HOME" => gems.first, "GEM_PATH" => gems.join(":"),
                   "PATH" => programs.join(":"), "RAILS_ENV" => "production", "DATABASE_URL" => nil)
     end
   end

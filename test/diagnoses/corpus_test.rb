@@ -8,4 +8,8 @@ class CorpusTest < Minitest::Test
 
   parallelize_me!
   test_each Diagnoses::Program.all
+
+  # Sampled blocks show these, whatever the objects do.
+  OF_BLOCKS = %w[inherited_container few_big_objects rebuilt_string].freeze
+  %w[sampled light+killed].each { |mode| test_each Diagnoses::Program.all.select { OF_BLOCKS.include?(_1.name) }, mode }
 end

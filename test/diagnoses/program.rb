@@ -45,7 +45,9 @@ module Diagnoses
       [*ruby(mode), "-I#{ROOT}/lib", @file, *answer["arguments"]&.split]
     end
 
-    def ruby(mode) = [RbConfig.ruby, *("-r#{__dir__}/killed.rb" if mode.killed?)]
+    def interpreter = RbConfig.ruby
+
+    def ruby(mode) = [interpreter, *("-r#{__dir__}/killed.rb" if mode.killed?)]
 
     def compile(mode, folder)
       killer = mode.killed? ? ["-main:Killed", "#{__dir__}/Killed.cs"] : []

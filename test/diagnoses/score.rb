@@ -19,12 +19,17 @@ module Diagnoses
     def run
       trials = recorded_trials
       abort "there is nothing to score" if trials.empty?
-      puts "| Mode | False alarms | True cause first |", "|---|---|---|"
+      puts "| Mode | False alarms | True cause first | Size within its error |", "|---|---|---|---|"
       trials.group_by { _1.mode.name }.each { |mode, of_mode| puts "| #{[mode, *cells(of_mode)].join(" | ")} |" }
-      trials.each { puts "", "#{_1.right? ? "Right" : "Miss"}: #{_1}" if @options[:verbose] || !_1.right? }
+      trials.each { show(_1) }
     end
 
     private
+
+    def show(trial)
+      is_right = trial.right? && trial.sized?
+      puts "", "#{is_right ? "Right" : "Miss"}: #{trial}" if @options[:verbose] || !is_right
+    end
 
     def parser
       OptionParser.new("Usage: bin/bench diagnosis [options] [PATTERN...]") do |options|
@@ -49,7 +54,9 @@ module Diagnoses
     # A sick program whose cause a mode need not see can still raise a false alarm.
     def cells(trials)
       due, others = trials.partition(&:cause_due?)
-      ["#{others.count { !_1.right? }} of #{others.size}", "#{due.count(&:right?)} of #{due.size}"]
+      sized = due.select(&:size_due?)
+      ["#{others.count { !_1.right? }} of #{others.size}", "#{due.count(&:right?)} of #{due.size}",
+       "#{sized.count(&:sized?)} of #{sized.size}"]
     end
   end
 end

@@ -3,6 +3,7 @@
 require "fileutils"
 require "json"
 require "open3"
+require "shellwords"
 require_relative "mode"
 require_relative "program"
 
@@ -38,6 +39,19 @@ module Diagnoses
     end
 
     def right? = program.answer.met_by?(findings, mode)
+
+    def size_due? = program.answer["bytes"] && cause_due? && right?
+
+    def sized?(errors = 1) = !size_due? || program.answer.sized_by?(findings.first, errors)
+
+    # Whether the first finding is no leak, or else its next command lists its line.
+    def evidence_agrees?
+      finding = findings.first
+      return true unless finding && finding["next"].match?(/--view (growth|native)/)
+
+      json, = Open3.capture2("#{SLOTLIGHT.shelljoin} #{finding["next"].delete_prefix("slotlight ")} --json")
+      JSON.parse(json).fetch("rows").any? { _1.values_at("name", "site").include?(finding["name"]) }
+    end
 
     def cause_due? = !program.answer.healthy? && program.answer.due_in?(mode)
 

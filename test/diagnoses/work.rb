@@ -8,3 +8,9 @@ def repeat_for_cpu_seconds(seconds)
   finish = Process.clock_gettime(Process::CLOCK_THREAD_CPUTIME_ID) + seconds
   yield until Process.clock_gettime(Process::CLOCK_THREAD_CPUTIME_ID) > finish
 end
+
+# What a small request does beside the code that a program is about. It keeps nothing.
+def small_request(number)
+  Array.new(60) { "cell #{number + _1}" }.join(",")
+  compute(4000)
+end

@@ -62,12 +62,25 @@ class SummaryTest < SlotlightTest
     end
   end
 
-  def test_memory_that_is_no_recorded_object_is_unexplained
+  def record_growth_of_older_string(native)
     run_with_api(<<~RUBY)
       #{SERVE}$log = +""
-      Slotlight.record(output: "out.slot") { 1000.times { serve(4000) and 100.times { $log << "k" * 1000 } } }
+      def note = 100.times { $log << "k" * 1000 }
+      Slotlight.record(output: "out.slot", native: #{native}) { 1000.times { serve(4000) and note } }
     RUBY
-    finding, *others = report["findings"]
+    report["findings"]
+  end
+
+  def test_a_string_from_before_the_recording_is_named_by_the_line_that_grows_it
+    finding, *others = record_growth_of_older_string(":on")
+
+    assert_equal [[], "growth", "main.rb:3", "String"], [others, *finding.values_at("kind", "app_site", "class")]
+    assert_includes 100_000_000..200_000_000, finding["bytes"]
+    assert_match(/main.rb:3 /, slotlight(*finding["next"].shellsplit.drop(1)).out)
+  end
+
+  def test_memory_that_is_no_recorded_object_or_block_is_unexplained
+    finding, *others = record_growth_of_older_string(":off")
 
     assert_equal [[], "unexplained"], [others, finding["kind"]]
     assert_includes 70_000_000..130_000_000, finding["bytes"]

@@ -58,7 +58,7 @@ class SurvivalTest < SlotlightTest
     RUBY
 
     assert_operator tally(view: :live, class: "Hash", of: "bytes")["main.rb:2"], :>, 10_000_000
-    assert_equal "main.rb:2", report(view: :growth).dig("rows", 0, "name")
+    assert_equal "main.rb:3", report(view: :growth).dig("rows", 0, "name")
   end
 
   [nil, "1"].each do |killed|

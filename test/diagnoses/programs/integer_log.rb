@@ -1,6 +1,6 @@
 # finds: growth Object#measure
-# at least: growth <main>
 # objects: 0
+# bytes: 32_000_000 or more
 # No object leaks. One Array of integers grows to 32 MB.
 require_relative "../work"
 

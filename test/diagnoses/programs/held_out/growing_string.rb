@@ -1,6 +1,6 @@
 # finds: growth Object#log
-# at least: growth <main>
 # objects: 0
+# bytes: 40_000_000 or more
 # No object leaks. One String takes a line for each request, and grows to 40 MB.
 TRANSCRIPT = +""
 
