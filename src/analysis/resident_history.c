@@ -158,6 +158,11 @@ static sl_resident_split split_at(const sl_memory_note *note, const sl_block_lev
         left -= parts[part] = fmax(parts[part] + near->offsets[part], 0);
     parts[SL_RESIDENT_FREE_SLOTS] = parts[SL_RESIDENT_LIVE_SLOTS] * near->free_share;
     parts[SL_RESIDENT_LIVE_SLOTS] -= parts[SL_RESIDENT_FREE_SLOTS];
+    /* A forked child maps its files' pages anew, as it uses them. */
+    double unmapped =
+        note->wall_ns < near->wall_ns ? fmin(fmax(-left, 0), parts[SL_RESIDENT_FILES]) : 0;
+    parts[SL_RESIDENT_FILES] -= unmapped;
+    left += unmapped;
     double room = fmax(malloc_free, near->malloc_free) - parts[SL_RESIDENT_MALLOC_FREE];
     double freed = fmax(fmin(left, room), 0);
     parts[SL_RESIDENT_MALLOC_FREE] += freed;

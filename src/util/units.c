@@ -61,7 +61,7 @@ sl_short_text sl_format_rate(double bytes_per_second)
 
 sl_short_text sl_format_percent(double share)
 {
-    if (share > 0 && share < 0.005)
+    if (share > 0 && share <= 0.005)
         return word("<1%%");
     return share >= 0.995 && share < 1 ? word(">99%%") : word("%.0f%%", share * 100);
 }

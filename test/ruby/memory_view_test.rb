@@ -72,6 +72,7 @@ class MemoryViewTest < MallocTest
     assert_in_epsilon 40_000_000, parts(child)["object buffers"], 0.1
     assert_in_epsilon 40_000_000, parts(child)["native"], 0.15
     assert_equal "allocators.so", report(child, view: :memory).dig("memory", 0, "libraries", 0, "name")
+    assert_operator tally(child, view: :memory, of: "growth_bytes")["native"].abs, :<, 1_500_000
     assert_operator report(child, view: :native).dig("total", "bytes"), :<, 2_000_000
     assert_explained child
   end
