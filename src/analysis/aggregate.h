@@ -43,7 +43,7 @@ static inline const sl_process_thread *sl_symbols_thread(const sl_symbols *symbo
 
 typedef struct {
     /* Set these before `sl_aggregation_begin`. */
-    sl_cost_reader reader; /* its recording, peak_collection and is_replaced */
+    sl_cost_reader reader; /* its recording, peak and is_replaced */
     sl_symbols *symbols;
     const sl_filter *filter;
     uint32_t process;

@@ -77,14 +77,23 @@ typedef struct {
     double share_in_blocks; /* of its bytes, which are counted in sampled blocks instead */
 } sl_growth;
 
+/* The moment at which a process had the most bytes alive; see peak.h. */
+typedef struct {
+    size_t collection; /* that it is at or after, from 1, or 0 if there was none */
+    uint64_t time_ns;
+    double bytes;
+    double churn_bytes; /* of those, the young garbage that is usual in this process */
+    bool is_of_blocks;  /* or else it is what its collection left */
+} sl_peak;
+
 /* A measure's costs are read through one of these. */
 typedef struct sl_cost_reader sl_cost_reader;
 struct sl_cost_reader {
     const sl_recording *recording;
-    const sl_range *range;   /* that was asked for, on the recording's clock, or NULL for none */
-    size_t peak_collection;  /* from 1, or 0 if there was none */
-    bool is_replaced;        /* its process went on in a later recording */
-    const sl_growth *growth; /* by origin */
+    const sl_range *range; /* that was asked for, on the recording's clock, or NULL for none */
+    sl_peak peak;
+    bool is_replaced;              /* its process went on in a later recording */
+    const sl_growth *growth;       /* by origin */
     const sl_vector *block_growth; /* sl_cost: the growth that only sampled blocks show */
     void (*take)(const sl_cost_reader *reader, const sl_cost *cost);
     void *context;

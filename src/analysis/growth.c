@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "analysis/large_buffers.h"
 #include "analysis/object_costs.h"
 #include "util/containers.h"
 
@@ -49,7 +50,7 @@ void sl_read_growth(const sl_cost_reader *reader)
         count[1] = count[0] + collection->is_full;
         count++;
     }
-    sl_recording_replay(reader->recording, take_change, &own);
+    sl_replay_objects(reader->recording, take_change, &own);
     free(own.full_before);
     SL_FOR_EACH (const sl_cost, cost, reader->block_growth)
         reader->take(reader, cost);

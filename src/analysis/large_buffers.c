@@ -1,5 +1,7 @@
 #include "analysis/large_buffers.h"
 
+#include <math.h>
+
 #include "analysis/block_costs.h"
 #include "format/format.h"
 #include "util/containers.h"
@@ -8,6 +10,15 @@ enum {
     /* A free is in the file by this much later. */
     WRITE_DELAY_NS = 150000000,
 };
+
+/* An estimate from few blocks that comes out low gets a low error too. So the variance is half as
+ * much again, and is as if its stack had two samples more. It stays whole, so that sums are exact.
+ */
+static void take_widened(const sl_cost_reader *reader, sl_cost cost, double stack_samples)
+{
+    cost.variance.size = round(cost.variance.size * (1.5 + 2 / fmax(stack_samples, 1)));
+    reader->take(reader, &cost);
+}
 
 void sl_replay_objects(const sl_recording *recording, sl_event_visitor *visit, void *context)
 {
@@ -24,8 +35,8 @@ bool sl_is_large_buffer(const sl_recording *recording, const sl_malloc_block *bl
            !block->is_native && !block->is_ownerless && block->at.stack;
 }
 
-/* A block's times are rounded down. */
-size_t sl_collections_by(const sl_recording *recording, uint64_t time_ns)
+/* The collections that had run by a block's birth or free, whose times are rounded down. */
+static size_t collections_by(const sl_recording *recording, uint64_t time_ns)
 {
     size_t low = 0;
     for (size_t high = recording->collections.count; low < high;) {
@@ -41,31 +52,41 @@ size_t sl_collections_by(const sl_recording *recording, uint64_t time_ns)
 /* ---- Allocated ---- */
 
 /* An object counts with its last size. So a buffer that was replaced or given back does not. */
+static bool counts_as_allocated(const sl_recording *recording, const sl_malloc_block *block)
+{
+    bool is_last = block->flags & SL_BLOCK_COLLECTED || block->life.to_ns == SL_NEVER_NS;
+    return is_last && !block->is_carried && sl_is_large_buffer(recording, block);
+}
+
 void sl_read_allocated_buffers(const sl_cost_reader *reader)
 {
-    if (!sl_takes_buffers_from_blocks(reader->recording))
+    const sl_recording *recording = reader->recording;
+    if (!sl_takes_buffers_from_blocks(recording))
         return;
-    SL_FOR_EACH (const sl_malloc_block, block, &reader->recording->native.blocks) {
-        bool is_last = block->flags & SL_BLOCK_COLLECTED || block->life.to_ns == SL_NEVER_NS;
-        if (!is_last || block->is_carried || !sl_is_large_buffer(reader->recording, block))
+    double *samples = sl_zeroed(recording->stacks.count, sizeof *samples);
+    SL_FOR_EACH (const sl_malloc_block, block, &recording->native.blocks)
+        samples[block->at.stack] += counts_as_allocated(recording, block) ? block->samples : 0;
+    SL_FOR_EACH (const sl_malloc_block, block, &recording->native.blocks) {
+        if (!counts_as_allocated(recording, block))
             continue;
         sl_malloc_block whole = *block;
         whole.gained_bytes = whole.bytes;
-        sl_cost cost = sl_block_allocation_cost(&whole, SL_BLOCK_BYTES_ONLY);
-        reader->take(reader, &cost);
+        take_widened(reader, sl_block_allocation_cost(&whole, SL_BLOCK_BYTES_ONLY),
+                     samples[block->at.stack]);
     }
+    free(samples);
 }
 
 /* ---- Alive ---- */
 
 /* A sweep frees what the marking before it found dead. */
-static sl_buffer_life life_of(const sl_recording *recording, const sl_malloc_block *block)
+sl_buffer_life sl_buffer_life_of(const sl_recording *recording, const sl_malloc_block *block)
 {
     sl_buffer_life life = {block, .end = SIZE_MAX};
-    life.first = block->is_carried ? 0 : sl_collections_by(recording, block->life.from_ns) + 1;
+    life.first = block->is_carried ? 0 : collections_by(recording, block->life.from_ns) + 1;
     if (block->life.to_ns != SL_NEVER_NS)
         life.end =
-            sl_collections_by(recording, block->life.to_ns) + !(block->flags & SL_BLOCK_COLLECTED);
+            collections_by(recording, block->life.to_ns) + !(block->flags & SL_BLOCK_COLLECTED);
     return life;
 }
 
@@ -88,7 +109,7 @@ static void drop_unswept(const sl_recording *recording, sl_vector *lives)
     size_t last = recording->collections.count;
     double *survival = sl_zeroed(recording->stacks.count, sizeof *survival);
     SL_FOR_EACH (const sl_malloc_block, block, &recording->native.blocks) {
-        sl_buffer_life life = life_of(recording, block);
+        sl_buffer_life life = sl_buffer_life_of(recording, block);
         if (life.first >= last || !sl_is_large_buffer(recording, block))
             continue;
         if (!block->is_brief && life.end > life.first)
@@ -106,6 +127,16 @@ static void drop_unswept(const sl_recording *recording, sl_vector *lives)
     free(survival);
 }
 
+static void count_samples(const sl_recording *recording, const sl_vector *lives)
+{
+    double *samples = sl_zeroed(recording->stacks.count, sizeof *samples);
+    SL_FOR_EACH (const sl_buffer_life, life, lives)
+        samples[life->block->at.stack] += life->end > recording->collections.count;
+    SL_FOR_EACH (sl_buffer_life, life, lives)
+        life->stack_samples = samples[life->block->at.stack];
+    free(samples);
+}
+
 sl_vector sl_buffer_lives(const sl_recording *recording)
 {
     sl_vector lives = SL_VECTOR_OF(sl_buffer_life);
@@ -114,12 +145,13 @@ sl_vector sl_buffer_lives(const sl_recording *recording)
     SL_FOR_EACH (const sl_malloc_block, block, &recording->native.blocks) {
         if (!sl_block_has_life(block) || !sl_is_large_buffer(recording, block))
             continue;
-        sl_buffer_life life = life_of(recording, block);
+        sl_buffer_life life = sl_buffer_life_of(recording, block);
         if (life.first < life.end && life.first <= recording->collections.count)
             sl_append(&lives, &life);
     }
     if (!has_last_sweep(recording))
         drop_unswept(recording, &lives);
+    count_samples(recording, &lives);
     return lives;
 }
 
@@ -128,7 +160,7 @@ static void take_at(const sl_cost_reader *reader, const sl_buffer_life *life, sl
 {
     cost.time.from_ns = cost.time.to_ns = sl_collection_ns(reader->recording, collection);
     cost.born_ns = sl_collection_ns(reader->recording, life->first);
-    reader->take(reader, &cost);
+    take_widened(reader, cost, life->stack_samples);
 }
 
 void sl_read_buffer_life(const sl_cost_reader *reader, const sl_buffer_life *life, size_t from,
@@ -140,10 +172,10 @@ void sl_read_buffer_life(const sl_cost_reader *reader, const sl_buffer_life *lif
         take_at(reader, life, sl_block_death_cost(life->block, SL_BLOCK_BYTES_ONLY), life->end);
 }
 
-void sl_read_live_buffers(const sl_cost_reader *reader, size_t last_collection)
+void sl_read_live_buffers(const sl_cost_reader *reader)
 {
     sl_vector lives = sl_buffer_lives(reader->recording);
     SL_FOR_EACH (const sl_buffer_life, life, &lives)
-        sl_read_buffer_life(reader, life, 0, last_collection);
+        sl_read_buffer_life(reader, life, 0, reader->recording->collections.count);
     sl_vector_free(&lives);
 }

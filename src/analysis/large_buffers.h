@@ -19,15 +19,16 @@ void sl_replay_objects(const sl_recording *recording, sl_event_visitor *visit, v
 /* Whether a block is of the bytes that `sl_recording_replay_uncovered` leaves out. */
 bool sl_is_large_buffer(const sl_recording *recording, const sl_malloc_block *block);
 
-/* The number of collections that had run by the time of a block's birth or free. */
-size_t sl_collections_by(const sl_recording *recording, uint64_t time_ns);
-
 /* The collections that left a block alive, from `first` up to but without `end`. */
 typedef struct {
     const sl_malloc_block *block;
     size_t first;
-    size_t end; /* past the last one if it outlived them all */
+    size_t end;           /* past the last one if it outlived them all */
+    double stack_samples; /* those from its stack that were alive at the end */
+    bool is_of_objects;   /* it is no real block, and counts objects too; see bursts.h */
 } sl_buffer_life;
+
+sl_buffer_life sl_buffer_life_of(const sl_recording *recording, const sl_malloc_block *block);
 
 /* Returns an sl_buffer_life for each large buffer that some collection left alive, or none if the
  * measures don't take those from blocks. The caller frees the vector. */
@@ -39,6 +40,6 @@ void sl_read_buffer_life(const sl_cost_reader *reader, const sl_buffer_life *lif
 
 /* Each reads nothing unless the measures take large buffers from blocks. */
 void sl_read_allocated_buffers(const sl_cost_reader *reader);
-void sl_read_live_buffers(const sl_cost_reader *reader, size_t last_collection);
+void sl_read_live_buffers(const sl_cost_reader *reader);
 
 #endif

@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "analysis/large_buffers.h"
+
 enum {
     /* A smaller container is hardly in a sample of blocks. */
     SAMPLED_CONTAINER_BYTES = 1000000,
@@ -107,6 +109,9 @@ static void cede_bytes(const overlap *run, const pile *objects)
 {
     sl_leak *leak = (sl_leak *)sl_leak_of(run->leaks, objects->origin);
     leak->amount.size = fmin(leak->amount.size, fmax(leak->amount.count, 1) * BARE_OBJECT_BYTES);
+    /* The growth of sampled strings, arrays and hashes has no large buffers as it is. */
+    if (!objects->may_wrap && sl_takes_buffers_from_blocks(run->recording))
+        return;
     run->leaks->growth[objects->origin].share_in_blocks =
         fmax(1 - BARE_OBJECT_BYTES / objects->object_bytes, 0);
 }
@@ -188,18 +193,6 @@ static void drop_containers(const overlap *run)
         leaks->growth[i] = sl_leak_of(leaks, i) ? leaks->growth[i] : (sl_growth){0};
 }
 
-static void list_growth(sl_leaks *leaks)
-{
-    SL_FOR_EACH (const sl_leaked_block, leaked, &leaks->blocks) {
-        const sl_leak *leak = sl_vector_at(&leaks->of_blocks, leaked->leak);
-        double late = sl_slices_sum(&leak->bytes, SL_SLICES / 2.0, SL_SLICES);
-        sl_cost cost =
-            sl_leaked_block_cost(leaks, leaked, late / fmax(sl_slices_total(&leak->bytes), 1));
-        if (cost.amount.size > 0)
-            sl_append(&leaks->block_growth, &cost);
-    }
-}
-
 void sl_leaks_remove_overlap(sl_leaks *leaks, const sl_recording *recording,
                              const sl_stack_table *stacks, const uint32_t *stack_ids)
 {
@@ -210,6 +203,5 @@ void sl_leaks_remove_overlap(sl_leaks *leaks, const sl_recording *recording,
     match_piles(&run, true);
     match_piles(&run, false);
     drop_containers(&run);
-    list_growth(leaks);
     sl_vector_free(&run.piles);
 }

@@ -8,7 +8,7 @@
 
 #include "analysis/leaks.h"
 
-/* Reduces or empties leaks of either sort, and then fills in `block_growth`. */
+/* Reduces or empties leaks of either sort. */
 void sl_leaks_remove_overlap(sl_leaks *leaks, const sl_recording *recording,
                              const sl_stack_table *stacks, const uint32_t *stack_ids);
 

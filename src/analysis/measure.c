@@ -3,6 +3,7 @@
 #include "analysis/block_costs.h"
 #include "analysis/growth.h"
 #include "analysis/object_costs.h"
+#include "analysis/peak.h"
 #include "analysis/time_costs.h"
 
 #define BIT(key) (1U << SL_KEY_##key)
@@ -86,13 +87,15 @@ const sl_measure sl_measures[SL_MEASURES] = {
     [SL_MEASURE_PEAK] = {
         "peak", &objects, sl_read_peak, SL_TIMING_WHOLE_RUN,
         .knows_cycles = true,
+        .has_part_sizes = true,
+        .parts = {{NULL, "garbage_bytes", "garbage"}},
         .view = "peak",
         .question = "what was alive when the most was",
         .heading = "Live at the peak",
-        .footnote = "A process's peak is the collection that left the most bytes.\n"
-                    "If that was a minor one, old garbage counts too.",
+        .footnote = "A process's peak is the moment at which it had the most bytes alive.\n"
+                    "Garbage that waited for a GC counts too, and has a column where it is known.",
         .title = "Peak",
-        .meaning = "Alive after the GC that left the most",
+        .meaning = "Alive at the moment when the most was",
         .export_titles = {"Bytes at the peak", "Objects at the peak"},
         .pprof_types = {"peak_space", "peak_objects"},
     },

@@ -84,6 +84,7 @@ typedef struct {
     /* Its costs say in which GC cycle their objects were made, which light mode's error needs. */
     bool knows_cycles;
     bool has_part_shares; /* text shows its parts as shares of the count */
+    bool has_part_sizes;  /* or as sizes, and only if some row has one */
     sl_part parts[SL_PARTS_MAX];
 
     /* For `slotlight report`. With a question it gets a view, unless one is written for it. */

@@ -89,59 +89,20 @@ void sl_read_lifetimes(const sl_cost_reader *reader)
     sl_read_allocated_buffers(reader);
 }
 
-typedef struct {
-    const sl_cost_reader *reader;
-    size_t last_collection;
-} level_reader;
-
 static void take_change(void *context, const sl_event *event)
 {
-    const level_reader *level = context;
-    if (event->kind == SL_EVENT_COLLECTION || event->collection > level->last_collection)
+    const sl_cost_reader *reader = context;
+    if (event->kind == SL_EVENT_COLLECTION ||
+        event->collection > reader->recording->collections.count)
         return;
-    sl_cost cost = sl_live_cost(level->reader->recording, event);
-    level->reader->take(level->reader, &cost);
-}
-
-void sl_read_live_after(const sl_cost_reader *reader, size_t collection)
-{
-    sl_replay_objects(reader->recording, take_change, &(level_reader){reader, collection});
-    sl_read_live_buffers(reader, collection);
+    sl_cost cost = sl_live_cost(reader->recording, event);
+    reader->take(reader, &cost);
 }
 
 void sl_read_live(const sl_cost_reader *reader)
 {
-    sl_read_live_after(reader, reader->recording->collections.count);
-}
-
-/* The peaks of two runs of one process's pieces would not add up. */
-void sl_read_peak(const sl_cost_reader *reader)
-{
-    if (!reader->is_replaced || reader->recording->ending != SL_ENDING_ROTATED)
-        sl_read_live_after(reader, reader->peak_collection);
-}
-
-static void add_to_collection(void *changes, const sl_event *event)
-{
-    ((double *)changes)[event->collection] += change_of(event).size;
-}
-
-size_t sl_peak_collection(const sl_recording *recording)
-{
-    double *changes = sl_zeroed(recording->collections.count + 2, sizeof *changes);
-    sl_recording_replay(recording, add_to_collection, changes);
-    size_t peak = 0;
-    double most = 0;
-    double live = changes[0];
-    for (size_t collection = 1; collection <= recording->collections.count; collection++) {
-        live += changes[collection];
-        if (live >= most) {
-            most = live;
-            peak = collection;
-        }
-    }
-    free(changes);
-    return peak;
+    sl_replay_objects(reader->recording, take_change, (void *)reader);
+    sl_read_live_buffers(reader);
 }
 
 static void take_each(const sl_cost_reader *reader, const sl_vector *events)

@@ -15,8 +15,6 @@ void sl_read_lifetimes(const sl_cost_reader *reader);
 
 /* Reads each collection's change to what is alive. */
 void sl_read_live(const sl_cost_reader *reader);
-void sl_read_live_after(const sl_cost_reader *reader, size_t collection);
-void sl_read_peak(const sl_cost_reader *reader);
 
 /* Reads the survivors on sparse pages at the last survey, with their part of those pages. */
 void sl_read_stragglers(const sl_cost_reader *reader);
@@ -29,9 +27,6 @@ void sl_read_pinned(const sl_cost_reader *reader);
 
 /* Reads the objects that needed a new allocation buffer, with the buffers' bytes. */
 void sl_read_buffers(const sl_cost_reader *reader);
-
-/* The collection that left the most bytes alive, from 1, or 0 if there was none. */
-size_t sl_peak_collection(const sl_recording *recording);
 
 /* How an event changes what is alive, at the moment of its collection. */
 sl_cost sl_live_cost(const sl_recording *recording, const sl_event *event);

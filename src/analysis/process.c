@@ -1,6 +1,7 @@
 #include "analysis/process.h"
 
-#include "analysis/object_costs.h"
+#include "analysis/large_buffers.h"
+#include "analysis/peak.h"
 #include "util/unicode.h"
 
 static void add_counts(sl_process *process, const sl_recording *recording)
@@ -36,7 +37,6 @@ sl_process sl_process_describe(const sl_recording *recording, const char *file)
 {
     const sl_collection *collections = recording->collections.items;
     size_t count = recording->collections.count;
-    size_t peak = sl_peak_collection(recording);
     sl_process process = {
         .file = sl_unicode_from(file, strlen(file), ""),
         .runtime = sl_format("%s", sl_recording_property(recording, "runtime", "unknown")),
@@ -53,12 +53,12 @@ sl_process sl_process_describe(const sl_recording *recording, const char *file)
         .first_piece = recording->piece.number,
         .last_piece = recording->piece.last_number,
         .interval = recording->interval,
+        .may_miss_big_objects = recording->interval > 1 && !sl_takes_buffers_from_blocks(recording),
         .time_mode = recording->time.mode,
         .native_interval_bytes = recording->native.interval_bytes,
         .collections = count,
         .is_last_collection_full = count && collections[count - 1].is_full,
-        .peak_collection = peak,
-        .peak_wall_ns = sl_collection_ns(recording, peak),
+        .peak = sl_peak_find(recording),
         .has_survey = recording->survey.sizes.count > 0,
         .warnings = SL_VECTOR_OF(char *),
         .native_warnings = SL_VECTOR_OF(char *),

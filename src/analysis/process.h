@@ -39,7 +39,7 @@ typedef struct {
     bool has_exited;  /* before the end of the filter's range */
 
     uint32_t interval;
-    size_t cycles_by_chance; /* in which objects were watched or not by chance */
+    size_t cycles_by_chance;   /* in which objects were watched or not by chance */
     size_t watched_by_chance;
     uint64_t longest_spread_ns; /* as in an aggregation */
     uint64_t longest_cut_ns;
@@ -49,8 +49,7 @@ typedef struct {
     size_t collections;
     size_t own_collections; /* without the profiler's */
     bool is_last_collection_full;
-    size_t peak_collection;
-    uint64_t peak_wall_ns;
+    sl_peak peak;
     double resident_bytes;      /* as last noted before the end of the filter's range */
     double most_resident_bytes; /* within that range */
 
@@ -61,6 +60,7 @@ typedef struct {
     bool is_too_short;
     bool is_short;
 
+    bool may_miss_big_objects; /* they are sampled, and no blocks stand in for their buffers */
     bool has_survey;
     sl_vector warnings;        /* char *, as the recorder wrote them */
     sl_vector native_warnings; /* char *, for what shows native memory */

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "analysis/block_growth.h"
 #include "analysis/block_leaks.h"
 #include "analysis/cycle_error.h"
 #include "analysis/leak_overlap.h"
@@ -187,6 +188,7 @@ static void find_leaks(const sl_profile *profile, sl_process *process, sl_aggreg
         sl_leaks_find(recording, stacks, aggregation->stacks, find_first_fork(profile, process));
     sl_block_leaks_find(leaks, recording, stacks, aggregation->stacks);
     sl_leaks_remove_overlap(leaks, recording, stacks, aggregation->stacks);
+    sl_block_growth_list(leaks, recording, stacks, aggregation->stacks);
     aggregation->leaks = leaks;
     aggregation->reader.block_growth = &leaks->block_growth;
     aggregation->reader.growth = leaks->growth;
@@ -221,7 +223,7 @@ bool sl_profile_add(sl_profile *profile, const sl_recording *recording, const ch
         return true;
     sl_process *process = add_process(profile, recording, file);
     sl_aggregation aggregation = {
-        .reader = {recording, .peak_collection = process->peak_collection, process->is_replaced},
+        .reader = {recording, .peak = process->peak, process->is_replaced},
         .symbols = profile->symbols,
         .filter = &profile->filter,
         .process = (uint32_t)profile->processes.count - 1,

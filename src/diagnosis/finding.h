@@ -55,7 +55,8 @@ struct sl_finding {
     uint32_t setting;
     uint32_t held_by;
     double held_share;
-    double hidden_bytes; /* by which resident memory grew beyond what the objects report */
+    double hidden_bytes;  /* by which resident memory grew beyond what the objects report */
+    double garbage_bytes; /* that a peak had beside its amount */
     bool may_be_garbage;
     bool is_gone; /* its objects went away as the program ended */
 

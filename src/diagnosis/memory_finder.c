@@ -138,9 +138,8 @@ static bool find_unexplained_growth(const sl_memory_account *memory)
     return true;
 }
 
-/* A peak that no collection saw is of the objects that were made just before it, if they are
- * enough.
- */
+/* Where no blocks show it, a peak that no collection saw is of the objects that were made just
+ * before it, if they are enough. */
 static void find_unexplained_rise(const sl_memory_account *memory)
 {
     const sl_recording *recording = memory->exam->recording;
@@ -157,7 +156,11 @@ static void find_unexplained_rise(const sl_memory_account *memory)
     while (cycle + 1 < memory->accounted.count &&
            accounted[cycle + 1].time_ns < memory->top.time_ns)
         cycle++;
-    double bytes = rise - accounted[cycle].value - memory->usual_garbage;
+    double seen = accounted[cycle].value;
+    if (recording->interval > 0 && recording->native.blocks.count > 0)
+        seen =
+            fmax(seen, SL_OVERHEAD * (memory->exam->process->peak.bytes - memory->first_objects));
+    double bytes = rise - seen - memory->usual_garbage;
     /* With no objects, any data that the program keeps is unexplained, so only a peak counts. */
     if (recording->interval == 0) {
         sl_levels resident = sl_levels_of(&memory->exam->resident, &memory->exam->leaks->clock);
@@ -171,9 +174,9 @@ static void find_unexplained_rise(const sl_memory_account *memory)
     /* What the allocator holds free is of no one moment. */
     bool is_free = memory->malloc_free > bytes / 2 &&
                    time.from_ns < sl_collection_ns(recording, last - sl_lesser_of(last, 3));
-    if (is_free || !sl_find_unseen_peak(memory, last, bytes / 2))
-        add_unexplained(memory, is_free ? &free_kind : &rise_kind,
-                        rise - accounted[cycle].value / SL_OVERHEAD, time);
+    if (is_free || recording->native.least_covered_bytes > 0 ||
+        !sl_find_unseen_peak(memory, last, bytes / 2))
+        add_unexplained(memory, is_free ? &free_kind : &rise_kind, rise - seen / SL_OVERHEAD, time);
 }
 
 void sl_find_excess_memory(const sl_examination *exam)

@@ -234,6 +234,8 @@ static void set_inherited_apart(sl_malloc_record *all)
 void sl_native_blocks_finish(sl_recording *recording)
 {
     judge_all(&recording->native);
+    recording->native.class_name = (sl_name_id)recording->names.count;
+    sl_append_text(&recording->names, sl_format("%s", SL_NATIVE_CLASS));
     sl_table joints = SL_TABLE_OF(joint, joint_key);
     sl_c_frame_namer namer = sl_c_frame_namer_new(recording);
     SL_FOR_EACH (sl_malloc_block, block, &recording->native.blocks) {

@@ -181,6 +181,7 @@ typedef struct {
 } sl_nursery;
 
 #define SL_NEVER_NS UINT64_MAX
+#define SL_NATIVE_CLASS "(native)"
 
 /* One sampled block of malloc's, or several brief ones of about one size. */
 typedef struct {
@@ -215,6 +216,7 @@ typedef struct {
     double least_covered_bytes; /* objects say what they have in blocks of this size up; or 0 */
     sl_vector blocks;           /* sl_malloc_block, in no order */
     sl_vector inherited;        /* the same, of those from before a fork */
+    sl_name_id class_name;      /* for native blocks, where they stand among objects */
     sl_table by_id;             /* sl_block_index, while the file is read */
 } sl_malloc_record;
 

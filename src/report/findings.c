@@ -279,9 +279,10 @@ static void put_finding(sl_json_writer *json, const sl_profile *profile, const s
     sl_json_owned_text(json, "text", describe(profile, finding));
     if (finding->line)
         put_line(json, profile, finding);
-    sl_json_put_figures(
-        json, profile, measure,
-        &(sl_figures){finding->amount, finding->variance, .total = finding->amount.size});
+    sl_json_put_figures(json, profile, measure,
+                        &(sl_figures){finding->amount, finding->variance,
+                                      .total = finding->amount.size,
+                                      .parts = {finding->garbage_bytes}});
     put_name(json, "label", profile, finding->label);
     put_name(json, "class", profile, finding->class_name);
     put_name(json, measure->subject->path_field, profile, finding->path);

@@ -25,8 +25,9 @@ static void put_process(sl_json_writer *json, const sl_process *process)
     sl_json_amount(json, "offset_ns", (double)process->offset_ns);
     sl_json_amount(json, "duration_ns", (double)process->wall_ns);
     sl_json_amount(json, "collections", (double)process->collections);
-    sl_json_amount(json, "peak_collection", (double)process->peak_collection);
-    sl_json_amount(json, "peak_ns", (double)process->peak_wall_ns);
+    sl_json_amount(json, "peak_collection", (double)process->peak.collection);
+    sl_json_amount(json, "peak_ns", (double)process->peak.time_ns);
+    sl_json_bool(json, "peak_between_collections", process->peak.is_of_blocks);
     sl_json_close(json, '}');
 }
 

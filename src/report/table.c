@@ -60,10 +60,14 @@ void sl_table_print_heading(const sl_profile *profile, const sl_measure *measure
 {
     sl_table_print_processes(profile, out);
     sl_table_print_filter(&profile->filter, out);
+    bool may_miss = false;
+    SL_FOR_EACH (const sl_process, process, &profile->processes)
+        may_miss |= process->may_miss_big_objects;
     if (measure->subject->mode == SL_MODE_NATIVE && sl_profile_has(profile, measure))
         fputs("Estimates from a sample of malloc's blocks; +- is the 95% interval.\n", out);
     else if (sl_profile_has_errors(profile, measure))
-        fputs("Sampled estimates; +- is the 95% interval. Rare big objects can be missed.\n", out);
+        fprintf(out, "Sampled estimates; +- is the 95%% interval.%s\n",
+                may_miss ? " Rare big objects can be missed." : "");
     sl_table_print_warnings(&profile->warnings, out);
 }
 
@@ -129,7 +133,13 @@ static void put_amounts(line *at, const sl_figures *figures)
         put_cell(at, 6, "error", format_error(at->ranking, figures));
     for (size_t i = 0; i < SL_PARTS_MAX && measure->parts[i].heading; i++) {
         double part = figures->parts[i];
-        if (measure->has_part_shares)
+        if (measure->has_part_sizes && at->ranking->total.parts[i] <= 0)
+            continue;
+        if (measure->has_part_sizes)
+            put_cell(at, 9, measure->parts[i].heading,
+                     part > 0 ? sl_format_amount(quantities[SL_SIZE].unit, part)
+                              : (sl_short_text){"-"});
+        else if (measure->has_part_shares)
             put_cell(at, 5, measure->parts[i].heading,
                      part > 0 ? sl_format_percent(part / figures->amount.count)
                               : (sl_short_text){"-"});

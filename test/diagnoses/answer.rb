@@ -14,7 +14,7 @@ module Diagnoses
   #   options: --time cpu          what `slotlight run` needs to see it
   class Answer
     LEAK_THAT_LIGHT_MODE_SEES = { "objects" => 100_000, "bytes" => 30_000_000 }.freeze
-    KINDS_THAT_NEED_NO_OBJECTS = %w[cpu gvl native].freeze
+    KINDS_THAT_NEED_NO_OBJECTS = %w[cpu gvl native peak].freeze
 
     def self.stated_in(file)
       comment = File.foreach(file).take_while { _1.start_with?("#", "//") }.join

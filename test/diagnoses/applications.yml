@@ -40,6 +40,11 @@ rails/export:
   label: endpoint=exports#show
   requests: { /products/$N: 1500, /shelves/$N: 300, /exports/$N: 1 }
 
+rails/inventory:
+  finds: peak InventoriesController#show
+  label: endpoint=inventories#show
+  requests: { /products/$N: 1500, /shelves/$N: 300, /inventories/$N: 1 }
+
 # The three leaks are within a factor of a few of each other, so any may come first.
 rails/all_faults:
   finds: growth OrdersController#show or SearchesController#show or VisitsController#show

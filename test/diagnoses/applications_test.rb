@@ -11,6 +11,7 @@ class ApplicationsTest < Minitest::Test
   parallelize_me!
   test_each Diagnoses::Application.all
   test_each Diagnoses::Application.all.select { _1.answer["snapshot line"] }, "snapshot"
+  test_each Diagnoses::Application.all.select { _1.name == "rails/inventory" }, "light"
 
   # With no scan for pointers at the end, and no exact objects to go by.
   UNPROVED = %w[native/json-2.9.1 native/default_internal-3.1].freeze

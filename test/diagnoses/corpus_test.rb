@@ -10,6 +10,6 @@ class CorpusTest < Minitest::Test
   test_each Diagnoses::Program.all
 
   # Sampled blocks show these, whatever the objects do.
-  OF_BLOCKS = %w[inherited_container few_big_objects rebuilt_string].freeze
+  OF_BLOCKS = %w[inherited_container few_big_objects rebuilt_string cleared_buffer native_scratch].freeze
   %w[sampled light+killed].each { |mode| test_each Diagnoses::Program.all.select { OF_BLOCKS.include?(_1.name) }, mode }
 end

@@ -17,13 +17,9 @@ class LargeBuffersTest < SlotlightTest
 
       bytes.each { |name, size| assert_estimates size, rows.find { |row| row["method"] == "Object##{name}" }, view }
     end
-    classes = report(view: :allocations, by: :class)["rows"]
+    classes = report(view: :allocations, by: :class)["rows"].to_h { |row| [row["name"], row] }
 
-    CLASSES.each do |name, sites|
-      assert_estimates(allocated.values_at(*sites).sum, classes.find do
-        _1["name"] == name
-      end)
-    end
+    CLASSES.each { |name, sites| assert_estimates allocated.values_at(*sites).sum, classes[name] }
   end
 
   def test_the_error_of_big_objects_is_small_in_sampled_and_light_mode
@@ -46,6 +42,18 @@ class LargeBuffersTest < SlotlightTest
 
     assert_operator pieces.size, :>, 1
     [pieces, pieces.last(1)].each { assert_in_epsilon bytes, report(*_1, view: :live).dig("total", "bytes"), 0.05 }
+  end
+
+  # What the second half of the run gained is about half of what is kept, by whichever clock.
+  def test_growth_has_the_few_big_objects_of_a_site_that_leaks_small_ones
+    source = "def body(big) = 'x' * (big ? 2_000_000 : 30)\n$kept = []\n" \
+             "50.times { $kept << body(true); 4000.times { $kept << body(false) }; 60_000.times { 'page' * 8 } }"
+    record(source, "--alloc=sampled")
+    row = report(view: :growth)["rows"].first
+
+    assert_equal "Object#body", row["method"]
+    assert_includes 20_000_000..90_000_000, row["bytes"]
+    assert_operator row["bytes_error"], :<, row["bytes"] / 4
   end
 
   def test_without_blocks_the_sampled_objects_keep_their_buffers

@@ -97,14 +97,26 @@ void sl_owners_note(uintptr_t address, sl_text class_name)
     sl_malloc_unlock();
 }
 
+static const sl_live_block *find_newest(void)
+{
+    const sl_live_block *newest = NULL;
+    SL_FOR_EACH (const sl_live_block, block, sl_live_blocks_all()) {
+        if (is_wanted(block) && (!newest || block->sample.time_ns > newest->sample.time_ns))
+            newest = block;
+    }
+    return newest;
+}
+
+/* The runtime's newest block may be what set off the collection, and then no object has it yet. */
 void sl_owners_end(void)
 {
     if (!sl_malloc_lock())
         return;
+    const sl_live_block *newest = wants_runtime ? find_newest() : NULL;
     SL_FOR_EACH (sl_live_block, block, sl_live_blocks_all()) {
         sl_sampled_block *sample = &block->sample;
         if (!is_wanted(block) || sample->time_ns > walk_start_ns ||
-            sample->flags & SL_BLOCK_EXAMINED)
+            sample->flags & SL_BLOCK_EXAMINED || (block == newest && !sample->owner))
             continue;
         sample->flags |= SL_BLOCK_EXAMINED;
         sl_live_block_touch(block);

@@ -12,8 +12,11 @@
  *
  * A leak needs watched cycles all through it, and its growing heap makes cycles ever rarer. So a
  * block also ends when the old objects pass their highest number by a step. The next is no longer
- * than that took, and blocks stay short while another high is to be expected. A cycle's odds rest
- * only on the past, so estimates stay unbiased. */
+ * than that took, and blocks stay short while another high is to be expected.
+ *
+ * A peak is built in a few cycles, before its objects are old. So when the survivors leap to a new
+ * high, the next cycle is watched for certain. A cycle's odds rest only on the past, so estimates
+ * stay unbiased. */
 enum {
     FIRST_BLOCKS = 8,
     BLOCKS_AT_EACH_ODDS = 6,
@@ -22,6 +25,8 @@ enum {
     GROWING_CYCLES_MAX = 4096,
     STEP_OBJECTS = 4000,
     STEP_SHARE = 64, /* of a heap that is too big for that */
+    LEAP_OBJECTS = 20000,
+    LEAP_SHARE = 16,
 };
 
 static bool is_on;
@@ -34,8 +39,11 @@ static struct {
     uint64_t next_high;
     uint64_t cycles_since_high;
     uint64_t growing_cycles; /* since the last high, by which the next is expected */
+    uint64_t survivors;
+    uint64_t most_survivors;
 } plan;
 static VALUE old_objects_key;
+static VALUE survivors_key;
 static sl_watch_span span;
 static size_t collections_at_start;
 
@@ -44,6 +52,7 @@ void sl_light_attach(void)
     is_on = sl_session.settings.alloc == SL_ALLOC_LIGHT;
     span.is_watched = true;
     old_objects_key = ID2SYM(rb_intern("old_objects"));
+    survivors_key = ID2SYM(rb_intern("heap_marked_slots"));
 }
 
 /* With the hook off, a child would not start its own file until its first GC. */
@@ -72,7 +81,7 @@ void sl_light_open(void)
     if (!is_on)
         return;
     plan.odds = plan.usual_odds = 1;
-    plan.next_high = plan.cycles_since_high = 0;
+    plan.next_high = plan.cycles_since_high = plan.survivors = plan.most_survivors = 0;
     plan.blocks_left = FIRST_BLOCKS;
     plan.place = plan.chosen_place = 0;
     begin_span(true);
@@ -91,15 +100,27 @@ static void begin_block(uint64_t longest)
     plan.chosen_place = (uint32_t)(sl_os_random() % plan.odds);
 }
 
+static bool has_leapt(void)
+{
+    uint64_t before = plan.survivors;
+    plan.survivors = rb_gc_stat(survivors_key);
+    bool is_high = plan.survivors > plan.most_survivors;
+    plan.most_survivors = sl_greater_of(plan.most_survivors, plan.survivors);
+    return is_high && plan.survivors > before + sl_greater_of(LEAP_OBJECTS, before / LEAP_SHARE);
+}
+
 static void plan_next_cycle(void)
 {
     uint64_t old_objects = rb_gc_stat(old_objects_key);
     plan.cycles_since_high += plan.cycles_since_high < GROWING_CYCLES_MAX;
+    bool is_leaping = has_leapt();
     if (old_objects >= plan.next_high) {
-        begin_block(sl_lesser_of(plan.cycles_since_high, GROWING_ODDS_MAX));
+        begin_block(is_leaping ? 1 : sl_lesser_of(plan.cycles_since_high, GROWING_ODDS_MAX));
         plan.next_high = old_objects + sl_greater_of(STEP_OBJECTS, old_objects / STEP_SHARE);
         plan.growing_cycles = sl_lesser_of(2 * plan.cycles_since_high, GROWING_CYCLES_MAX);
         plan.cycles_since_high = 0;
+    } else if (is_leaping) {
+        begin_block(1);
     } else if (++plan.place == plan.odds) {
         bool is_growing = plan.cycles_since_high < plan.growing_cycles;
         begin_block(

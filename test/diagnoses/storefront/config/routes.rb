@@ -1,4 +1,4 @@
 Rails.application.routes.draw do
   resources :products
-  resources :shelves, :orders, :searches, :payments, :visits, :exports, :forecasts, only: :show
+  resources :shelves, :orders, :searches, :payments, :visits, :exports, :forecasts, :inventories, only: :show
 end
