@@ -112,6 +112,10 @@ void sl_native_blocks_read_rows(sl_recording *recording, sl_fields *record)
 
 /* ---- Whose they are ---- */
 
+enum {
+    UNSEEN_BYTES_MIN = 4000000,
+};
+
 /* What was found of the blocks that one piece of code asked for. */
 typedef struct {
     struct code {
@@ -156,6 +160,40 @@ static void judge(sl_malloc_block *block, const evidence *of_c_code, const evide
     block->has_unseen_frees = of_c_code->has_unseen_frees;
     if (is_owned && !block->is_lost && !block->at.class_name)
         block->at.class_name = of_c_code->owner;
+}
+
+/* Whether malloc's own count shows that most of the sampled native blocks are gone. A pointer to
+ * `free` from before the start hides their frees until their addresses are given out again. */
+static bool are_gone_unseen(const sl_recording *recording)
+{
+    const sl_vector *all = &recording->breakdowns;
+    const sl_breakdown *last = all->count ? sl_vector_at(all, all->count - 1) : NULL;
+    if (!last || !last->facts[SL_FACT_ALLOCATOR])
+        return false;
+    double bytes = 0;
+    double native_bytes = 0;
+    double variance = 0;
+    SL_FOR_EACH (const sl_malloc_block, block, &recording->native.blocks) {
+        if (block->life.from_ns > last->wall_ns || block->life.to_ns != SL_NEVER_NS)
+            continue;
+        bytes += block->bytes;
+        native_bytes += block->is_native ? block->bytes : 0;
+        variance += block->bytes * (block->bytes - block->size);
+    }
+    double gained = last->facts[SL_FACT_MALLOC_USED] - last->facts[SL_FACT_OWN_MALLOC] -
+                    last->facts[SL_FACT_EARLIER_USED];
+    return bytes - fmax(gained, 0) > fmax(native_bytes / 2, 4 * sqrt(variance) + UNSEEN_BYTES_MIN);
+}
+
+/* A block that something still points to is taken to be there. */
+static void mark_unseen_frees(sl_malloc_record *all)
+{
+    SL_FOR_EACH (sl_malloc_block, block, &all->blocks) {
+        if (block->is_native && (block->is_lost || !(block->flags & SL_BLOCK_SCANNED))) {
+            block->has_unseen_frees = true;
+            block->is_lost = false;
+        }
+    }
 }
 
 static void judge_all(sl_malloc_record *all)
@@ -234,6 +272,8 @@ static void set_inherited_apart(sl_malloc_record *all)
 void sl_native_blocks_finish(sl_recording *recording)
 {
     judge_all(&recording->native);
+    if (are_gone_unseen(recording))
+        mark_unseen_frees(&recording->native);
     recording->native.class_name = (sl_name_id)recording->names.count;
     sl_append_text(&recording->names, sl_format("%s", SL_NATIVE_CLASS));
     sl_table joints = SL_TABLE_OF(joint, joint_key);

@@ -43,6 +43,13 @@ class MallocHooksTest < MallocTest
     assert_equal "true\n", record("#{loading}p(Array.new(50) { Allocators.keeps_errno(4_000_000) }.all?)").out
   end
 
+  def test_a_child_samples_though_another_thread_had_the_loaders_lock_at_the_fork
+    skip "glibc has _dl_find_object from 2.35" if `getconf GNU_LIBC_VERSION`[/\.(\d+)/, 1].to_i < 35
+    record("#{loading}Allocators.hold_loader\nProcess.wait(fork { Allocators.lose_calloc(30_000_000) && exit! })\nexit!(true)")
+
+    assert_in_delta 30_000_000, native(*recordings, by: :function)["lose_calloc"], 1
+  end
+
   def test_it_stands_down_and_says_so_where_imports_may_not_change
     result = record("#{loading}#{HOMES}KEPT = Array.new(1000) { Object.new }",
                     env: { "LD_PRELOAD" => build("sealed.c") })

@@ -49,6 +49,34 @@ class MallocOwnersTest < MallocTest
     assert_operator native(by: :function)["free_by_early_pointer"], :<, 4_000_000
   end
 
+  def test_nor_are_they_lost_if_their_addresses_never_come_back
+    run_with_api(<<~RUBY)
+      #{loading}
+      Slotlight.record(output: "out.slot") do
+        Array.new(20_000) { Allocators.keep_as_integer(4000) }.each { Allocators.release_by_early_pointer(_1) }.fill(0)
+      end
+    RUBY
+
+    assert_operator report(view: :native).dig("total", "bytes"), :<, 4_000_000
+    assert_empty(report["findings"].select { _1["kind"] == "native" })
+  end
+
+  def test_a_structure_at_the_end_of_readable_memory_is_read_no_further
+    record("#{loading}KEPT = Array.new(4) { Allocators.make_at_edge(8_000_000) }")
+
+    assert_operator report(view: :native).dig("total", "bytes"), :<, 4_000_000
+  end
+
+  def test_many_names_of_threads_leave_room_for_those_of_owners
+    record(<<~RUBY)
+      #{loading}
+      Thread.new { 2000.times { Thread.current.name = "job \#{_1}" and Allocators.free_without_gvl(4_000_000) } }.join
+      KEPT = Array.new(400) { Allocators.make_reported(64_000) }
+    RUBY
+
+    assert_operator report(view: :native).dig("total", "bytes"), :<, 4_000_000
+  end
+
   private
 
   def lost = native(by: :function, of: "lost_bytes")

@@ -1,7 +1,9 @@
 #include "adapters/native/call_sites.h"
 
+#include <dlfcn.h>
 #include <pthread.h>
 #include <string.h>
+#include <sys/auxv.h>
 
 #include "adapters/native/live_blocks.h"
 #include "adapters/native/lock.h"
@@ -17,12 +19,28 @@ typedef struct {
     uint32_t site;
 } index_entry;
 
+/* What glibc's `_dl_find_object` fills in. It is there from 2.35, and takes no lock. */
+typedef struct {
+    uint64_t flags;
+    const void *start;
+    const void *end;
+    const struct link_map *map;
+    uint64_t rest[12];
+} loaded_object;
+
+static int (*find_object)(void *address, loaded_object *found);
 static sl_vector sites;
 static sl_table by_address;
 static sl_string_set texts;
 static size_t jit_sites;
 static uint32_t last_jit_site;
 static pthread_rwlock_t fork_lock = PTHREAD_RWLOCK_INITIALIZER;
+
+void sl_call_sites_prepare(void)
+{
+    find_object = dlsym(RTLD_DEFAULT, "_dl_find_object");
+    dlerror();
+}
 
 void sl_call_sites_reset(void)
 {
@@ -73,9 +91,31 @@ static int look_in(sl_elf_image *image, size_t size, void *context)
     return true;
 }
 
-/* Waiting for a fork could deadlock, since that waits for locks which this thread may hold. */
+/* The program's own mapping need not start with its header. */
+static bool look_up_without_lock(lookup *found)
+{
+    loaded_object object;
+    if (find_object((void *)found->address, &object) != 0)
+        return true;
+    const ElfW(Ehdr) *header = object.start;
+    sl_elf_image image = {object.map->l_addr, object.map->l_name,
+                          .dlpi_phdr = (const void *)getauxval(AT_PHDR),
+                          .dlpi_phnum = (uint16_t)getauxval(AT_PHNUM)};
+    if (*image.dlpi_name) {
+        if (memcmp(header->e_ident, ELFMAG, SELFMAG) != 0)
+            return false;
+        image.dlpi_phdr = (const void *)((const char *)header + header->e_phoff);
+        image.dlpi_phnum = header->e_phnum;
+    }
+    return look_in(&image, sizeof image, found);
+}
+
+/* A child never gets the lock of `dl_iterate_phdr` if another thread had it at the fork. Waiting
+ * for a fork could deadlock too, since that waits for locks which this thread may hold. */
 static bool look_up(lookup *found)
 {
+    if (find_object && look_up_without_lock(found))
+        return true;
     if (sl_malloc_has_frozen_others() || pthread_rwlock_tryrdlock(&fork_lock) != 0)
         return false;
     dl_iterate_phdr(look_in, found);

@@ -20,6 +20,9 @@ typedef struct {
     uint32_t symbol;
 } sl_call_site;
 
+/* Call it once, before any site is looked for. */
+void sl_call_sites_prepare(void);
+
 /* Empties the tables without freeing them: before their first use, and where fork has left them
  * half changed. */
 void sl_call_sites_reset(void);

@@ -7,7 +7,6 @@
 #include "slotlight/pages.h"
 
 enum {
-    NAMES_MAX = 1000,
     FREED_WAITING_MAX = 10000,
     /* A new high is this much above the last, and this share of it more. */
     HIGH_STEP_BYTES = 2000000,
@@ -119,11 +118,14 @@ double sl_sample_weight(uint64_t size)
     return (double)size / -expm1(-(double)size / SL_MALLOC_INTERVAL);
 }
 
-uint32_t sl_live_blocks_name(sl_text text)
+uint32_t sl_live_blocks_name(sl_text text, uint32_t most, const char *others)
 {
-    return sl_string_set_count(&all.names) < NAMES_MAX
-               ? sl_string_set_intern(&all.names, text.bytes, text.size)
-               : sl_string_set_find(&all.names, text.bytes, text.size);
+    if (sl_string_set_count(&all.names) >= most &&
+        !sl_string_set_find(&all.names, text.bytes, text.size))
+        text = (sl_text){others, strlen(others), NULL};
+    uint32_t id = sl_string_set_intern(&all.names, text.bytes, text.size);
+    all.has_failed |= !id;
+    return id;
 }
 
 const char *sl_live_blocks_name_at(uint32_t name)

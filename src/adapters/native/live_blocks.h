@@ -66,8 +66,9 @@ void sl_live_block_touch(sl_live_block *block);
 /* The bytes that a sample of this size stands for. */
 double sl_sample_weight(uint64_t size);
 
-/* Interns the name of an owner or a thread. Returns 0 if there are too many. */
-uint32_t sl_live_blocks_name(sl_text text);
+/* Interns the name of an owner or a thread. Once there are `most` names of any kind, a new one gets
+ * that of `others`. */
+uint32_t sl_live_blocks_name(sl_text text, uint32_t most, const char *others);
 const char *sl_live_blocks_name_at(uint32_t name);
 
 /* What has been found of the runtime's blocks from one C stack. */

@@ -46,6 +46,7 @@ static void after_fork_in_child(void)
 static void prepare(void)
 {
     sl_malloc_lock_renew();
+    sl_call_sites_prepare();
     sl_c_stacks_reset();
     sl_live_blocks_reset(true);
     pthread_atfork(sl_call_sites_before_fork, after_fork_in_parent, after_fork_in_child);

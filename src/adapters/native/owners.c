@@ -9,6 +9,7 @@ enum {
     SHARE_OF_RUN = 400,
     /* So that counting the new blocks costs little too. */
     PAUSE_NS = 20000000,
+    NAMES_MAX = 4000,
     NEW_RUNTIME_BYTES = 1000000,
     NEW_NATIVE_BYTES = 4000000,
 };
@@ -88,7 +89,7 @@ void sl_owners_note(uintptr_t address, sl_text class_name)
         return;
     sl_live_block *block = sl_live_blocks_find(address);
     if (is_wanted(block) && !block->sample.owner) {
-        block->sample.owner = sl_live_blocks_name(class_name);
+        block->sample.owner = sl_live_blocks_name(class_name, NAMES_MAX, "(other classes)");
         sl_live_block_touch(block);
         sl_block_kind *kind = sl_block_kind_of(block->sample.native_stack);
         if (kind && wants_runtime)

@@ -34,7 +34,7 @@ typedef struct {
     int memory;
     int pagemap;
     size_t page_size;
-    uint64_t deadline_ns;
+    uint64_t deadline_ns; /* of CPU time, so that a busy machine gets the same answer */
     uint8_t granules[GRANULE_BITS / 8]; /* a bit for each 4 kB that a target may be in */
     uint64_t pages[PAGES_AT_ONCE];
     uintptr_t words[READ_SIZE / sizeof(uintptr_t)];
@@ -171,7 +171,7 @@ static bool scan_pages(scan *search, uintptr_t start, size_t count, bool is_shar
         }
         run += is_wanted;
     }
-    return sl_os_monotonic_ns() < search->deadline_ns;
+    return sl_os_thread_cpu_ns(0) < search->deadline_ns;
 }
 
 /* A line of /proc/self/maps begins "START-END rw-p". */
@@ -218,7 +218,7 @@ void sl_pointer_scan_run(void)
     if (search) {
         search->targets = targets;
         search->page_size = (size_t)sysconf(_SC_PAGESIZE);
-        search->deadline_ns = sl_os_monotonic_ns() + SL_SECOND_NS;
+        search->deadline_ns = sl_os_thread_cpu_ns(0) + SL_SECOND_NS;
         mark_granules(search);
         if (scan_all(search))
             report(search);

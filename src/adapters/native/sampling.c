@@ -10,6 +10,10 @@
 #include "base/compiler.h"
 #include "base/os.h"
 
+enum {
+    THREAD_NAMES_MAX = 1000,
+};
+
 static const sl_malloc_runtime *_Atomic runtime;
 static _Atomic uint64_t recording; /* changes at each start and stop */
 static atomic_bool is_paused;
@@ -80,7 +84,8 @@ static sl_name_id name_native_thread(void)
 {
     char name[sizeof "native " + 16] = "native ";
     prctl(PR_GET_NAME, name + strlen(name));
-    uint32_t id = sl_live_blocks_name((sl_text){name, strlen(name), NULL});
+    uint32_t id = sl_live_blocks_name((sl_text){name, strlen(name), NULL}, THREAD_NAMES_MAX,
+                                      "native threads");
     return id ? id | SL_UNRECORDED_NAME : 0;
 }
 

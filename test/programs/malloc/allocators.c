@@ -3,10 +3,12 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <link.h>
 #include <malloc.h>
 #include <pthread.h>
 #include <ruby/ruby.h>
 #include <ruby/thread.h>
+#include <semaphore.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -79,6 +81,18 @@ static VALUE lose_without_gvl(VALUE self, VALUE size)
     return self;
 }
 
+static void *allocate_and_free(void *size)
+{
+    free(fill(malloc((size_t)size), 1));
+    return NULL;
+}
+
+static VALUE free_without_gvl(VALUE self, VALUE size)
+{
+    rb_thread_call_without_gvl(allocate_and_free, (void *)NUM2SIZET(size), NULL, NULL);
+    return self;
+}
+
 static void *run_helper(void *size)
 {
     pthread_setname_np(pthread_self(), "helper");
@@ -101,6 +115,37 @@ static VALUE free_by_early_pointer(VALUE self, VALUE size)
         blocks[i] = fill(malloc(NUM2SIZET(size)), NUM2SIZET(size));
     for (size_t i = 0; i < 100; i++)
         early_free(blocks[i]);
+    return self;
+}
+
+static VALUE release_by_early_pointer(VALUE self, VALUE address)
+{
+    early_free((void *)NUM2SIZET(address));
+    return self;
+}
+
+static int wait_in_loader(struct dl_phdr_info *image, size_t size, void *has_entered)
+{
+    (void)image, (void)size;
+    sem_post(has_entered);
+    for (;;)
+        pause();
+}
+
+static void *enter_loader(void *has_entered)
+{
+    dl_iterate_phdr(wait_in_loader, has_entered);
+    return NULL;
+}
+
+/* As an unwinder on another thread does, but for good. */
+static VALUE hold_loader(VALUE self)
+{
+    static sem_t has_entered;
+    pthread_t thread;
+    sem_init(&has_entered, 0, 0);
+    pthread_create(&thread, NULL, enter_loader, &has_entered);
+    sem_wait(&has_entered);
     return self;
 }
 
@@ -196,6 +241,18 @@ static const rb_data_type_t unreported = {"unreported", .function = {.dfree = fr
 DEFINE_OWNER(reported)
 DEFINE_OWNER(unreported)
 
+/* Its structure ends where readable memory does, as at the top of a thread's arena. */
+static VALUE make_at_edge(VALUE self, VALUE size)
+{
+    static const rb_data_type_t type = {"at edge", .function = {.dsize = size_buffer}};
+    size_t page = (size_t)getpagesize();
+    char *pages = mmap(NULL, 2 * page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    mprotect(pages + page, page, PROT_NONE);
+    buffer *data = (buffer *)(pages + page) - 1;
+    *data = (buffer){NUM2SIZET(size), fill(malloc(NUM2SIZET(size)), NUM2SIZET(size))};
+    return TypedData_Wrap_Struct(self, &type, data);
+}
+
 /* NOLINTEND(clang-analyzer-unix.Malloc) */
 
 #define EXPORT(name) rb_define_singleton_method(owner, #name, name, 1);
@@ -210,15 +267,19 @@ void Init_allocators(void)
     early_free = free;
     WAYS(EXPORT_WAY)
     EXPORT(lose_without_gvl)
+    EXPORT(free_without_gvl)
     EXPORT(lose_on_own_thread)
     EXPORT(free_by_early_pointer)
+    EXPORT(release_by_early_pointer)
     EXPORT(keep_as_integer)
     EXPORT(keeps_errno)
     EXPORT(reserve)
     EXPORT(map_pages)
     EXPORT(map_file)
     EXPORT(use_stack)
+    EXPORT(make_at_edge)
     EXPORT(make_reported)
     EXPORT(make_unreported)
+    rb_define_singleton_method(owner, "hold_loader", hold_loader, 0);
     rb_define_singleton_method(owner, "homes", homes, 0);
 }

@@ -68,30 +68,37 @@ static void ask_about(VALUE object, uintptr_t address)
 }
 
 /* An extension may keep a number where its structure's address belongs. */
-static bool is_mapped(uintptr_t page, uintptr_t *last_page)
+static bool is_resident(uintptr_t page, uintptr_t *last_page)
 {
-    if (page != *last_page && mincore((void *)page, 1, &(unsigned char){0}) != 0)
+    unsigned char state = 0;
+    if (page != *last_page && (mincore((void *)page, 1, &state) != 0 || !(state & 1)))
         return false;
     *last_page = page;
     return page != 0;
 }
 
+/* A structure's size is not known, and the page after it may be unreadable. */
+static void ask_about_structure(VALUE object, uintptr_t page_size, uintptr_t *last_page)
+{
+    const uintptr_t *words = sl_vm_data_of(object);
+    uintptr_t page = (uintptr_t)words & -page_size;
+    ask_about(object, (uintptr_t)words);
+    if ((uintptr_t)words % sizeof *words != 0 || !is_resident(page, last_page))
+        return;
+    for (size_t i = 0; i < STRUCTURE_WORDS && (uintptr_t)&words[i] < page + page_size; i++)
+        ask_about(object, words[i]);
+}
+
 static int look_at_data(void *start, void *end, size_t slot_size, SL_UNUSED void *context)
 {
-    uintptr_t page_mask = -(uintptr_t)sysconf(_SC_PAGESIZE);
+    uintptr_t page_size = (uintptr_t)sysconf(_SC_PAGESIZE);
     uintptr_t last_page = 0;
     for (VALUE slot = (VALUE)start; slot < (VALUE)end; slot += slot_size) {
         if (!RB_TYPE_P(slot, T_DATA) || !RTYPEDDATA_P(slot))
             continue;
         uintptr_t sizer = (uintptr_t)RTYPEDDATA_TYPE(slot)->function.dsize;
-        if (!sizer || sl_is_runtime_code(sizer))
-            continue;
-        const uintptr_t *words = sl_vm_data_of(slot);
-        ask_about(slot, (uintptr_t)words);
-        for (size_t i = 0; (uintptr_t)words % sizeof *words == 0 && i < STRUCTURE_WORDS &&
-                           is_mapped((uintptr_t)&words[i] & page_mask, &last_page);
-             i++)
-            ask_about(slot, words[i]);
+        if (sizer && !sl_is_runtime_code(sizer))
+            ask_about_structure(slot, page_size, &last_page);
     }
     return 0;
 }
