@@ -11,6 +11,7 @@ typedef enum {
     SL_STAKE_COLLECTOR, /* the GC can't work as it should */
     SL_STAKE_COLLECTOR_CAUSE,
     SL_STAKE_TIME,
+    SL_STAKE_REMARK, /* true of many healthy programs, and worth acting on */
 } sl_stake;
 
 typedef struct sl_finding sl_finding;
@@ -35,6 +36,17 @@ typedef struct {
     sl_point points[SL_SLICES + 1]; /* on the run's clock */
 } sl_chart;
 
+/* Something to paste, which has been seen to give about its gain. Texts are ids of the profile's.
+ */
+typedef struct {
+    uint32_t paste; /* or 0 if there is no advice */
+    uint32_t where; /* it goes, as "in the parent" */
+    double gain;
+    sl_unit unit;
+    uint32_t gain_of; /* follows the figure, as "in each worker" */
+    uint32_t price;   /* follows "costs" */
+} sl_advice;
+
 /* Names are ids of the profile's texts, and are 0 where none is known. */
 struct sl_finding {
     const sl_finding_kind *kind;
@@ -53,10 +65,12 @@ struct sl_finding {
     uint32_t class_name;
     uint32_t path; /* as in a cell */
     uint32_t setting;
+    sl_advice advice;
     uint32_t held_by;
     double held_share;
-    double hidden_bytes;  /* by which resident memory grew beyond what the objects report */
-    double garbage_bytes; /* that a peak had beside its amount */
+    double hidden_bytes;    /* by which resident memory grew beyond what the objects report */
+    double garbage_bytes;   /* that a peak had beside its amount */
+    const char *grown_part; /* a clause on the part of resident memory that grew, or NULL */
     bool may_be_garbage;
     bool is_gone; /* its objects went away as the program ended */
 

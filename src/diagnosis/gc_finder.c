@@ -3,6 +3,7 @@
 #include "diagnosis/blame.h"
 #include "diagnosis/charts.h"
 #include "diagnosis/finders.h"
+#include "diagnosis/gc_advice.h"
 
 enum {
     NOTABLE_COLLECTIONS = 3,
@@ -157,4 +158,5 @@ void sl_find_gc_trouble(const sl_examination *exam)
     }
     if (!sl_filter_picks_cells(&exam->profile->filter))
         find_trigger(exam);
+    sl_advise_on_gc(exam);
 }

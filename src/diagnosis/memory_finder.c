@@ -1,8 +1,10 @@
 #include <math.h>
 
 #include "analysis/block_costs.h"
+#include "diagnosis/arena_finder.h"
 #include "diagnosis/charts.h"
 #include "diagnosis/finders.h"
+#include "diagnosis/grown_part.h"
 #include "diagnosis/peaks.h"
 
 enum {
@@ -20,6 +22,8 @@ static const sl_finding_kind free_kind;
 static const char *describe_blind_spot(const sl_finding *finding, const sl_profile *profile)
 {
     const sl_process *process = sl_profile_process(profile, finding->process);
+    if (finding->grown_part)
+        return finding->grown_part;
     if (process->interval == 0)
         return "objects were not recorded, so try --alloc light";
     return process->interval > 1 || process->cycles_by_chance
@@ -52,11 +56,11 @@ static char *describe_rise(const sl_finding *finding, const sl_profile *profile,
 
 // clang-format off
 static const sl_finding_kind growth_kind = {
-    "unexplained", "Unexplained", SL_STAKE_UNBOUNDED, SL_MEASURE_LIVE, "--view fragmentation", false, false, describe_growth};
+    "unexplained", "Unexplained", SL_STAKE_UNBOUNDED, SL_MEASURE_LIVE, "--view memory", false, false, describe_growth};
 static const sl_finding_kind rise_kind = {
-    "unexplained", "Unexplained", SL_STAKE_MEMORY, SL_MEASURE_LIVE, "--view fragmentation", false, true, describe_rise};
+    "unexplained", "Unexplained", SL_STAKE_MEMORY, SL_MEASURE_LIVE, "--view memory", false, true, describe_rise};
 static const sl_finding_kind free_kind = {
-    "unexplained", "Unexplained", SL_STAKE_MEMORY, SL_MEASURE_LIVE, "--view fragmentation", false, true, describe_rise};
+    "unexplained", "Unexplained", SL_STAKE_MEMORY, SL_MEASURE_LIVE, "--view memory", false, true, describe_rise};
 // clang-format on
 
 static sl_finding *add_unexplained(const sl_memory_account *memory, const sl_finding_kind *kind,
@@ -70,6 +74,7 @@ static sl_finding *add_unexplained(const sl_memory_account *memory, const sl_fin
         (sl_range){exam->process->offset_ns + time.from_ns, exam->process->offset_ns + time.to_ns};
     finding->per_second = sl_finding_pace(finding);
     finding->chart = sl_chart_resident(exam);
+    finding->grown_part = sl_describe_grown_part(exam->recording, time, bytes);
     return finding;
 }
 
@@ -186,7 +191,8 @@ void sl_find_excess_memory(const sl_examination *exam)
         return;
     sl_memory_account memory = sl_memory_account_of(exam);
     sl_find_live_peak(&memory);
-    if (!sl_filter_picks_cells(filter) && !find_unexplained_growth(&memory))
+    bool has_idle_arenas = !sl_filter_picks_cells(filter) && sl_find_idle_arenas(&memory);
+    if (!sl_filter_picks_cells(filter) && !find_unexplained_growth(&memory) && !has_idle_arenas)
         find_unexplained_rise(&memory);
     sl_memory_account_free(&memory);
 }

@@ -168,6 +168,9 @@ enum {
 /* With a reason after it, the key of the property that names the setting for that reason. */
 #define SL_SETTING_PROPERTY "setting for "
 
+/* With its name after it, the key of a variable that tunes malloc or the GC, if that was set. */
+#define SL_VARIABLE_PROPERTY "variable "
+
 /* Busy time has at most this much of the gap between two collections, or two such batches of
  * objects. */
 enum {

@@ -146,6 +146,19 @@ static sl_recorder_options add_defaults(sl_recorder_options options)
     return options;
 }
 
+/* So that a report does not advise what is set already. */
+static void describe_tuning(sl_recorder *recorder)
+{
+    static const char *const keys[] = {SL_VARIABLE_PROPERTY "MALLOC_ARENA_MAX",
+                                       SL_VARIABLE_PROPERTY "GLIBC_TUNABLES",
+                                       SL_VARIABLE_PROPERTY "MONO_GC_PARAMS"};
+    for (size_t i = 0; i < SL_COUNT_OF(keys); i++) {
+        const char *value = getenv(keys[i] + strlen(SL_VARIABLE_PROPERTY));
+        if (value)
+            sl_recorder_describe(recorder, keys[i], sl_text_of(value));
+    }
+}
+
 sl_recorder *sl_recorder_open(const sl_recorder_options *options)
 {
     sl_recorder_options whole;
@@ -169,6 +182,7 @@ sl_recorder *sl_recorder_open(const sl_recorder_options *options)
     emit_process(recorder);
     sl_rotation_begin_first_piece(recorder);
     sl_recorder_describe(recorder, SL_OUTPUT_PROPERTY, sl_text_of(sl_path_name(whole.output)));
+    describe_tuning(recorder);
     sl_resident_memory_write(recorder);
     sl_journal_add(whole.journal, whole.run, sl_recorder_path(recorder));
     return recorder;

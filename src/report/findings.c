@@ -39,6 +39,15 @@ static char *describe(const sl_profile *profile, const sl_finding *finding)
     return sentence;
 }
 
+/* The caller frees the sentence. */
+static char *describe_advice(const sl_profile *profile, const sl_advice *advice)
+{
+    return sl_format("%s; saves about %s %s, and costs %s", sl_profile_text(profile, advice->where),
+                     sl_format_amount(advice->unit, advice->gain).text,
+                     sl_profile_text(profile, advice->gain_of),
+                     sl_profile_text(profile, advice->price));
+}
+
 /* ---- The next command ---- */
 
 static void print_file(const sl_process *process, FILE *out)
@@ -176,7 +185,7 @@ static char *describe_place(const sl_profile *profile, const sl_finding *finding
         fprintf(place.out, ", in %zu processes", finding->processes);
     else if (profile->processes.count > 1)
         fprintf(place.out, ", in %s, pid %u", process->title, (unsigned)process->pid);
-    if (finding->setting)
+    if (finding->setting && !finding->advice.paste)
         fprintf(place.out, "; see also %s", sl_profile_text(profile, finding->setting));
     char *text = sl_draft_close(&place);
     size_t skipped = strspn(text, ", ");
@@ -200,6 +209,11 @@ static void print_finding(const sl_profile *profile, const sl_finding *finding, 
                                 is_part ? sl_format_percent(finding->held_share).text : "",
                                 is_part ? " " : "", sl_profile_text(profile, finding->held_by)),
                       room, out);
+    }
+    if (finding->advice.paste) {
+        fprintf(out, "%*sTry: %s\n%*s", INDENT, "", sl_profile_text(profile, finding->advice.paste),
+                INDENT, "");
+        print_wrapped(describe_advice(profile, &finding->advice), room, out);
     }
     char *command = next_command(profile, finding);
     fprintf(out, "%*sNext: %s\n", INDENT, "", command);
@@ -270,6 +284,16 @@ static void put_chart(sl_json_writer *json, const sl_chart *chart)
     sl_json_close(json, '}');
 }
 
+static void put_advice(sl_json_writer *json, const sl_profile *profile, const sl_advice *advice)
+{
+    sl_json_open(json, "advice", '{');
+    put_name(json, "paste", profile, advice->paste);
+    sl_json_owned_text(json, "text", describe_advice(profile, advice));
+    sl_json_amount(json, advice->unit == SL_UNIT_BYTES ? "gain_bytes" : "gain_ns", advice->gain);
+    put_name(json, "price", profile, advice->price);
+    sl_json_close(json, '}');
+}
+
 static void put_finding(sl_json_writer *json, const sl_profile *profile, const sl_finding *finding)
 {
     const sl_measure *measure = &sl_measures[finding->kind->measure];
@@ -289,6 +313,8 @@ static void put_finding(sl_json_writer *json, const sl_profile *profile, const s
     put_name(json, "setting", profile, finding->setting);
     put_native(json, profile, finding);
     put_name(json, "held_by", profile, finding->held_by);
+    if (finding->advice.paste)
+        put_advice(json, profile, &finding->advice);
     sl_json_integer(json, "pid", sl_profile_process(profile, finding->process)->pid);
     sl_json_amount(json, "processes", (double)finding->processes);
     if (finding->time.to_ns) {

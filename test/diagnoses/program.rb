@@ -2,6 +2,7 @@
 
 require "rbconfig"
 require_relative "answer"
+require_relative "mode"
 
 module Diagnoses
   ROOT = File.expand_path("../..", __dir__)
@@ -31,6 +32,12 @@ module Diagnoses
       raise "#{name} ended with #{status}:\n#{File.read("#{folder}/log")}" unless as_planned
     end
 
+    # Runs it without Slotlight, after the words of `prefix`.
+    def run_unprofiled(prefix, folder)
+      status = run(*prefix, *command(Mode.new("exact"), folder), folder:)
+      raise "#{name} ended with #{status}:\n#{File.read("#{folder}/log")}" unless status.success?
+    end
+
     private
 
     def perform(mode, folder) = run(*launcher(mode, folder), *command(mode, folder), folder:)
@@ -54,7 +61,9 @@ module Diagnoses
       "#{folder}/program.exe".tap { system("mcs", "-debug", "-out:#{_1}", @file, *killer, exception: true) }
     end
 
-    def environment = ENV.keys.grep(/\A(SLOTLIGHT_|BUNDLE_|RUBY_GC_|RUBYOPT\z|RUBYLIB\z)/).to_h { [_1, nil] }
+    def environment
+      ENV.keys.grep(/\A(SLOTLIGHT_|BUNDLE_|RUBY_GC_|MALLOC_ARENA_|RUBYOPT\z|RUBYLIB\z)/).to_h { [_1, nil] }
+    end
 
     # Returns the command's status. A block is given the thread that waits for it.
     def run(*command, folder:, chdir: folder)

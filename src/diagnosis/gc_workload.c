@@ -1,0 +1,140 @@
+#include "diagnosis/gc_workload.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "analysis/gauges.h"
+#include "util/containers.h"
+
+/* Generous prices, so that a program whose objects live long is promised too little. Ruby marks an
+ * object three times before it is old, and Mono copies it. */
+enum {
+    AGEING_NS_PER_OBJECT = 200,
+    COPYING_NS_PER_BYTE = 5,
+};
+
+/* A gauge that the runtime does not have is 0. */
+static sl_gauge_state read_gauge(const sl_gauges *gauges, const char *name)
+{
+    SL_FOR_EACH (const sl_gauge_state, state, &gauges->states.entries) {
+        if (strcmp(sl_name_at(gauges->recording, state->name), name) == 0)
+            return *state;
+    }
+    return (sl_gauge_state){0};
+}
+
+static double rise_of(const sl_gauges *gauges, const char *name)
+{
+    sl_gauge_state state = read_gauge(gauges, name);
+    return fmax(state.value - state.at_start, 0);
+}
+
+static bool is_named(const sl_recording *recording, sl_name_id name, const char *text)
+{
+    return name && strcmp(sl_name_at(recording, name), text) == 0;
+}
+
+/* A major collection that malloc had no part in comes as the heap grows, whatever the room. */
+static bool is_for_room(const sl_recording *recording, const sl_cycle *cycle)
+{
+    if (cycle->is_full)
+        return is_named(recording, cycle->reason, "oldmalloc") ||
+               is_named(recording, cycle->reason, "malloc");
+    return is_named(recording, cycle->reason, "newobj") ||
+           is_named(recording, cycle->reason, "malloc") ||
+           is_named(recording, cycle->reason, "nursery full");
+}
+
+/* A minor collection's pauses up to the end of its marking, if that is known. A major one's count
+ * whole, since it also sweeps all that is old. The profiler's work comes after the marking. */
+static double find_repeated_ns(const sl_recording *recording, size_t index)
+{
+    const sl_cycle *cycle = sl_vector_at(&recording->cycles, index);
+    size_t end =
+        index + 1 < recording->cycles.count ? cycle[1].first_pause : recording->pauses.count;
+    double marked_ns = (double)cycle->phase_ns[SL_PHASE_MARK_END];
+    double until_ns = cycle->is_full || marked_ns == 0 ? INFINITY : marked_ns;
+    double sum_ns = 0;
+    for (size_t i = cycle->first_pause; i < end; i++) {
+        const sl_gc_pause *pause = sl_vector_at(&recording->pauses, i);
+        double program_ns = (double)pause->duration_ns - (double)pause->own_ns;
+        sum_ns += fmax(fmin(until_ns - (double)pause->start_ns, program_ns), 0);
+    }
+    return sum_ns;
+}
+
+typedef struct {
+    double marking_ns;
+    double major_ns;
+    double ageing_ns;
+    double nursery_cpu_ns;
+} cost_sums;
+
+/* Mono has no gauge of the GC's time, but its collections are one pause each. */
+static void add_cycle(sl_gc_workload *workload, cost_sums *sums, const sl_gauges *gauges,
+                      size_t index)
+{
+    const sl_recording *recording = gauges->recording;
+    const sl_cycle *cycle = sl_vector_at(&recording->cycles, index);
+    workload->collections++;
+    workload->for_slots += is_named(recording, cycle->reason, "newobj");
+    workload->pause_ns += cycle->pause_ns;
+    double repeated_ns = find_repeated_ns(recording, index);
+    sums->marking_ns += repeated_ns;
+    sums->major_ns += cycle->is_full ? repeated_ns : 0;
+    sums->ageing_ns += AGEING_NS_PER_OBJECT * rise_of(gauges, "old_objects") +
+                       COPYING_NS_PER_BYTE * rise_of(gauges, "heap_bytes");
+    if (is_named(recording, cycle->reason, "nursery full"))
+        sums->nursery_cpu_ns += 1000 * (rise_of(gauges, "ru_utime") + rise_of(gauges, "ru_stime"));
+}
+
+static void read_blocks(sl_gc_workload *workload, const sl_recording *recording)
+{
+    double bytes = 0;
+    double weighted_sizes = 0;
+    SL_FOR_EACH (const sl_malloc_block, block, &recording->native.blocks) {
+        if (block->is_native || block->is_carried)
+            continue;
+        bytes += block->gained_bytes;
+        weighted_sizes += block->gained_bytes * block->size;
+    }
+    workload->malloc_bytes = fmax(bytes, 0) / fmax(workload->collections, 1);
+    workload->block_bytes = weighted_sizes / fmax(bytes, 1);
+}
+
+sl_gc_workload sl_gc_workload_of(const sl_recording *recording)
+{
+    sl_gc_workload workload = {0};
+    sl_gauges gauges = sl_gauges_new(recording);
+    cost_sums sums = {0};
+    double first_ms = 0;
+    double first_objects = 0;
+    double all_pauses_ns = 0;
+    for (size_t i = 0; i < recording->cycles.count; i++) {
+        const sl_cycle *cycle = sl_vector_at(&recording->cycles, i);
+        if (cycle->is_closing)
+            break;
+        sl_gauges_reach(&gauges, i, SL_PHASE_START);
+        if (i == 0) {
+            first_ms = read_gauge(&gauges, "time").value;
+            first_objects = read_gauge(&gauges, "total_allocated_objects").value;
+        }
+        sl_gauges_reach(&gauges, i, SL_PHASE_SWEEP_END);
+        all_pauses_ns += cycle->pause_ns;
+        if (is_for_room(recording, cycle))
+            add_cycle(&workload, &sums, &gauges, i);
+    }
+    double cpu_ns = (read_gauge(&gauges, "time").value - first_ms) * 1e6;
+    double count = fmax(workload.collections, 1);
+    workload.cpu_share =
+        fmin(sums.nursery_cpu_ns > 0 ? sums.nursery_cpu_ns / fmax(workload.pause_ns, 1)
+                                     : cpu_ns / fmax(all_pauses_ns, 1),
+             1);
+    workload.repeated_ns = sums.marking_ns * workload.cpu_share - sums.ageing_ns;
+    workload.major_ns = sums.major_ns * workload.cpu_share;
+    workload.objects =
+        (read_gauge(&gauges, "total_allocated_objects").value - first_objects) / count;
+    read_blocks(&workload, recording);
+    sl_gauges_free(&gauges);
+    return workload;
+}
