@@ -210,7 +210,7 @@ void sl_advise_on_gc(const sl_examination *exam)
             .where = sl_intern_text(texts, "in the environment"),
             .gain = saved_ns,
             .unit = SL_UNIT_NANOSECONDS,
-            .gain_of = sl_intern_text(texts, "of the process's pauses"),
+            .gain_of = sl_intern_text(texts, "of the process's CPU time"),
             .price = sl_intern_owned_text(
                 texts, sl_format("about %s of memory", sl_format_bytes(tuned.price_bytes).text)),
         };
