@@ -1,4 +1,4 @@
-// The diagnosis: the symptom, and a card for each finding with the chart that is its evidence.
+// The symptom, and a card for each finding with its chart.
 import { ORANGE } from "viewer/colors.js";
 import { facts, placeOf, processes, shortSite } from "viewer/data.js";
 import { h } from "viewer/dom.js";
@@ -9,8 +9,8 @@ import { bytes, counted, time } from "viewer/words.js";
 
 /**
  * @typedef {{title: string, unit: string, style: string, points: number[][]}} Chart
- * @typedef {Record<string, string> & Record<"pid" | "processes" | "from_ns" | "to_ns", number> & {chart?: Chart}} Finding
- * As docs/reports.md has it.
+ * @typedef {Record<string, string> & Record<"pid" | "processes" | "from_ns" | "to_ns", number> & {chart?: Chart, advice?: Record<string, string>}} Finding
+ * As in the JSON.
  */
 
 /**
@@ -28,7 +28,7 @@ function evidence({ title, unit, style, points }, { from_ns: from, to_ns: to }) 
 
 /** @param {Finding} finding */
 function card(finding) {
-  const { measure, name = "", label = "", held_by: holder, setting } = finding;
+  const { measure, name = "", label = "", held_by: holder, setting, advice } = finding;
   const at = processes.findLastIndex(({ pid }) => pid === finding.pid);
   const isOfOne = finding.processes === 1 && processes.length > 1;
   const href = freshLink({
@@ -49,7 +49,8 @@ function card(finding) {
     h("p", {}, finding.text),
     h("div", {}, h("a", { href }, name ? shortSite(name) : "Break it down"), ...place),
     holder && h("div", {}, "Held by ", h("a", { href: linkToHolder(holder) }, holder)),
-    setting && h("div", {}, "See also ", h("code", {}, setting)),
+    setting && !advice && h("div", {}, "See also ", h("code", {}, setting)),
+    advice && h("div", {}, "Try ", h("code", {}, advice.paste), ` ${advice.text}`),
     h("div", {}, "Next: ", h("code", {}, finding.next)),
     finding.chart && evidence(finding.chart, finding),
   );

@@ -28,6 +28,7 @@
 #include "probes.h"
 #include "recorder.h"
 #include "samples.h"
+#include "sharing.h"
 #include "snapshots.h"
 #include "timeline.h"
 

@@ -1,6 +1,7 @@
 #include "analysis/measure.h"
 
 #include "analysis/block_costs.h"
+#include "analysis/copy_costs.h"
 #include "analysis/growth.h"
 #include "analysis/object_costs.h"
 #include "analysis/peak.h"
@@ -56,6 +57,15 @@ static const sl_subject blocks = {
     .mode = SL_MODE_NATIVE,
     .keys = STACK_KEYS | BIT(LIBRARY) | BIT(FUNCTION),
     .default_key = SL_KEY_FUNCTION,
+};
+
+static const sl_subject pages = {
+    .noun = "page",
+    .quantities = {{SL_UNIT_BYTES, "bytes", "bytes", "Bytes"},
+                   {SL_UNIT_COUNT, "pages", "pages", "Pages"}},
+    .keys = CODE_KEYS | BIT(STACK) | BIT(CLASS) | BIT(PATH),
+    .default_key = SL_KEY_CLASS,
+    .path_field = "cause",
 };
 
 // clang-format off
@@ -211,6 +221,13 @@ const sl_measure sl_measures[SL_MEASURES] = {
         .heading = "Lost native memory",
         .title = "Lost",
         .meaning = "Native memory that nothing pointed to at the end",
+    },
+    [SL_MEASURE_SHARING] = {
+        "sharing", &pages, sl_read_copies, SL_TIMING_WHOLE_RUN,
+        .view = "sharing",
+        .heading = "Copied since the fork",
+        .title = "Copied",
+        .meaning = "Shared pages that workers copied, by where the parent made what is on them",
     },
 };
 // clang-format on

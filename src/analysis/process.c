@@ -83,6 +83,7 @@ void sl_process_free(sl_process *process)
     sl_free_texts(&process->warnings);
     sl_free_texts(&process->native_warnings);
     sl_resident_history_free(&process->resident);
+    sl_vector_free(&process->sharing.shares);
     sl_timeline_free(&process->timeline);
 }
 

@@ -13,6 +13,15 @@ typedef enum {
 
 extern const char *const sl_role_names[];
 
+/* What a process shares with others. */
+typedef struct {
+    sl_vector shares;      /* sl_memory_share, up to the end of the filter's range; may be empty */
+    sl_memory_share share; /* the last of those, but see family.h */
+    sl_copy_totals copies;
+    double copied_bytes;
+    double limit_bytes; /* the container's, or 0 */
+} sl_process_sharing;
+
 typedef struct {
     char *title;      /* short, as "puma worker 1" */
     char *kind_title; /* what processes of one kind share, as "puma worker" */
@@ -62,6 +71,7 @@ typedef struct {
 
     bool may_miss_big_objects; /* they are sampled, and no blocks stand in for their buffers */
     bool has_survey;
+    sl_process_sharing sharing;
     sl_vector warnings;        /* char *, as the recorder wrote them */
     sl_vector native_warnings; /* char *, for what shows native memory */
     sl_timeline timeline;

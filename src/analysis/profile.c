@@ -235,6 +235,7 @@ bool sl_profile_add(sl_profile *profile, const sl_recording *recording, const ch
         find_leaks(profile, process, &aggregation, &leaks);
     add_costs(profile, process, &aggregation);
     note_resident(process, &aggregation);
+    sl_family_note_process(process, recording, aggregation.range.to_ns);
     process->longest_spread_ns = aggregation.longest_spread_ns;
     process->longest_cut_ns = aggregation.longest_cut_ns;
     process->timeline =
@@ -304,6 +305,8 @@ void sl_profile_finish(sl_profile *profile)
     SL_FOR_EACH (sl_ranking, ranking, &profile->rankings)
         sl_ranking_finish(ranking);
     sl_titles_assign_roles(&profile->processes);
+    profile->family = sl_family_find(
+        &profile->processes, profile->filter.has_range ? profile->filter.range : SL_ALL_TIME);
     sl_gc_profile_finish(&profile->gc);
     sl_nursery_profile_finish(&profile->nursery);
     sl_heap_profile_finish(&profile->heap);

@@ -4,6 +4,7 @@
 #ifndef SL_ANALYSIS_PROFILE_H
 #define SL_ANALYSIS_PROFILE_H
 
+#include "analysis/family.h"
 #include "analysis/gc_profile.h"
 #include "analysis/heap_profile.h"
 #include "analysis/nursery_profile.h"
@@ -41,6 +42,7 @@ typedef struct {
     sl_gc_profile gc;
     sl_nursery_profile nursery;
     sl_heap_profile heap;
+    sl_family family;
     size_t runs;
     double longest_odds;          /* one object in this many was counted, at the worst */
     double native_interval_bytes; /* the longest between two samples of malloc */

@@ -89,14 +89,17 @@ static void *reallocate(void *block, size_t size)
     void *resized = realloc(block, size);
     if (resized)
         bytes_from_malloc += malloc_usable_size(resized) - old_size;
+    sl_os_note_own_memory(resized, size, false);
     return resized;
 }
 
 void sl_block_free(void *block)
 {
     mapped_block *mapped = as_mapped(block);
-    if (block && !mapped)
+    if (block && !mapped) {
         bytes_from_malloc -= malloc_usable_size(block);
+        sl_os_note_own_memory(block, malloc_usable_size(block), false);
+    }
     if (mapped)
         sl_os_pages_free(mapped, sizeof *mapped + mapped->size);
     else if (!sl_block_avoids_malloc())

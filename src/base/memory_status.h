@@ -1,18 +1,12 @@
-/* Reads the process's resident memory and the kernel's high-water mark of it. The file stays open,
- * since opening it from a background thread would take a descriptor number from under the program.
- * It calls no malloc. Not thread-safe. */
+/* Reads the process's resident memory and the kernel's high-water mark of it. It calls no malloc.
+ * Not thread-safe. */
 #ifndef SL_BASE_MEMORY_STATUS_H
 #define SL_BASE_MEMORY_STATUS_H
 
-#include <stdbool.h>
-#include <stdint.h>
-#include <sys/types.h>
+#include "base/proc_file.h"
 
 typedef struct {
-    bool is_open;
-    int fd;
-    dev_t device;
-    ino_t inode;
+    sl_proc_file file;
     char text[4096]; /* not on the stack, which may be nearly full */
 } sl_memory_status;
 

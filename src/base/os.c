@@ -215,12 +215,27 @@ size_t sl_os_pages_in_use(void)
     return pages_in_use;
 }
 
+static sl_own_memory_watcher *_Atomic own_memory_watcher;
+
+void sl_os_watch_own_memory(sl_own_memory_watcher *watcher)
+{
+    own_memory_watcher = watcher;
+}
+
+void sl_os_note_own_memory(const void *address, size_t size, bool is_mapping)
+{
+    sl_own_memory_watcher *watcher = own_memory_watcher;
+    if (watcher && address)
+        watcher((uintptr_t)address, size, is_mapping);
+}
+
 void *sl_os_pages_allocate(size_t size)
 {
     void *pages = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (pages == MAP_FAILED)
         return NULL;
     pages_in_use += size;
+    sl_os_note_own_memory(pages, size, true);
     return pages;
 }
 
@@ -232,11 +247,13 @@ void *sl_os_pages_grow(void *pages, size_t size, size_t new_size)
     if (pages == MAP_FAILED)
         return NULL;
     pages_in_use += new_size - size;
+    sl_os_note_own_memory(pages, new_size, true);
     return pages;
 }
 
 void sl_os_pages_free(void *pages, size_t size)
 {
+    sl_os_note_own_memory(pages, size, true);
     if (pages && munmap(pages, size) == 0)
         pages_in_use -= size;
 }

@@ -60,6 +60,11 @@ void sl_os_pages_free(void *pages, size_t size);
 /* The bytes of all such pages that have not been freed. */
 size_t sl_os_pages_in_use(void);
 
+/* Sets who is told, on any thread, of the pages and blocks that Slotlight takes or gives back. */
+typedef void sl_own_memory_watcher(uintptr_t address, size_t size, bool is_mapping);
+void sl_os_watch_own_memory(sl_own_memory_watcher *watcher);
+void sl_os_note_own_memory(const void *address, size_t size, bool is_mapping);
+
 /* Marks a file as being written, until it is closed and unmapped or the process dies.
  * Returns false if another writer has it. */
 bool sl_os_file_lock(int fd);

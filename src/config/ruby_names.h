@@ -30,4 +30,9 @@ static inline unsigned sl_ruby_flags_of_internal(const char *kind)
     return SL_TYPE_FOLDED | (holds_data ? 0 : SL_TYPE_LAST_RESORT);
 }
 
+/* The key of a worker's property that says whether its parent called Process.warmup. A Ruby without
+ * that method has none. */
+#define SL_WARMUP_PROPERTY "warmup"
+#define SL_WARMUP_NOT_CALLED "not called"
+
 #endif

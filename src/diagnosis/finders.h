@@ -20,4 +20,7 @@ void sl_find_gc_trouble(const sl_examination *exam);
 /* A route or job that takes much of the CPU, and threads that mostly wait for the GVL. */
 void sl_find_lost_time(const sl_examination *exam);
 
+/* Shared pages that a worker copies, by its writes or for want of `Process.warmup`. */
+void sl_find_copied_pages(const sl_examination *exam);
+
 #endif

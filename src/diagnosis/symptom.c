@@ -143,6 +143,17 @@ static char *describe_kind(const process_kind *kind, const sl_profile *profile)
     return sl_draft_close(&line);
 }
 
+char *sl_describe_family(const sl_family *family)
+{
+    if (family->processes == 0)
+        return NULL;
+    bool has_limit = family->limit_bytes > 0;
+    return sl_format("%zu processes together: highest %s (proportional)%s%s", family->processes,
+                     sl_format_bytes(family->bytes).text,
+                     has_limit ? "; the container's limit is " : "",
+                     has_limit ? sl_format_bytes(family->limit_bytes).text : "");
+}
+
 sl_vector sl_symptom_lines(const sl_profile *profile, const sl_symptom *symptoms)
 {
     sl_vector kinds = SL_VECTOR_OF(process_kind);
@@ -154,6 +165,9 @@ sl_vector sl_symptom_lines(const sl_profile *profile, const sl_symptom *symptoms
     sl_vector lines = SL_VECTOR_OF(char *);
     for (size_t i = 0; i < kinds.count && i < LINES_MAX; i++)
         sl_append_text(&lines, describe_kind(sl_vector_at(&kinds, i), profile));
+    char *together = sl_describe_family(&profile->family);
+    if (together)
+        sl_append_text(&lines, together);
     sl_vector_free(&kinds);
     return lines;
 }

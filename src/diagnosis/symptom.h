@@ -28,4 +28,7 @@ sl_symptom sl_symptom_of(const sl_examination *exam);
  * its strings. `symptoms` has one for each of the profile's processes. */
 sl_vector sl_symptom_lines(const sl_profile *profile, const sl_symptom *symptoms);
 
+/* Returns a line on a family's total, which the caller frees, or NULL if there is no family. */
+char *sl_describe_family(const sl_family *family);
+
 #endif

@@ -71,6 +71,9 @@ typedef enum {
     SL_TAG_BLOCKS = 49,
     SL_TAG_COVERED = 50,
     SL_TAG_BREAKDOWN = 51,
+    SL_TAG_PROPORTIONAL = 52,
+    SL_TAG_COPIED = 53,
+    SL_TAG_SHARING = 54,
 } sl_tag;
 
 /* A snapshot's objects are a list of items. Each starts with step << 2 | kind, where the step is
@@ -164,6 +167,15 @@ enum {
 
 /* The key of the property that has the file name that was asked for, without its folder. */
 #define SL_OUTPUT_PROPERTY "output"
+
+/* The key of the property that has the container's memory limit, in bytes. */
+#define SL_LIMIT_PROPERTY "memory limit"
+
+/* In rows of copied pages: the causes that findings know, and an untracked object's frame. */
+#define SL_COPIED_BY_WRITES "writes"
+#define SL_COPIED_BY_NEW_OBJECTS "free slots"
+#define SL_COPIED_BY_GC "GC"
+#define SL_UNKNOWN_SITE "(unknown site)"
 
 /* With a reason after it, the key of the property that names the setting for that reason. */
 #define SL_SETTING_PROPERTY "setting for "

@@ -10,6 +10,7 @@
 #include "reader/page_occupancy.h"
 #include "reader/rotation.h"
 #include "reader/samples.h"
+#include "reader/sharing.h"
 #include "reader/weights.h"
 #include "util/containers.h"
 
@@ -239,6 +240,9 @@ void sl_definitions_read(sl_recording *recording, sl_tag tag, sl_fields *record)
         [SL_TAG_EPOCH] = read_epoch,
         [SL_TAG_RESIDENT] = sl_occupancy_read_resident,
         [SL_TAG_BREAKDOWN] = sl_occupancy_read_breakdown,
+        [SL_TAG_PROPORTIONAL] = sl_sharing_read_proportional,
+        [SL_TAG_COPIED] = sl_sharing_read_rows,
+        [SL_TAG_SHARING] = sl_sharing_read_totals,
         [SL_TAG_NATIVE] = sl_native_blocks_read_start,
         [SL_TAG_BLOCKS] = sl_native_blocks_read_rows,
     };

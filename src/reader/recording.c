@@ -33,6 +33,9 @@ sl_recording sl_recording_new(sl_vector bytes)
         .native = {.blocks = SL_VECTOR_OF(sl_malloc_block),
                    .inherited = SL_VECTOR_OF(sl_malloc_block),
                    .by_id = SL_TABLE_OF(sl_block_index, uint64_t)},
+        .sharing = {.shares = SL_VECTOR_OF(sl_memory_share),
+                    .copies = SL_VECTOR_OF(sl_copied_row),
+                    .uncommitted = SL_VECTOR_OF(sl_copied_row)},
         .bytes = bytes,
         .unlogged = SL_VECTOR_OF(sl_event),
     };
@@ -99,6 +102,9 @@ void sl_recording_free(sl_recording *recording)
     sl_vector_free(&recording->native.blocks);
     sl_vector_free(&recording->native.inherited);
     sl_table_free(&recording->native.by_id);
+    sl_vector_free(&recording->sharing.shares);
+    sl_vector_free(&recording->sharing.copies);
+    sl_vector_free(&recording->sharing.uncommitted);
     sl_vector_free(&recording->bytes);
     sl_vector_free(&recording->unlogged);
     sl_vector_free(&recording->shrinkage.origins);

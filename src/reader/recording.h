@@ -180,6 +180,41 @@ typedef struct {
     sl_vector buffers; /* sl_event: objects that needed a new buffer, with the buffers' bytes */
 } sl_nursery;
 
+/* One reading of how much of a process's resident memory is shared. */
+typedef struct {
+    uint64_t wall_ns;
+    double proportional_bytes;
+    double private_bytes;
+    double shared_bytes;
+} sl_memory_share;
+
+/* Of the last look at the pages that a forked process inherited. All 0 if there was none. */
+typedef struct {
+    uint64_t wall_ns;
+    uint32_t page_bytes;
+    uint32_t stride; /* one page in this many was watched */
+    double inherited_bytes;
+    double unshared_bytes; /* that no other process has any more, and that did not change here */
+
+    /* The slots on the pages that only the GC and new objects copied, as they were inherited. */
+    double live_bytes;
+    double dead_bytes;
+    double free_bytes;
+} sl_copy_totals;
+
+typedef struct {
+    sl_origin at; /* its path is the cause, and its stack is that of the parent's allocation */
+    double bytes;
+    double draw_bytes; /* that one page or object of the sample stands for */
+} sl_copied_row;
+
+typedef struct {
+    sl_vector shares; /* sl_memory_share, in the order of time */
+    sl_copy_totals totals;
+    sl_vector copies;      /* sl_copied_row */
+    sl_vector uncommitted; /* while the file is read */
+} sl_sharing_record;
+
 #define SL_NEVER_NS UINT64_MAX
 #define SL_NATIVE_CLASS "(native)"
 
@@ -313,6 +348,7 @@ typedef struct {
     sl_nursery nursery;
     sl_time_record time;
     sl_malloc_record native;
+    sl_sharing_record sharing;
 
     sl_vector bytes;
     size_t good_size;   /* where the last good record ends */

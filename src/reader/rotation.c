@@ -83,6 +83,8 @@ void sl_rotation_shift_times(sl_recording *recording)
     recording->start_unix_ns += start_ns;
     shift(&recording->wall_ns, start_ns);
     shift(&recording->survey.wall_ns, start_ns);
+    shift(&recording->sharing.totals.wall_ns, start_ns);
+    shift_each(&recording->sharing.shares, offsetof(sl_memory_share, wall_ns), start_ns);
     shift_each(&recording->collections, offsetof(sl_collection, wall_ns), start_ns);
     for (sl_phase phase = 0; phase <= SL_PHASE_SWEEP_END; phase++)
         shift_each(&recording->cycles, offsetof(sl_cycle, phase_ns) + phase * sizeof(uint64_t),

@@ -2,8 +2,10 @@
  * cost follows what has changed. Collections log the same objects later, and alone give totals. */
 #include "recorder/epochs.h"
 #include "recorder/lane.h"
+#include "recorder/proportional_memory.h"
 #include "recorder/recorder.h"
 #include "recorder/resident_memory.h"
+#include "recorder/sharing.h"
 #include "recorder/tally.h"
 
 enum {
@@ -52,5 +54,7 @@ sl_status sl_recorder_checkpoint(sl_recorder *recorder)
     if (recorder->interval && wall_ns - recorder->epochs.last_end_ns >= SHORTEST_GAP_NS)
         write_checkpoint(recorder);
     sl_resident_memory_poll(recorder);
+    sl_proportional_memory_poll(recorder);
+    sl_sharing_poll(recorder);
     return sl_recorder_leave(recorder);
 }

@@ -15,9 +15,11 @@
 #include "recorder/native_blocks.h"
 #include "recorder/origins.h"
 #include "recorder/page_occupancy.h"
+#include "recorder/proportional_memory.h"
 #include "recorder/recorder.h"
 #include "recorder/resident_memory.h"
 #include "recorder/rotation.h"
+#include "recorder/sharing.h"
 #include "recorder/stack_storage.h"
 #include "recorder/tally.h"
 #include "recorder/timeline.h"
@@ -28,19 +30,27 @@ enum {
 };
 
 static sl_recorder *_Atomic all_recorders;
+static atomic_bool was_forked;
 
 /* ---- Handles ---- */
 
 /* Parent and child share the file's mapping, so the child must write nothing. */
 static void disown_all(void)
 {
+    was_forked = true;
     for (sl_recorder *recorder = all_recorders; recorder; recorder = recorder->handle.next)
         recorder->has_failed = recorder->is_inherited = true;
 }
 
+static void note_fork(void)
+{
+    for (sl_recorder *recorder = all_recorders; recorder; recorder = recorder->handle.next)
+        sl_sharing_note_fork(recorder);
+}
+
 static void watch_forks(void)
 {
-    pthread_atfork(NULL, NULL, disown_all);
+    pthread_atfork(note_fork, NULL, disown_all);
 }
 
 /* It is all zeroes, and stopped. */
@@ -97,6 +107,7 @@ static void initialize(sl_recorder *recorder, const sl_recorder_options *options
     recorder->native = sl_native_blocks_new();
     recorder->tallies = SL_VECTOR_OF(sl_tally);
     recorder->epochs.open = 1;
+    recorder->proportional.was_forked = was_forked;
     sl_rotation_prepare(recorder, options);
     recorder->is_open = true;
     recorder->has_failed = false;
@@ -184,6 +195,7 @@ sl_recorder *sl_recorder_open(const sl_recorder_options *options)
     sl_recorder_describe(recorder, SL_OUTPUT_PROPERTY, sl_text_of(sl_path_name(whole.output)));
     describe_tuning(recorder);
     sl_resident_memory_write(recorder);
+    sl_proportional_memory_open(recorder);
     sl_journal_add(whole.journal, whole.run, sl_recorder_path(recorder));
     return recorder;
 }
@@ -220,6 +232,7 @@ static void free_memory(sl_recorder *recorder)
     sl_page_sums_free(&recorder->pages);
     sl_table_free(&recorder->native.live);
     sl_table_free(&recorder->timeline.last_values);
+    sl_sharing_free(recorder);
     sl_origins_free(&recorder->origins);
     sl_stack_storage_free(&recorder->storage);
     recorder->handle.is_taken = false;
@@ -238,6 +251,8 @@ sl_status sl_recorder_seal(sl_recorder *recorder)
         sl_lanes_tally(recorder);
         sl_tally_flush(recorder, 0);
         sl_gc_timeline_flush(recorder);
+        sl_sharing_finish(recorder);
+        sl_proportional_memory_finish(recorder);
         sl_resident_memory_write(recorder);
         sl_recorder_encode_end(recorder, SL_END_COMPLETE);
         sl_recorder_emit(recorder, SL_TAG_END);
@@ -255,6 +270,7 @@ sl_status sl_recorder_close(sl_recorder *recorder)
         return SL_MISUSE;
     sl_sink_release(&recorder->sink);
     sl_memory_status_close(&recorder->resident_memory.status);
+    sl_proc_file_close(&recorder->proportional.file);
     /* A thread that fork left behind may have been changing a table. Leaking is then the safe way.
      */
     if (recorder->is_inherited && pthread_mutex_trylock(&recorder->lock) != 0)

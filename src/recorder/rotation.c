@@ -9,8 +9,10 @@
 #include "recorder/metadata_cache.h"
 #include "recorder/native_blocks.h"
 #include "recorder/origins.h"
+#include "recorder/proportional_memory.h"
 #include "recorder/recorder.h"
 #include "recorder/resident_memory.h"
+#include "recorder/sharing.h"
 #include "recorder/stack_storage.h"
 #include "recorder/tally.h"
 #include "recorder/timeline.h"
@@ -157,6 +159,8 @@ static void write_opening(sl_recorder *recorder)
     sl_recorder_emit(recorder, SL_TAG_RESUME);
     emit_counted(recorder);
     sl_resident_memory_write(recorder);
+    sl_proportional_memory_repeat(recorder);
+    sl_sharing_repeat(recorder);
     if (!sl_recorder_has_failed(recorder))
         sl_recorder_check(recorder, sl_sink_bring_counters(&recorder->sink));
 }

@@ -267,3 +267,86 @@ sl_stack_id sl_stack_with_label(sl_recorder *recorder, sl_stack_id stack, sl_nam
     sl_recorder_leave(recorder);
     return id;
 }
+
+/* ---- Another recorder's stacks ---- */
+
+typedef struct {
+    uint32_t source;
+    uint32_t own;
+} imported_id;
+
+sl_stack_import sl_stack_import_new(sl_stack_storage source)
+{
+    return (sl_stack_import){source, SL_TABLE_OF(imported_id, uint32_t),
+                             SL_TABLE_OF(imported_id, uint32_t), SL_VECTOR_OF(sl_stack_id)};
+}
+
+void sl_stack_import_free(sl_stack_import *import)
+{
+    sl_stack_storage_free(&import->source);
+    sl_table_free(&import->stacks);
+    sl_table_free(&import->frames);
+    sl_vector_free(&import->unknown);
+}
+
+/* The name of the encoding comes last, and the set puts a NUL after it. */
+static sl_text text_in(const sl_stack_storage *storage, uint32_t id)
+{
+    if (!id)
+        return sl_text_of("");
+    const uint8_t *at = (const uint8_t *)sl_string_set_at(&storage->strings, id);
+    uint64_t size = 0;
+    sl_varint_get(&at, at + SL_VARINT_MAX, &size);
+    return (sl_text){(const char *)at, size, (const char *)at + size + 1};
+}
+
+static uint32_t note_import(sl_recorder *recorder, sl_table *ids, imported_id id)
+{
+    imported_id *entry = sl_table_intern_entry(ids, &id.source);
+    if (entry)
+        *entry = id;
+    sl_recorder_check(recorder, entry ? 0 : ENOMEM);
+    return id.own;
+}
+
+static sl_frame_id import_frame(sl_recorder *recorder, sl_stack_import *import, sl_frame_id frame)
+{
+    const imported_id *known = sl_table_find_entry(&import->frames, &frame);
+    if (known)
+        return known->own;
+    const sl_stack_storage *source = &import->source;
+    const frame_key *key = sl_table_entry(&source->frames, frame);
+    sl_file_id file = 0;
+    if (key->file) {
+        const file_key *of = sl_table_entry(&source->files, key->file);
+        sl_text path = text_in(source, of->path);
+        file =
+            sl_file_intern(recorder, &(sl_file_info){path, of->kind, text_in(source, of->package),
+                                                     sl_lesser_of(of->root_size, path.size)});
+    }
+    sl_frame_id own = sl_frame_intern(recorder, text_in(source, key->owner),
+                                      text_in(source, key->method), file, key->line);
+    return note_import(recorder, &import->frames, (imported_id){frame, own});
+}
+
+sl_stack_id sl_stack_storage_import(sl_recorder *recorder, sl_stack_import *import,
+                                    sl_stack_id stack)
+{
+    const sl_table *stacks = &import->source.stacks;
+    sl_vector *unknown = &import->unknown;
+    const imported_id *known = NULL;
+    for (; stack && !(known = sl_table_find_entry(&import->stacks, &stack));
+         stack = ((const stack_key *)sl_table_entry(stacks, stack))->callers) {
+        if (!sl_recorder_check(recorder, sl_vector_push(unknown, &stack) ? 0 : ENOMEM))
+            break;
+    }
+    sl_stack_id own = known ? known->own : 0;
+    while (unknown->count > 0) {
+        stack = *(sl_stack_id *)sl_vector_at(unknown, --unknown->count);
+        const stack_key *key = sl_table_entry(stacks, stack);
+        if (!(key->frame & IS_LABEL))
+            own = sl_stack_push(recorder, own, import_frame(recorder, import, key->frame));
+        note_import(recorder, &import->stacks, (imported_id){stack, own});
+    }
+    return own;
+}

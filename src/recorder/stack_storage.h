@@ -14,4 +14,20 @@ sl_stack_id sl_stack_storage_overflow(sl_recorder *recorder);
 /* Writes all strings, files, frames and stacks again, for a new piece. */
 void sl_stack_storage_repeat(sl_recorder *recorder);
 
+/* Another recorder's code, and the ids that its stacks and frames have been given in this one. */
+typedef struct {
+    sl_stack_storage source;
+    sl_table stacks;
+    sl_table frames;
+    sl_vector unknown; /* during an import: the calls that have no id here yet */
+} sl_stack_import;
+
+/* Takes the storage over. */
+sl_stack_import sl_stack_import_new(sl_stack_storage source);
+void sl_stack_import_free(sl_stack_import *import);
+
+/* Interns one of the source's stacks, without its label. */
+sl_stack_id sl_stack_storage_import(sl_recorder *recorder, sl_stack_import *import,
+                                    sl_stack_id stack);
+
 #endif

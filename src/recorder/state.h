@@ -186,6 +186,24 @@ typedef struct {
     uint32_t piece;
 } sl_breakdown_schedule;
 
+typedef struct {
+    uint64_t wall_ns;
+    uint64_t proportional_bytes;
+    uint64_t private_bytes;
+    uint64_t shared_bytes;
+} sl_share_reading;
+
+/* proportional_memory.c: the latest reading, and when the next is due. */
+typedef struct {
+    bool was_forked;
+    bool is_finished;
+    sl_share_reading written;
+    uint64_t due_ns;
+    uint64_t spent_ns;
+    sl_proc_file file;
+    char text[2048];
+} sl_proportional_memory;
+
 /* snapshot.c: the snapshot being taken. */
 typedef struct {
     uint32_t type_count;
@@ -251,6 +269,8 @@ struct sl_recorder {
     sl_page_sums pages;
     sl_resident_memory resident_memory;
     sl_breakdown_schedule breakdowns;
+    sl_proportional_memory proportional;
+    _Atomic uint64_t fork_debt_ns; /* sharing.c: 0 until the process forks */
     sl_native_blocks native;
     sl_snapshot_writer *snapshot; /* NULL unless one is being taken */
     sl_chunk_pool pool;

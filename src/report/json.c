@@ -28,6 +28,18 @@ static void put_process(sl_json_writer *json, const sl_process *process)
     sl_json_amount(json, "peak_collection", (double)process->peak.collection);
     sl_json_amount(json, "peak_ns", (double)process->peak.time_ns);
     sl_json_bool(json, "peak_between_collections", process->peak.is_of_blocks);
+    if (process->sharing.shares.count > 0) {
+        sl_json_amount(json, "private_bytes", process->sharing.share.private_bytes);
+        sl_json_amount(json, "shared_bytes", process->sharing.share.shared_bytes);
+        sl_json_amount(json, "proportional_bytes", process->sharing.share.proportional_bytes);
+    }
+    if (process->sharing.copies.stride) {
+        sl_json_amount(json, "inherited_bytes", process->sharing.copies.inherited_bytes);
+        sl_json_amount(json, "copied_bytes", process->sharing.copied_bytes);
+        sl_json_amount(json, "unshared_bytes", process->sharing.copies.unshared_bytes);
+    }
+    if (process->sharing.limit_bytes > 0)
+        sl_json_amount(json, "limit_bytes", process->sharing.limit_bytes);
     sl_json_close(json, '}');
 }
 
@@ -37,6 +49,13 @@ void sl_json_put_processes(sl_json_writer *json, const sl_profile *profile)
     SL_FOR_EACH (const sl_process, process, &profile->processes)
         put_process(json, process);
     sl_json_close(json, ']');
+    if (profile->family.processes == 0)
+        return;
+    sl_json_open(json, "family", '{');
+    sl_json_amount(json, "processes", (double)profile->family.processes);
+    sl_json_amount(json, "proportional_bytes", profile->family.bytes);
+    sl_json_amount(json, "time_ns", (double)profile->family.time_ns);
+    sl_json_close(json, '}');
 }
 
 void sl_json_put_range(sl_json_writer *json, const sl_filter *filter)

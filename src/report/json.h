@@ -4,7 +4,7 @@
 
 #include "report/report.h"
 
-/* Writes the member "processes". */
+/* Writes the member "processes", and "family" if they are one. */
 void sl_json_put_processes(sl_json_writer *json, const sl_profile *profile);
 
 /* Writes the member "range", if the filter has one. */

@@ -77,6 +77,33 @@ static void take_native_rows(sl_activity *activity, const sl_ranking *native, sl
     }
 }
 
+/* Processes end one by one, so their last shares are not of one moment. What an ended worker shared
+ * is then counted in its parent. */
+static void add_memory(sl_activity *activity, const sl_process *process)
+{
+    const sl_vector *shares = &process->sharing.shares;
+    bool is_running = process->ending == SL_ENDING_RUNNING;
+    if (shares->count == 0 || (!is_running && process->role != SL_ROLE_WORKER)) {
+        activity->resident_bytes += process->resident_bytes;
+        return;
+    }
+    const sl_memory_share *last = sl_vector_at(shares, shares->count - 1);
+    activity->resident_bytes += is_running ? last->proportional_bytes : last->private_bytes;
+    activity->is_proportional = true;
+}
+
+static void take_memory(sl_activity *activity, const sl_profile *profile)
+{
+    activity->limit_bytes = profile->family.limit_bytes;
+    SL_FOR_EACH (const sl_process, process, &profile->processes) {
+        bool has_left = activity->running && process->ending != SL_ENDING_RUNNING;
+        if (!has_left && sl_profile_counts(profile, process, &sl_measures[SL_MEASURE_LIVE]))
+            add_memory(activity, process);
+    }
+    if (!activity->running && profile->family.processes > 0)
+        activity->resident_bytes = profile->family.bytes;
+}
+
 double sl_activity_take(sl_activity *activity, sl_profile *profile, sl_top_query *query)
 {
     sl_profile_finish(profile);
@@ -96,8 +123,6 @@ double sl_activity_take(sl_activity *activity, sl_profile *profile, sl_top_query
         uint64_t age_ns = sl_os_unix_ns() - sl_lesser_of(process->start_unix_ns, sl_os_unix_ns());
         if (is_running)
             profile->span.to_ns = sl_greater_of(profile->span.to_ns, process->offset_ns + age_ns);
-        if (sl_profile_counts(profile, process, &sl_measures[SL_MEASURE_LIVE]))
-            activity->resident_bytes += process->resident_bytes;
         if (process->is_replaced)
             continue;
         if (activity->processes++ == 0)
@@ -105,6 +130,7 @@ double sl_activity_take(sl_activity *activity, sl_profile *profile, sl_top_query
                 sl_format("%u, %s, %s", process->pid, process->runtime, process->title);
         activity->running += is_running;
     }
+    take_memory(activity, profile);
     sl_range covered = sl_profile_covered(profile);
     return (double)(covered.to_ns - covered.from_ns) / 1e9;
 }
@@ -155,4 +181,6 @@ void sl_activity_add_processes(sl_activity *sum, const sl_activity *more)
     sum->processes += more->processes;
     sum->running += more->running;
     sum->resident_bytes += more->resident_bytes;
+    sum->is_proportional |= more->is_proportional;
+    sum->limit_bytes = fmax(sum->limit_bytes, more->limit_bytes);
 }

@@ -42,7 +42,9 @@ typedef struct {
 
     char *title; /* of the first process */
     size_t processes, running;
-    double resident_bytes;
+    double resident_bytes; /* a shared page counts once */
+    bool is_proportional;  /* so it is less than the sum of resident sizes */
+    double limit_bytes;    /* the container's, or 0 */
 } sl_activity;
 
 sl_activity sl_activity_new(void);

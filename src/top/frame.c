@@ -66,6 +66,9 @@ static void print_summary(const sl_monitor *monitor, const sl_top_row *total, FI
             sl_format_bytes(sum[SL_TOP_BYTE_RATE]).text,
             sl_format_bytes(sum[SL_TOP_LIVE_BYTES]).text, sl_format_bytes(sum[SL_TOP_GROWTH]).text,
             sl_format_bytes(monitor->shown.resident_bytes).text);
+    fputs(monitor->shown.is_proportional ? " (proportional)" : "", out);
+    if (monitor->shown.limit_bytes > 0)
+        fprintf(out, ", limit %s", sl_format_bytes(monitor->shown.limit_bytes).text);
     if (sum[SL_TOP_NATIVE_BYTES] > 0)
         fprintf(out, ", ~%s native", sl_format_bytes(sum[SL_TOP_NATIVE_BYTES]).text);
     fprintf(out, "\nGC: %.1f/s, paused %.1f%% of the time; %s, %s major\n",

@@ -28,6 +28,17 @@ static sl_name_id keep_class(uintptr_t object)
     return 0;
 }
 
+static void walk_nothing(sl_recorder *recorder)
+{
+    (void)recorder;
+}
+
+static sl_name_id identify_nothing(uintptr_t object, sl_fate *fate)
+{
+    (void)object, (void)fate;
+    return 0;
+}
+
 static void assert_no_ids_given(sl_recorder *recorder, sl_lane *lane, sl_text text)
 {
     assert_no_id(sl_file_intern(recorder, &(sl_file_info){.path = text}));
@@ -47,6 +58,21 @@ static void assert_memory_calls_refused(sl_recorder *recorder, sl_status expecte
     assert_int_equal(sl_breakdown_end(recorder, &(sl_heap_census){0}), expected);
     assert_false(sl_breakdown_begin(recorder, true));
     assert_false(sl_survey_begin(recorder, true) || sl_heap_map_wants(recorder, 1));
+}
+
+static void assert_sharing_refused(sl_recorder *recorder, sl_status expected)
+{
+    const sl_status statuses[] = {
+        sl_sharing_look(recorder, SL_SHARING_PROGRAM),
+        sl_sharing_identify(recorder, walk_nothing, identify_nothing),
+        sl_sharing_add_slots(recorder, 8, 8, 1),
+        sl_sharing_add_buffer(recorder, 8, 8, 1),
+        sl_sharing_judge(recorder, 8, 16, toy_judge),
+        sl_sharing_write(recorder),
+    };
+    for (size_t i = 0; i < SL_COUNT_OF(statuses); i++)
+        assert_int_equal(statuses[i], expected);
+    assert_false(sl_sharing_begin(recorder));
 }
 
 /* Every call that takes a handle, with arguments that would be right for a working one. */
@@ -107,12 +133,16 @@ static void null_sealed_and_closed_handles_are_refused(void **state)
 {
     (void)state;
     assert_all_refused(NULL, NULL, SL_MISUSE);
+    assert_sharing_refused(NULL, SL_MISUSE);
+    assert_misuse(sl_sharing_inherit(NULL, &(sl_slot_header){0}));
     assert_misuse(sl_recorder_close(NULL));
 
     toy runtime = toy_open(toy_options());
     toy_allocate(&runtime, "work", 3, TOY_YOUNG);
     assert_int_equal(sl_recorder_seal(runtime.recorder), SL_OK);
     assert_all_refused(runtime.recorder, runtime.lane, SL_STOPPED);
+    assert_sharing_refused(runtime.recorder, SL_STOPPED);
+    assert_misuse(sl_sharing_inherit(runtime.recorder, &(sl_slot_header){0}));
     assert_int_equal(sl_recorder_close(runtime.recorder), SL_STOPPED);
     assert_all_refused(runtime.recorder, runtime.lane, SL_MISUSE);
     assert_misuse(sl_recorder_close(runtime.recorder));

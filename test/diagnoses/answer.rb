@@ -8,6 +8,7 @@ module Diagnoses
   #   line: CACHE[key] =           text on the line that its app_site must be
   #   snapshot line: subscribe     the same, where the recording has a snapshot
   #   also: Cart#add, Log.write    methods that further findings must name
+  #   may advise: Process.warmup   what a true remark on a healthy program may end in
   #   objects: 120_000             about how many objects leak
   #   bytes: 60_000_000            how much leaks, or with "or more" the least
   #   gem: json                    whose C code leaks it
@@ -45,7 +46,7 @@ module Diagnoses
 
     # A mode that need not see the cause may be silent about it, but must not blame another leak.
     def met_by?(findings, mode)
-      return findings.empty? if healthy?
+      return findings.all? { remark?(_1) } if healthy?
       return findings.none? { leak?(_1) } || cause?(findings.first, mode) unless due_in?(mode)
 
       findings.any? && cause?(findings.first, mode) && (mode.light? || others_named?(findings))
@@ -62,6 +63,8 @@ module Diagnoses
     end
 
     private
+
+    def remark?(finding) = self["may advise"] && finding.dig("advice", "paste") == self["may advise"]
 
     def cause?(finding, mode)
       line = (self["snapshot line"] if mode.snapshot?) || self["line"]

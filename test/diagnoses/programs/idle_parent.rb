@@ -1,4 +1,5 @@
 # finds: nothing
+# may advise: Process.warmup
 # A parent loads a big index and then only waits for two workers, which keep nothing.
 require_relative "../work"
 

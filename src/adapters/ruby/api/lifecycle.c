@@ -9,6 +9,7 @@
 #include "adapters/ruby/core/title.h"
 #include "adapters/ruby/gc/collections.h"
 #include "adapters/ruby/gc/page_occupancy.h"
+#include "adapters/ruby/gc/sharing.h"
 #include "adapters/ruby/malloc/block_owners.h"
 #include "adapters/ruby/malloc/native_memory.h"
 #include "adapters/ruby/objects/allocations.h"
@@ -67,6 +68,9 @@ static const feature features[] = {
     {.attach = sl_thread_events_attach, .detach = sl_thread_events_detach},
     {.attach = sl_probing_attach, .detach = sl_probing_detach, .after_fork = sl_probing_after_fork},
     {.after_fork = sl_ruby_control_after_fork},
+    {.prepare = sl_ruby_sharing_prepare,
+     .open = sl_ruby_sharing_open,
+     .close = sl_ruby_sharing_close},
 };
 
 static const char *obstacle; /* why this Ruby can record nothing */
@@ -144,6 +148,8 @@ static void after_fork(void)
 static void reopen_in_child(void)
 {
     sl_session.was_forked = false;
+    if (!had_failed_before_fork)
+        sl_ruby_sharing_inherit();
     close_recorder();
     sl_session.path[0] = '\0';
     if (!had_failed_before_fork)
@@ -220,6 +226,7 @@ static void run_job(void)
         if (sl_sizer_measure_what_is_due())
             sl_missed_report_outside_hook();
         bool has_turned = sl_light_turn();
+        sl_ruby_sharing_poll();
         sl_session_leave();
         if (has_turned)
             subscribe();

@@ -4,6 +4,7 @@
 #include "adapters/ruby/core/session.h"
 #include "adapters/ruby/gc/heap_frames.h"
 #include "adapters/ruby/gc/page_occupancy.h"
+#include "adapters/ruby/gc/sharing.h"
 #include "adapters/ruby/gc/timeline.h"
 #include "adapters/ruby/malloc/block_owners.h"
 #include "adapters/ruby/objects/allocations.h"
@@ -70,6 +71,7 @@ static bool is_in_timeline(void)
 
 static void sweep(void)
 {
+    sl_ruby_sharing_after_marking(is_full(), is_closing);
     sl_allocations_sweep(is_full());
     unsigned flags = (is_full() ? SL_COLLECT_FULL : 0) | (is_closing ? SL_COLLECT_CLOSING : 0);
     sl_recorder_collect(sl_session.recorder, flags, judge);
@@ -99,6 +101,7 @@ static void record_event(rb_event_flag_t kind, rb_trace_arg_t *event)
     } else if (kind == RUBY_INTERNAL_EVENT_GC_START) {
         last_recorded_start = rb_gc_count();
         sl_ruby_timeline_begin(event, is_closing);
+        sl_ruby_sharing_at_start();
         sl_heap_frames_take(SL_PHASE_START, false);
     } else if (is_in_timeline()) {
         sl_ruby_timeline_reach(phase, is_full());
@@ -108,6 +111,8 @@ static void record_event(rb_event_flag_t kind, rb_trace_arg_t *event)
         sweep();
     if (kind == RUBY_INTERNAL_EVENT_GC_END_SWEEP && has_marked_in_step && has_moved_in_step)
         sl_page_occupancy_after_compaction();
+    if (kind == RUBY_INTERNAL_EVENT_GC_END_SWEEP && has_moved_in_step)
+        sl_ruby_sharing_look(SL_SHARING_MOVED);
     own_ns_in_step += sl_os_monotonic_ns() - start_ns;
 }
 
@@ -210,9 +215,11 @@ void sl_collections_run_full(bool closes)
     if (!ruby_stack_check())
         wipe_stack();
     bool was_disabled = RTEST(rb_gc_enable());
+    sl_ruby_sharing_look(closes ? SL_SHARING_LAST : SL_SHARING_PROGRAM);
     is_closing = closes;
     rb_gc();
     is_closing = false;
+    sl_ruby_sharing_look(SL_SHARING_PROFILER);
     if (was_disabled)
         rb_gc_disable();
 }

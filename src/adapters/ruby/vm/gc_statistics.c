@@ -55,6 +55,11 @@ bool sl_gc_is_marking(void)
     return rb_gc_latest_gc_info(state_key) == marking;
 }
 
+bool sl_gc_is_sweeping(void)
+{
+    return rb_gc_latest_gc_info(state_key) == sweeping;
+}
+
 size_t sl_gc_phases_so_far(void)
 {
     VALUE state = rb_gc_latest_gc_info(state_key);

@@ -29,8 +29,9 @@ void sl_gc_statistics_prepare(void);
 /* Reads one key of GC.stat. */
 int64_t sl_gc_statistic(VALUE key);
 
-/* Whether an incremental marking is under way. */
+/* Whether an incremental marking is under way, or a lazy sweep. */
 bool sl_gc_is_marking(void);
+bool sl_gc_is_sweeping(void);
 
 /* How many starts, ends of marking and ends of sweeps there have been. Call it outside the GC. */
 size_t sl_gc_phases_so_far(void);

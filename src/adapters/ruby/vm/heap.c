@@ -111,6 +111,11 @@ static uint32_t ask_for_slot_size(VALUE object)
 #endif
 }
 
+bool sl_heap_reads_pages(void)
+{
+    return reads_pages;
+}
+
 uint32_t sl_heap_slot_size(VALUE object)
 {
     return SL_UNLIKELY(!reads_pages) ? ask_for_slot_size(object) : sl_vm_page_of(object)->slot_size;

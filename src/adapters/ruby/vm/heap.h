@@ -25,6 +25,9 @@ unsigned sl_heap_flags(VALUE object);
  * start of the sweep. */
 sl_fate sl_heap_fate(VALUE object);
 
+/* Whether pages' headers are as page_header.h has them. */
+bool sl_heap_reads_pages(void);
+
 uint32_t sl_heap_slot_size(VALUE object);
 
 /* Returns the bytes of an object's slot and of what it has malloc'd. It crashes on an object that
