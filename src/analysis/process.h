@@ -48,7 +48,7 @@ typedef struct {
     bool has_exited;  /* before the end of the filter's range */
 
     uint32_t interval;
-    size_t cycles_by_chance;   /* in which objects were watched or not by chance */
+    size_t cycles_by_chance; /* in which objects were watched or not by chance */
     size_t watched_by_chance;
     uint64_t longest_spread_ns; /* as in an aggregation */
     uint64_t longest_cut_ns;
