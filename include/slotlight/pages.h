@@ -17,6 +17,10 @@ extern "C" {
 bool sl_survey_begin(sl_recorder *recorder, bool is_needed);
 sl_status sl_survey_add_page(sl_recorder *recorder, uintptr_t address, uint32_t slot_size,
                              uint32_t slot_count, uint32_t survivors);
+/* Counts the tracked survivors that have no write barrier, and so can't be left out of a minor
+ * collection. It is optional. The callback must not call the recorder. */
+sl_status sl_survey_add_unprotected(sl_recorder *recorder,
+                                    bool (*is_unprotected)(uintptr_t object));
 sl_status sl_survey_end(sl_recorder *recorder, uint64_t collection);
 
 /* Notes what resident memory is made of, given the size of the runtime's own heap. Call it directly

@@ -4,6 +4,7 @@
 #include "diagnosis/charts.h"
 #include "diagnosis/finders.h"
 #include "diagnosis/gc_advice.h"
+#include "diagnosis/unprotected_finder.h"
 
 enum {
     NOTABLE_COLLECTIONS = 3,
@@ -158,5 +159,6 @@ void sl_find_gc_trouble(const sl_examination *exam)
     }
     if (!sl_filter_picks_cells(&exam->profile->filter))
         find_trigger(exam);
+    sl_find_unprotected(exam);
     sl_advise_on_gc(exam);
 }

@@ -13,6 +13,10 @@ enum {
     COPYING_NS_PER_BYTE = 5,
 };
 
+enum {
+    NOTABLE_NOT_OLD_OBJECTS = 50000,
+};
+
 /* A gauge that the runtime does not have is 0. */
 static sl_gauge_state read_gauge(const sl_gauges *gauges, const char *name)
 {
@@ -88,6 +92,21 @@ static void add_cycle(sl_gc_workload *workload, cost_sums *sums, const sl_gauges
         sums->nursery_cpu_ns += 1000 * (rise_of(gauges, "ru_utime") + rise_of(gauges, "ru_stime"));
 }
 
+static void add_shady(sl_gc_workload *workload, const sl_gauges *gauges, size_t index)
+{
+    const sl_recording *recording = gauges->recording;
+    const sl_cycle *cycle = sl_vector_at(&recording->cycles, index);
+    double not_old =
+        read_gauge(gauges, "heap_marked_slots").value - read_gauge(gauges, "old_objects").value;
+    sl_amount cost = {find_repeated_ns(recording, index), 1};
+    if (is_named(recording, cycle->full_reason, "shady"))
+        sl_amount_add(&workload->shady_majors, cost);
+    if (cycle->is_full || not_old < NOTABLE_NOT_OLD_OBJECTS)
+        return;
+    sl_amount_add(&workload->long_minors, cost);
+    workload->not_old += not_old;
+}
+
 static void read_blocks(sl_gc_workload *workload, const sl_recording *recording)
 {
     double bytes = 0;
@@ -121,6 +140,7 @@ sl_gc_workload sl_gc_workload_of(const sl_recording *recording)
         }
         sl_gauges_reach(&gauges, i, SL_PHASE_SWEEP_END);
         all_pauses_ns += cycle->pause_ns;
+        add_shady(&workload, &gauges, i);
         if (is_for_room(recording, cycle))
             add_cycle(&workload, &sums, &gauges, i);
     }

@@ -2,7 +2,7 @@
 #ifndef SL_DIAGNOSIS_GC_WORKLOAD_H
 #define SL_DIAGNOSIS_GC_WORKLOAD_H
 
-#include "reader/recording.h"
+#include "analysis/cost.h"
 
 typedef struct {
     double collections; /* for want of room, or past a limit on malloc */
@@ -14,6 +14,12 @@ typedef struct {
     double repeated_ns;
     double major_ns;  /* the part of that which is of major collections */
     double cpu_share; /* of the pauses: less than 1 if the process had to wait for a core */
+
+    /* Where objects without write barriers may cost time, as pauses: the major collections that
+     * Ruby runs for their sake, and the minor ones that mark many objects which are not old. */
+    sl_amount shady_majors;
+    sl_amount long_minors;
+    double not_old; /* the sum of those objects over the long minor ones */
 
     /* From one of them to the next. */
     double objects;

@@ -74,6 +74,7 @@ typedef enum {
     SL_TAG_PROPORTIONAL = 52,
     SL_TAG_COPIED = 53,
     SL_TAG_SHARING = 54,
+    SL_TAG_UNPROTECTED = 55,
 } sl_tag;
 
 /* A snapshot's objects are a list of items. Each starts with step << 2 | kind, where the step is

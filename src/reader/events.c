@@ -11,6 +11,7 @@ sl_event_reader sl_event_reader_new(void)
     return (sl_event_reader){.slots = SL_VECTOR_OF(sl_origin_slot),
                              .counter_blocks = SL_VECTOR_OF(sl_fields),
                              .selected = SL_VECTOR_OF(sl_event),
+                             .unprotected = SL_VECTOR_OF(sl_event),
                              .buffers = SL_VECTOR_OF(sl_event),
                              .accruals = sl_accruals_new()};
 }
@@ -20,6 +21,7 @@ void sl_event_reader_free(sl_event_reader *reader)
     sl_vector_free(&reader->slots);
     sl_vector_free(&reader->counter_blocks);
     sl_vector_free(&reader->selected);
+    sl_vector_free(&reader->unprotected);
     sl_vector_free(&reader->buffers);
     sl_accruals_clear(&reader->accruals);
 }
@@ -27,7 +29,8 @@ void sl_event_reader_free(sl_event_reader *reader)
 /* Its rows single out objects that are counted elsewhere. */
 static bool is_selection(sl_tag tag)
 {
-    return tag == SL_TAG_STRAGGLERS || tag == SL_TAG_PINNED || tag == SL_TAG_BUFFERS;
+    return tag == SL_TAG_STRAGGLERS || tag == SL_TAG_PINNED || tag == SL_TAG_BUFFERS ||
+           tag == SL_TAG_UNPROTECTED;
 }
 
 static bool has_rows(sl_tag tag)
@@ -132,6 +135,8 @@ static void read_rows(sl_event_reader *reader, sl_tag tag, sl_fields *record,
             sl_accruals_add(&reader->accruals, &event);
         } else if (tag == SL_TAG_COUNTED) {
             *slot = (sl_origin_slot){slot->origin, .objects = event.objects, .bytes = event.bytes};
+        } else if (tag == SL_TAG_UNPROTECTED) {
+            sl_append(&reader->unprotected, &event);
         } else if (is_selection(tag)) {
             event.allocated_bytes = event.bytes;
             sl_append(tag == SL_TAG_BUFFERS ? &reader->buffers : &reader->selected, &event);
@@ -161,7 +166,7 @@ void sl_event_reader_read(sl_event_reader *reader, sl_tag tag, sl_fields record,
     } else if (tag == SL_TAG_RESUME) {
         reader->counter_blocks.count = 0;
     } else if (tag == SL_TAG_SURVEY || tag == SL_TAG_SPELL) {
-        reader->selected.count = 0;
+        reader->selected.count = reader->unprotected.count = 0;
     } else if (tag == SL_TAG_COLLECTION) {
         reader->collections++;
         sl_accruals_clear(&reader->accruals);

@@ -18,6 +18,7 @@ typedef struct {
     sl_vector slots;          /* sl_origin_slot, for the ids from 1 */
     sl_vector counter_blocks; /* sl_fields */
     sl_vector selected;       /* sl_event, since the last survey or spell */
+    sl_vector unprotected;    /* the same */
     sl_vector buffers;        /* sl_event */
     sl_table accruals;
     sl_range epoch;

@@ -87,6 +87,24 @@ static void take_stragglers(sl_recording *recording, sl_event_reader *events)
     events->selected = SL_VECTOR_OF(sl_event);
 }
 
+static double count_objects(const sl_vector *events)
+{
+    double objects = 0;
+    SL_FOR_EACH (const sl_event, event, events)
+        objects += event->objects;
+    return objects;
+}
+
+/* By the last survey the program may have let go of them. */
+static void offer_unprotected(sl_recording *recording, sl_event_reader *events)
+{
+    if (count_objects(&events->unprotected) <= count_objects(&recording->unprotected))
+        return;
+    sl_vector_free(&recording->unprotected);
+    recording->unprotected = events->unprotected;
+    events->unprotected = SL_VECTOR_OF(sl_event);
+}
+
 static void note_shrinkage(void *context, const sl_event *event)
 {
     sl_recording *recording = context;
@@ -114,8 +132,10 @@ static void read_records(sl_recording *recording, sl_event_reader *events)
             recording->ending = SL_ENDING_DAMAGED;
             return;
         }
-        if (tag == SL_TAG_SURVEY)
+        if (tag == SL_TAG_SURVEY) {
             take_stragglers(recording, events);
+            offer_unprotected(recording, events);
+        }
         if (tag == SL_TAG_SPELL)
             sl_nursery_offer_pinned(&recording->nursery, &events->selected);
         sl_event_reader_read(events, tag, record, note_shrinkage, recording);

@@ -93,6 +93,7 @@ void sl_recording_free(sl_recording *recording)
     sl_vector_free(&recording->memory_notes);
     sl_vector_free(&recording->survey.sizes);
     sl_vector_free(&recording->survey.stragglers);
+    sl_vector_free(&recording->unprotected);
     sl_vector_free(&recording->nursery.spells);
     sl_vector_free(&recording->nursery.pinned);
     sl_vector_free(&recording->nursery.buffers);

@@ -345,6 +345,7 @@ typedef struct {
     sl_vector breakdowns;   /* sl_breakdown, in the order of time */
     sl_vector memory_notes; /* sl_memory_note, in the order of time */
     sl_page_survey survey;
+    sl_vector unprotected; /* sl_event: without write barriers, in the survey that had most */
     sl_nursery nursery;
     sl_time_record time;
     sl_malloc_record native;

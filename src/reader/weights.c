@@ -77,6 +77,7 @@ void sl_weights_compute(sl_recording *recording)
             round(fmin(own->odds * scale, UINT32_MAX) * SL_WEIGHT_PARTS) / SL_WEIGHT_PARTS;
     }
     weigh_each(recording, &recording->survey.stragglers);
+    weigh_each(recording, &recording->unprotected);
     weigh_each(recording, &recording->nursery.pinned);
     weigh_each(recording, &recording->nursery.buffers);
 }

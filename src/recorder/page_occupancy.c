@@ -75,6 +75,32 @@ sl_status sl_survey_add_page(sl_recorder *recorder, uintptr_t address, uint32_t 
     return sl_recorder_leave(recorder);
 }
 
+static void tally_unprotected(sl_recorder *recorder, const sl_tracked_list *list,
+                              bool (*is_unprotected)(uintptr_t object))
+{
+    for (size_t i = 0; i < list->count; i++) {
+        const sl_tracked *entry = sl_tracked_list_at(list, i);
+        sl_tally *tally = !entry->is_buffer && is_unprotected(entry->object)
+                              ? sl_tally_of(recorder, entry->origin)
+                              : NULL;
+        if (tally) {
+            tally->born_objects++;
+            tally->born_bytes += entry->bytes;
+        }
+    }
+}
+
+sl_status sl_survey_add_unprotected(sl_recorder *recorder, bool (*is_unprotected)(uintptr_t object))
+{
+    if (!SL_ENTER_IF(recorder,
+                     is_unprotected && recorder->pages.start_ns && !recorder->is_in_callback))
+        return sl_recorder_refusal(recorder);
+    tally_unprotected(recorder, &recorder->survivors.old, is_unprotected);
+    tally_unprotected(recorder, &recorder->survivors.young, is_unprotected);
+    sl_tally_flush_as(recorder, SL_TAG_UNPROTECTED, 0);
+    return sl_recorder_leave(recorder);
+}
+
 /* It orders pages, and finds the one that holds an address. */
 static int compare_with_page(const void *address_or_page, const void *other)
 {

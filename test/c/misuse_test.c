@@ -217,6 +217,7 @@ static void mistime(sl_recorder *recorder)
 static void misdraw(sl_recorder *recorder)
 {
     assert_misuse(sl_survey_end(recorder, 1));
+    assert_misuse(sl_survey_add_unprotected(recorder, NULL));
     assert_misuse(sl_survey_add_page(recorder, 0, 0, 1, 1));
     assert_misuse(sl_survey_add_page(recorder, 0, 1, 1, 2));
     assert_no_id(sl_look_intern(recorder, NULL));

@@ -57,6 +57,13 @@ class AdviceTest < SlotlightTest
     assert_operator record(program("many_buffers", "print GC.count"), env:).out.to_i, :<, before * 0.7
   end
 
+  def test_objects_without_write_barriers_are_named_by_class_and_line
+    record(program("kept_files"))
+    finding = report["findings"].first
+
+    assert_equal %w[write_barrier File Object#describe], finding.values_at("kind", "class", "method")
+  end
+
   def test_unexplained_memory_names_the_part_that_grew
     record(<<~RUBY, "--alloc=light")
       File.binwrite("table", "t" * 4_000_000)

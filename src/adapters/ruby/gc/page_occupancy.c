@@ -31,6 +31,8 @@ static void take(bool is_needed, bool is_swept)
     if (!sl_survey_begin(sl_session.recorder, is_needed))
         return;
     sl_heap_visit_pages(add_page, &is_swept);
+    if (!is_swept)
+        sl_survey_add_unprotected(sl_session.recorder, sl_heap_is_unprotected);
     sl_survey_end(sl_session.recorder, rb_gc_count());
 }
 

@@ -95,6 +95,11 @@ sl_fate sl_heap_fate(VALUE object)
     return is_trusted && count % UNCHECKED_RUN != 0 ? fate : check_fate(object, fate);
 }
 
+bool sl_heap_is_unprotected(uintptr_t object)
+{
+    return reads_pages && sl_vm_page_is_unprotected(object);
+}
+
 void sl_heap_visit_pages(sl_page_visitor *visit, void *context)
 {
     rb_objspace_each_objects(visit, context);

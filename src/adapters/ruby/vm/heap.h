@@ -28,6 +28,9 @@ sl_fate sl_heap_fate(VALUE object);
 /* Whether pages' headers are as page_header.h has them. */
 bool sl_heap_reads_pages(void);
 
+/* Whether an object has no write barrier. It is false where the pages can't be read. */
+bool sl_heap_is_unprotected(uintptr_t object);
+
 uint32_t sl_heap_slot_size(VALUE object);
 
 /* Returns the bytes of an object's slot and of what it has malloc'd. It crashes on an object that

@@ -33,6 +33,12 @@ static inline const sl_vm_page *sl_vm_page_of(VALUE object)
     return *(const sl_vm_page *const *)(object & ~(VALUE)(SL_VM_PAGE_SIZE - 1));
 }
 
+static inline bool sl_vm_page_is_unprotected(VALUE object)
+{
+    unsigned bit = (unsigned)(object % SL_VM_PAGE_SIZE) / SL_VM_SMALLEST_SLOT;
+    return sl_vm_page_of(object)->unprotected[bit / 64] >> bit % 64 & 1;
+}
+
 static inline sl_fate sl_vm_page_fate(VALUE object)
 {
     const sl_vm_page *page = sl_vm_page_of(object);
