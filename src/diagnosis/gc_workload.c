@@ -71,10 +71,10 @@ typedef struct {
     double marking_ns;
     double major_ns;
     double ageing_ns;
-    double nursery_cpu_ns;
+    double timed_ns; /* of minor collections, whose CPU time is known too */
+    double timed_cpu_ns;
 } cost_sums;
 
-/* Mono has no gauge of the GC's time, but its collections are one pause each. */
 static void add_cycle(sl_gc_workload *workload, cost_sums *sums, const sl_gauges *gauges,
                       size_t index)
 {
@@ -88,8 +88,21 @@ static void add_cycle(sl_gc_workload *workload, cost_sums *sums, const sl_gauges
     sums->major_ns += cycle->is_full ? repeated_ns : 0;
     sums->ageing_ns += AGEING_NS_PER_OBJECT * rise_of(gauges, "old_objects") +
                        COPYING_NS_PER_BYTE * rise_of(gauges, "heap_bytes");
-    if (is_named(recording, cycle->reason, "nursery full"))
-        sums->nursery_cpu_ns += 1000 * (rise_of(gauges, "ru_utime") + rise_of(gauges, "ru_stime"));
+}
+
+/* Ruby reads its CPU time at the end of marking, and Mono at the end of its one pause. */
+static void add_cpu_time(cost_sums *sums, sl_gauges *gauges, size_t index)
+{
+    const sl_cycle *cycle = sl_vector_at(&gauges->recording->cycles, index);
+    sl_gauges_reach(gauges, index, SL_PHASE_MARK_END);
+    double span_ns =
+        (double)cycle->phase_ns[SL_PHASE_MARK_END] - (double)cycle->phase_ns[SL_PHASE_START];
+    if (is_named(gauges->recording, cycle->reason, "nursery full")) {
+        sl_gauges_reach(gauges, index, SL_PHASE_SWEEP_END);
+        span_ns = cycle->pause_ns;
+    }
+    sums->timed_ns += fmax(span_ns, 0);
+    sums->timed_cpu_ns += 1000 * (rise_of(gauges, "ru_utime") + rise_of(gauges, "ru_stime"));
 }
 
 static void add_shady(sl_gc_workload *workload, const sl_gauges *gauges, size_t index)
@@ -126,30 +139,24 @@ sl_gc_workload sl_gc_workload_of(const sl_recording *recording)
     sl_gc_workload workload = {0};
     sl_gauges gauges = sl_gauges_new(recording);
     cost_sums sums = {0};
-    double first_ms = 0;
     double first_objects = 0;
-    double all_pauses_ns = 0;
     for (size_t i = 0; i < recording->cycles.count; i++) {
         const sl_cycle *cycle = sl_vector_at(&recording->cycles, i);
         if (cycle->is_closing)
             break;
         sl_gauges_reach(&gauges, i, SL_PHASE_START);
-        if (i == 0) {
-            first_ms = read_gauge(&gauges, "time").value;
+        if (i == 0)
             first_objects = read_gauge(&gauges, "total_allocated_objects").value;
-        }
+        if (!cycle->is_full)
+            add_cpu_time(&sums, &gauges, i);
         sl_gauges_reach(&gauges, i, SL_PHASE_SWEEP_END);
-        all_pauses_ns += cycle->pause_ns;
         add_shady(&workload, &gauges, i);
         if (is_for_room(recording, cycle))
             add_cycle(&workload, &sums, &gauges, i);
     }
-    double cpu_ns = (read_gauge(&gauges, "time").value - first_ms) * 1e6;
     double count = fmax(workload.collections, 1);
     workload.cpu_share =
-        fmin(sums.nursery_cpu_ns > 0 ? sums.nursery_cpu_ns / fmax(workload.pause_ns, 1)
-                                     : cpu_ns / fmax(all_pauses_ns, 1),
-             1);
+        sums.timed_cpu_ns > 0 ? fmin(sums.timed_cpu_ns / fmax(sums.timed_ns, 1), 1) : 1;
     workload.repeated_ns = sums.marking_ns * workload.cpu_share - sums.ageing_ns;
     workload.major_ns = sums.major_ns * workload.cpu_share;
     workload.objects =
