@@ -18,7 +18,6 @@ enum {
     SMALLEST_SLOT_BYTES = 40,
     INITIAL_SLOTS = 10000,
     MALLOC_LIMIT_MAX_BYTES = 32 << 20,
-    OLD_MALLOC_LIMIT_MAX_BYTES = 128 << 20,
     NURSERY_MEGABYTES = 4,
 };
 
@@ -140,15 +139,6 @@ static tuning choose_tuning(const sl_examination *exam, const sl_gc_workload *wo
     return tuned;
 }
 
-/* Major collections go by the limit for old objects, which big blocks raise by more. */
-static double predict_gain(const sl_gc_workload *workload, double factor)
-{
-    double old_limit = OLD_LIMIT_FACTOR * malloc_limit_of(workload, factor);
-    double major_factor = fmax(old_limit / OLD_MALLOC_LIMIT_MAX_BYTES, factor);
-    return workload->repeated_ns * (1 - 1 / factor) +
-           workload->major_ns * (1 / factor - 1 / major_factor);
-}
-
 static char *describe(const sl_finding *finding, SL_UNUSED const sl_profile *profile,
                       SL_UNUSED const char *who)
 {
@@ -192,10 +182,11 @@ void sl_advise_on_gc(const sl_examination *exam)
     if (filter->has_range || sl_filter_picks_cells(filter))
         return;
     sl_gc_workload workload = sl_gc_workload_of(exam->recording);
-    if (workload.collections < NOTABLE_COLLECTIONS)
+    /* Where each block passes the limit by itself, the gain can't be told to a factor of two. */
+    if (workload.collections < NOTABLE_COLLECTIONS || workload.block_bytes > MALLOC_LIMIT_MAX_BYTES)
         return;
     tuning tuned = choose_tuning(exam, &workload);
-    double saved_ns = predict_gain(&workload, tuned.factor);
+    double saved_ns = workload.repeated_ns * (1 - 1 / tuned.factor);
     sl_finding *trigger = find_trigger(exam);
     double least_ns =
         trigger ? 0

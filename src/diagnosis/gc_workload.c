@@ -69,7 +69,6 @@ static double find_repeated_ns(const sl_recording *recording, size_t index)
 
 typedef struct {
     double marking_ns;
-    double major_ns;
     double ageing_ns;
     double timed_ns; /* of minor collections, whose CPU time is known too */
     double timed_cpu_ns;
@@ -83,9 +82,7 @@ static void add_cycle(sl_gc_workload *workload, cost_sums *sums, const sl_gauges
     workload->collections++;
     workload->for_slots += is_named(recording, cycle->reason, "newobj");
     workload->pause_ns += cycle->pause_ns;
-    double repeated_ns = find_repeated_ns(recording, index);
-    sums->marking_ns += repeated_ns;
-    sums->major_ns += cycle->is_full ? repeated_ns : 0;
+    sums->marking_ns += find_repeated_ns(recording, index);
     sums->ageing_ns += AGEING_NS_PER_OBJECT * rise_of(gauges, "old_objects") +
                        COPYING_NS_PER_BYTE * rise_of(gauges, "heap_bytes");
 }
@@ -158,7 +155,6 @@ sl_gc_workload sl_gc_workload_of(const sl_recording *recording)
     workload.cpu_share =
         sums.timed_cpu_ns > 0 ? fmin(sums.timed_cpu_ns / fmax(sums.timed_ns, 1), 1) : 1;
     workload.repeated_ns = sums.marking_ns * workload.cpu_share - sums.ageing_ns;
-    workload.major_ns = sums.major_ns * workload.cpu_share;
     workload.objects =
         (read_gauge(&gauges, "total_allocated_objects").value - first_objects) / count;
     read_blocks(&workload, recording);

@@ -12,7 +12,6 @@ typedef struct {
     /* The CPU time of the marking that each of them does anew. Sweeping is left out, and so is the
      * marking of objects that grow old, since those take as long in fewer collections. */
     double repeated_ns;
-    double major_ns;  /* the part of that which is of major collections */
     double cpu_share; /* of the pauses: less than 1 if the process had to wait for a core */
 
     /* Where objects without write barriers may cost time, as pauses: the major collections that
