@@ -45,7 +45,11 @@ class MallocHooksTest < MallocTest
 
   def test_a_child_samples_though_another_thread_had_the_loaders_lock_at_the_fork
     skip "glibc has _dl_find_object from 2.35" if `getconf GNU_LIBC_VERSION`[/\.(\d+)/, 1].to_i < 35
-    record("#{loading}Allocators.hold_loader\nProcess.wait(fork { Allocators.lose_calloc(30_000_000) && exit! })\nexit!(true)")
+    record(<<~RUBY)
+      #{loading}Allocators.hold_loader
+      Process.wait(fork { Allocators.lose_calloc(30_000_000) && exit! })
+      exit!(true)
+    RUBY
 
     assert_in_delta 30_000_000, native(*recordings, by: :function)["lose_calloc"], 1
   end
