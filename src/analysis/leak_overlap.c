@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "analysis/large_buffers.h"
+#include "analysis/object_costs.h"
 
 enum {
     /* A smaller container is hardly in a sample of blocks. */
@@ -24,6 +25,7 @@ typedef struct {
     sl_name_id class_name;
     double object_bytes; /* of one */
     double bytes;        /* that no blocks have been matched with yet */
+    double large_bytes;  /* of those, what the blocks of large buffers have too */
     bool may_wrap;       /* a library's memory */
     bool wraps;
 } pile;
@@ -49,6 +51,30 @@ static bool may_wrap(const char *class_name)
 {
     return *class_name >= 'A' && *class_name <= 'Z' && strcmp(class_name, "String") != 0 &&
            strcmp(class_name, "Array") != 0 && strcmp(class_name, "Hash") != 0;
+}
+
+typedef struct {
+    const overlap *run;
+    double *bytes; /* by origin */
+} small_bytes;
+
+static void add_small_bytes(void *context, const sl_event *event)
+{
+    const small_bytes *sums = context;
+    const sl_leaks *leaks = sums->run->leaks;
+    const sl_leak *leak =
+        event->kind == SL_EVENT_COLLECTION ? NULL : sl_leak_of(leaks, event->origin);
+    if (leak && event->collection <= leaks->survivors.collections[leak->census])
+        sums->bytes[event->origin] += sl_live_cost(sums->run->recording, event).amount.size;
+}
+
+static void find_large_bytes(overlap *run)
+{
+    small_bytes sums = {run, sl_zeroed(run->recording->origins.count, sizeof(double))};
+    sl_replay_objects(run->recording, add_small_bytes, &sums);
+    SL_FOR_EACH (pile, objects, &run->piles)
+        objects->large_bytes = fmax(objects->bytes - sums.bytes[objects->origin], 0);
+    free(sums.bytes);
 }
 
 static void find_piles(overlap *run)
@@ -116,24 +142,52 @@ static void cede_bytes(const overlap *run, const pile *objects)
         fmax(1 - BARE_OBJECT_BYTES / objects->object_bytes, 0);
 }
 
+static double large_share_of(const overlap *run, const sl_leak *leak)
+{
+    double all = 0;
+    double large = 0;
+    SL_FOR_EACH (const sl_leaked_block, leaked, &run->leaks->blocks) {
+        if (sl_vector_at(&run->leaks->of_blocks, leaked->leak) != leak)
+            continue;
+        all += leaked->block->bytes;
+        large += sl_is_large_buffer(run->recording, leaked->block) ? leaked->block->bytes : 0;
+    }
+    return sl_takes_buffers_from_blocks(run->recording) ? large / fmax(all, 1) : 0;
+}
+
+/* As in the measures of objects, a sample of those gives up its large buffers to the blocks. */
+static void cede_large_bytes(const overlap *run, pile *objects)
+{
+    sl_leak *leak = (sl_leak *)sl_leak_of(run->leaks, objects->origin);
+    sl_amount *live = &run->leaks->survivors.live_of[objects->origin][leak->census];
+    leak->amount.size *= fmax(1 - objects->large_bytes / fmax(leak->live.size, 1), 0);
+    leak->live.size -= objects->large_bytes;
+    live->size -= objects->large_bytes;
+    objects->bytes -= objects->large_bytes;
+    objects->large_bytes = 0;
+}
+
 /* Buffers are those of the objects that the same method or route made, or else of any that are big
  * enough. A small rest is the samples' error. */
 static void match_buffers(overlap *run, sl_leak *leak, const sl_table *places)
 {
-    double whole = leak->amount.size;
+    double large = leak->is_container ? 0 : large_share_of(run, leak) * leak->amount.size;
+    double whole = leak->amount.size -= large;
     double block_bytes = leak->live.size / leak->live.count;
     for (int round = 0; round < 2; round++) {
         SL_FOR_EACH (pile, objects, &run->piles) {
             bool is_near = has_place(places, (place){.method = objects->at.method}) ||
                            has_place(places, (place){.label = objects->at.label});
             bool fits = objects->object_bytes >= block_bytes / 2;
+            if (large > 0 && objects->large_bytes > 0 && is_near)
+                cede_large_bytes(run, objects);
             if (is_near && fits && !leak->is_container && is_coarser(run, objects))
                 cede_bytes(run, objects);
             else if (round == 0 ? is_near && !leak->is_container : fits)
                 match(leak, objects);
         }
     }
-    leak->amount.size = leak->amount.size < whole / 2 ? 0 : leak->amount.size;
+    leak->amount.size = large + (leak->amount.size < whole / 2 ? 0 : leak->amount.size);
 }
 
 /* An object that wraps a library's memory is made by the line that first asks for it. Other lines
@@ -200,6 +254,8 @@ void sl_leaks_remove_overlap(sl_leaks *leaks, const sl_recording *recording,
         return;
     overlap run = {leaks, recording, stacks, stack_ids, SL_VECTOR_OF(pile)};
     find_piles(&run);
+    if (sl_takes_buffers_from_blocks(recording))
+        find_large_bytes(&run);
     match_piles(&run, true);
     match_piles(&run, false);
     drop_containers(&run);

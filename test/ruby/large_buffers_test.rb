@@ -54,6 +54,7 @@ class LargeBuffersTest < SlotlightTest
     assert_equal "Object#body", row["method"]
     assert_includes 20_000_000..90_000_000, row["bytes"]
     assert_operator row["bytes_error"], :<, row["bytes"] / 4
+    assert_equal %w[growth Object#body], report["findings"].first.values_at("kind", "method")
   end
 
   def test_without_blocks_the_sampled_objects_keep_their_buffers
