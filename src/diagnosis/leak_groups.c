@@ -72,9 +72,19 @@ static uint32_t next_app_call(const sl_stack_table *stacks, uint32_t stack)
     return next && sl_stack_table_top(stacks, next)->kind == SL_CODE_APP ? next : 0;
 }
 
+/* Stacks share their callers, so in a deep recursion each is passed once and not once per callee. */
+static bool is_first_visit(sl_vector *visitors, uint32_t stack, uint32_t visitor)
+{
+    uint32_t *last = sl_reach(visitors, stack);
+    bool is_first = *last != visitor;
+    *last = visitor;
+    return is_first;
+}
+
 static void find_lines(grouping *work)
 {
     const sl_stack_table *stacks = work->exam->stacks;
+    sl_vector visitors = SL_VECTOR_OF(uint32_t);
     const sl_charge *end = work->charges + work->count;
     for (const sl_charge *charge = work->charges; charge < end; charge++) {
         if (charge->leak->is_container || !sl_is_app_line(stacks, charge->line))
@@ -88,13 +98,15 @@ static void find_lines(grouping *work)
         if (label.share >= own_label_share && sl_names_work(work->exam, label.id))
             own->label = label.id;
         SL_FOR_EACH (const sl_charge, charge, &own->charges) {
-            for (uint32_t at = charge->cell.stack; (at = next_app_call(stacks, at));) {
+            for (uint32_t at = charge->cell.stack;
+                 (at = next_app_call(stacks, at)) && is_first_visit(&visitors, at, own->frame);) {
                 line *caller = line_of(work, sl_stack_table_stack(stacks, at)->key.frame);
                 if (caller && caller != own)
                     caller->calls_another = true;
             }
         }
     }
+    sl_vector_free(&visitors);
 }
 
 /* A middleware's line leads to all that the framework makes, and is the cause of none of it. */
@@ -148,16 +160,21 @@ static void group_suspects(grouping *work)
             label ? (group_key){OF_LABEL, label, 0}
                   : method_key(sl_stack_table_frame(stacks, charge->line)));
     }
+    sl_vector visitors = SL_VECTOR_OF(uint32_t);
     for (size_t i = 0; i < work->count; i++) {
         uint32_t id = work->group_of[i];
+        if (!id || group_at(work, id)->key.kind != OF_METHOD)
+            continue;
         for (uint32_t at = work->charges[i].cell.stack;
-             id && group_at(work, id)->key.kind == OF_METHOD && (at = next_app_call(stacks, at));) {
+             (at = next_app_call(stacks, at)) &&
+             is_first_visit(&visitors, at, id_of(work, group_at(work, id)));) {
             group_key key = method_key(sl_stack_table_top(stacks, at));
             uint32_t caller = sl_table_find(&work->groups, &key);
             if (caller)
                 join(work, group_at(work, id), group_at(work, caller));
         }
     }
+    sl_vector_free(&visitors);
 }
 
 /* What a server made for a request before it had a label goes with the route that keeps the rest of
