@@ -23,6 +23,8 @@ enum {
 
 /* Of the process's time, what advice must save to be a finding of its own. */
 static const double notable_share = 0.2;
+/* Of the process's time, what repeated marking must take to be a finding where no advice fits. */
+static const double dominant_share = 0.5;
 /* Of a big process's resident memory, what is still a modest price. */
 static const double modest_share = 0.25;
 
@@ -176,23 +178,28 @@ static sl_finding *add_frequent(const sl_examination *exam, const sl_gc_workload
     return finding;
 }
 
+/* Where blocks that each pass the limit start most collections, the gain can't be told to a factor
+ * of two. */
+static bool is_predictable(const sl_gc_workload *workload)
+{
+    return workload->block_bytes <= MALLOC_LIMIT_MAX_BYTES ||
+           workload->for_slots > workload->collections / 2;
+}
+
 void sl_advise_on_gc(const sl_examination *exam)
 {
     const sl_filter *filter = &exam->profile->filter;
     if (filter->has_range || sl_filter_picks_cells(filter))
         return;
     sl_gc_workload workload = sl_gc_workload_of(exam->recording);
-    /* Where each block passes the limit by itself, the gain can't be told to a factor of two. */
-    if (workload.collections < NOTABLE_COLLECTIONS || workload.block_bytes > MALLOC_LIMIT_MAX_BYTES)
+    if (workload.collections < NOTABLE_COLLECTIONS)
         return;
     tuning tuned = choose_tuning(exam, &workload);
     double saved_ns = workload.repeated_ns * (1 - 1 / tuned.factor);
     sl_finding *trigger = find_trigger(exam);
-    double least_ns =
-        trigger ? 0
-                : notable_share * workload.cpu_share * sl_aggregation_wall_ns(exam->aggregation);
-    if (*tuned.paste && tuned.price_bytes <= PRICE_MAX_BYTES &&
-        saved_ns >= fmax(NOTABLE_GAIN_NS, least_ns)) {
+    double cpu_ns = workload.cpu_share * sl_aggregation_wall_ns(exam->aggregation);
+    if (*tuned.paste && tuned.price_bytes <= PRICE_MAX_BYTES && is_predictable(&workload) &&
+        saved_ns >= fmax(NOTABLE_GAIN_NS, trigger ? 0 : notable_share * cpu_ns)) {
         sl_string_set *texts = exam->stacks->texts;
         sl_finding *finding = trigger ? trigger : add_frequent(exam, &workload);
         finding->setting = sl_intern_text(texts, tuned.paste + 1);
@@ -205,6 +212,8 @@ void sl_advise_on_gc(const sl_examination *exam)
             .price = sl_intern_owned_text(
                 texts, sl_format("about %s of memory", sl_format_bytes(tuned.price_bytes).text)),
         };
+    } else if (!trigger && workload.repeated_ns >= fmax(NOTABLE_GAIN_NS, dominant_share * cpu_ns)) {
+        add_frequent(exam, &workload);
     }
     free(tuned.paste);
 }
