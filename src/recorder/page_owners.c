@@ -282,7 +282,7 @@ static void judge_one(sl_page_owners *all, sl_extent *extent, uintptr_t object, 
 {
     if (extent->is_dead || judge(object, &(uint64_t){0}) != SL_FATE_DEAD)
         return;
-    uint32_t first = extent->first + (extent->has_start && extent->words > 1);
+    uint32_t first = extent->first + (extent->has_start && extent->words > 1 ? 1U : 0U);
     if (extent->is_old &&
         sl_page_sample_count_changes(all->sample, first, extent->first + extent->words - first))
         return;
