@@ -179,7 +179,9 @@ static void judge_levels(const sl_memory_account *memory, const sl_vector *all)
     /* A buffer that was never written to is not resident. */
     double room = memory->top.value - memory->base - SL_OVERHEAD * (usual - memory->first_objects);
     bool is_unread = was_killed_unread(memory, &reader.peak, excess);
-    if (excess < notable || (room < excess / 2 && !(is_unread && reader.peak.is_of_blocks)))
+    bool is_sudden =
+        reader.peak.is_of_blocks || (peak > 0 && levels[peak - 1].bytes < usual + excess / 2);
+    if (excess < notable || (room < excess / 2 && !(is_unread && is_sudden)))
         return;
     size_t before = peak;
     while (before > 0 && levels[before].bytes > usual + excess / 20)
