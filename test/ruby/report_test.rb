@@ -25,7 +25,9 @@ class ReportTest < SlotlightTest
     assert_equal %w[Object#waste Object#load_table Object#spike Object#leak], leaders
     assert_equal 200_000, objects_of("Spike", view: :peak)
     assert_equal 0, objects_of("Row", view: :growth)
-    assert_includes 5000..12_000, objects_of("Leaked", view: :growth)
+    later_half = (report.dig("processes", 0, "collections") + 1) / 2
+
+    assert_includes 5000..(500 * later_half), objects_of("Leaked", view: :growth)
   end
 
   def test_the_summary_fits_a_screen_and_leads_with_the_leak
