@@ -72,7 +72,7 @@ static uint32_t next_app_call(const sl_stack_table *stacks, uint32_t stack)
     return next && sl_stack_table_top(stacks, next)->kind == SL_CODE_APP ? next : 0;
 }
 
-/* Stacks share their callers, so in a deep recursion each is passed once and not once per callee. */
+/* Stacks share their callers, so a deep recursion would pass each once for every callee. */
 static bool is_first_visit(sl_vector *visitors, uint32_t stack, uint32_t visitor)
 {
     uint32_t *last = sl_reach(visitors, stack);
