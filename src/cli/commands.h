@@ -7,6 +7,7 @@
 // clang-format off
 #define SL_COMMANDS(ROW) \
     ROW(sl_run_command) \
+    ROW(sl_attach_command) \
     ROW(sl_report_command) \
     ROW(sl_html_command) \
     ROW(sl_heap_command) \

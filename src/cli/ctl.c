@@ -4,8 +4,10 @@
 #include "base/characters.h"
 #include "base/os.h"
 #include "cli/commands.h"
-#include "cli/ctl_client.h"
 #include "cli/setting_options.h"
+#include "cli/shared_options.h"
+#include "remote/ctl_client.h"
+#include "remote/process.h"
 #include "util/json_writer.h"
 #include "util/terminal.h"
 #include "util/unicode.h"
@@ -13,14 +15,11 @@
 static struct {
     bool json, only;
     uint32_t timeout;
-} wanted = {.timeout = 10};
+} wanted = {.timeout = SL_CTL_DEFAULT_SECONDS};
 
 static const sl_option options[] = {
     {"only", NULL, "leave the descendants alone", .is_given = &wanted.only},
-    {"timeout", "N",
-     "the seconds that a process has to begin (default 10); after them the request is withdrawn",
-     .number = &wanted.timeout, .least = 1, .most = 86400,
-     .expected = "a number of seconds from 1 to 86400"},
+    SL_OPTION_TIMEOUT(&wanted.timeout),
     {"json", NULL, "one object, with an entry for each process", .is_given = &wanted.json},
     {0},
 };
@@ -36,24 +35,6 @@ typedef struct {
 
 /* ---- The request ---- */
 
-static bool add_setting(request *asking, const sl_setting *setting, const char *value)
-{
-    bool is_taken = asking->verb == SL_VERB_START
-                        ? !setting->is_for_launch_only
-                        : asking->verb == SL_VERB_SNAPSHOT && setting->is_for_snapshot;
-    if (!is_taken)
-        return SL_FAIL("%s takes no --%s; see slotlight ctl --help", sl_verb_names[asking->verb],
-                       setting->name);
-    sl_settings anchored = {0};
-    if (!sl_settings_set(&anchored, setting->name, value) || !sl_settings_anchor_output(&anchored))
-        return SL_FAIL("%s", anchored.error);
-    const char *path = sl_settings_path(&anchored, setting);
-    char *flag = sl_format("--%s", setting->name);
-    bool fits = sl_control_add(&asking->packet, flag, path ? path : value);
-    free(flag);
-    return fits || SL_FAIL("the options are too long");
-}
-
 static bool write_request(request *asking, const char *verb)
 {
     while (asking->verb < SL_VERB_BEGUN && strcmp(sl_verb_names[asking->verb], verb) != 0)
@@ -66,12 +47,7 @@ static bool write_request(request *asking, const char *verb)
     sl_control_add_number(&asking->packet, "run", sl_os_random());
     if (getcwd(directory, sizeof directory))
         sl_control_add(&asking->packet, "directory", directory);
-    for (const sl_setting *setting = sl_setting_table; setting->name; setting++) {
-        const char *value = sl_setting_flag_value(setting);
-        if (value && !add_setting(asking, setting, value))
-            return false;
-    }
-    return true;
+    return sl_add_setting_flags(&asking->packet, asking->verb, "ctl");
 }
 
 /* ---- The answers ---- */
@@ -136,10 +112,7 @@ static void ask(request *asking, int pid)
     sl_ctl_answer answer;
     if (!sl_ctl_ask(pid, &asking->packet, wanted.timeout, &answer))
         return;
-    const char *said = sl_control_value(&answer.message, "message", "");
-    bool has_failed = answer.message.verb == SL_VERB_FAILED;
-    if (*said || has_failed)
-        sl_say("process %d: %s", pid, *said ? said : "it could not; see its stderr");
+    bool has_failed = !sl_ctl_pass_on(pid, &answer);
     if (wanted.json)
         put_json(asking, pid, &answer.message);
     else if (!has_failed)
@@ -153,12 +126,12 @@ static void ask(request *asking, int pid)
 static bool ask_all(request *asking, int pid)
 {
     ask(asking, pid);
-    sl_vector descendants = wanted.only ? SL_VECTOR_OF(int) : sl_ctl_descendants(pid);
+    sl_vector descendants = wanted.only ? SL_VECTOR_OF(int) : sl_process_descendants(pid);
     SL_FOR_EACH (const int, descendant, &descendants)
         ask(asking, *descendant);
     sl_vector_free(&descendants);
     if (asking->answers == 0)
-        return sl_ctl_explain_silence(pid);
+        return sl_ctl_explain_silence(pid, "attach");
     if (wanted.json) {
         sl_json_close(&asking->json, ']');
         sl_json_end(&asking->json);

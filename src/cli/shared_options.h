@@ -22,6 +22,11 @@
 #define SL_OPTION_AT(snapshot, help) \
     {"at", "N", help, .number = (snapshot), .least = 1, .most = UINT32_MAX, \
      .expected = "the number of a snapshot, from 1"}
+#define SL_OPTION_TIMEOUT(seconds) \
+    {"timeout", "N", \
+     "the seconds that a process has to begin (default 10); after them the request is withdrawn", \
+     .number = (seconds), .least = 1, .most = 86400, \
+     .expected = "a number of seconds from 1 to 86400"}
 // clang-format on
 
 /* The choices of --sort. The list ends with NULL. */

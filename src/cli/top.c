@@ -4,9 +4,12 @@
 
 #include "base/os.h"
 #include "cli/commands.h"
-#include "cli/ctl_client.h"
 #include "cli/filter_options.h"
 #include "cli/shared_options.h"
+#include "config/settings.h"
+#include "remote/attachment.h"
+#include "remote/ctl_client.h"
+#include "remote/process.h"
 #include "top/screen.h"
 #include "util/terminal.h"
 
@@ -34,11 +37,12 @@ typedef struct {
     sl_monitor monitor;
     sl_top_layout layout;
     uint64_t due_ns;
+    const sl_attachment *attachment; /* or NULL */
 } watch;
 
 static struct {
     uint32_t key, order, rows, delay;
-    bool to_app, has_top, once;
+    bool to_app, has_top, once, attach;
 } wanted = {.delay = 1};
 
 static sl_option_choice key_at(size_t index)
@@ -57,6 +61,8 @@ static const sl_option options[] = {
      .number = &wanted.delay, .least = 1, .most = 1000000},
     {"once", NULL, "print one plain frame, with rates over all that was recorded",
      .is_given = &wanted.once},
+    {"attach", NULL, "if the pid is not recording, record it and its workers until you quit",
+     .is_given = &wanted.attach},
     {0},
 };
 
@@ -89,20 +95,27 @@ static void explain_lack(int pid, const file_search *found)
     if (found->failure)
         sl_say("%s", found->failure);
     else if (found->idle)
-        sl_say("process %d is not recording; begin with: slotlight ctl %d start", pid, pid);
+        sl_say("process %d is not recording; begin with: slotlight ctl %d start, or add --attach",
+               pid, pid);
     else
-        sl_ctl_explain_silence(pid);
+        sl_ctl_explain_silence(pid, "top --attach");
+}
+
+static file_search ask_family(int pid)
+{
+    file_search found = {.paths = SL_VECTOR_OF(char *)};
+    ask_for_file(&found, pid);
+    sl_vector descendants = sl_process_descendants(pid);
+    SL_FOR_EACH (const int, descendant, &descendants)
+        ask_for_file(&found, *descendant);
+    sl_vector_free(&descendants);
+    return found;
 }
 
 /* When none records any more, the last files stay. Returns the failure to ask one, or NULL. */
 static char *search(watch *view)
 {
-    file_search found = {.paths = SL_VECTOR_OF(char *)};
-    ask_for_file(&found, view->pid);
-    sl_vector pids = sl_ctl_descendants(view->pid);
-    SL_FOR_EACH (const int, pid, &pids)
-        ask_for_file(&found, *pid);
-    sl_vector_free(&pids);
+    file_search found = ask_family(view->pid);
     if (found.paths.count > 0) {
         sl_free_texts(&view->paths);
         view->paths = found.paths;
@@ -139,6 +152,8 @@ static void print_frames(watch *view)
         struct timespec due = {(time_t)(view->due_ns / SL_SECOND_NS),
                                (long)(view->due_ns % SL_SECOND_NS)};
         clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &due, NULL);
+        if (view->attachment && !sl_attachment_goes_on(view->attachment))
+            return;
         take_reading(view);
     }
 }
@@ -201,6 +216,55 @@ static bool read_first(watch *view)
                                                : "nothing is recorded there");
 }
 
+static bool show(watch *view)
+{
+    if (!(wanted.once ? read_once(view) : read_first(view)))
+        return false;
+    if (!wanted.once && isatty(STDOUT_FILENO) && isatty(STDIN_FILENO))
+        return show_live(view);
+    print_frames(view);
+    return true;
+}
+
+/* ---- Attaching ---- */
+
+static bool is_recording(int pid)
+{
+    file_search found = ask_family(pid);
+    bool has_files = found.paths.count > 0;
+    sl_free_texts(&found.paths);
+    free(found.failure);
+    return has_files;
+}
+
+/* The first frame comes after one delay, so that it has something to show. */
+static bool attach_and_show(watch *view)
+{
+    sl_settings settings = {.output = SL_DEFAULT_OUTPUT};
+    if (!sl_settings_anchor_output(&settings))
+        return SL_FAIL("%s", settings.error);
+    sl_attachment attachment = {.pid = view->pid,
+                                .takes_workers = true,
+                                .timeout = SL_CTL_DEFAULT_SECONDS,
+                                .output = settings.output};
+    sl_control_begin(&attachment.start, SL_VERB_START);
+    bool is_shown = sl_attachment_begin(&attachment);
+    if (is_shown) {
+        sl_attachment_add_live_paths(&attachment, &view->paths);
+        view->pid = 0;
+        view->attachment = &attachment;
+        sleep(wanted.delay);
+        is_shown = show(view);
+        view->attachment = NULL;
+    }
+    sl_vector files = SL_VECTOR_OF(char *);
+    is_shown &= sl_attachment_end(&attachment, &files);
+    SL_FOR_EACH (char *, file, &files)
+        sl_say("the recording is in %s", *file);
+    sl_free_texts(&files);
+    return is_shown;
+}
+
 static bool run(sl_invocation *call)
 {
     if (call->arguments.count == 0)
@@ -211,11 +275,11 @@ static bool run(sl_invocation *call)
                   .layout = {.order = orders[wanted.order], .rows = wanted.rows}};
     if (call->arguments.count > 1 || !sl_ctl_parse_pid(sl_argument(call, 0), &view.pid))
         sl_append_copies(&view.paths, &call->arguments);
-    bool is_shown = wanted.once ? read_once(&view) : read_first(&view);
-    if (is_shown && !wanted.once && isatty(STDOUT_FILENO) && isatty(STDIN_FILENO))
-        is_shown = show_live(&view);
-    else if (is_shown)
-        print_frames(&view);
+    bool is_shown = false;
+    if (wanted.attach && !view.pid)
+        sl_say("--attach needs a pid, as in: slotlight top --attach 4242");
+    else
+        is_shown = wanted.attach && !is_recording(view.pid) ? attach_and_show(&view) : show(&view);
     sl_monitor_free(&view.monitor);
     sl_free_texts(&view.paths);
     return is_shown;

@@ -120,7 +120,7 @@ static bool parse_size(const char *text, uint64_t least, uint64_t *bytes)
            *bytes / 1000 <= UINT32_MAX;
 }
 
-static bool parse_time(const char *text, uint64_t *seconds)
+bool sl_parse_time(const char *text, uint64_t *seconds)
 {
     static const unit units[] = {{"", 1},     {"s", 1},     {"m", 60}, {"min", 60},
                                  {"h", 3600}, {"d", 86400}, {NULL, 0}};
@@ -149,7 +149,7 @@ static bool parse(const sl_setting *setting, const char *text, void *member)
     case SL_SETTING_SIZE:
         return parse_size(text, setting->least, member);
     case SL_SETTING_TIME:
-        return parse_time(text, member);
+        return sl_parse_time(text, member);
     default:
         return parse_path(text, member);
     }
@@ -244,11 +244,15 @@ bool sl_settings_load(sl_settings *settings)
     return true;
 }
 
-bool sl_settings_allow_control(void)
+bool sl_settings_value_allows_control(const char *value)
 {
-    const char *value = getenv("SLOTLIGHT_CONTROL");
     bool is_on = false;
     return !value || !*value || (parse_truth(value, &is_on) && is_on);
+}
+
+bool sl_settings_allow_control(void)
+{
+    return sl_settings_value_allows_control(getenv("SLOTLIGHT_CONTROL"));
 }
 
 char *sl_settings_path(sl_settings *settings, const sl_setting *setting)

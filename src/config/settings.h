@@ -150,6 +150,9 @@ bool sl_settings_load(sl_settings *settings);
 /* Whether SLOTLIGHT_CONTROL lets the process listen. A value that makes no sense counts as off. */
 bool sl_settings_allow_control(void);
 
+/* The same for another process's value of that variable, which may be NULL. */
+bool sl_settings_value_allows_control(const char *value);
+
 /* Gives a setting, named as for `sl_setting_named`, the value that was typed for it. */
 bool sl_settings_set(sl_settings *settings, const char *name, const char *value);
 
@@ -174,5 +177,8 @@ sl_reporter_options sl_settings_reporter_options(const sl_settings *settings);
 
 /* Reads a whole number from `least` to `most`, written as 1000 or 1_000. */
 bool sl_parse_count(const char *text, uint32_t least, uint32_t most, uint32_t *count);
+
+/* Reads a time such as 60, 60s, 15m or 1h. */
+bool sl_parse_time(const char *text, uint64_t *seconds);
 
 #endif

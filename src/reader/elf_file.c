@@ -53,6 +53,14 @@ char *sl_elf_debug_link(const sl_elf_file *file)
     return read_section(file, find_section(file, ".gnu_debuglink"), SMALL_SIZE_MAX);
 }
 
+char *sl_elf_dynamic_names(const sl_elf_file *file, size_t *size)
+{
+    const ElfW(Shdr) *section = find_section(file, ".dynstr");
+    char *names = read_section(file, section, TABLE_SIZE_MAX);
+    *size = names ? section->sh_size : 0;
+    return names;
+}
+
 /* ---- Opening ---- */
 
 static void find_build_id(sl_elf_file *file, const uint8_t *notes, uint64_t size)

@@ -31,6 +31,10 @@ bool sl_elf_has_section(const sl_elf_file *file, const char *name);
 /* The name of the file that has its debug information, which the caller frees, or NULL. */
 char *sl_elf_debug_link(const sl_elf_file *file);
 
+/* The names of its imports, exports and their versions, each ended by a zero byte. The caller frees
+ * them. */
+char *sl_elf_dynamic_names(const sl_elf_file *file, size_t *size);
+
 typedef struct {
     uint64_t start;
     uint64_t size;

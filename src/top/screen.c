@@ -21,6 +21,11 @@ void sl_top_screen_close(void)
 {
     if (!isendwin())
         endwin();
+}
+
+static void close_at_exit(void)
+{
+    sl_top_screen_close();
     if (fatal_signal) {
         signal(fatal_signal, SIG_DFL);
         raise(fatal_signal);
@@ -35,7 +40,7 @@ bool sl_top_screen_open(void)
     setlocale(LC_CTYPE, "");
     if (!newterm(NULL, stdout, stdin))
         return SL_FAIL("this terminal's TERM is not known; --once prints plain text");
-    atexit(sl_top_screen_close);
+    atexit(close_at_exit);
     cbreak();
     noecho();
     keypad(stdscr, true);

@@ -6,6 +6,8 @@
 
 /* Takes over the terminal. Fails if its kind is not known. */
 bool sl_top_screen_open(void);
+
+/* Gives the terminal back. A signal that ended the view ends the command when it exits. */
 void sl_top_screen_close(void);
 
 /* Draws a frame above a line of keys, and waits. Returns the key that was pressed, or 0. */

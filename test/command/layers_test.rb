@@ -8,7 +8,7 @@ class LayersTest < SlotlightTest
   BELOW_ALL = %w[slotlight base files config].freeze
   ADAPTERS = { "recorder" => %w[format], "adapters" => [] }.freeze
   COMMAND_LAYERS = %w[format util reader analysis heap_graph diagnosis report heap_report heap_map html export compare
-                      push top cli].freeze
+                      push remote top cli].freeze
   ALLOWED = { "slotlight" => [], "base" => [], "files" => %w[base], "config" => %w[slotlight base files],
               **ADAPTERS.transform_values { BELOW_ALL + _1 },
               **COMMAND_LAYERS.to_h { [_1, BELOW_ALL + COMMAND_LAYERS.first(COMMAND_LAYERS.index(_1))] } }.freeze

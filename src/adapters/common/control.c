@@ -11,6 +11,7 @@
 #include <sys/un.h>
 #include <unistd.h>
 
+#include "adapters/common/lease.h"
 #include "base/os.h"
 
 #define SWITCHED_OFF "the program has switched control off"
@@ -58,16 +59,37 @@ static void await(sem_t *semaphore)
 /* A child that was forked meanwhile has a copy of the request. */
 void sl_control_serve(void)
 {
-    if (owner != getpid() || sl_os_monotonic_ns() > deadline_ns || !advance(WAITING, TAKEN))
+    if (owner != getpid())
         return;
-    sl_control_act(host, &request, &answer);
-    stage = ANSWERED;
+    if (sl_os_monotonic_ns() <= deadline_ns && advance(WAITING, TAKEN)) {
+        sl_control_act(host, &request, &answer);
+        stage = ANSWERED;
+        sem_post(&has_work);
+    } else if (sl_lease_has_lapsed()) {
+        sl_control_end_lease(host);
+    }
+}
+
+/* With a lease to watch, it returns after a second at the latest. */
+static void await_work(void)
+{
+    if (!sl_lease_id()) {
+        await(&has_work);
+        return;
+    }
+    struct timespec limit;
+    clock_gettime(CLOCK_REALTIME, &limit);
+    limit.tv_sec++;
+    if (sem_timedwait(&has_work, &limit) != 0 && errno == ETIMEDOUT && stage != TAKEN)
+        sl_lease_count_second();
 }
 
 static void *run_dispatcher(void *unused)
 {
     pthread_setname_np(pthread_self(), "slotlight-req");
-    for (await(&has_work); is_listening; await(&has_work)) {
+    for (await_work(); is_listening; await_work()) {
+        if (sl_lease_has_lapsed())
+            host->dispatch();
         for (; stage == WAITING; usleep(DISPATCH_PERIOD_US))
             host->dispatch();
     }
@@ -149,6 +171,8 @@ static void answer_caller(int caller)
         send_message(caller, SL_VERB_FAILED, "it is still at work on an earlier request");
     else if (!receive(caller))
         send_message(caller, SL_VERB_FAILED, "it did not understand the request");
+    else if (request.verb == SL_VERB_STATUS && sl_control_value(&request, "lease", NULL))
+        sl_lease_renew(sl_control_number(&request, "lease"));
     else if (request.verb == SL_VERB_STATUS && sl_control_describe(host, false, &answer))
         send_packet(caller, &answer);
     else if (!has_hung_up(caller, 0))

@@ -16,7 +16,8 @@ void sl_control_listen(const sl_control_host *host);
  * no descriptor to spare for that, they stay and refuse every request. */
 void sl_control_switch_off(void);
 
-/* Acts on the request that waits, if one does and its caller has not given up. */
+/* Acts on the request that waits, if one does and its caller has not given up, or else ends a
+ * recording whose lease has lapsed. */
 void sl_control_serve(void);
 
 #endif

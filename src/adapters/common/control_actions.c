@@ -3,10 +3,13 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "adapters/common/lease.h"
+
 /* Static, since the thread that serves may have a fiber's small stack. */
 static sl_control_status status;
 static sl_settings settings;
 static char file[PATH_MAX];
+static char said[SL_MESSAGE_MAX];
 
 bool sl_control_describe(const sl_control_host *host, bool is_serving, sl_control_packet *answer)
 {
@@ -29,6 +32,9 @@ static bool apply_options(const sl_control_message *request)
 {
     if (sl_control_value(request, "--output", NULL) || !settings.journal[0])
         settings.run = sl_control_number(request, "run");
+    const char *journal = sl_control_value(request, "journal", NULL);
+    if (journal)
+        snprintf(settings.journal, sizeof settings.journal, "%s", journal);
     for (size_t i = 0; i < request->count; i++) {
         const sl_control_pair *pair = &request->pairs[i];
         if (strncmp(pair->name, "--", 2) == 0 &&
@@ -71,7 +77,19 @@ static sl_verb start(const sl_control_host *host, const sl_control_message *requ
     if (!configure(host, request) || !host->start(&settings, file))
         return SL_VERB_FAILED;
     last_started_run = run;
+    sl_lease_set(sl_control_number(request, "lease"));
     return SL_VERB_DONE;
+}
+
+/* A request that names a lease stops no other recording. */
+static sl_verb stop(const sl_control_host *host, uint64_t lease)
+{
+    if (lease && lease != sl_lease_id())
+        return SL_VERB_NEEDLESS;
+    sl_lease_set(0);
+    if (!status.is_recording)
+        return SL_VERB_NEEDLESS;
+    return host->stop(file) ? SL_VERB_DONE : SL_VERB_FAILED;
 }
 
 static sl_verb perform(const sl_control_host *host, const sl_control_message *request)
@@ -79,18 +97,15 @@ static sl_verb perform(const sl_control_host *host, const sl_control_message *re
     host->read_status(&status, true);
     if (request->verb == SL_VERB_START)
         return start(host, request);
-    if (request->verb == SL_VERB_STOP && !status.is_recording)
-        return SL_VERB_NEEDLESS;
-    bool is_done = request->verb == SL_VERB_STOP
-                       ? host->stop(file)
-                       : configure(host, request) && host->snapshot(&settings, file);
+    if (request->verb == SL_VERB_STOP)
+        return stop(host, sl_control_number(request, "lease"));
+    bool is_done = configure(host, request) && host->snapshot(&settings, file);
     return is_done ? SL_VERB_DONE : SL_VERB_FAILED;
 }
 
 void sl_control_act(const sl_control_host *host, const sl_control_message *request,
                     sl_control_packet *answer)
 {
-    static char said[SL_MESSAGE_MAX];
     if (request->verb == SL_VERB_STATUS) {
         sl_control_describe(host, true, answer);
         return;
@@ -103,4 +118,13 @@ void sl_control_act(const sl_control_host *host, const sl_control_message *reque
     sl_control_add(answer, "message", said);
     if (outcome == SL_VERB_DONE)
         sl_control_add(answer, "file", file);
+}
+
+void sl_control_end_lease(const sl_control_host *host)
+{
+    said[0] = '\0';
+    sl_say_into(said);
+    host->read_status(&status, true);
+    stop(host, 0);
+    sl_say_into(NULL);
 }

@@ -83,7 +83,9 @@ static int look_in(sl_elf_image *image, size_t size, void *context)
     uintptr_t start = image->dlpi_addr + segment->p_vaddr;
     sl_elf_exports exports = sl_elf_exports_of(image);
     found->code = (sl_code_range){start, start + segment->p_memsz};
-    found->rule = sl_unwind_rule_at(image, found->address);
+    const sl_elf_segment *tables = sl_elf_segment_of_type(image, PT_GNU_EH_FRAME);
+    found->rule =
+        sl_unwind_rule_at(tables ? image->dlpi_addr + tables->p_vaddr : 0, found->address);
     found->base = image->dlpi_addr;
     found->path = image->dlpi_name && *image->dlpi_name ? image->dlpi_name : SL_OWN_PROGRAM;
     found->symbol = sl_elf_function_at(&exports, found->address - found->base);

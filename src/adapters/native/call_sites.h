@@ -3,7 +3,8 @@
 #ifndef SL_NATIVE_CALL_SITES_H
 #define SL_NATIVE_CALL_SITES_H
 
-#include "adapters/native/call_frames.h"
+#include "adapters/native/elf_image.h"
+#include "base/call_frames.h"
 
 /* The path of a site in the program itself, for which the loader has no name. */
 #define SL_OWN_PROGRAM "/proc/self/exe"

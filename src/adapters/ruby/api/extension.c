@@ -3,6 +3,7 @@
 
 #include <stdio.h>
 
+#include "adapters/common/lease.h"
 #include "adapters/ruby/api/block_tally.h"
 #include "adapters/ruby/api/control.h"
 #include "adapters/ruby/api/count.h"
@@ -22,10 +23,12 @@
 #include "adapters/ruby/vm/own_objects.h"
 #include "adapters/ruby/vm/ractors.h"
 #include "adapters/ruby/vm/ruby_api.h"
+#include "adapters/ruby/vm/threads.h"
+#include "adapters/ruby/vm/wakeup.h"
 #include "base/os.h"
 #include "files/reporter.h"
 
-static VALUE slotlight, error_class;
+static VALUE preparer, error_class;
 static uintptr_t starts;
 
 /* The last start that `slotlight ctl` made, and the last that it ended. The program knows nothing
@@ -65,6 +68,7 @@ static bool begin(sl_settings *settings)
     if (sl_session.is_started)
         sl_lifecycle_stop();
     starts++;
+    sl_lease_set(0);
     if (!sl_settings_anchor_output(settings)) {
         sl_say("%s; the program runs unprofiled", settings->error);
         return false;
@@ -246,7 +250,7 @@ static VALUE prepare_session(VALUE self)
 
 static void prepare_from_job(void)
 {
-    rb_funcall(slotlight, rb_intern("prepare_session"), 0);
+    rb_funcall(preparer, rb_intern("prepare_session"), 0);
 }
 
 static bool snapshot_from_outside(sl_settings *settings)
@@ -306,17 +310,9 @@ static VALUE load_probes(SL_UNUSED VALUE self)
     return Qnil;
 }
 
-RUBY_FUNC_EXPORTED void Init_slotlight(void);
-
-void Init_slotlight(void)
+static void define_api(void)
 {
-    sl_own_objects_prepare();
-    sl_sources_prepare();
-    sl_ractors_prepare();
-    sl_threads_prepare();
-    sl_lifecycle_load();
-
-    slotlight = rb_define_module("Slotlight");
+    VALUE slotlight = rb_define_module("Slotlight");
     rb_gc_register_mark_object(slotlight);
     error_class = rb_define_class_under(slotlight, "Error", rb_eStandardError);
     rb_define_singleton_method(slotlight, "record", record, -1);
@@ -334,7 +330,42 @@ void Init_slotlight(void)
     sl_tracer_film_define(tracer);
     rb_define_private_method(rb_singleton_class(slotlight), "autostart", autostart, 0);
     rb_define_private_method(rb_singleton_class(slotlight), "load_probes", load_probes, 0);
-    rb_define_private_method(rb_singleton_class(slotlight), "prepare_session", prepare_session, 0);
+}
+
+static VALUE load(VALUE unused)
+{
+    if (preparer || !sl_ractors_prepare())
+        return unused;
+    preparer = rb_module_new();
+    rb_gc_register_mark_object(preparer);
+    rb_define_singleton_method(preparer, "prepare_session", prepare_session, 0);
+    sl_own_objects_prepare();
+    sl_sources_prepare();
+    sl_threads_prepare();
+    sl_labels_prepare();
+    sl_lifecycle_load();
     if (sl_settings_allow_control())
         start_control();
+    return unused;
+}
+
+static VALUE put_interrupts_back(VALUE mask)
+{
+    sl_vm_interrupts_put_back((unsigned)mask);
+    return Qnil;
+}
+
+RUBY_FUNC_EXPORTED void Init_slotlight(void);
+
+/* `slotlight attach` loads the extension from a job, where an exception from another thread would
+ * be lost, and where the program's hooks for new constants could take no lock. So no name is
+ * defined until the program itself requires the gem. */
+void Init_slotlight(void)
+{
+    if (sl_settings_allow_control() && sl_vm_threads_prepare() && sl_vm_is_in_job()) {
+        rb_ensure(load, Qnil, put_interrupts_back, sl_vm_interrupts_hold());
+        return;
+    }
+    load(Qnil);
+    define_api();
 }

@@ -188,10 +188,14 @@ static VALUE current_labels(SL_UNUSED VALUE self)
     return pairs;
 }
 
-void sl_labels_define(VALUE slotlight)
+void sl_labels_prepare(void)
 {
     /* lib/slotlight/rack.rb carries its value from one part of a request to the next. */
     local_key = rb_intern("__slotlight_label__");
+}
+
+void sl_labels_define(VALUE slotlight)
+{
     rb_define_singleton_method(slotlight, "label", label_block, -1);
     rb_define_singleton_method(slotlight, "labels", current_labels, 0);
 }

@@ -9,6 +9,9 @@
 
 extern bool sl_labels_are_used;
 
+/* Call it once, when the extension loads. */
+void sl_labels_prepare(void);
+
 /* Defines the methods for labels, when the extension loads. */
 void sl_labels_define(VALUE slotlight);
 

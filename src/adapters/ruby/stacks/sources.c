@@ -9,27 +9,50 @@
 
 enum {
     BUILT_IN_DEPTH_MAX = 32,
+    STDLIB_ROOTS_MAX = 12,
 };
 
-/* A directory comes before those that can hold it. */
 static const char *const stdlib_keys[] = {"rubyarchdir",  "rubylibdir", "sitearchdir",
                                           "sitelibdir",   "sitedir",    "vendorarchdir",
                                           "vendorlibdir", "vendordir"};
 
 /* Each as configured, and with its links resolved as `require` does. */
-static char *stdlib_roots[2 * SL_COUNT_OF(stdlib_keys)];
+static char *stdlib_roots[2 * STDLIB_ROOTS_MAX];
 
+static void add_stdlib_root(VALUE root)
+{
+    static size_t count;
+    if (!RB_TYPE_P(root, T_STRING) || RSTRING_LEN(root) < 2 || count == SL_COUNT_OF(stdlib_roots))
+        return;
+    stdlib_roots[count++] = strdup(StringValueCStr(root));
+    stdlib_roots[count++] = realpath(StringValueCStr(root), NULL);
+}
+
+static void add_configured_roots(void)
+{
+    VALUE config = rb_const_get(rb_path2class("RbConfig"), rb_intern("CONFIG"));
+    for (size_t i = 0; i < SL_COUNT_OF(stdlib_keys); i++)
+        add_stdlib_root(rb_hash_lookup(config, rb_str_new_cstr(stdlib_keys[i])));
+}
+
+/* Ruby marks the entries that its load path began with. */
+static void add_initial_load_path(void)
+{
+    VALUE load_path = rb_gv_get("$:");
+    for (long i = 0; i < RARRAY_LEN(load_path); i++) {
+        VALUE entry = RARRAY_AREF(load_path, i);
+        if (RTEST(rb_ivar_defined(entry, rb_intern("@gem_prelude_index"))))
+            add_stdlib_root(entry);
+    }
+}
+
+/* A job can't require a file, and RbConfig is missing only where RubyGems is disabled. */
 void sl_sources_prepare(void)
 {
-    rb_require("rbconfig");
-    VALUE config = rb_const_get(rb_path2class("RbConfig"), rb_intern("CONFIG"));
-    for (size_t i = 0; i < SL_COUNT_OF(stdlib_keys); i++) {
-        VALUE root = rb_hash_lookup(config, rb_str_new_cstr(stdlib_keys[i]));
-        if (!RB_TYPE_P(root, T_STRING) || RSTRING_LEN(root) < 2)
-            continue;
-        stdlib_roots[2 * i] = strdup(StringValueCStr(root));
-        stdlib_roots[2 * i + 1] = realpath(StringValueCStr(root), NULL);
-    }
+    if (rb_provided("rbconfig"))
+        add_configured_roots();
+    else
+        add_initial_load_path();
 }
 
 static bool has_at(sl_text text, size_t offset, const char *literal)
@@ -88,19 +111,22 @@ static bool classify_gem(sl_file_info *file)
     return false;
 }
 
+/* One root can lie within another, and the longest counts. */
 static void classify_stdlib(sl_file_info *file, size_t offset)
 {
+    size_t longest = 0;
     sl_text path = file->path;
     for (size_t i = 0; i < SL_COUNT_OF(stdlib_roots); i++) {
         const char *root = stdlib_roots[i];
-        if (!root || !has_at(path, offset, root) || !has_at(path, offset + strlen(root), "/"))
+        if (!root || strlen(root) <= longest || !has_at(path, offset, root) ||
+            !has_at(path, offset + strlen(root), "/"))
             continue;
-        size_t start = offset + strlen(root) + 1;
+        longest = strlen(root);
+        size_t start = offset + longest + 1;
         size_t end = skip(path, start, is_in_library_name);
         file->kind = SL_CODE_STDLIB;
         file->package = (sl_text){path.bytes + start, end - start, path.encoding};
         file->root_size = start;
-        return;
     }
 }
 

@@ -16,14 +16,17 @@ typedef struct {
 static rb_ractor_local_key_t main_key;
 static const vm_head *vm; /* NULL if it failed its self-test */
 
-void sl_ractors_prepare(void)
+bool sl_ractors_prepare(void)
 {
+    const vm_head *head = sl_vm_of_threads();
+    if (head && head->main_thread != sl_vm_thread_of(rb_thread_main()) && head->ractor_count > 1)
+        return false;
     main_key = rb_ractor_local_storage_value_newkey();
     rb_ractor_local_storage_value_set(main_key, Qtrue);
-    const vm_head *head = sl_vm_of_threads();
     if (head && head->main_thread == sl_vm_thread_of(rb_thread_main()) && head->ractor_count > 0 &&
         (head->ractor_count > 1 || head->ractors[0] == head->ractors[1]))
         vm = head;
+    return true;
 }
 
 bool sl_ractors_in_main(void)

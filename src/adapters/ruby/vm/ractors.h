@@ -27,8 +27,9 @@ enum {
     SL_RACTORS_SHARE_HOOKS = RUBY_API_VERSION_CODE >= 40000,
 };
 
-/* Notes which Ractor is the main one, and runs the self-test. Call it when the extension loads. */
-void sl_ractors_prepare(void);
+/* Runs the self-test, and notes the caller's Ractor as the main one. Call it when the extension
+ * loads. Returns false if the caller is known to be in another. */
+bool sl_ractors_prepare(void);
 
 /* Whether the calling thread is in the main Ractor. It works in any hook. */
 bool sl_ractors_in_main(void);

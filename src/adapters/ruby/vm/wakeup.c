@@ -7,11 +7,13 @@
 #include "adapters/ruby/vm/threads.h"
 #include "base/compiler.h"
 #include "base/os.h"
+#include "config/ruby_waits.h"
 
 enum {
     THREAD_WORDS = 48,
     /* The timer's, another thread's raise or kill, jobs, and signals. */
     ORDINARY_INTERRUPTS = 0x0f,
+    JOB_INTERRUPT = 0x04,
 };
 
 /* How a thread that has given up the GVL is interrupted. It can't come back without the lock. */
@@ -35,8 +37,6 @@ static const char *const restartable_names[] = {
     "read",   "gets",     "readline",  "readpartial", "readlines",     "each_line",
     "each",   "getc",     "getbyte",   "readchar",    "readbyte",      "eof?",
     "recv",   "recvfrom", "__recvmsg", "flock",       "sleep",         "pop"};
-static const char *const restartable_libraries[] = {"socket.so", "wait.so", "nio4r_ext.so",
-                                                    "IO_Event.so"};
 
 static ID restartable_methods[SL_COUNT_OF(restartable_names)];
 static size_t blocking_word;
@@ -107,11 +107,7 @@ static bool is_in_restartable_library(const void *code)
 {
     Dl_info found;
     const char *slash = dladdr(code, &found) ? strrchr(found.dli_fname, '/') : NULL;
-    for (size_t i = 0; slash && i < SL_COUNT_OF(restartable_libraries); i++) {
-        if (strcmp(slash + 1, restartable_libraries[i]) == 0)
-            return true;
-    }
-    return is_in_ruby(code);
+    return (slash && sl_library_restarts_waits(slash + 1)) || is_in_ruby(code);
 }
 
 /* Another thread's GC may be moving the frame's environment or its method. */
@@ -161,6 +157,11 @@ void sl_vm_wake_main(void)
 static sl_vm_context *own_context(void)
 {
     return sl_vm_thread_context(sl_vm_thread_of(rb_thread_current()));
+}
+
+bool sl_vm_is_in_job(void)
+{
+    return own_context()->masked_interrupts & JOB_INTERRUPT;
 }
 
 unsigned sl_vm_interrupts_hold(void)

@@ -16,6 +16,9 @@ void sl_vm_wakeup_note_main(void);
  * the GVL, until the VM ends. */
 void sl_vm_wake_main(void);
 
+/* Whether the calling thread is inside a job. Call it after `sl_vm_threads_prepare`. */
+bool sl_vm_is_in_job(void);
+
 /* Keeps the calling thread from yielding to others, and makes another's `raise` wait, so that a job
  * can call methods. Returns the mask to put back. */
 unsigned sl_vm_interrupts_hold(void);

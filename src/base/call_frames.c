@@ -1,4 +1,4 @@
-#include "adapters/native/call_frames.h"
+#include "base/call_frames.h"
 
 #include <string.h>
 
@@ -217,10 +217,8 @@ static bool run_common_entry(machine *run, bytes entry)
 }
 
 /* Returns the entry of the last function that starts at or before an address, or NULL. */
-static const uint8_t *search(const sl_elf_image *image, uintptr_t address, uintptr_t *function)
+static const uint8_t *search(uintptr_t base, uintptr_t address, uintptr_t *function)
 {
-    const sl_elf_segment *segment = sl_elf_segment_of_type(image, PT_GNU_EH_FRAME);
-    uintptr_t base = segment ? image->dlpi_addr + segment->p_vaddr : 0;
     const int32_t *header = (const int32_t *)base;
     if (!header || header[0] != KNOWN_HEADER)
         return NULL;
@@ -239,10 +237,10 @@ static const uint8_t *search(const sl_elf_image *image, uintptr_t address, uintp
     return (const uint8_t *)header + rows[low - 1][1];
 }
 
-sl_unwind_rule sl_unwind_rule_at(const sl_elf_image *image, uintptr_t address)
+sl_unwind_rule sl_unwind_rule_at(uintptr_t tables, uintptr_t address)
 {
     uintptr_t function = 0;
-    const uint8_t *start = search(image, address, &function);
+    const uint8_t *start = search(tables, address, &function);
     bytes entry = start ? entry_at(start) : (bytes){0};
     if (entry.at == entry.end)
         return (sl_unwind_rule){0};

@@ -1,6 +1,7 @@
-#include "cli/ctl_client.h"
+#include "remote/ctl_client.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <poll.h>
 #include <sys/socket.h>
 #include <sys/un.h>
@@ -8,12 +9,13 @@
 
 #include "base/os.h"
 #include "config/settings.h"
+#include "remote/peer.h"
+#include "remote/process.h"
 #include "util/errors.h"
 
 enum {
     GRACE_SECONDS = 2,
     FINISH_FACTOR = 10,
-    GENERATIONS_MAX = 4096,
 };
 
 /* ---- Finding ---- */
@@ -32,11 +34,12 @@ bool sl_ctl_parse_pid(const char *text, int *pid)
     return is_pid;
 }
 
-static sl_vector list_endpoints(void)
+/* Those in a process's network namespace. */
+static sl_vector list_endpoints(int viewer)
 {
     static const char mark[] = " @" SL_CONTROL_PREFIX;
     sl_vector endpoints = SL_VECTOR_OF(endpoint);
-    FILE *sockets = fopen("/proc/net/unix", "re");
+    FILE *sockets = fdopen(sl_process_open(viewer, "net/unix", O_RDONLY), "r");
     char line[512];
     while (sockets && fgets(line, sizeof line, sockets)) {
         const char *name = strstr(line, mark);
@@ -52,60 +55,17 @@ static sl_vector list_endpoints(void)
     return endpoints;
 }
 
-/* The first number of a line such as "PPid:" or "Uid:", or -1. */
-static long read_status(int pid, const char *key)
-{
-    char line[256];
-    snprintf(line, sizeof line, "/proc/%d/status", pid);
-    FILE *status = fopen(line, "re");
-    long value = -1;
-    while (status && value < 0 && fgets(line, sizeof line, status)) {
-        if (strncmp(line, key, strlen(key)) == 0)
-            value = strtol(line + strlen(key), NULL, 10);
-    }
-    if (status)
-        fclose(status);
-    return value;
-}
-
-static bool descends_from(int pid, int ancestor)
-{
-    for (int i = 0; pid > 0 && i < GENERATIONS_MAX; i++) {
-        pid = (int)read_status(pid, "PPid:");
-        if (pid == ancestor)
-            return true;
-    }
-    return false;
-}
-
-static int compare_pids(const void *one, const void *other)
-{
-    return sl_descending(((const endpoint *)other)->pid, ((const endpoint *)one)->pid);
-}
-
-sl_vector sl_ctl_descendants(int pid)
-{
-    sl_vector endpoints = list_endpoints();
-    sl_vector pids = SL_VECTOR_OF(int);
-    sl_vector_sort(&endpoints, compare_pids);
-    SL_FOR_EACH (const endpoint, each, &endpoints) {
-        if ((each == endpoints.items || each[-1].pid != each->pid) && descends_from(each->pid, pid))
-            sl_append(&pids, &each->pid);
-    }
-    sl_vector_free(&endpoints);
-    return pids;
-}
-
 /* The kernel says which process made the socket. Its user then may since have been dropped. */
-static int connect_to(const endpoint *claimed)
+static int connect_to(const endpoint *claimed, int pid, bool as_peer)
 {
-    size_t size =
-        offsetof(struct sockaddr_un, sun_path) + 1 + strlen(claimed->address.sun_path + 1);
-    struct ucred peer;
-    socklen_t peer_size = sizeof peer;
-    int fd = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
-    if (fd >= 0 && connect(fd, (const struct sockaddr *)&claimed->address, (socklen_t)size) == 0 &&
-        getsockopt(fd, SOL_SOCKET, SO_PEERCRED, &peer, &peer_size) == 0 && peer.pid == claimed->pid)
+    const struct sockaddr *address = (const struct sockaddr *)&claimed->address;
+    socklen_t size = (socklen_t)(offsetof(struct sockaddr_un, sun_path) + 1 +
+                                 strlen(claimed->address.sun_path + 1));
+    struct ucred maker;
+    socklen_t maker_size = sizeof maker;
+    int fd = as_peer ? sl_peer_connect_as(pid, address, size) : sl_peer_connect(address, size);
+    if (fd >= 0 && getsockopt(fd, SOL_SOCKET, SO_PEERCRED, &maker, &maker_size) == 0 &&
+        maker.pid == pid)
         return fd;
     if (fd >= 0)
         close(fd);
@@ -113,27 +73,37 @@ static int connect_to(const endpoint *claimed)
 }
 
 /* Looks twice, since the kernel's list can skip a line while other sockets close. */
-static int find_listener(int pid)
+static int find_listener(int pid, bool as_peer)
 {
+    int named_pid = as_peer ? sl_process_status_of(pid).inner_pid : pid;
     int fd = -1;
     for (int look = 0; look < 2 && fd < 0; look++) {
-        sl_vector endpoints = list_endpoints();
+        sl_vector endpoints = list_endpoints(pid);
         SL_FOR_EACH (const endpoint, each, &endpoints) {
-            if (fd < 0 && each->pid == pid)
-                fd = connect_to(each);
+            if (fd < 0 && each->pid == named_pid)
+                fd = connect_to(each, pid, as_peer);
         }
         sl_vector_free(&endpoints);
     }
     return fd;
 }
 
-bool sl_ctl_explain_silence(int pid)
+/* One that can't be reached as a peer may still be seen as it is. */
+bool sl_ctl_is_listening(int pid)
+{
+    int fd = find_listener(pid, true);
+    fd = fd < 0 ? find_listener(pid, false) : fd;
+    return fd >= 0 && close(fd) == 0;
+}
+
+bool sl_ctl_explain_silence(int pid, const char *command)
 {
     if (!sl_os_process_exists(pid))
         return SL_FAIL("there is no process %d", pid);
     return SL_FAIL("process %d does not listen: it needs `require \"slotlight\"` or `slotlight run "
-                   "--idle`, without SLOTLIGHT_CONTROL=off, and in this container",
-                   pid);
+                   "--idle`, without SLOTLIGHT_CONTROL=off, and in this container; for a Ruby that "
+                   "lacks Slotlight, use: slotlight %s %d",
+                   pid, command, pid);
 }
 
 /* ---- Asking ---- */
@@ -192,10 +162,10 @@ static void converse(int fd, const sl_control_packet *request, uint64_t seconds,
 
 bool sl_ctl_ask(int pid, const sl_control_packet *request, uint32_t seconds, sl_ctl_answer *answer)
 {
-    int fd = find_listener(pid);
+    int fd = find_listener(pid, false);
     if (fd < 0)
         return false;
-    long user = read_status(pid, "Uid:");
+    long user = sl_process_status_of(pid).user;
     if (user < 0 || user == (long)geteuid()) {
         converse(fd, request, seconds, answer);
     } else {
@@ -205,4 +175,33 @@ bool sl_ctl_ask(int pid, const sl_control_packet *request, uint32_t seconds, sl_
     }
     close(fd);
     return true;
+}
+
+bool sl_ctl_ask_as_peer(int pid, const sl_control_packet *request, uint32_t seconds,
+                        sl_ctl_answer *answer)
+{
+    int fd = find_listener(pid, true);
+    if (fd < 0)
+        return false;
+    converse(fd, request, seconds, answer);
+    close(fd);
+    return true;
+}
+
+void sl_ctl_tell_as_peer(int pid, const sl_control_packet *request)
+{
+    int fd = find_listener(pid, true);
+    if (fd < 0)
+        return;
+    send(fd, request->bytes, request->size, MSG_NOSIGNAL);
+    close(fd);
+}
+
+bool sl_ctl_pass_on(int pid, const sl_ctl_answer *answer)
+{
+    const char *said = sl_control_value(&answer->message, "message", "");
+    bool has_failed = answer->message.verb == SL_VERB_FAILED;
+    if (*said || has_failed)
+        sl_say("process %d: %s", pid, *said ? said : "it could not; see its stderr");
+    return !has_failed;
 }

@@ -2,10 +2,11 @@
  *
  * The compiler's unwinder works that out anew for each frame, at about a microsecond, and may take
  * a lock that it also holds while it calls malloc. A rule from here can be kept. */
-#ifndef SL_NATIVE_CALL_FRAMES_H
-#define SL_NATIVE_CALL_FRAMES_H
+#ifndef SL_BASE_CALL_FRAMES_H
+#define SL_BASE_CALL_FRAMES_H
 
-#include "adapters/native/elf_image.h"
+#include <stdbool.h>
+#include <stdint.h>
 
 /* The frame address is the caller's stack pointer. */
 typedef struct {
@@ -17,7 +18,8 @@ typedef struct {
     bool is_root;          /* its thread began there */
 } sl_unwind_rule;
 
-/* The rule for an instruction of an image. Call it inside `dl_iterate_phdr`. */
-sl_unwind_rule sl_unwind_rule_at(const sl_elf_image *image, uintptr_t address);
+/* The rule for an instruction. `tables` is where its library's PT_GNU_EH_FRAME segment lies, or 0.
+ * The library must stay loaded meanwhile. */
+sl_unwind_rule sl_unwind_rule_at(uintptr_t tables, uintptr_t address);
 
 #endif
