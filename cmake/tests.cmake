@@ -34,7 +34,9 @@ if(TARGET malloc_sampler_test)
   add_library(toy_library SHARED test/c/toy_library.c)
   target_sources(malloc_sampler_test PRIVATE ${native_sources} src/adapters/common/poller.c)
   target_link_libraries(malloc_sampler_test PRIVATE toy_library)
-  target_link_options(malloc_sampler_test PRIVATE -Wl,--wrap=sl_block_resize)
+  # Debian's musl-gcc leaves out the index of the unwind tables, which other compilers add.
+  target_link_options(toy_library PRIVATE -Wl,--eh-frame-hdr)
+  target_link_options(malloc_sampler_test PRIVATE -Wl,--eh-frame-hdr,--wrap=sl_block_resize)
 endif()
 
 foreach(call malloc calloc realloc strdup mmap mprotect posix_fallocate write ftruncate link rename)

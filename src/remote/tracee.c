@@ -65,9 +65,9 @@ uintptr_t sl_tracee_find_sigreturn(const sl_address_space *space, const sl_remot
 
 /* ---- Stops ---- */
 
-static bool request(const sl_tracee *tracee, int what, uintptr_t address, uintptr_t data)
+static bool request(const sl_tracee *tracee, uint16_t what, uintptr_t address, uintptr_t data)
 {
-    return ptrace((unsigned)what, tracee->pid, (void *)address, (void *)data) == 0;
+    return ptrace(what, tracee->pid, (void *)address, (void *)data) == 0;
 }
 
 static bool set_registers(const sl_tracee *tracee, const struct user_regs_struct *registers)

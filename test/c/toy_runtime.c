@@ -13,6 +13,11 @@ int toy_enter_directory(void **state)
     return directory && mkdtemp(directory) ? chdir(directory) : -1;
 }
 
+/* musl's nftw goes no deeper than the descriptors that it may use. */
+enum {
+    FOLDER_DEPTH_MAX = 16,
+};
+
 static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *walk)
 {
     (void)status, (void)kind, (void)walk;
@@ -21,7 +26,7 @@ static int remove_entry(const char *path, const struct stat *status, int kind, s
 
 int toy_leave_directory(void **state)
 {
-    int result = chdir("/") | nftw(*state, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
+    int result = chdir("/") | nftw(*state, remove_entry, FOLDER_DEPTH_MAX, FTW_DEPTH | FTW_PHYS);
     free(*state);
     return result;
 }

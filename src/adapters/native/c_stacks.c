@@ -164,8 +164,11 @@ bool sl_c_stack_learn_wrappers(void)
         if (is_in_runtime(site) && !is_wrapper(site) && wrapper_count < WRAPPERS_MAX)
             wrappers[wrapper_count++] = sl_call_site_at(site)->rule.function;
     }
+    /* musl has no unwind tables, so a stack ends at its first frame there. */
+    const sl_call_site *only = found.depth == 1 ? sl_call_site_at(found.sites[0]) : NULL;
+    bool ends_in_libc = only && !only->rule.function && !is_in_runtime(found.sites[0]);
     sl_malloc_unlock();
-    return found.meets_own_code;
+    return found.meets_own_code || ends_in_libc;
 }
 
 size_t sl_c_stack_read(uint32_t id, uint32_t sites[SL_C_STACK_DEPTH_MAX])

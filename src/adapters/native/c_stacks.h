@@ -29,7 +29,7 @@ typedef struct {
 sl_c_stack sl_c_stack_capture(void);
 
 /* Notes that the functions between this malloc and Slotlight's call only pass a request on, as
- * `ruby_xmalloc` does. Returns whether the stack leads back to Slotlight. */
+ * `ruby_xmalloc` does. Returns whether the stack could be read. */
 bool sl_c_stack_learn_wrappers(void);
 
 /* Copies the ids of a stack's sites, the newest first, and returns their number. Needs the lock. */
