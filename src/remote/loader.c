@@ -20,7 +20,7 @@ enum {
     /* Ruby sets itself up in a fraction of this much CPU time. */
     SET_UP_CPU_MS = 30,
     /* Long enough for a main thread that waits for the GVL to get its turn. */
-    WAKE_DELAY_MS = 250,
+    REMINDER_DELAY_MS = 250,
     GRACE_SECONDS = 2,
     PAGE_BYTES = 4096,
 };
@@ -105,7 +105,7 @@ static bool write_path(const loading *load, const char *path)
                (ssize_t)size;
 }
 
-static bool queue_job(loading *load, sl_tracee *thread, const char *path)
+static bool map_path(loading *load, sl_tracee *thread, const char *path)
 {
     const uintptr_t mapping[] = {
         0, sizeof(shared_page), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, (uintptr_t)-1,
@@ -114,8 +114,13 @@ static bool queue_job(loading *load, sl_tracee *thread, const char *path)
     if (page < 0)
         return false;
     load->page = (uintptr_t)page;
+    return write_path(load, path);
+}
+
+static bool queue_job(const loading *load, sl_tracee *thread)
+{
     const uintptr_t job[] = {0, load->target->load_extension, path_address(load)};
-    return write_path(load, path) && sl_tracee_call(thread, load->target->register_job, job);
+    return sl_tracee_call(thread, load->target->register_job, job);
 }
 
 /* Ruby has one handler for all the signals that it catches. Called for SIGKILL, which no program
@@ -151,7 +156,8 @@ static bool post(loading *load, const char *path)
     bool is_queued = false;
     if (thread) {
         sl_wait_kind wait = sl_wait_at(load->target, &load->libc, sl_tracee_where(thread));
-        is_queued = is_same_program(load) && queue_job(load, thread, path);
+        is_queued =
+            is_same_program(load) && map_path(load, thread, path) && queue_job(load, thread);
         sl_tracee_resume(thread, is_queued && wait == SL_WAIT_FOR_FILE);
     }
     if (!is_queued && is_same_program(load))
@@ -159,22 +165,29 @@ static bool post(loading *load, const char *path)
     return true;
 }
 
-/* Before 3.3 the main thread sleeps in ppoll, and Ruby's handler would start a timer whose signal
- * can fail a later call. */
-static void wake(const loading *load)
+/* The job is queued again, since a fiber that ends takes the interrupt with it. Before 3.3 the main
+ * thread sleeps in ppoll, and Ruby's handler would start a timer whose signal can fail a later
+ * call. */
+static void remind(const loading *load)
 {
     const sl_target *target = load->target;
-    sl_tracee *thread = sl_process_status_of(target->pid).state == 'S'
-                            ? sl_tracee_stop(target->pid, target->sigreturn)
-                            : NULL;
+    sl_tracee *thread = sl_tracee_stop(target->pid, target->sigreturn);
     if (!thread)
         return;
-    sl_wait_kind wait = is_same_program(load)
-                            ? sl_wait_at(target, &load->libc, sl_tracee_where(thread))
-                            : SL_WAIT_NONE;
-    if (wait == SL_WAIT_FOR_THREAD && strverscmp(target->version, "3.3") >= 0)
+    sl_wait_kind wait = sl_wait_at(target, &load->libc, sl_tracee_where(thread));
+    bool is_queued = is_same_program(load) && queue_job(load, thread);
+    if (is_queued && wait == SL_WAIT_FOR_THREAD && strverscmp(target->version, "3.3") >= 0)
         wake_as_signal_does(load, thread);
-    sl_tracee_resume(thread, wait == SL_WAIT_FOR_FILE);
+    sl_tracee_resume(thread, is_queued && wait == SL_WAIT_FOR_FILE);
+}
+
+static bool has_extension(int pid)
+{
+    sl_address_space space;
+    sl_address_space_open(&space, pid);
+    bool is_mapped = sl_address_space_image_named(&space, SL_EXTENSION_NAME);
+    sl_address_space_close(&space);
+    return is_mapped;
 }
 
 static bool explain_failure(const loading *load)
@@ -184,6 +197,10 @@ static bool explain_failure(const loading *load)
         return false;
     if (!is_same_program(load))
         return SL_FAIL("process %d ended, or began another program, before it could be recorded",
+                       pid);
+    if (has_extension(pid))
+        return SL_FAIL("process %d has loaded Slotlight but does not listen yet; try again, on "
+                       "Linux 5.9 or later",
                        pid);
     return SL_FAIL("process %d came to no safe point in time, as when its main thread is in a long "
                    "C call; the request is withdrawn, and --timeout gives it longer",
@@ -198,10 +215,10 @@ static bool load_and_wait(loading *load, const char *path)
         return explain_failure(load);
     if (!post(load, path))
         return false;
-    if (await_listener(load, sl_os_monotonic_ns() + WAKE_DELAY_MS * SL_MILLISECOND_NS))
+    if (await_listener(load, sl_os_monotonic_ns() + REMINDER_DELAY_MS * SL_MILLISECOND_NS))
         return true;
     if (pause_briefly(load))
-        wake(load);
+        remind(load);
     if (await_listener(load, load->deadline_ns))
         return true;
     write_path(load, "/");

@@ -121,7 +121,7 @@ static bool allows_control(const sl_target *target)
 {
     char *value = sl_process_variable(target->pid, "SLOTLIGHT_CONTROL");
     bool is_allowed = sl_settings_value_allows_control(value) &&
-                      !sl_address_space_image_named(&target->space, "slotlight.so") &&
+                      !sl_address_space_image_named(&target->space, SL_EXTENSION_NAME) &&
                       !sl_address_space_image_named(&target->space, "libmono-profiler-slotlight");
     free(value);
     return is_allowed || SL_FAIL("process %d has switched Slotlight's control off; start it "
@@ -147,10 +147,10 @@ static char *find_extension(const char *name)
     char *command = realpath("/proc/self/exe", NULL);
     const char *folder = command ? dirname(command) : "";
     const char *suffix = strstr(name, GNU_SUFFIX);
-    char *path = sl_format("%s/%s/slotlight.so", folder, name);
+    char *path = sl_format("%s/%s/" SL_EXTENSION_NAME, folder, name);
     if (access(path, R_OK) != 0) {
         free(path);
-        path = sl_format("%s/%.*s%s/slotlight.so", folder,
+        path = sl_format("%s/%.*s%s/" SL_EXTENSION_NAME, folder,
                          (int)(suffix ? (size_t)(suffix - name) : strlen(name)), name,
                          suffix ? "" : GNU_SUFFIX);
     }

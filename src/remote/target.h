@@ -4,6 +4,8 @@
 
 #include "remote/address_space.h"
 
+#define SL_EXTENSION_NAME "slotlight.so"
+
 typedef struct {
     int pid;
     sl_address_space space;

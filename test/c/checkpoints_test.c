@@ -15,6 +15,7 @@ enum {
     TICK_MS = 100,
     SIZED_OBJECTS = 64,
     ID_SHIFT = 2,
+    STEADY_BYTES = 50000000,
 };
 
 static _Atomic uint64_t wall_ns = SL_SECOND_NS;
@@ -29,6 +30,16 @@ int clock_gettime(clockid_t clock, struct timespec *time)
     *time = (struct timespec){(time_t)(ns / SL_SECOND_NS), (long)(ns % SL_SECOND_NS)};
     return 0;
 }
+
+/* The linker sends the recorder here. The real figure rises, as under an emulator that translates.
+ */
+// NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
+sl_memory_figures __wrap_sl_memory_status_read(sl_memory_status *status);
+sl_memory_figures __wrap_sl_memory_status_read(SL_UNUSED sl_memory_status *status)
+{
+    return (sl_memory_figures){.resident_bytes = STEADY_BYTES, .high_water_bytes = STEADY_BYTES};
+}
+// NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
 
 static void pass_ticks(const toy *runtime, int ticks, bool is_computing)
 {

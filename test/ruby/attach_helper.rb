@@ -32,7 +32,7 @@ class AttachTest < MallocTest
     command = launch(COMMAND, "attach", pid.to_s, "--timeout", "60", "-o", "out.slot", *flags,
                      out: path("summary.txt"), err: path("said.txt"), **options)
     wait_until { said.scan("recording process").size == count || !running?(command) }
-    assert_includes said, "recording process"
+    assert_includes said, "recording process", program_errors
     command
   end
 

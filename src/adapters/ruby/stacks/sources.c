@@ -28,9 +28,8 @@ static void add_stdlib_root(VALUE root)
     stdlib_roots[count++] = realpath(StringValueCStr(root), NULL);
 }
 
-static void add_configured_roots(void)
+static void add_configured_roots(VALUE config)
 {
-    VALUE config = rb_const_get(rb_path2class("RbConfig"), rb_intern("CONFIG"));
     for (size_t i = 0; i < SL_COUNT_OF(stdlib_keys); i++)
         add_stdlib_root(rb_hash_lookup(config, rb_str_new_cstr(stdlib_keys[i])));
 }
@@ -46,11 +45,14 @@ static void add_initial_load_path(void)
     }
 }
 
-/* A job can't require a file, and RbConfig is missing only where RubyGems is disabled. */
+/* A job can't require a file. RbConfig is missing where RubyGems is disabled, and half made while
+ * Ruby starts: its file defines `ruby` last. */
 void sl_sources_prepare(void)
 {
-    if (rb_provided("rbconfig"))
-        add_configured_roots();
+    ID name = rb_intern("RbConfig");
+    VALUE module = rb_const_defined(rb_cObject, name) ? rb_const_get(rb_cObject, name) : Qnil;
+    if (rb_respond_to(module, rb_intern("ruby")))
+        add_configured_roots(rb_const_get(module, rb_intern("CONFIG")));
     else
         add_initial_load_path();
 }
