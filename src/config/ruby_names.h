@@ -30,6 +30,13 @@ static inline unsigned sl_ruby_flags_of_internal(const char *kind)
     return SL_TYPE_FOLDED | (holds_data ? 0 : SL_TYPE_LAST_RESORT);
 }
 
+/* What a path calls the references of an extension's C struct. It takes the type's name as "%.*s".
+ */
+#define SL_RUBY_C_TYPE_FORMAT "(C type %.*s)"
+enum {
+    SL_RUBY_C_TYPE_NAME_MAX = 200,
+};
+
 /* The key of a worker's property that says whether its parent called Process.warmup. A Ruby without
  * that method has none. */
 #define SL_WARMUP_PROPERTY "warmup"

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "format/format.h"
+#include "heap_graph/dump_c_types.h"
 #include "heap_graph/dump_types.h"
 #include "util/errors.h"
 
@@ -75,8 +76,9 @@ static bool add_record(dump_reader *reader, const sl_dump_line *line)
     else if (line->class_address && !sl_span_is(line->kind, "callcache"))
         sl_builder_add_possible_edge(&reader->builder, line->class_address);
     bool is_stack = is_root && sl_span_is(line->kind, "machine_context");
+    uint32_t c_type = reader->references.count ? sl_dump_c_type(reader->builder.graph, line) : 0;
     SL_FOR_EACH (const uint64_t, target, &reader->references) {
-        sl_builder_add_edge(&reader->builder, *target, 0);
+        sl_builder_add_edge(&reader->builder, *target, c_type);
         if (is_stack)
             sl_append(&reader->on_stack, target);
     }

@@ -25,7 +25,7 @@ typedef struct {
 
 typedef struct {
     sl_node_id target;
-    uint32_t variable; /* or the constant or field that holds it, or 0 */
+    uint32_t variable; /* or the constant, field, key or C type that holds it, or 0 */
 } sl_edge;
 
 /* The texts of where an object was allocated, as FILE:LINE, or 0 if that is not known. */
@@ -102,6 +102,13 @@ static inline bool sl_graph_is_object(const sl_graph *graph, sl_node_id node)
 static inline bool sl_graph_is_folded(const sl_graph *graph, sl_node_id node)
 {
     return sl_graph_type_of(graph, node)->flags & SL_TYPE_FOLDED;
+}
+
+/* Whether a variable of one of the node's edges is a key, as of a hash. */
+static inline bool sl_graph_is_key(const sl_graph *graph, sl_node_id node, uint32_t variable)
+{
+    return variable && sl_graph_type_of(graph, node)->flags & SL_TYPE_KEYED &&
+           *sl_graph_text(graph, variable) == '[';
 }
 
 /* Whether a node is a root, or a class or a thread with a name. */

@@ -23,7 +23,13 @@ typedef struct {
     uint32_t variable; /* in a fold, the set of its links' variables */
     uint32_t identity; /* as by `sl_graph_identity_of` */
     step_role role;
+    uint32_t key; /* shown in the place of `variable`; in a fold, the set with its keys added */
 } step;
+
+typedef struct {
+    step key;
+    sl_heap_path_id plain;
+} step_entry;
 
 /* A path with its links still marked. Routes that read the same have one path. */
 typedef struct {
@@ -92,9 +98,20 @@ static route *route_at(const sl_table *routes, uint32_t id)
     return sl_table_entry(routes, id);
 }
 
+static sl_heap_path_id intern_step(sl_heap_paths *paths, step wanted, sl_heap_path_id plain)
+{
+    sl_heap_path_id path = sl_intern(&paths->steps, &wanted);
+    ((step_entry *)sl_table_entry(&paths->steps, path))->plain = plain ? plain : path;
+    return path;
+}
+
 static sl_heap_path_id add_step(sl_heap_paths *paths, step wanted)
 {
-    return sl_intern(&paths->steps, &wanted);
+    step plain = wanted;
+    plain.before = sl_heap_paths_plain(paths, wanted.before);
+    plain.key = 0;
+    bool is_plain = plain.before == wanted.before && !wanted.key;
+    return intern_step(paths, wanted, is_plain ? 0 : intern_step(paths, plain, 0));
 }
 
 /* The route at which the links up to `last` began, if they have come back to its class. Else 0. */
@@ -153,7 +170,9 @@ sl_heap_paths sl_heap_paths_new(const sl_graph *graph)
                            sl_zeroed(sl_graph_size(graph), sizeof(sl_heap_path_id)),
                            tree.holder,
                            tree.variable,
-                           SL_TABLE_OF(step, step),
+                           tree.key,
+                           NULL,
+                           SL_TABLE_OF(step_entry, step),
                            SL_TABLE_OF(variable_set, variable_set_key)};
     sl_table routes = SL_TABLE_OF(route, step);
     route_of[0] = add_route(&paths, &routes, (step){0});
@@ -170,7 +189,7 @@ sl_heap_paths sl_heap_paths_new(const sl_graph *graph)
     sl_table_free(&routes);
     free(route_of);
     free(is_link);
-    tree.holder = tree.variable = NULL;
+    tree.holder = tree.variable = tree.key = NULL;
     sl_heap_path_tree_free(&tree);
     return paths;
 }
@@ -180,6 +199,8 @@ void sl_heap_paths_free(sl_heap_paths *paths)
     free(paths->of_node);
     free(paths->holder);
     free(paths->variable);
+    free(paths->key);
+    free(paths->weights);
     sl_table_free(&paths->steps);
     for (uint32_t set = 1; set <= sl_table_last_id(&paths->variable_sets); set++)
         free(set_at(paths, set)->text);
@@ -196,6 +217,30 @@ static const step *step_at(const sl_heap_paths *paths, sl_heap_path_id path)
 sl_heap_path_id sl_heap_paths_before(const sl_heap_paths *paths, sl_heap_path_id path)
 {
     return path > EMPTY_PATH ? step_at(paths, path)->before : 0;
+}
+
+sl_heap_path_id sl_heap_paths_plain(const sl_heap_paths *paths, sl_heap_path_id path)
+{
+    return path ? ((const step_entry *)sl_table_entry(&paths->steps, path))->plain : 0;
+}
+
+sl_heap_path_id sl_heap_paths_with_keys(sl_heap_paths *paths, sl_heap_path_id before,
+                                        sl_heap_path_id plain, const uint32_t *keys, size_t count)
+{
+    step last = *step_at(paths, plain);
+    if (before == last.before && count == 0)
+        return plain;
+    last.before = before;
+    last.key = count > 0 ? keys[0] : 0;
+    if (last.role == STEP_FOLD && count > 0) {
+        sl_vector variables = SL_VECTOR_OF(uint32_t);
+        collect_variables(paths, last, &variables);
+        for (size_t i = 0; i < count; i++)
+            sl_append(&variables, &keys[i]);
+        last.key = intern_variables(paths, &variables);
+        sl_vector_free(&variables);
+    }
+    return intern_step(paths, last, plain);
 }
 
 bool sl_heap_paths_ends_in_fold(const sl_heap_paths *paths, sl_node_id node)
@@ -233,10 +278,10 @@ sl_vector sl_heap_paths_parts(const sl_heap_paths *paths, sl_heap_path_id path)
     for (; path > EMPTY_PATH; path = step_at(paths, path)->before) {
         const step *last = step_at(paths, path);
         add_part(&parts, sl_graph_text(paths->graph, sl_graph_identity_name(last->identity)));
-        add_part(&parts,
-                 last->role == STEP_FOLD ? "…" : sl_graph_text(paths->graph, last->variable));
-        if (last->role == STEP_FOLD && last->variable)
-            add_part(&parts, set_at(paths, last->variable)->text);
+        uint32_t variable = last->key ? last->key : last->variable;
+        add_part(&parts, last->role == STEP_FOLD ? "…" : sl_graph_text(paths->graph, variable));
+        if (last->role == STEP_FOLD && variable)
+            add_part(&parts, set_at(paths, variable)->text);
     }
     if (path != EMPTY_PATH)
         add_part(&parts, "(no root)");

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "heap_graph/path_keys.h"
 #include "util/containers.h"
 #include "util/progress.h"
 
@@ -135,11 +136,65 @@ static int compare_names(const void *left, const void *right)
     return by_path ? by_path : strcmp(one->class_name, other->class_name);
 }
 
+static int compare_plain_names(const void *left, const void *right)
+{
+    const sl_holding *one = left;
+    const sl_holding *other = right;
+    int by_path = strcmp(one->plain_path, other->plain_path);
+    return by_path ? by_path : strcmp(one->class_name, other->class_name);
+}
+
 static int compare_retained(const void *left, const void *right)
 {
     int by_size =
         sl_compare_descending(sl_holding_gain(left).retained, sl_holding_gain(right).retained);
     return by_size ? by_size : compare_names(left, right);
+}
+
+static uint32_t class_of(const sl_graph *graph, sl_node_id node)
+{
+    return sl_graph_type_of(graph, node)->name;
+}
+
+/* Puts each class's objects together, in the order that they had. */
+static void sort_by_class(const sl_graph *graph, sl_vector *chosen)
+{
+    size_t names = (size_t)sl_string_set_count(&graph->texts) + 1;
+    size_t *next = sl_zeroed(names + 1, sizeof *next);
+    sl_node_id *sorted = sl_zeroed(chosen->count, sizeof *sorted);
+    SL_FOR_EACH (const sl_node_id, node, chosen)
+        next[class_of(graph, *node) + 1]++;
+    for (size_t name = 1; name < names; name++)
+        next[name] += next[name - 1];
+    SL_FOR_EACH (const sl_node_id, node, chosen)
+        sorted[next[class_of(graph, *node)]++] = *node;
+    for (size_t i = 0; i < chosen->count; i++)
+        *(sl_node_id *)sl_vector_at(chosen, i) = sorted[i];
+    free(sorted);
+    free(next);
+}
+
+/* Names the keys for the objects from `first` on that are listed together. Returns their end. */
+static size_t name_keys(sl_heap_paths *paths, const sl_vector *chosen, size_t first,
+                        sl_object_selection choice)
+{
+    const sl_node_id *nodes = chosen->items;
+    size_t end = choice.is_class_by_class ? first : chosen->count;
+    while (end < chosen->count &&
+           class_of(paths->graph, nodes[end]) == class_of(paths->graph, nodes[first]))
+        end++;
+    sl_path_keys_name(paths, nodes + first, end - first,
+                      choice.is_compared ? SL_KEYS_SHARED : SL_KEYS_FEW);
+    return end;
+}
+
+static void add_plain_paths(sl_vector *holdings, const sl_table *rows, const sl_heap_paths *paths)
+{
+    for (uint32_t row = 1; row <= holdings->count; row++) {
+        sl_heap_path_id path = ((const row_key *)sl_table_entry(rows, row))->path;
+        ((sl_holding *)sl_vector_at(holdings, row - 1))->plain_path =
+            sl_heap_paths_spell(paths, sl_heap_paths_plain(paths, path));
+    }
 }
 
 sl_vector sl_holdings_new(sl_heap_paths *paths, const sl_dominators *dominators,
@@ -151,8 +206,12 @@ sl_vector sl_holdings_new(sl_heap_paths *paths, const sl_dominators *dominators,
     sl_table sites = SL_TABLE_OF(site_entry, site_key);
     sl_vector chosen = sl_objects_select(graph, choice);
     uint32_t *row_of = sl_zeroed(sl_graph_size(graph), sizeof *row_of);
-    for (size_t i = 0; i < chosen.count; i++) {
+    if (choice.is_class_by_class)
+        sort_by_class(graph, &chosen);
+    for (size_t i = 0, named = 0; i < chosen.count; i++) {
         sl_progress_step("Grouping", i, chosen.count);
+        if (i == named)
+            named = name_keys(paths, &chosen, i, choice);
         sl_node_id node = *(sl_node_id *)sl_vector_at(&chosen, i);
         row_of[node] = add_object(&holdings, &rows, paths, node, dominators->retained[node]);
         site_key key = {row_of[node], sl_graph_node(graph, node)->site};
@@ -160,6 +219,8 @@ sl_vector sl_holdings_new(sl_heap_paths *paths, const sl_dominators *dominators,
         if (site)
             ((site_entry *)sl_table_entry(&sites, site))->objects++;
     }
+    if (choice.is_compared)
+        add_plain_paths(&holdings, &rows, paths);
     remove_nested(&holdings, graph, dominators, row_of, choice.is_class_by_class);
     add_sites(&holdings, graph, &sites);
     sl_vector_sort(&holdings, compare_retained);
@@ -173,6 +234,7 @@ sl_vector sl_holdings_new(sl_heap_paths *paths, const sl_dominators *dominators,
 static void free_holding(sl_holding *holding)
 {
     free(holding->path);
+    free(holding->plain_path);
     sl_free_texts(&holding->parts);
     free(holding->class_name);
     free(holding->example);
@@ -195,11 +257,11 @@ sl_weight sl_holding_gain(const sl_holding *holding)
 
 void sl_holdings_compare(sl_vector *holdings, const sl_vector *earlier)
 {
-    sl_vector_sort(holdings, compare_names);
+    sl_vector_sort(holdings, compare_plain_names);
     for (size_t i = 0; i < earlier->count && holdings->count > 0; i++) {
         const sl_holding *before = sl_vector_at(earlier, i);
-        sl_holding *same =
-            bsearch(before, holdings->items, holdings->count, holdings->item_size, compare_names);
+        sl_holding *same = bsearch(before, holdings->items, holdings->count, holdings->item_size,
+                                   compare_plain_names);
         if (same)
             same->earlier = before->weight;
     }

@@ -9,6 +9,7 @@ typedef struct {
     const char *class_name; /* or NULL for all */
     const char *site;       /* the whole FILE:LINE, as the site or the application's; or NULL */
     bool is_class_by_class; /* each class's rows retain what they would if it alone were chosen */
+    bool is_compared;       /* with another heap's rows, which need not name the same keys */
     bool is_by_age;
     uint32_t age_max;
 } sl_object_selection;
@@ -20,7 +21,8 @@ typedef struct {
 
 typedef struct {
     char *path;
-    sl_vector parts; /* char * */
+    char *plain_path; /* with no keys, if the rows are compared; or NULL */
+    sl_vector parts;  /* char * */
     char *class_name;
     char *example;   /* the text of one of the objects, or NULL */
     sl_vector sites; /* sl_site_count, the most objects first */
@@ -37,7 +39,8 @@ sl_vector sl_objects_select(const sl_graph *graph, sl_object_selection choice);
 sl_vector sl_holdings_new(sl_heap_paths *paths, const sl_dominators *dominators,
                           sl_object_selection choice);
 
-/* Keeps the rows that have more objects or bytes than before, the most new bytes first. */
+/* Keeps the rows that have more objects or bytes than before, the most new bytes first. Both lists
+ * must have been made with `is_compared`. */
 void sl_holdings_compare(sl_vector *holdings, const sl_vector *earlier);
 
 /* The row's weight less the earlier one, and never below 0. */

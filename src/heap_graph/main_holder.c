@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "heap_graph/path_keys.h"
 #include "util/containers.h"
 
 /* A path that ends in a chosen object, or leads to one. */
@@ -153,6 +154,7 @@ sl_site_holder sl_main_holder_find(sl_heap_paths *paths, const sl_vector *chosen
 {
     if (chosen->count == 0)
         return (sl_site_holder){0};
+    sl_path_keys_name(paths, chosen->items, chosen->count, SL_KEYS_MAIN);
     search all = {paths, SL_TABLE_OF(branch, sl_heap_path_id), SL_TABLE_OF(sl_node_id, sl_node_id)};
     SL_FOR_EACH (const sl_node_id, node, chosen)
         add_object(&all, *node);

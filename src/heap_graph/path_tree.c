@@ -22,7 +22,10 @@ static void reach(search *state, sl_node_id from, sl_edge edge)
 {
     state->is_reached[edge.target] = true;
     state->tree.holder[edge.target] = from;
-    state->tree.variable[edge.target] = edge.variable;
+    bool is_key = sl_graph_is_key(state->graph, from, edge.variable);
+    if (is_key && !state->tree.key)
+        state->tree.key = sl_zeroed(sl_graph_size(state->graph), sizeof(uint32_t));
+    (is_key ? state->tree.key : state->tree.variable)[edge.target] = edge.variable;
     state->tree.order[state->tree.reached++] = edge.target;
 }
 
@@ -108,7 +111,7 @@ sl_heap_path_tree sl_heap_path_tree_new(const sl_graph *graph)
 {
     sl_node_id size = sl_graph_size(graph);
     search state = {graph,
-                    {sl_zeroed(size, sizeof(sl_node_id)), sl_zeroed(size, sizeof(uint32_t)),
+                    {sl_zeroed(size, sizeof(sl_node_id)), sl_zeroed(size, sizeof(uint32_t)), NULL,
                      sl_zeroed(size, sizeof(sl_node_id)), 0},
                     sl_zeroed(size, sizeof(bool)),
                     SL_VECTOR_OF(put_off)};
@@ -129,5 +132,6 @@ void sl_heap_path_tree_free(sl_heap_path_tree *tree)
 {
     free(tree->holder);
     free(tree->variable);
+    free(tree->key);
     free(tree->order);
 }

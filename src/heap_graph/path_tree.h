@@ -6,7 +6,8 @@
 
 typedef struct {
     sl_node_id *holder; /* by node: the one before it on its path, or 0 where a path starts */
-    uint32_t *variable; /* by node: of the reference from its holder */
+    uint32_t *variable; /* by node: of the reference from its holder, unless that is a key */
+    uint32_t *key;      /* by node: or else that key. NULL if no path passes one. */
 
     /* The nodes that a root reaches, from node 0 on. Each comes after its holder. */
     sl_node_id *order;

@@ -132,7 +132,8 @@ typedef struct {
 typedef struct {
     group_key key;
     uint32_t depth;
-    bool repeats; /* it or a group above it is further down a list or a tree */
+    uint32_t hash_key; /* that all of its objects are under, or 0 */
+    bool repeats;      /* it or a group above it is further down a list or a tree */
     sl_weight weight;
 } group;
 
@@ -162,6 +163,8 @@ static void group_nodes(sl_table *groups, const sl_heap_paths *paths,
         group_of[node] = sl_intern(groups, &key);
         group *own = sl_table_entry(groups, group_of[node]);
         own->depth = depth;
+        uint32_t hash_key = paths->key ? paths->key[node] : 0;
+        own->hash_key = !own->weight.objects || own->hash_key == hash_key ? hash_key : 0;
         if (!own->weight.objects)
             own->repeats = repeats || sl_heap_paths_ends_in_fold(paths, node);
         weigh(&own->weight, graph, node, dominators->retained[node]);
@@ -207,8 +210,9 @@ sl_vector sl_retention_tree(const sl_heap_paths *paths, const sl_dominators *dom
     for (push_children(&stack, &groups, &big, 0); stack.count > 0;) {
         uint32_t id = *(uint32_t *)sl_vector_at(&stack, --stack.count);
         const group *own = sl_table_entry(&groups, id);
-        sl_append(&branches, &(sl_branch){own->key.variable, own->key.name, own->key.class_name,
-                                          own->depth, own->weight});
+        sl_append(&branches,
+                  &(sl_branch){own->hash_key ? own->hash_key : own->key.variable, own->key.name,
+                               own->key.class_name, own->depth, own->weight});
         push_children(&stack, &groups, &big, id);
     }
     sl_vector_free(&stack);

@@ -1,5 +1,6 @@
 #include "heap_report/report.h"
 
+#include "heap_graph/path_keys.h"
 #include "heap_graph/site_names.h"
 #include "util/errors.h"
 #include "util/progress.h"
@@ -69,6 +70,7 @@ static void add_overview(sl_heap_report *report)
 {
     report->classes = sl_retention_by_class(&report->graph, &report->dominators);
     report->holders = sl_retention_holders(&report->graph, &report->dominators);
+    sl_path_keys_name(&report->paths, report->holders.items, report->holders.count, SL_KEYS_ALL);
     report->branches = sl_retention_tree(&report->paths, &report->dominators,
                                          report->total.bytes / SMALLEST_BRANCH + 1);
 }
@@ -77,8 +79,9 @@ static void add_holdings(sl_heap_report *report, sl_object_selection choice)
 {
     choice.class_name = report->query.class_name;
     choice.site = report->query.site;
+    choice.is_compared = report->comparison == SL_COMPARED_BY_PATH;
     report->holdings = sl_holdings_new(&report->paths, &report->dominators, choice);
-    if (!sl_heap_report_subject(report) || report->comparison == SL_COMPARED_BY_PATH)
+    if (!sl_heap_report_subject(report) || choice.is_compared)
         return;
     sl_vector chosen = sl_objects_select(&report->graph, choice);
     report->holder = sl_main_holder_find(&report->paths, &chosen);

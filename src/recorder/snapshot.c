@@ -11,7 +11,8 @@
 enum {
     TITLE_MAX = 200,
     ITEM_SIZE_MAX = 512,
-    TYPE_FLAGS = SL_TYPE_ROOT | SL_TYPE_FOLDED | SL_TYPE_LAST_RESORT | SL_TYPE_ANCHOR,
+    TYPE_FLAGS =
+        SL_TYPE_ROOT | SL_TYPE_FOLDED | SL_TYPE_LAST_RESORT | SL_TYPE_ANCHOR | SL_TYPE_KEYED,
 };
 
 static int64_t step_between(uintptr_t from, uintptr_t to)

@@ -1,29 +1,42 @@
 #include "adapters/ruby/snapshot/references.h"
 
 #include <errno.h>
-#include <stdio.h>
 #include <string.h>
 
+#include "adapters/ruby/snapshot/reference_names.h"
 #include "adapters/ruby/vm/names.h"
 #include "adapters/ruby/vm/variables.h"
-#include "base/characters.h"
 #include "base/compiler.h"
 #include "base/table.h"
+#include "base/vector.h"
 #include "config/ruby_names.h"
 
 void rb_objspace_reachable_objects_from(VALUE object, void (*visit)(VALUE, void *), void *context);
 void rb_objspace_reachable_objects_from_root(void (*visit)(const char *, VALUE, void *),
                                              void *context);
+/* The GC's own walk. rb_hash_foreach writes to the hash, which would copy a forked worker's page.
+ */
+int rb_hash_stlike_foreach(VALUE hash, st_foreach_callback_func *visit, st_data_t context);
 
 enum {
     /* Past this many named references, a second copy of one costs less than looking for it. */
     COMPARED_MAX = 16,
+    /* A bigger hash is a table, whose keys tell its entries apart and name no part of it. */
+    NAMED_HASH_MAX = 256,
+    /* A big container's references are written so many at a time, and never all kept. */
+    BATCH_MAX = 1024,
 };
 
+/* The object in hand. `found` has its variables, then its keys' values, and then the rest. */
 typedef struct {
-    ID name;
-    sl_name_id label;
-} label_entry;
+    sl_object object;
+    VALUE left_out;
+    sl_name_id c_type;
+    size_t compared_count;
+    size_t next_keyed; /* the GC marks a hash's values in their order */
+    size_t named_count;
+    size_t written_count;
+} source;
 
 typedef struct {
     VALUE thread;
@@ -32,12 +45,9 @@ typedef struct {
 
 static sl_recorder *recorder;
 static sl_vector found;
-static size_t named_count;
-static VALUE left_out;
-static sl_table labels;
 static sl_vector thread_keys;
 static sl_table globals; /* by value */
-static ID members_variable, thread_variables;
+static ID members_variable;
 
 typedef struct {
     VALUE value;
@@ -49,28 +59,7 @@ static void fail_for_memory(void)
     sl_recorder_fail(recorder, strerror(ENOMEM));
 }
 
-/* ---- Labels ---- */
-
-static sl_text text_of(ID name)
-{
-    return sl_text_of_string(name ? rb_id2str(name) : Qfalse);
-}
-
-/* Ruby's own hidden variables have no text. */
-static sl_name_id label_of(ID name)
-{
-    uint32_t count_before = labels.count;
-    label_entry *entry = sl_table_intern_entry(&labels, &name);
-    if (!entry)
-        return 0;
-    if (labels.count > count_before) {
-        sl_text text =
-            name == thread_variables ? sl_text_of_literal("thread variables") : text_of(name);
-        bool is_internal = text.size > 2 && memcmp(text.bytes, "__", 2) == 0;
-        entry->label = text.size > 0 && !is_internal ? sl_name_create(recorder, text) : 0;
-    }
-    return entry->label;
-}
+/* ---- References with a name ---- */
 
 static void add(VALUE target, sl_name_id label)
 {
@@ -81,7 +70,7 @@ static void add(VALUE target, sl_name_id label)
 static void add_variable(ID name, VALUE value)
 {
     if (!RB_SPECIAL_CONST_P(value))
-        add(value, label_of(name));
+        add(value, sl_reference_name_of_variable(name));
 }
 
 static int add_instance_variable(ID name, VALUE value, SL_UNUSED st_data_t unused)
@@ -93,14 +82,9 @@ static int add_instance_variable(ID name, VALUE value, SL_UNUSED st_data_t unuse
 static void add_thread_locals(VALUE thread)
 {
     SL_FOR_EACH (const thread_local_key, local, &thread_keys) {
-        if (local->thread != thread)
-            continue;
-        char label[256];
-        sl_text key = text_of(local->key);
-        key.size = sl_fitting_size(key.bytes, key.size, key.encoding, sizeof label - sizeof "[:]");
-        snprintf(label, sizeof label, "[:%.*s]", (int)key.size, key.bytes);
-        add(rb_thread_local_aref(thread, local->key),
-            sl_name_create(recorder, (sl_text){label, strlen(label), key.encoding}));
+        if (local->thread == thread)
+            add(rb_thread_local_aref(thread, local->key),
+                sl_reference_name_of_thread_local(local->key));
     }
 }
 
@@ -138,27 +122,63 @@ static void add_named(VALUE object, VALUE members)
         rb_ivar_foreach(object, add_instance_variable, 0);
 }
 
-/* ---- All the rest, as the collector sees them ---- */
-
-static void add_marked(VALUE target, void *source)
+static int add_keyed(st_data_t key, st_data_t value, SL_UNUSED st_data_t unused)
 {
-    const sl_reference *named = found.items;
-    for (size_t i = 0; i < named_count; i++) {
-        if (named[i].target == target)
-            return;
-    }
-    if (target != left_out && target != (VALUE)source)
-        add(target, 0);
+    sl_name_id label = RB_SPECIAL_CONST_P(value) ? 0 : sl_reference_name_of_key(key);
+    if (label)
+        add(value, label);
+    return ST_CONTINUE;
 }
 
-const sl_vector *sl_references_of(VALUE object, VALUE klass, VALUE members)
+/* ---- All the rest, as the collector sees them ---- */
+
+static void write_found(source *from)
 {
+    from->object.reference_count = found.count - from->written_count;
+    from->object.references = found.count ? sl_vector_at(&found, from->written_count) : NULL;
+    sl_snapshot_add_object(recorder, &from->object);
+    found.count = from->written_count = from->named_count;
+}
+
+static bool is_named(source *from, VALUE target)
+{
+    const sl_reference *named = found.items;
+    if (from->next_keyed < from->named_count && named[from->next_keyed].target == target) {
+        from->next_keyed++;
+        return true;
+    }
+    for (size_t i = 0; i < from->compared_count; i++) {
+        if (named[i].target == target)
+            return true;
+    }
+    return false;
+}
+
+/* From 4.0 an internal object has the instance variables, which are not the C code's. */
+static void add_marked(VALUE target, void *context)
+{
+    source *from = context;
+    if (is_named(from, target) || target == from->left_out || target == from->object.address)
+        return;
+    add(target, from->c_type && !RB_TYPE_P(target, T_IMEMO) ? from->c_type : 0);
+    if (found.count - from->named_count == BATCH_MAX)
+        write_found(from);
+}
+
+void sl_references_write(sl_object described, VALUE klass, VALUE members)
+{
+    VALUE object = described.address;
+    source from = {described, klass,
+                   RB_TYPE_P(object, T_DATA) ? sl_reference_name_of_c_type(object) : 0};
     found.count = 0;
     add_named(object, members);
-    named_count = found.count < COMPARED_MAX ? found.count : COMPARED_MAX;
-    left_out = klass;
-    rb_objspace_reachable_objects_from(object, add_marked, (void *)object);
-    return &found;
+    from.compared_count = found.count < COMPARED_MAX ? found.count : COMPARED_MAX;
+    from.next_keyed = found.count;
+    if (RB_TYPE_P(object, T_HASH) && klass && RHASH_SIZE(object) <= NAMED_HASH_MAX)
+        rb_hash_stlike_foreach(object, add_keyed, 0);
+    from.named_count = found.count;
+    rb_objspace_reachable_objects_from(object, add_marked, &from);
+    write_found(&from);
 }
 
 static void visit_root(const char *category, VALUE object, void *visit)
@@ -167,7 +187,8 @@ static void visit_root(const char *category, VALUE object, void *visit)
     bool is_stack = root.flags & SL_TYPE_LAST_RESORT;
     const global *known =
         strcmp(category, "global_tbl") == 0 ? sl_table_find_entry(&globals, &object) : NULL;
-    sl_text name = known ? text_of(known->name) : sl_text_of_literal(root.name);
+    sl_text name =
+        known ? sl_text_of_string(rb_id2str(known->name)) : sl_text_of_literal(root.name);
     ((void (*)(sl_text, bool, VALUE))visit)(name, is_stack, object);
 }
 
@@ -244,13 +265,12 @@ static void note_thread_keys(VALUE listed)
     rb_ary_clear(listed);
 }
 
-void sl_references_start(sl_recorder *wanted, VALUE threads)
+void sl_references_start(sl_recorder *wanted, VALUE threads, bool with_strings)
 {
     recorder = wanted;
     members_variable = rb_intern("__members__");
-    thread_variables = rb_intern("locals");
+    sl_reference_names_start(recorder, with_strings);
     found = SL_VECTOR_OF(sl_reference);
-    labels = SL_TABLE_OF(label_entry, ID);
     thread_keys = SL_VECTOR_OF(thread_local_key);
     globals = SL_TABLE_OF(global, VALUE);
     note_thread_keys(threads);
@@ -265,7 +285,7 @@ void sl_references_start(sl_recorder *wanted, VALUE threads)
 void sl_references_stop(void)
 {
     sl_vector_free(&found);
-    sl_table_free(&labels);
+    sl_reference_names_stop();
     sl_vector_free(&thread_keys);
     sl_table_free(&globals);
 }

@@ -1,10 +1,9 @@
-/* Lists what one object or root refers to, with the names that a person would give the references.
+/* Finds what one object or root refers to, with the names that a person would give the references.
  * For one snapshot at a time, outside any hook and with the GC disabled. */
 #ifndef SL_RUBY_SNAPSHOT_REFERENCES_H
 #define SL_RUBY_SNAPSHOT_REFERENCES_H
 
 #include "adapters/ruby/vm/ruby_api.h"
-#include "base/vector.h"
 #include "slotlight/slotlight.h"
 
 /* Lists each thread, and then the keys of its locals. It calls methods, so it can raise and switch
@@ -12,15 +11,14 @@
 VALUE sl_references_list_threads(void);
 
 /* Starts a snapshot with the result of `sl_references_list_threads`. It allocates a few objects. */
-void sl_references_start(sl_recorder *recorder, VALUE threads);
+void sl_references_start(sl_recorder *recorder, VALUE threads, bool with_strings);
 void sl_references_stop(void);
 
 /* Returns the members of a Struct's or Data's class as symbols, or nil. */
 VALUE sl_references_members(VALUE klass);
 
-/* Returns an object's references as `sl_reference`s, valid until the next call. They leave out
- * `klass`, and weak ones. */
-const sl_vector *sl_references_of(VALUE object, VALUE klass, VALUE members);
+/* Adds an object to the snapshot, with its references. They leave out `klass`, and weak ones. */
+void sl_references_write(sl_object described, VALUE klass, VALUE members);
 
 /* Visits each root, by name. */
 void sl_references_visit_roots(void (*visit)(sl_text name, bool is_stack, VALUE object));

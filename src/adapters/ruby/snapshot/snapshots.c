@@ -49,6 +49,8 @@ static unsigned flags_of(VALUE object, const type_key *key)
         return sl_ruby_flags_of_internal(sl_heap_internal_kind_name(sl_vm_internal_kind(object)));
     if (type == T_ICLASS || key->is_singleton || !key->klass)
         return SL_TYPE_FOLDED;
+    if (type == T_HASH)
+        return SL_TYPE_KEYED;
     if (type == T_CLASS || type == T_MODULE || is_a(key->class_key, rb_cThread))
         return SL_TYPE_ANCHOR;
     if (type == T_DATA && rb_obj_is_fiber(object) == Qtrue)
@@ -96,10 +98,8 @@ static sl_text title_of(VALUE object, const type_key *key)
 static void add_object(VALUE object)
 {
     const type_entry *type = type_of(object);
-    const sl_vector *references = sl_references_of(object, type->key.klass, type->members);
-    sl_snapshot_add_object(recorder, &(sl_object){object, sl_heap_size(object), type->id,
-                                                  title_of(object, &type->key), references->items,
-                                                  references->count});
+    sl_object described = {object, sl_heap_size(object), type->id, title_of(object, &type->key)};
+    sl_references_write(described, type->key.klass, type->members);
 }
 
 static int add_page(void *start, void *end, size_t slot_size, SL_UNUSED void *unused)
@@ -122,7 +122,7 @@ static void add_root(sl_text name, bool is_stack, VALUE object)
 
 static VALUE add_all(VALUE threads)
 {
-    sl_references_start(recorder, threads);
+    sl_references_start(recorder, threads, keeps_strings);
     sl_snapshot_begin(recorder);
     root_type = sl_snapshot_add_type(recorder, (sl_text){0}, 0, SL_TYPE_ROOT);
     stack_root_type =
