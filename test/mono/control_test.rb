@@ -15,11 +15,46 @@ class MonoControlTest < MonoTest
       ctl(mono.pid, "stop")
 
       assert_equal "524", mono.ask("13")
-      assert_equal({ site_of("Obedient", "new Widget()") => 500 }, tally(view: :live, class: "Widget", by: :site))
-      assert_equal({ "worker" => 500 }, tally(class: "Widget", by: :thread))
-      assert_no_warnings
+      assert_widgets 500, "worker"
       assert_ends_well mono
     end
+  end
+
+  def test_each_of_many_recordings_is_exact_while_threads_come_and_go
+    %w[hybrid preemptive].each do |suspend|
+      mono = idle_mono("churn", "swarm", env: { "MONO_THREADS_SUSPEND" => suspend })
+      { "first" => 500, "second" => 70, "third" => 300 }.each do |thread, count|
+        mono.ask(thread)
+        record_widgets(mono, 9, "--alloc", "sampled")
+        record_widgets(mono, count)
+
+        assert_widgets count, thread
+        assert_empty tally(class: "Mayfly", by: :site).keys - [site_of("Obedient", "new Mayfly()")]
+      end
+
+      assert_ends_well mono
+    end
+  end
+
+  def test_later_recordings_take_no_more_address_space
+    mono = idle_mono
+    sizes = Array.new(4) do
+      record_widgets(mono, 10)
+      File.read("/proc/#{mono.pid}/status")[/VmSize:\s*(\d+)/, 1].to_i
+    end
+
+    assert_operator sizes.last - sizes.first, :<, 16_000
+    assert_ends_well mono
+  end
+
+  def test_a_recording_that_has_failed_can_be_followed
+    mono = idle_mono("churn")
+    ctl(mono.pid, "start", "-o", "cut.slot")
+    File.truncate(path("cut.slot"), 0)
+    wait_until { statuses(mono.pid)[0]["state"] == "idle" }
+    record_widgets(mono, 60)
+
+    assert_widgets 60, "worker"
   end
 
   def test_a_snapshot_needs_no_recording_and_joins_one_that_is_there
@@ -42,13 +77,15 @@ class MonoControlTest < MonoTest
 
     assert_one_line(/leave out --time/, refusal("ctl", mono.pid, "start", "--time", "cpu"))
     assert_empty recordings
-    %w[start stop].each { |verb| ctl(mono.pid, verb) }
+    assert_ends_well mono
+    mono = converse(*run_command("--alloc", "off"), MONO, program("Obedient"))
+    ctl(mono.pid, "stop")
 
-    assert_one_line(/only once/, refusal("ctl", mono.pid, "start"))
+    assert_one_line(/only if it was run with --idle/, refusal("ctl", mono.pid, "start", "--alloc", "exact"))
     assert_ends_well mono
   end
 
-  def test_a_mono_that_records_from_its_start_can_be_stopped
+  def test_a_mono_that_records_from_its_start_can_be_stopped_and_started_again
     mono = converse(*run_command("--time", "wall", "--alloc", "exact"), MONO, program("Obedient"))
     mono.ask("20")
 
@@ -56,11 +93,32 @@ class MonoControlTest < MonoTest
     ctl(mono.pid, "stop")
     mono.ask("5")
 
-    assert_ends_well mono
     assert_equal [20, [true]], [objects_of("Widget"), completeness]
+    ctl(mono.pid, "start", "-o", "later.slot", "--snapshot")
+    mono.ask("7")
+
+    assert_ends_well mono
+    assert_equal({ "Widget" => 7 }, tally("later.slot", view: :live, class: "Widget", by: :class))
+    assert_equal 32, in_heap("Widget", "later.slot")
   end
 
   private
+
+  # Some are made before the start too, and must not count.
+  def record_widgets(mono, count, *flags)
+    FileUtils.rm_f(path("out.slot"))
+    mono.ask("11")
+    ctl(mono.pid, "start", "-o", "out.slot", *flags)
+    mono.ask(count.to_s)
+    ctl(mono.pid, "stop")
+  end
+
+  def assert_widgets(count, thread)
+    assert_equal({ site_of("Obedient", "new Widget()") => count }, tally(view: :live, class: "Widget", by: :site))
+    assert_equal({ thread => count }, tally(class: "Widget", by: :thread))
+    assert_equal [true], completeness
+    assert_no_warnings
+  end
 
   def idle_mono(*arguments, env: {})
     converse(MONO, "--profile=slotlight:idle", program("Obedient"), *arguments,

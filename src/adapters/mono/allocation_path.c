@@ -13,7 +13,9 @@ SL_SLOW_PATH static const sl_tlab *look_for_tlab(const MonoObject *object, size_
 {
     static atomic_uint trials;
     if (!sl_layout_tlab() && trials < TLAB_TRIALS && !sl_layout_find_tlab(object, size) &&
-        size <= SURE_TO_BE_IN_TLAB && ++trials >= TLAB_TRIALS)
+        size <= SURE_TO_BE_IN_TLAB)
+        trials++;
+    if (!sl_layout_tlab() && trials >= TLAB_TRIALS)
         SL_MONO_WARN_ONCE("tlabs", "this Mono's TLABs failed a self-test, so they are not counted");
     return sl_layout_tlab();
 }

@@ -24,7 +24,7 @@ typedef struct sl_allocation_caches {
 static sl_name_id path_names[SL_ALLOCATION_PATHS];
 static _Atomic sl_object_observer observer;
 static atomic_bool counts;
-static bool is_light;
+static atomic_bool is_light;
 
 static unsigned size_class_of(size_t size)
 {
@@ -46,12 +46,17 @@ static uint64_t *countdown_for(sl_mutator *own, size_t size)
 SL_SLOW_PATH static bool open_thread_state(sl_mutator *own)
 {
     own->lane = sl_lane_open(sl_mono.recorder);
-    own->unwinder = sl_unwinder_new();
-    own->caches = sl_os_pages_allocate(sizeof(caches));
+    own->unwinder = sl_unwinder_renew(own->unwinder);
+    if (!own->caches)
+        own->caches = sl_os_pages_allocate(sizeof(caches));
+    if (own->caches)
+        sl_memo_close(&own->caches->origins);
     if (!own->lane || !own->unwinder || !own->caches || !sl_memo_open(&own->caches->origins)) {
         sl_mono_fail_for_memory();
         return false;
     }
+    own->recording = sl_mono.recording;
+    own->until_check = 0;
     own->until_counted = sl_lane_draw_gap(own->lane);
     for (unsigned size_class = 0; is_light && size_class < SIZE_CLASSES; size_class++)
         own->caches->until_counted[size_class] =
@@ -101,19 +106,24 @@ static void count(sl_mutator *own, const sl_new_object *allocation)
                                  allocation->tlab_bytes);
 }
 
+/* The thread says that it is busy before it looks at `counts`, so no new recording can start under
+ * it. A fence here would slow every object, so the one who starts has a GC stop all threads. */
 static void record(sl_mutator *own, const sl_new_object *allocation)
 {
     if (own->is_busy) {
         /* Naming code can load a class, and so in theory run managed code. */
         SL_MONO_WARN_ONCE("nested",
                           "Mono made objects while Slotlight named code, and they are not counted");
-    } else if (own->caches || open_thread_state(own)) {
-        own->is_busy = true;
+        return;
+    }
+    atomic_store_explicit(&own->is_busy, true, memory_order_relaxed);
+    atomic_signal_fence(memory_order_seq_cst);
+    if (counts && (own->recording == sl_mono.recording || open_thread_state(own))) {
         atomic_store_explicit(&own->activity, SL_STATE_PROFILER, memory_order_relaxed);
         count(own, allocation);
         atomic_store_explicit(&own->activity, SL_STATE_RUNNING, memory_order_relaxed);
-        own->is_busy = false;
     }
+    atomic_store_explicit(&own->is_busy, false, memory_order_release);
 }
 
 /* The probes and the recording share one look at the object, and so agree on it. */
@@ -138,7 +148,8 @@ static void note_allocation(SL_UNUSED MonoProfiler *profiler, MonoObject *object
     uintptr_t address = (uintptr_t)object;
     const sl_tlab *tlab = own ? own->tlab : NULL;
     uint64_t *countdown = NULL;
-    if (tlab && own->caches && address >= tlab->start && address < tlab->end && !observer)
+    if (tlab && own->recording == sl_mono.recording && address >= tlab->start &&
+        address < tlab->end && !observer)
         countdown = countdown_for(own, is_light ? sl_layout_size_of(object) : 0);
     if (countdown && *countdown > 1)
         --*countdown;
@@ -162,6 +173,15 @@ void sl_mono_allocations_stop(void)
 {
     counts = false;
     update_callback();
+}
+
+bool sl_mono_allocations_are_under_way(void)
+{
+    for (const sl_mutator *mutator = sl_mutators_first(); mutator; mutator = mutator->next) {
+        if (mutator->is_busy)
+            return true;
+    }
+    return false;
 }
 
 void sl_mono_allocations_start(void)

@@ -11,6 +11,9 @@ typedef void (*sl_object_observer)(sl_new_object allocation);
 void sl_mono_allocations_start(void);
 void sl_mono_allocations_stop(void);
 
+/* Whether a thread is still counting an object. Ask once a GC has run since the stop. */
+bool sl_mono_allocations_are_under_way(void);
+
 /* Has every new object shown to `wanted`, or to nothing if that is NULL. For any thread. */
 void sl_mono_allocations_observe(sl_object_observer wanted);
 

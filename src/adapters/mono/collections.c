@@ -156,8 +156,6 @@ static void record_event(MonoProfilerGCEvent event, bool is_major, bool is_concu
     } else if (event == MONO_GC_EVENT_END) {
         note_end(is_major, is_concurrent);
     } else if (event == MONO_GC_EVENT_POST_START_WORLD) {
-        sl_mono.is_world_stopped = false;
-        sl_malloc_note_freezing(false);
         notes.end = sl_moment_now();
         notes.heap_bytes[1] = mono_gc_get_heap_size();
     } else if (event == MONO_GC_EVENT_POST_START_WORLD_UNLOCKED) {
@@ -172,6 +170,11 @@ static void note_event(SL_UNUSED MonoProfiler *profiler, MonoProfilerGCEvent eve
     int saved_errno = errno;
     if (event == MONO_GC_EVENT_PRE_STOP_WORLD)
         is_pause_recorded = has_started;
+    /* Also if the recording ended within the pause. */
+    if (event == MONO_GC_EVENT_POST_START_WORLD) {
+        sl_mono.is_world_stopped = false;
+        sl_malloc_note_freezing(false);
+    }
     if (is_pause_recorded && sl_mono_is_recording())
         record_event(event, generation > 0, flag);
     sl_mono_snapshots_note_event(event, generation > 0 && !flag);
@@ -188,11 +191,19 @@ void sl_mono_collections_listen(bool for_snapshot)
 
 void sl_mono_collections_start(void)
 {
+    is_in_minor = has_missed_marking = has_closed = false;
+    mark_end_ns = 0;
     /* A concurrent collection may be under way. */
     major_start_ns = sl_os_monotonic_ns();
     sl_mono_timeline_start();
     sl_mono_collections_listen(false);
     has_started = true;
+}
+
+void sl_mono_collections_stop(void)
+{
+    has_started = is_closing = false;
+    sl_mono_collections_listen(false);
 }
 
 void sl_mono_collections_expect_unload(MonoDomain *domain)

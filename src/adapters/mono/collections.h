@@ -7,6 +7,9 @@
 
 void sl_mono_collections_start(void);
 
+/* Records no pause that begins from now on. Call it on the thread that ran the closing GC. */
+void sl_mono_collections_stop(void);
+
 /* Sets the callbacks that the recording needs, if there is one, and those that a snapshot does. */
 void sl_mono_collections_listen(bool for_snapshot);
 

@@ -27,15 +27,16 @@ static bool read_status(sl_control_status *status, SL_UNUSED bool is_serving)
 static bool configure(sl_settings *settings)
 {
     *settings = given;
+    /* The first recording's --time is no default, since no later one can have it. */
+    if (!given.idle)
+        settings->time = SL_TIME_OFF;
     return true;
 }
 
 static const char *why_not_start(const sl_settings *settings)
 {
-    if (sl_mono.recorder)
-        return "a Mono process can record only once, and this one has";
-    if (!given.idle)
-        return "Mono can start a recording later only if it was run with --idle";
+    if (settings->alloc != SL_ALLOC_OFF && !sl_mono_enable_allocations())
+        return "Mono can count objects later only if it was run with --idle, or counted them then";
     if (settings->time != SL_TIME_OFF)
         return "Mono's time can be sampled only from its start, so leave out --time";
     return NULL;
@@ -44,6 +45,8 @@ static const char *why_not_start(const sl_settings *settings)
 static bool start(sl_settings *settings, char file[PATH_MAX])
 {
     const char *obstacle = why_not_start(settings);
+    if (!obstacle && !sl_mono_recording_release())
+        obstacle = "a thread is still inside the last recording; try again";
     if (obstacle) {
         sl_say("%s", obstacle);
         return false;

@@ -1,5 +1,5 @@
 /* `slotlight ctl` for Mono. The dispatcher serves each request itself, as a thread that no GC
- * stops. Threads and caches keep one recorder's ids, so a process records only once. */
+ * stops. */
 #ifndef SL_ADAPTERS_MONO_CONTROL_H
 #define SL_ADAPTERS_MONO_CONTROL_H
 

@@ -18,7 +18,11 @@ static uint64_t since_collection;
 
 void sl_degraded_mode_start(sl_name_id path)
 {
-    spell.path = path;
+    pthread_mutex_lock(&lock);
+    spell = (sl_spell){.path = path};
+    is_under_way = false;
+    since_collection = 0;
+    pthread_mutex_unlock(&lock);
 }
 
 void sl_degraded_mode_count(size_t size)

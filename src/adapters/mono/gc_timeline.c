@@ -28,6 +28,11 @@ void sl_mono_timeline_start(void)
     static const char *const texts[NAME_COUNT] = {"nursery full",  "heap growth", "GC.Collect",
                                                   "slotlight ctl", "heap_bytes",  "minor_gc_count",
                                                   "major_gc_count"};
+    /* What an earlier recording left has its ids. */
+    sl_stack_queue_drain(&triggers, NULL, NULL);
+    sl_stack_queue_discard(&triggers, concurrent_trigger);
+    concurrent_trigger = NULL;
+    concurrent_start = (sl_mono_pause){0};
     for (known_name name = 0; name < NAME_COUNT; name++)
         names[name] = sl_name_create(sl_mono.recorder, sl_text_in_utf8(texts[name]));
     sl_cycle_explain(sl_mono.recorder, texts[NURSERY_FULL], "MONO_GC_PARAMS=nursery-size");

@@ -28,6 +28,12 @@ bool sl_last_stack_open(sl_last_stack *last)
     return sl_memo_open(&last->steps);
 }
 
+void sl_last_stack_forget(sl_last_stack *last)
+{
+    last->depth = last->interned = 0;
+    sl_memo_clear(&last->steps);
+}
+
 /* ---- Checking ---- */
 
 static inline bool starts_at(const sl_stack_view *view, const known_level *level)

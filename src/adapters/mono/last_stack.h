@@ -38,6 +38,9 @@ typedef struct {
 /* Makes an empty one. Returns false when memory runs out. */
 bool sl_last_stack_open(sl_last_stack *last);
 
+/* Empties it, and forgets the ids that a recording gave. */
+void sl_last_stack_forget(sl_last_stack *last);
+
 /* Returns whether the stack from the view's start on is the oldest `*shared` levels. If not, it
  * lowers `*shared` past those that can't be. The view must end where the last one did. */
 bool sl_last_stack_is_joined(const sl_last_stack *last, const sl_stack_view *view, size_t *shared);

@@ -5,7 +5,6 @@
 
 #include <errno.h>
 #include <link.h>
-#include <stdatomic.h>
 #include <string.h>
 
 #include "base/compiler.h"
@@ -22,11 +21,13 @@ typedef struct {
 
 enum {
     ARENA_WORDS_MAX = 288,
+    /* Each recording has a new thread. glibc only asks whether the count is 0, so it may be high.
+     */
+    PLACES = 1 << 30,
 };
 
 static uintptr_t arena;
 static uintptr_t distance_from_errno; /* of the variable, which is the same on every thread */
-static atomic_int places;
 
 /* Only an arena that is the process's only one, with one user, will do. No other thread has called
  * malloc then, so none is changing the count. */
@@ -47,7 +48,8 @@ static arena_end *find_end(uintptr_t address)
 }
 
 /* libc is the library whose thread-local variables include errno. */
-static int search_library(struct dl_phdr_info *library, SL_UNUSED size_t size, void *threads)
+static int search_library(struct dl_phdr_info *library, SL_UNUSED size_t size,
+                          SL_UNUSED void *unused)
 {
     const uintptr_t *words = library->dlpi_tls_data;
     size_t bytes = 0;
@@ -58,22 +60,21 @@ static int search_library(struct dl_phdr_info *library, SL_UNUSED size_t size, v
         arena_end *end = find_end(words[i]);
         if (!end)
             continue;
-        places = *(int *)threads;
-        end->threads += (uintptr_t)places;
+        end->threads += PLACES;
         distance_from_errno = (uintptr_t)&words[i] - (uintptr_t)&errno;
         arena = words[i];
     }
     return is_libc;
 }
 
-void sl_malloc_arena_reserve(int threads)
+void sl_malloc_arena_reserve(void)
 {
-    dl_iterate_phdr(search_library, &threads);
+    dl_iterate_phdr(search_library, NULL);
 }
 
 void sl_malloc_arena_join(void)
 {
     uintptr_t *variable = (uintptr_t *)((uintptr_t)&errno + distance_from_errno);
-    if (arena && !*variable && places-- > 0)
+    if (arena && !*variable)
         *variable = arena;
 }

@@ -5,8 +5,8 @@
 #ifndef SL_ADAPTERS_MONO_MALLOC_ARENA_H
 #define SL_ADAPTERS_MONO_MALLOC_ARENA_H
 
-/* Finds the arena and counts `threads` more users of it. Call it once, as the module loads. */
-void sl_malloc_arena_reserve(int threads);
+/* Finds the arena and counts more users of it in advance. Call it once, as the module loads. */
+void sl_malloc_arena_reserve(void);
 
 /* Makes the calling thread one of those users. Call it before the thread's first malloc. */
 void sl_malloc_arena_join(void);

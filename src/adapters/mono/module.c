@@ -16,11 +16,6 @@
 #include "adapters/mono/unwind_thread.h"
 #include "files/reporter.h"
 
-enum {
-    /* The unwind thread and the one that serves `ctl`. */
-    THREADS_THAT_CALL_MONO = 2,
-};
-
 /* ---- The end ---- */
 
 /* Returns whether this call began the shutdown. */
@@ -151,7 +146,7 @@ static void start(const sl_settings *settings)
         sl_mono.recorder = sl_recorder_open(&options);
     if (!sl_mono.recorder && !settings->idle && !(settings->probes && sl_probes_are_built()))
         return;
-    sl_malloc_arena_reserve(THREADS_THAT_CALL_MONO);
+    sl_malloc_arena_reserve();
     sl_mono.profiler = mono_profiler_create(NULL);
     /* It gives files and lines without --debug, and aborts if it is called twice. */
     if (!mono_debug_enabled())

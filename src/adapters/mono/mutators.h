@@ -19,7 +19,8 @@ typedef struct sl_mutator {
     /* Only the thread itself writes these. */
     uint64_t until_counted;
     const sl_tlab *tlab;
-    bool is_busy; /* inside one of our callbacks */
+    atomic_bool is_busy; /* counting an object */
+    unsigned recording;  /* the one that its lane, countdowns and caches are of, or 0 */
     sl_lane *lane;
     sl_unwinder *unwinder;
     struct sl_allocation_caches *caches;
@@ -28,8 +29,8 @@ typedef struct sl_mutator {
     _Atomic sl_thread_state activity;
 
     _Atomic sl_mutator_phase phase;
-    sl_name_id name;  /* 0 until there is a recording */
-    char *early_name; /* the name's text while there is no recording */
+    sl_name_id name; /* 0 until there is a recording */
+    char *name_text; /* for a recording that starts later */
     pthread_t pthread;
     uint32_t native_id;
     struct sl_sampled_thread *sampled; /* or NULL */

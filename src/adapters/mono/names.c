@@ -195,15 +195,22 @@ static sl_name_id learn_class(MonoVTable *vtable)
 sl_name_id sl_mono_names_class(MonoVTable *vtable)
 {
     pthread_mutex_lock(&lock);
-    if (!classes.key_size) {
-        classes = SL_TABLE_OF(named_class, MonoVTable *);
-        class_texts = sl_string_set_new();
-        class_names = SL_VECTOR_OF(sl_name_id);
-    }
     uint32_t id = sl_table_find(&classes, &vtable);
     sl_name_id name = id ? ((named_class *)sl_table_entry(&classes, id))->name : 0;
     pthread_mutex_unlock(&lock);
     return name ? name : learn_class(vtable);
+}
+
+void sl_mono_names_start(void)
+{
+    pthread_mutex_lock(&lock);
+    sl_table_free(&classes);
+    sl_string_set_free(&class_texts);
+    sl_vector_free(&class_names);
+    classes = SL_TABLE_OF(named_class, MonoVTable *);
+    class_texts = sl_string_set_new();
+    class_names = SL_VECTOR_OF(sl_name_id);
+    pthread_mutex_unlock(&lock);
 }
 
 void sl_mono_names_forget_addresses(void)

@@ -11,6 +11,9 @@ typedef struct {
     bool is_request_for_gc : 1;
 } sl_method_info;
 
+/* Begins a recording, with no class named. */
+void sl_mono_names_start(void);
+
 /* Interns the frame at `offset` in the method's machine code in that domain. */
 sl_method_info sl_mono_names_describe(MonoMethod *method, uint32_t offset, MonoDomain *domain);
 

@@ -34,6 +34,7 @@ void sl_mono_native_memory_start(void)
     static const sl_malloc_runtime runtime = {0, classify, locate, request_stack, NULL};
     if (!sl_mono.settings.native)
         return;
+    sl_stack_queue_drain(&callers, NULL, NULL);
     sl_malloc_install(&runtime, NULL, 0);
     sl_malloc_open(sl_mono.recorder);
 }

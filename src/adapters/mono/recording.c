@@ -1,5 +1,7 @@
 #include "adapters/mono/recording.h"
 
+#include <unistd.h>
+
 #include "adapters/common/poller.h"
 #include "adapters/mono/allocations.h"
 #include "adapters/mono/collections.h"
@@ -15,7 +17,12 @@
 enum {
     /* The first may only finish a concurrent collection. */
     CLOSING_TRIES = 3,
+    LEAVING_WAITS = 5000,
+    LEAVING_WAIT_US = 1000,
 };
+
+/* A recording that has failed writes nothing more, but its parts run until they are stopped. */
+static bool has_running_parts;
 
 static void write_checkpoint(void)
 {
@@ -25,8 +32,10 @@ static void write_checkpoint(void)
 void sl_mono_recording_start(void)
 {
     const sl_settings *settings = &sl_mono.settings;
+    has_running_parts = true;
     sl_mono_describe(sl_mono.recorder);
     sl_reporter_begin(sl_settings_reporter_options(settings), sl_recorder_path(sl_mono.recorder));
+    sl_mono_names_start();
     sl_mono_stacks_start();
     sl_mono_sampler_start();
     sl_mono_collections_start();
@@ -46,6 +55,7 @@ void sl_mono_recording_start(void)
 
 void sl_mono_recording_start_late(sl_recorder *recorder)
 {
+    sl_mono.recording++;
     sl_mono.recorder = recorder;
     sl_mono_threads_name_all();
     sl_mono_recording_start();
@@ -67,15 +77,47 @@ void sl_mono_recording_seal(void)
 
 void sl_mono_recording_stop_early(void)
 {
-    if (sl_mono.settings.snapshot)
+    if (sl_mono.settings.snapshot && sl_mono_is_recording())
         sl_mono_snapshots_take(sl_mono.recorder);
     sl_unwind_thread_stop();
     sl_mono_native_memory_stop();
     sl_mono_collections_expect_closing();
-    for (int i = 0; i < CLOSING_TRIES && !sl_mono_collections_have_closed(); i++)
+    for (int i = 0;
+         i < CLOSING_TRIES && sl_mono_is_recording() && !sl_mono_collections_have_closed(); i++)
         mono_gc_collect(mono_gc_max_generation());
     sl_mono_recording_seal();
-    sl_mono_collections_listen(false);
+    sl_mono_collections_stop();
     sl_mono_allocations_stop();
+    sl_mono_jit_stop();
+    sl_poller_stop(SL_POLL_CHECKPOINTS);
+    has_running_parts = false;
     sl_reporter_write_now();
+}
+
+/* The GC waits for any pause that is still being recorded, and shows the stop to every thread. */
+static bool wait_for_threads_to_leave(void)
+{
+    mono_gc_collect(0);
+    for (int i = 0; i < LEAVING_WAITS; i++) {
+        if (!sl_mono_allocations_are_under_way() && !sl_mono_jit_is_writing())
+            return true;
+        usleep(LEAVING_WAIT_US);
+    }
+    return false;
+}
+
+bool sl_mono_recording_release(void)
+{
+    sl_recorder *recorder = sl_mono.recorder;
+    if (!recorder)
+        return true;
+    if (has_running_parts)
+        sl_mono_recording_stop_early();
+    if (!wait_for_threads_to_leave())
+        return false;
+    sl_mono.recorder = NULL;
+    sl_mono_threads_forget_names();
+    sl_sites_forget();
+    sl_recorder_close(recorder);
+    return true;
 }

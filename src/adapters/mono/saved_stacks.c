@@ -45,7 +45,8 @@ void sl_stack_queue_drain(sl_stack_queue *queue, sl_unwinder *unwinder,
     sl_saved_stack *next = NULL;
     for (sl_saved_stack *saved = atomic_exchange(&queue->waiting, NULL); saved; saved = next) {
         next = saved->next;
-        use(saved, unwinder);
+        if (use)
+            use(saved, unwinder);
         sl_stack_queue_discard(queue, saved);
     }
 }

@@ -30,7 +30,8 @@ void sl_stack_queue_add(sl_stack_queue *queue, sl_saved_stack *saved);
 
 void sl_stack_queue_discard(sl_stack_queue *queue, sl_saved_stack *saved);
 
-/* Passes each copy that waits to `use`, and frees it. For one thread at a time. */
+/* Passes each copy that waits to `use`, unless that is NULL, and frees it. For one thread at a
+ * time. */
 void sl_stack_queue_drain(sl_stack_queue *queue, sl_unwinder *unwinder,
                           void (*use)(const sl_saved_stack *saved, sl_unwinder *unwinder));
 

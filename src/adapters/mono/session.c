@@ -5,11 +5,12 @@
 #include "adapters/mono/malloc_arena.h"
 #include "base/block.h"
 
-sl_mono_session sl_mono;
+sl_mono_session sl_mono = {.recording = 1};
 
-void sl_mono_warn_once(atomic_bool *has_warned, const char *topic, const char *text)
+void sl_mono_warn_once(atomic_uint *warned_in, const char *topic, const char *text)
 {
-    if (*has_warned || atomic_exchange(has_warned, true))
+    unsigned recording = sl_mono.recording;
+    if (*warned_in == recording || atomic_exchange(warned_in, recording) == recording)
         return;
     sl_say("%s", text);
     sl_recorder_warn(sl_mono.recorder, topic, text);

@@ -17,7 +17,8 @@
 #include "config/settings.h"
 
 typedef struct {
-    sl_recorder *_Atomic recorder; /* NULL while idle; it is sealed, but never freed */
+    sl_recorder *_Atomic recorder; /* NULL until the first; a stopped one stays until the next */
+    atomic_uint recording;         /* counts from 1, so what was kept for an earlier one is told */
     sl_settings settings;
     MonoProfilerHandle profiler;
     char runtime[64];      /* "mono 6.8.0.105" */
@@ -42,13 +43,13 @@ static inline sl_text sl_text_in_utf8(const char *string)
 /* Writes which Mono and which program a recording is of. */
 void sl_mono_describe(sl_recorder *recorder);
 
-/* Warns on stderr and in the recording, the first time that this line of the adapter runs. */
+/* Warns on stderr and in the recording, the first time in each that this line runs. */
 #define SL_MONO_WARN_ONCE(topic, text)                                                             \
     do {                                                                                           \
-        static atomic_bool has_warned;                                                             \
-        sl_mono_warn_once(&has_warned, topic, text);                                               \
+        static atomic_uint warned_in;                                                              \
+        sl_mono_warn_once(&warned_in, topic, text);                                                \
     } while (0)
-SL_SLOW_PATH void sl_mono_warn_once(atomic_bool *has_warned, const char *topic, const char *text);
+SL_SLOW_PATH void sl_mono_warn_once(atomic_uint *warned_in, const char *topic, const char *text);
 
 /* Ends the recording because memory ran out. */
 void sl_mono_fail_for_memory(void);

@@ -95,6 +95,11 @@ void sl_sites_remove_domain(MonoDomain *domain)
         *own = NULL;
     pthread_mutex_unlock(&lock);
     sl_mono_wait(wait_for_lookups);
+    sl_sites_forget();
+}
+
+void sl_sites_forget(void)
+{
     pthread_mutex_lock(&lock);
     sl_table_free(&sites);
     sl_table_free(&walked_sites);

@@ -31,6 +31,9 @@ int32_t sl_sites_offset(uintptr_t address);
 /* Returns whether an address is in a loaded file, as native code and Mono's AOT code are. */
 bool sl_sites_is_precompiled(uintptr_t address);
 
+/* Empties all caches by address. No lookup may be under way. */
+void sl_sites_forget(void);
+
 void sl_sites_add_domain(MonoDomain *domain);
 
 /* Forgets a domain before Mono frees it. It waits for lookups that are under way. */

@@ -17,6 +17,7 @@ static void use(sl_stack_mode chosen)
 
 void sl_mono_stacks_start(void)
 {
+    checks = 0;
     use(sl_mono.settings.stacks);
 }
 

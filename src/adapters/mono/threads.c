@@ -15,22 +15,30 @@ static atomic_uint last_number = 1;
 /* Needs the lock. */
 static void set_name(sl_mutator *mutator, const char *text)
 {
-    if (mutator->name) {
+    if (mutator->name)
         sl_name_change(sl_mono.recorder, mutator->name, sl_text_in_utf8(text));
-        return;
-    }
-    mutator->name = sl_name_create(sl_mono.recorder, sl_text_in_utf8(text));
-    char *kept = mutator->name ? NULL : strdup(text);
-    free(mutator->early_name);
-    mutator->early_name = kept;
+    else
+        mutator->name = sl_name_create(sl_mono.recorder, sl_text_in_utf8(text));
+    char *kept = strdup(text);
+    free(mutator->name_text);
+    mutator->name_text = kept;
+}
+
+void sl_mono_threads_forget_names(void)
+{
+    pthread_mutex_lock(&lock);
+    for (sl_mutator *mutator = sl_mutators_first(); mutator; mutator = mutator->next)
+        mutator->name = 0;
+    ended_names.count = 0;
+    pthread_mutex_unlock(&lock);
 }
 
 void sl_mono_threads_name_all(void)
 {
     pthread_mutex_lock(&lock);
     for (sl_mutator *mutator = sl_mutators_first(); mutator; mutator = mutator->next) {
-        if (mutator->early_name)
-            set_name(mutator, mutator->early_name);
+        if (mutator->name_text && mutator->phase != SL_MUTATOR_FREE)
+            set_name(mutator, mutator->name_text);
     }
     pthread_mutex_unlock(&lock);
 }
@@ -73,7 +81,7 @@ static void end(void *own)
         return;
     set_transitions(mutator, NULL);
     pthread_mutex_lock(&lock);
-    if (mutator->lane)
+    if (mutator->recording == sl_mono.recording && sl_mono_is_recording())
         sl_vector_push(&ended_names, &mutator->name);
     pthread_mutex_unlock(&lock);
     bool is_sampled = sl_mono_sampler_remove_thread(mutator);
@@ -92,16 +100,11 @@ void sl_mono_threads_retire_ended(void)
 
 /* ---- Mono's events ---- */
 
-static bool may_record(void)
-{
-    return sl_mono_is_recording() || (!sl_mono.recorder && !sl_mono.is_forked_child);
-}
-
 /* A thread of native code can be attached and detached many times. */
 static void note_attachment(SL_UNUSED MonoProfiler *profiler, SL_UNUSED uintptr_t pthread)
 {
     static atomic_flag has_looked = ATOMIC_FLAG_INIT;
-    sl_mutator *mutator = may_record() ? sl_mono_threads_own() : NULL;
+    sl_mutator *mutator = sl_mono.is_forked_child ? NULL : sl_mono_threads_own();
     if (!atomic_flag_test_and_set(&has_looked) && sl_mono.settings.stacks != SL_STACKS_PUBLIC)
         sl_layout_find_transitions();
     if (mutator)
@@ -117,7 +120,7 @@ static void note_detachment(SL_UNUSED MonoProfiler *profiler, SL_UNUSED uintptr_
 /* "Main" is what Mono tells profilers, and no name that the program gave. */
 static void note_name(SL_UNUSED MonoProfiler *profiler, uintptr_t pthread, const char *name)
 {
-    if (!may_record())
+    if (sl_mono.is_forked_child)
         return;
     pthread_mutex_lock(&lock);
     for (sl_mutator *mutator = sl_mutators_first(); mutator; mutator = mutator->next) {

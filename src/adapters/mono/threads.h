@@ -7,6 +7,9 @@
 /* Subscribes to Mono's thread events. Call it as Mono loads the module. */
 void sl_mono_threads_start(void);
 
+/* Drops the ids that a stopped recording gave to names. */
+void sl_mono_threads_forget_names(void);
+
 /* Names all threads in a recording that starts late, before any of them counts an object. */
 void sl_mono_threads_name_all(void);
 

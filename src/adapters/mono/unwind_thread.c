@@ -52,7 +52,7 @@ static uint32_t find_rate(const sl_settings *settings)
 
 void sl_unwind_thread_start(void)
 {
-    unwinder = sl_unwinder_new();
+    unwinder = sl_unwinder_renew(unwinder);
     sl_ticker_task task = {sl_mono.recorder, find_rate(&sl_mono.settings), tick, finish, false};
     if (!unwinder || sl_ticker_start(&task) != 0)
         SL_MONO_WARN_ONCE("unwind thread",

@@ -23,13 +23,22 @@ struct sl_unwinder {
     uintptr_t last_high; /* where its view ended, or 0 if no stack may join it */
 };
 
-sl_unwinder *sl_unwinder_new(void)
+static sl_unwinder *create(void)
 {
     sl_unwinder *unwinder = sl_os_pages_allocate(sizeof *unwinder);
     if (!unwinder)
         return NULL;
     unwinder->walked = SL_VECTOR_OF(sl_level);
     return sl_last_stack_open(&unwinder->last) ? unwinder : NULL;
+}
+
+/* Its sites go at its next run, since each recording has a new `sl_sites_version`. */
+sl_unwinder *sl_unwinder_renew(sl_unwinder *unwinder)
+{
+    if (!unwinder)
+        return create();
+    sl_last_stack_forget(&unwinder->last);
+    return unwinder;
 }
 
 sl_method_info sl_unwinder_top(const sl_unwinder *unwinder)

@@ -7,8 +7,9 @@
 
 typedef struct sl_unwinder sl_unwinder;
 
-/* Makes an unwinder that lasts as long as the process. Returns NULL when memory runs out. */
-sl_unwinder *sl_unwinder_new(void);
+/* Readies an unwinder for a new recording, or given NULL makes one that lasts as long as the
+ * process. Returns NULL when memory runs out. */
+sl_unwinder *sl_unwinder_renew(sl_unwinder *unwinder);
 
 /* Unwinds a view, using it up, and returns whether the stack is whole. `visited`, unless NULL, gets
  * each frame's sl_site, newest first, and nothing is then taken over from the last stack. */

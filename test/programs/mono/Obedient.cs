@@ -1,4 +1,5 @@
 // Prints its pid, and then makes as many objects as each line of its input says, on an old thread.
+// A line that begins with a name moves the work to a new thread of that name, for good.
 using System;
 using System.Collections.Generic;
 using System.Diagnostics;
@@ -6,6 +7,7 @@ using System.Runtime.CompilerServices;
 using System.Threading;
 
 class Widget { }
+class Mayfly { }
 
 class Obedient {
     static readonly List<Widget> Kept = new List<Widget>();
@@ -17,8 +19,19 @@ class Obedient {
     }
 
     static void Obey() {
-        Console.WriteLine(Process.GetCurrentProcess().Id);
-        for (string line; (line = Console.ReadLine()) != null; Console.WriteLine(Kept.Count)) Make(int.Parse(line));
+        for (string line; (line = Console.ReadLine()) != null; Console.WriteLine(Kept.Count)) {
+            if (char.IsLetter(line[0])) {
+                Work(line, Kept.Count);
+                return;
+            }
+            Make(int.Parse(line));
+        }
+    }
+
+    static void Work(string name, int greeting) {
+        var worker = new Thread(() => { Console.WriteLine(greeting); Obey(); }) { Name = name };
+        worker.Start();
+        worker.Join();
     }
 
     static void Churn() {
@@ -28,10 +41,21 @@ class Obedient {
         }
     }
 
+    static void Flit() {
+        for (int i = 0; i < 1000; i++) sink = new Mayfly();
+    }
+
+    static void Swarm() {
+        for (;; Thread.Sleep(2)) {
+            var brief = new Thread(Flit) { IsBackground = true, Name = "brief" };
+            brief.Start();
+            brief.Join();
+        }
+    }
+
     static void Main(string[] arguments) {
         if (arguments.Length > 0) new Thread(Churn) { IsBackground = true }.Start();
-        var worker = new Thread(Obey) { Name = "worker" };
-        worker.Start();
-        worker.Join();
+        if (arguments.Length > 1) new Thread(Swarm) { IsBackground = true }.Start();
+        Work("worker", Process.GetCurrentProcess().Id);
     }
 }
