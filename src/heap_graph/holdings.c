@@ -13,6 +13,17 @@ typedef struct {
 } row_key;
 
 typedef struct {
+    row_key key;
+    uint32_t row;
+} row_entry;
+
+typedef struct {
+    sl_table by_path; /* row_entry */
+    sl_string_set by_text;
+    bool is_compared;
+} row_index;
+
+typedef struct {
     uint32_t row;
     uint32_t site;
 } site_key;
@@ -66,15 +77,46 @@ static sl_holding new_holding(const sl_heap_paths *paths, row_key key)
     return holding;
 }
 
+static void free_holding(sl_holding *holding)
+{
+    free(holding->path);
+    free(holding->plain_path);
+    sl_free_texts(&holding->parts);
+    free(holding->class_name);
+    free(holding->example);
+    for (size_t i = 0; i < holding->sites.count; i++)
+        free(((sl_site_count *)sl_vector_at(&holding->sites, i))->name);
+    sl_vector_free(&holding->sites);
+}
+
+/* Two paths read the same if one goes through a link that has no name, as an extension's hidden
+ * array has none. They get one row. */
+static uint32_t find_row(sl_vector *holdings, row_index *rows, const sl_heap_paths *paths,
+                         row_key key)
+{
+    sl_holding added = new_holding(paths, key);
+    if (rows->is_compared)
+        added.plain_path = sl_heap_paths_spell(paths, sl_heap_paths_plain(paths, key.path));
+    const char *text = rows->is_compared ? added.plain_path : added.path;
+    uint32_t row =
+        sl_intern_owned_text(&rows->by_text, sl_format("%u %s", (unsigned)key.class_name, text));
+    if (row > holdings->count)
+        sl_append(holdings, &added);
+    else
+        free_holding(&added);
+    return row;
+}
+
 /* Returns the row's number, from 1. */
-static uint32_t add_object(sl_vector *holdings, sl_table *rows, sl_heap_paths *paths, sl_node_id id,
-                           uint64_t retained)
+static uint32_t add_object(sl_vector *holdings, row_index *rows, sl_heap_paths *paths,
+                           sl_node_id id, uint64_t retained)
 {
     const sl_graph *graph = paths->graph;
     row_key key = {sl_heap_paths_to(paths, id), sl_graph_type_of(graph, id)->name};
-    uint32_t row = sl_intern(rows, &key);
-    if (row > holdings->count)
-        *(sl_holding *)sl_need(sl_vector_extend(holdings, 1)) = new_holding(paths, key);
+    row_entry *entry = sl_entry(&rows->by_path, &key);
+    if (!entry->row)
+        entry->row = find_row(holdings, rows, paths, key);
+    uint32_t row = entry->row;
     sl_holding *holding = sl_vector_at(holdings, row - 1);
     const sl_node *node = sl_graph_node(graph, id);
     holding->weight.objects++;
@@ -188,21 +230,12 @@ static size_t name_keys(sl_heap_paths *paths, const sl_vector *chosen, size_t fi
     return end;
 }
 
-static void add_plain_paths(sl_vector *holdings, const sl_table *rows, const sl_heap_paths *paths)
-{
-    for (uint32_t row = 1; row <= holdings->count; row++) {
-        sl_heap_path_id path = ((const row_key *)sl_table_entry(rows, row))->path;
-        ((sl_holding *)sl_vector_at(holdings, row - 1))->plain_path =
-            sl_heap_paths_spell(paths, sl_heap_paths_plain(paths, path));
-    }
-}
-
 sl_vector sl_holdings_new(sl_heap_paths *paths, const sl_dominators *dominators,
                           sl_object_selection choice)
 {
     const sl_graph *graph = paths->graph;
     sl_vector holdings = SL_VECTOR_OF(sl_holding);
-    sl_table rows = SL_TABLE_OF(row_key, row_key);
+    row_index rows = {SL_TABLE_OF(row_entry, row_key), sl_string_set_new(), choice.is_compared};
     sl_table sites = SL_TABLE_OF(site_entry, site_key);
     sl_vector chosen = sl_objects_select(graph, choice);
     uint32_t *row_of = sl_zeroed(sl_graph_size(graph), sizeof *row_of);
@@ -219,28 +252,15 @@ sl_vector sl_holdings_new(sl_heap_paths *paths, const sl_dominators *dominators,
         if (site)
             ((site_entry *)sl_table_entry(&sites, site))->objects++;
     }
-    if (choice.is_compared)
-        add_plain_paths(&holdings, &rows, paths);
     remove_nested(&holdings, graph, dominators, row_of, choice.is_class_by_class);
     add_sites(&holdings, graph, &sites);
     sl_vector_sort(&holdings, compare_retained);
     free(row_of);
     sl_vector_free(&chosen);
     sl_table_free(&sites);
-    sl_table_free(&rows);
+    sl_table_free(&rows.by_path);
+    sl_string_set_free(&rows.by_text);
     return holdings;
-}
-
-static void free_holding(sl_holding *holding)
-{
-    free(holding->path);
-    free(holding->plain_path);
-    sl_free_texts(&holding->parts);
-    free(holding->class_name);
-    free(holding->example);
-    for (size_t i = 0; i < holding->sites.count; i++)
-        free(((sl_site_count *)sl_vector_at(&holding->sites, i))->name);
-    sl_vector_free(&holding->sites);
 }
 
 static uint64_t excess(uint64_t now, uint64_t before)

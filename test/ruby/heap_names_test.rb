@@ -150,7 +150,9 @@ class HeapNamesTest < SlotlightTest
     assert_equal({ 30 => "$cabinet → Cabinet → (C type office/cabinet) → Array → Row",
                    20 => "(VM) → (C type office/vault) → Array → Row", 10 => "$queue → Thread::Queue → Row",
                    5 => "$noted → Cabinet → @notes → Array → Row" }, in_snapshot)
-    assert_equal(in_snapshot.except(5).transform_values { _1.sub(/\$\w+/, "(globals)") }, in_dump.except(5))
+    # A dump does not tell an instance variable from the struct's own references.
+    assert_equal({ 35 => "(globals) → Cabinet → (C type office/cabinet) → Array → Row", 20 => in_snapshot[20],
+                   10 => "(globals) → Thread::Queue → Row" }, in_dump)
   end
 
   private

@@ -22,8 +22,8 @@ class HeapPathsTest < SlotlightTest
       $pools = Map.new(nest(2, Node.new(per_thread: caches)))
     RUBY
 
-    assert_equal({ "$pools → Map → backend → Hash → Hash → Node → @per_thread → Map → backend → Hash → Hash → " \
-                   "Array → Row" => 500 }, holdings(why: "Row"))
+    assert_equal({ "$pools → Map → backend → Hash → [:key] → Hash → [:key] → Node → @per_thread → Map → " \
+                   "backend → Hash → Hash → [:rows] → Array → Row" => 500 }, holdings(why: "Row"))
   end
 
   def test_a_long_path_with_no_repetition_is_whole
@@ -74,10 +74,10 @@ class HeapPathsTest < SlotlightTest
       GC.start
       File.open("dump.json", "w") { ObjectSpace.dump_all(output: _1) }
     RUBY
-    path = "Hash → … → Hash → Hash → … → Hash → Row"
+    chain = "Hash → [:key] → … → Hash"
 
-    assert_equal({ "$nested → #{path}" => 500 }, holdings(why: "Row"))
-    assert_equal({ "(globals) → #{path}" => 500 }, holdings("dump.json", why: "Row"))
+    assert_equal({ "$nested → #{chain} → #{chain} → [:key] → Row" => 500 }, holdings(why: "Row"))
+    assert_equal({ "(globals) → Hash → … → Hash → Hash → … → Hash → Row" => 500 }, holdings("dump.json", why: "Row"))
   end
 
   private

@@ -9,7 +9,7 @@ class SnapshotTest < SlotlightTest
   PATHS = {
     "Session" => "Events → @subscribers → Array → Proc → session → Session",
     "Local" => "Thread main → [:requests] → Array → Local",
-    "Variable" => "Thread main → thread variables → Hash → Array → Variable",
+    "Variable" => "Thread main → thread variables → Hash → [:context] → Array → Variable",
     "Cached" => "Store → @cache → Hash → Cached",
     "Shared" => "Store → @@shared → Array → Shared",
     "Global" => "$registry → Array → Global",
