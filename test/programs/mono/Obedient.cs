@@ -12,6 +12,7 @@ class Mayfly { }
 class Obedient {
     static readonly List<Widget> Kept = new List<Widget>();
     static volatile object sink;
+    static volatile bool isEnding;
 
     [MethodImpl(MethodImplOptions.NoInlining)]
     static void Make(int count) {
@@ -46,7 +47,7 @@ class Obedient {
     }
 
     static void Swarm() {
-        for (;; Thread.Sleep(2)) {
+        for (; !isEnding; Thread.Sleep(2)) {
             var brief = new Thread(Flit) { IsBackground = true, Name = "brief" };
             brief.Start();
             brief.Join();
@@ -55,7 +56,9 @@ class Obedient {
 
     static void Main(string[] arguments) {
         if (arguments.Length > 0) new Thread(Churn) { IsBackground = true }.Start();
-        if (arguments.Length > 1) new Thread(Swarm) { IsBackground = true }.Start();
+        // Mono can abort if a thread starts while it shuts down, so it must wait for this one.
+        if (arguments.Length > 1) new Thread(Swarm).Start();
         Work("worker", Process.GetCurrentProcess().Id);
+        isEnding = true;
     }
 }

@@ -14,6 +14,7 @@ enum {
     KEY_TEXT_MAX = 80,
     /* Bounds the memory that names take, however many different keys a heap has. */
     KEYS_MAX = 8192,
+    RECENT_BITS = 8,
 };
 
 typedef struct {
@@ -30,8 +31,16 @@ static sl_table c_types;   /* by address */
 static sl_table symbol_keys; /* by VALUE */
 static sl_table data_keys;   /* by a hash of the label */
 
+/* Nearly every object asks for the same few names, and a table's look-up takes longer. */
+static label_entry recent_variables[1 << RECENT_BITS], recent_symbols[1 << RECENT_BITS];
+
 static ID thread_variables;
 static void *interpreter;
+
+static label_entry *place_among(label_entry *recent, uint64_t subject)
+{
+    return &recent[subject * SL_HASH_MULTIPLIER >> (64 - RECENT_BITS)];
+}
 
 /* ---- Text ---- */
 
@@ -53,7 +62,7 @@ static sl_text enclose(char label[LABEL_MAX], const char *start, sl_text text, s
 /* ---- Variables ---- */
 
 /* Ruby's own hidden variables have no text. */
-sl_name_id sl_reference_name_of_variable(ID name)
+static sl_name_id label_variable(ID name)
 {
     uint32_t count_before = variables.count;
     label_entry *entry = sl_table_intern_entry(&variables, &(uint64_t){name});
@@ -66,6 +75,14 @@ sl_name_id sl_reference_name_of_variable(ID name)
         entry->label = text.size > 0 && !is_internal ? sl_name_create(recorder, text) : 0;
     }
     return entry->label;
+}
+
+sl_name_id sl_reference_name_of_variable(ID name)
+{
+    label_entry *recent = place_among(recent_variables, name);
+    if (recent->subject != name)
+        *recent = (label_entry){name, label_variable(name)};
+    return recent->label;
 }
 
 sl_name_id sl_reference_name_of_thread_local(ID name)
@@ -109,17 +126,25 @@ static sl_name_id label_key(sl_table *keys, uint64_t subject, VALUE key)
     return known ? known->label : add_key(keys, subject, key);
 }
 
-/* A static Symbol comes from source code. String#to_sym makes a dynamic one of any new text. */
-sl_name_id sl_reference_name_of_key(VALUE key)
+static sl_name_id label_data_key(VALUE key)
 {
-    if (RB_STATIC_SYM_P(key))
-        return label_key(&symbol_keys, key, key);
     char label[LABEL_MAX];
-    sl_text text = keeps_strings ? spell_key(label, key) : (sl_text){0};
+    sl_text text = spell_key(label, key);
     if (text.size == 0)
         return 0;
     uint64_t hash = sl_hash_add(sl_hash_bytes(text.bytes, text.size), (uintptr_t)text.encoding);
     return label_key(&data_keys, hash, key);
+}
+
+/* A static Symbol comes from source code. String#to_sym makes a dynamic one of any new text. */
+sl_name_id sl_reference_name_of_key(VALUE key)
+{
+    if (!RB_STATIC_SYM_P(key))
+        return keeps_strings ? label_data_key(key) : 0;
+    label_entry *recent = place_among(recent_symbols, key);
+    if (recent->subject != key)
+        *recent = (label_entry){key, label_key(&symbol_keys, key, key)};
+    return recent->label;
 }
 
 /* A recording that rotates would otherwise keep each snapshot's keys for all later pieces. */
@@ -166,6 +191,8 @@ void sl_reference_names_start(sl_recorder *wanted, bool with_strings)
     recorder = wanted;
     keeps_strings = with_strings;
     variables = c_types = symbol_keys = data_keys = SL_TABLE_OF(label_entry, uint64_t);
+    memset(recent_variables, 0, sizeof recent_variables);
+    memset(recent_symbols, 0, sizeof recent_symbols);
     thread_variables = rb_intern("locals");
     interpreter = file_of(RTYPEDDATA_TYPE(rb_thread_current()));
 }

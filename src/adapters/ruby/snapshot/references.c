@@ -29,7 +29,7 @@ enum {
 
 /* The object in hand. `found` has its variables, then its keys' values, and then the rest. */
 typedef struct {
-    sl_object object;
+    sl_object *object;
     VALUE left_out;
     sl_name_id c_type;
     size_t compared_count;
@@ -134,9 +134,9 @@ static int add_keyed(st_data_t key, st_data_t value, SL_UNUSED st_data_t unused)
 
 static void write_found(source *from)
 {
-    from->object.reference_count = found.count - from->written_count;
-    from->object.references = found.count ? sl_vector_at(&found, from->written_count) : NULL;
-    sl_snapshot_add_object(recorder, &from->object);
+    from->object->reference_count = found.count - from->written_count;
+    from->object->references = found.count ? sl_vector_at(&found, from->written_count) : NULL;
+    sl_snapshot_add_object(recorder, from->object);
     found.count = from->written_count = from->named_count;
 }
 
@@ -158,16 +158,16 @@ static bool is_named(source *from, VALUE target)
 static void add_marked(VALUE target, void *context)
 {
     source *from = context;
-    if (is_named(from, target) || target == from->left_out || target == from->object.address)
+    if (is_named(from, target) || target == from->left_out || target == from->object->address)
         return;
     add(target, from->c_type && !RB_TYPE_P(target, T_IMEMO) ? from->c_type : 0);
     if (found.count - from->named_count == BATCH_MAX)
         write_found(from);
 }
 
-void sl_references_write(sl_object described, VALUE klass, VALUE members)
+void sl_references_write(sl_object *described, VALUE klass, VALUE members)
 {
-    VALUE object = described.address;
+    VALUE object = described->address;
     source from = {described, klass,
                    RB_TYPE_P(object, T_DATA) ? sl_reference_name_of_c_type(object) : 0};
     found.count = 0;

@@ -18,7 +18,7 @@ void sl_references_stop(void);
 VALUE sl_references_members(VALUE klass);
 
 /* Adds an object to the snapshot, with its references. They leave out `klass`, and weak ones. */
-void sl_references_write(sl_object described, VALUE klass, VALUE members);
+void sl_references_write(sl_object *described, VALUE klass, VALUE members);
 
 /* Visits each root, by name. */
 void sl_references_visit_roots(void (*visit)(sl_text name, bool is_stack, VALUE object));

@@ -99,7 +99,7 @@ static void add_object(VALUE object)
 {
     const type_entry *type = type_of(object);
     sl_object described = {object, sl_heap_size(object), type->id, title_of(object, &type->key)};
-    sl_references_write(described, type->key.klass, type->members);
+    sl_references_write(&described, type->key.klass, type->members);
 }
 
 static int add_page(void *start, void *end, size_t slot_size, SL_UNUSED void *unused)
