@@ -134,7 +134,7 @@ static step fold(sl_heap_paths *paths, const sl_table *routes, step last, uint32
     collect_variables(paths, last, &variables);
     for (uint32_t id = last.before; id != start; id = route_at(routes, id)->key.before)
         collect_variables(paths, route_at(routes, id)->key, &variables);
-    step folded = {start, intern_variables(paths, &variables), last.identity, STEP_FOLD};
+    step folded = {start, intern_variables(paths, &variables), last.identity, .role = STEP_FOLD};
     sl_vector_free(&variables);
     return folded;
 }
@@ -183,7 +183,7 @@ sl_heap_paths sl_heap_paths_new(const sl_graph *graph)
             route_of[node] = extend(&paths, &routes,
                                     (step){route_of[node], tree.variable[node],
                                            sl_graph_identity_of(graph, node),
-                                           is_link[node] ? STEP_LINK : STEP_PLAIN});
+                                           .role = is_link[node] ? STEP_LINK : STEP_PLAIN});
         paths.of_node[node] = route_at(&routes, route_of[node])->path;
     }
     sl_table_free(&routes);
@@ -254,7 +254,7 @@ sl_heap_path_id sl_heap_paths_to(sl_heap_paths *paths, sl_node_id node)
     if (path && !sl_graph_is_folded(paths->graph, node))
         return path;
     uint32_t identity = sl_graph_identity(sl_graph_name_of(paths->graph, node), false);
-    return add_step(paths, (step){path, 0, identity, STEP_PLAIN});
+    return add_step(paths, (step){path, 0, identity, .role = STEP_PLAIN});
 }
 
 static void add_part(sl_vector *parts, const char *part)

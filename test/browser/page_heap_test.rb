@@ -117,4 +117,21 @@ class PageHeapTest < SlotlightTest
     end
     assert_match(/of 41 paths that retain the most/, hint)
   end
+
+  def test_a_path_has_the_keys_of_its_own_class_as_text
+    record(<<~RUBY, "--snapshot", "--snapshot-strings")
+      class Box; end
+      $held = (1..30).to_h { [_1, ["x" * 100_000]] }.merge("</script><b>key" => [Box.new])
+    RUBY
+    write_page
+    shown = in_page(<<~JS)
+      await go({ view: "holders" });
+      await page.getByRole("searchbox").fill("bo");
+      await page.locator("table[aria-label=Classes] a").getByText("Box", { exact: true }).click();
+      await page.getByRole("heading", { name: "How Box objects are held" }).waitFor();
+      return rows("Paths");
+    JS
+
+    assert_equal ['$held → Hash → ["</script><b>key"] → Array → Box'], shown.map(&:first)
+  end
 end

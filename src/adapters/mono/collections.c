@@ -191,7 +191,8 @@ void sl_mono_collections_listen(bool for_snapshot)
 
 void sl_mono_collections_start(void)
 {
-    is_in_minor = has_missed_marking = has_closed = false;
+    is_in_minor = has_missed_marking = false;
+    has_closed = false;
     mark_end_ns = 0;
     /* A concurrent collection may be under way. */
     major_start_ns = sl_os_monotonic_ns();
@@ -202,7 +203,8 @@ void sl_mono_collections_start(void)
 
 void sl_mono_collections_stop(void)
 {
-    has_started = is_closing = false;
+    has_started = false;
+    is_closing = false;
     sl_mono_collections_listen(false);
 }
 

@@ -10,8 +10,10 @@ static void mark(void *data)
     rb_gc_mark(((cabinet *)data)->contents);
 }
 
-static const rb_data_type_t cabinet_type = {"office/cabinet", {mark, RUBY_DEFAULT_FREE}};
-static const rb_data_type_t vault_type = {"office/vault", {mark, RUBY_DEFAULT_FREE}};
+static const rb_data_type_t cabinet_type = {"office/cabinet",
+                                            .function = {mark, .dfree = RUBY_DEFAULT_FREE}};
+static const rb_data_type_t vault_type = {"office/vault",
+                                          .function = {mark, .dfree = RUBY_DEFAULT_FREE}};
 
 static VALUE wrap(VALUE klass, const rb_data_type_t *type, VALUE contents)
 {

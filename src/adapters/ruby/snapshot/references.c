@@ -169,7 +169,7 @@ void sl_references_write(sl_object *described, VALUE klass, VALUE members)
 {
     VALUE object = described->address;
     source from = {described, klass,
-                   RB_TYPE_P(object, T_DATA) ? sl_reference_name_of_c_type(object) : 0};
+                   .c_type = RB_TYPE_P(object, T_DATA) ? sl_reference_name_of_c_type(object) : 0};
     found.count = 0;
     add_named(object, members);
     from.compared_count = found.count < COMPARED_MAX ? found.count : COMPARED_MAX;

@@ -98,7 +98,8 @@ static sl_text title_of(VALUE object, const type_key *key)
 static void add_object(VALUE object)
 {
     const type_entry *type = type_of(object);
-    sl_object described = {object, sl_heap_size(object), type->id, title_of(object, &type->key)};
+    sl_object described = {object, sl_heap_size(object), type->id,
+                           .title = title_of(object, &type->key)};
     sl_references_write(&described, type->key.klass, type->members);
 }
 
