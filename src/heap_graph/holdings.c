@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "heap_graph/path_keys.h"
 #include "util/containers.h"
 #include "util/progress.h"
 
@@ -10,6 +11,17 @@ typedef struct {
     sl_heap_path_id path;
     uint32_t class_name;
 } row_key;
+
+typedef struct {
+    row_key key;
+    uint32_t row;
+} row_entry;
+
+typedef struct {
+    sl_table by_path; /* row_entry */
+    sl_string_set by_text;
+    bool is_compared;
+} row_index;
 
 typedef struct {
     uint32_t row;
@@ -65,15 +77,46 @@ static sl_holding new_holding(const sl_heap_paths *paths, row_key key)
     return holding;
 }
 
+static void free_holding(sl_holding *holding)
+{
+    free(holding->path);
+    free(holding->plain_path);
+    sl_free_texts(&holding->parts);
+    free(holding->class_name);
+    free(holding->example);
+    for (size_t i = 0; i < holding->sites.count; i++)
+        free(((sl_site_count *)sl_vector_at(&holding->sites, i))->name);
+    sl_vector_free(&holding->sites);
+}
+
+/* Two paths read the same if one goes through a link that has no name, as an extension's hidden
+ * array has none. They get one row. */
+static uint32_t find_row(sl_vector *holdings, row_index *rows, const sl_heap_paths *paths,
+                         row_key key)
+{
+    sl_holding added = new_holding(paths, key);
+    if (rows->is_compared)
+        added.plain_path = sl_heap_paths_spell(paths, sl_heap_paths_plain(paths, key.path));
+    const char *text = rows->is_compared ? added.plain_path : added.path;
+    uint32_t row =
+        sl_intern_owned_text(&rows->by_text, sl_format("%u %s", (unsigned)key.class_name, text));
+    if (row > holdings->count)
+        sl_append(holdings, &added);
+    else
+        free_holding(&added);
+    return row;
+}
+
 /* Returns the row's number, from 1. */
-static uint32_t add_object(sl_vector *holdings, sl_table *rows, sl_heap_paths *paths, sl_node_id id,
-                           uint64_t retained)
+static uint32_t add_object(sl_vector *holdings, row_index *rows, sl_heap_paths *paths,
+                           sl_node_id id, uint64_t retained)
 {
     const sl_graph *graph = paths->graph;
     row_key key = {sl_heap_paths_to(paths, id), sl_graph_type_of(graph, id)->name};
-    uint32_t row = sl_intern(rows, &key);
-    if (row > holdings->count)
-        *(sl_holding *)sl_need(sl_vector_extend(holdings, 1)) = new_holding(paths, key);
+    row_entry *entry = sl_entry(&rows->by_path, &key);
+    if (!entry->row)
+        entry->row = find_row(holdings, rows, paths, key);
+    uint32_t row = entry->row;
     sl_holding *holding = sl_vector_at(holdings, row - 1);
     const sl_node *node = sl_graph_node(graph, id);
     holding->weight.objects++;
@@ -135,6 +178,14 @@ static int compare_names(const void *left, const void *right)
     return by_path ? by_path : strcmp(one->class_name, other->class_name);
 }
 
+static int compare_plain_names(const void *left, const void *right)
+{
+    const sl_holding *one = left;
+    const sl_holding *other = right;
+    int by_path = strcmp(one->plain_path, other->plain_path);
+    return by_path ? by_path : strcmp(one->class_name, other->class_name);
+}
+
 static int compare_retained(const void *left, const void *right)
 {
     int by_size =
@@ -142,17 +193,58 @@ static int compare_retained(const void *left, const void *right)
     return by_size ? by_size : compare_names(left, right);
 }
 
+static uint32_t class_of(const sl_graph *graph, sl_node_id node)
+{
+    return sl_graph_type_of(graph, node)->name;
+}
+
+/* Puts each class's objects together, in the order that they had. */
+static void sort_by_class(const sl_graph *graph, sl_vector *chosen)
+{
+    size_t names = (size_t)sl_string_set_count(&graph->texts) + 1;
+    size_t *next = sl_zeroed(names + 1, sizeof *next);
+    sl_node_id *sorted = sl_zeroed(chosen->count, sizeof *sorted);
+    SL_FOR_EACH (const sl_node_id, node, chosen)
+        next[class_of(graph, *node) + 1]++;
+    for (size_t name = 1; name < names; name++)
+        next[name] += next[name - 1];
+    SL_FOR_EACH (const sl_node_id, node, chosen)
+        sorted[next[class_of(graph, *node)]++] = *node;
+    for (size_t i = 0; i < chosen->count; i++)
+        *(sl_node_id *)sl_vector_at(chosen, i) = sorted[i];
+    free(sorted);
+    free(next);
+}
+
+/* Names the keys for the objects from `first` on that are listed together. Returns their end. */
+static size_t name_keys(sl_heap_paths *paths, const sl_vector *chosen, size_t first,
+                        sl_object_selection choice)
+{
+    const sl_node_id *nodes = chosen->items;
+    size_t end = choice.is_class_by_class ? first : chosen->count;
+    while (end < chosen->count &&
+           class_of(paths->graph, nodes[end]) == class_of(paths->graph, nodes[first]))
+        end++;
+    sl_path_keys_name(paths, nodes + first, end - first,
+                      choice.is_compared ? SL_KEYS_SHARED : SL_KEYS_FEW);
+    return end;
+}
+
 sl_vector sl_holdings_new(sl_heap_paths *paths, const sl_dominators *dominators,
                           sl_object_selection choice)
 {
     const sl_graph *graph = paths->graph;
     sl_vector holdings = SL_VECTOR_OF(sl_holding);
-    sl_table rows = SL_TABLE_OF(row_key, row_key);
+    row_index rows = {SL_TABLE_OF(row_entry, row_key), sl_string_set_new(), choice.is_compared};
     sl_table sites = SL_TABLE_OF(site_entry, site_key);
     sl_vector chosen = sl_objects_select(graph, choice);
     uint32_t *row_of = sl_zeroed(sl_graph_size(graph), sizeof *row_of);
-    for (size_t i = 0; i < chosen.count; i++) {
+    if (choice.is_class_by_class)
+        sort_by_class(graph, &chosen);
+    for (size_t i = 0, named = 0; i < chosen.count; i++) {
         sl_progress_step("Grouping", i, chosen.count);
+        if (i == named)
+            named = name_keys(paths, &chosen, i, choice);
         sl_node_id node = *(sl_node_id *)sl_vector_at(&chosen, i);
         row_of[node] = add_object(&holdings, &rows, paths, node, dominators->retained[node]);
         site_key key = {row_of[node], sl_graph_node(graph, node)->site};
@@ -166,19 +258,9 @@ sl_vector sl_holdings_new(sl_heap_paths *paths, const sl_dominators *dominators,
     free(row_of);
     sl_vector_free(&chosen);
     sl_table_free(&sites);
-    sl_table_free(&rows);
+    sl_table_free(&rows.by_path);
+    sl_string_set_free(&rows.by_text);
     return holdings;
-}
-
-static void free_holding(sl_holding *holding)
-{
-    free(holding->path);
-    sl_free_texts(&holding->parts);
-    free(holding->class_name);
-    free(holding->example);
-    for (size_t i = 0; i < holding->sites.count; i++)
-        free(((sl_site_count *)sl_vector_at(&holding->sites, i))->name);
-    sl_vector_free(&holding->sites);
 }
 
 static uint64_t excess(uint64_t now, uint64_t before)
@@ -195,11 +277,11 @@ sl_weight sl_holding_gain(const sl_holding *holding)
 
 void sl_holdings_compare(sl_vector *holdings, const sl_vector *earlier)
 {
-    sl_vector_sort(holdings, compare_names);
+    sl_vector_sort(holdings, compare_plain_names);
     for (size_t i = 0; i < earlier->count && holdings->count > 0; i++) {
         const sl_holding *before = sl_vector_at(earlier, i);
-        sl_holding *same =
-            bsearch(before, holdings->items, holdings->count, holdings->item_size, compare_names);
+        sl_holding *same = bsearch(before, holdings->items, holdings->count, holdings->item_size,
+                                   compare_plain_names);
         if (same)
             same->earlier = before->weight;
     }
