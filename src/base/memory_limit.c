@@ -98,24 +98,35 @@ static uint64_t read_limit(cgroup *group, const char *name, const char *key)
     return limit ? limit : NO_LIMIT;
 }
 
+/* Of two cgroups with one limit, the outer one reaches it first. */
+static void offer(sl_memory_limit *least, const cgroup *group, uint64_t bytes)
+{
+    size_t size = strlen(group->path) + 1;
+    if (bytes >= NO_LIMIT || (least->bytes && bytes > least->bytes))
+        return;
+    least->bytes = bytes;
+    least->is_version_1 = group->is_version_1;
+    least->folder[0] = '\0';
+    if (size <= sizeof least->folder)
+        memcpy(least->folder, group->path, size);
+}
+
 /* Version 1 also tells the limit of the ancestors that are not mounted. */
-static uint64_t find_least(cgroup *group, size_t mount_length)
+static void find_least(cgroup *group, size_t mount_length, sl_memory_limit *least)
 {
     const char *name = group->is_version_1 ? "memory.limit_in_bytes" : "memory.max";
-    uint64_t least = NO_LIMIT;
     for (char *end = group->path + strlen(group->path); end && end >= group->path + mount_length;
          end = strrchr(group->path, '/')) {
         *end = '\0';
-        least = sl_lesser_of(least, read_limit(group, name, ""));
+        offer(least, group, read_limit(group, name, ""));
         if (group->is_version_1 && end == group->path + mount_length)
-            least =
-                sl_lesser_of(least, read_limit(group, "memory.stat", "hierarchical_memory_limit "));
+            offer(least, group, read_limit(group, "memory.stat", "hierarchical_memory_limit "));
     }
-    return least;
 }
 
-uint64_t sl_memory_limit_read(const char *process)
+void sl_memory_limit_find(const char *process, sl_memory_limit *limit)
 {
+    *limit = (sl_memory_limit){0};
     cgroup *group = calloc(1, sizeof *group);
     FILE *file = group ? open_in(group, process, "cgroup") : NULL;
     if (file) {
@@ -128,7 +139,17 @@ uint64_t sl_memory_limit_read(const char *process)
         mount_length = find_path(group);
     if (file)
         fclose(file);
-    uint64_t limit = mount_length ? find_least(group, mount_length) : NO_LIMIT;
+    if (mount_length)
+        find_least(group, mount_length, limit);
     free(group);
-    return limit < NO_LIMIT ? limit : 0;
+}
+
+uint64_t sl_memory_limit_read(const char *process)
+{
+    sl_memory_limit *limit = malloc(sizeof *limit);
+    if (limit)
+        sl_memory_limit_find(process, limit);
+    uint64_t bytes = limit ? limit->bytes : 0;
+    free(limit);
+    return bytes;
 }

@@ -35,6 +35,7 @@ static const char *const on_or_off[] = {"off", "on", NULL};
     SL_TAKES_COUNT(least, most, "a number from " SL_QUOTE(least) " to " SL_QUOTE(most))
 #define SL_TAKES_MODE(words, expected) SL_SETTING_MODE, "MODE", expected, words
 #define SL_TAKES_SIZE(least, such) SL_SETTING_SIZE, "SIZE", "a size such as " such, NULL, least
+#define SL_TAKES_THRESHOLD SL_SETTING_THRESHOLD, "SIZE|N%", "a size such as 800MB, or 1% to 99%"
 #define SL_TAKES_TIME SL_SETTING_TIME, "TIME", "a time such as 60s, 15m or 1h"
 #define SL_TAKES_PATH SL_SETTING_PATH, "PATH", "a file name"
 
@@ -127,6 +128,15 @@ static bool parse_time(const char *text, uint64_t *seconds)
     return parse_amount(text, units, seconds) && *seconds <= UINT32_MAX;
 }
 
+static bool parse_threshold(const char *text, sl_threshold_setting *threshold)
+{
+    static const unit units[] = {{"%", 1}, {NULL, 0}};
+    uint64_t percent = 0;
+    bool is_share = parse_amount(text, units, &percent);
+    *threshold = (sl_threshold_setting){.percent = (uint32_t)percent};
+    return is_share ? percent >= 1 && percent <= 99 : parse_size(text, 1000000, &threshold->bytes);
+}
+
 static void *member_of(sl_settings *settings, const sl_setting *setting)
 {
     return (char *)settings + setting->offset;
@@ -150,6 +160,8 @@ static bool parse(const sl_setting *setting, const char *text, void *member)
         return parse_size(text, setting->least, member);
     case SL_SETTING_TIME:
         return parse_time(text, member);
+    case SL_SETTING_THRESHOLD:
+        return parse_threshold(text, member);
     default:
         return parse_path(text, member);
     }
@@ -164,7 +176,12 @@ static const char *spell(const sl_setting *setting, const void *member, char dig
         return *(const bool *)member ? "1" : "0";
     if (setting->kind == SL_SETTING_MODE)
         return setting->choices[*(const uint32_t *)member];
-    if (setting->kind == SL_SETTING_COUNT)
+    const sl_threshold_setting *threshold = setting->kind == SL_SETTING_THRESHOLD ? member : NULL;
+    if (threshold && threshold->percent)
+        snprintf(digits, SPELLING_MAX, "%" PRIu32 "%%", threshold->percent);
+    else if (threshold)
+        snprintf(digits, SPELLING_MAX, "%" PRIu64 "kB", threshold->bytes / 1000);
+    else if (setting->kind == SL_SETTING_COUNT)
         snprintf(digits, SPELLING_MAX, "%" PRIu32, *(const uint32_t *)member);
     else if (setting->kind == SL_SETTING_SIZE)
         snprintf(digits, SPELLING_MAX, "%" PRIu64 "kB", *(const uint64_t *)member / 1000);
@@ -320,7 +337,8 @@ bool sl_settings_want_recording(const sl_settings *settings, bool are_probes_bui
         sl_say(SL_NO_PROBES_MESSAGE);
     bool is_wanted = !settings->probes || settings->has_alloc ||
                      (settings->has_native && settings->native) || settings->time != SL_TIME_OFF ||
-                     settings->heap_map || settings->snapshot || settings->report[0];
+                     settings->heap_map || settings->snapshot || settings->report[0] ||
+                     sl_threshold_is_set(settings->snapshot_at);
     is_wanted = is_wanted && !settings->idle;
     if (!is_wanted)
         sl_journal_decline(journal_of(settings));

@@ -41,6 +41,17 @@ extern const char *const sl_stack_modes[];
 
 typedef char sl_path_setting[PATH_MAX];
 
+/* At most one of the two is not 0. */
+typedef struct {
+    uint64_t bytes;
+    uint32_t percent; /* of the container's memory limit */
+} sl_threshold_setting;
+
+static inline bool sl_threshold_is_set(sl_threshold_setting threshold)
+{
+    return threshold.bytes || threshold.percent;
+}
+
 /* A row is the member's type, the member, the flag's name, and the rest of an `sl_setting`. */
 // clang-format off
 #define SL_SETTINGS(ROW) \
@@ -76,6 +87,8 @@ typedef char sl_path_setting[PATH_MAX];
         .help = "the megabytes that those pictures may take") \
     ROW(bool, snapshot, "snapshot", SL_IS_SWITCH, \
         .help = "every object and reference at exit, for slotlight heap") \
+    ROW(sl_threshold_setting, snapshot_at, "snapshot-at", SL_TAKES_THRESHOLD, \
+        .help = "one snapshot when resident memory passes SIZE, or the container N% of its limit") \
     ROW(bool, snapshot_strings, "snapshot-strings", SL_IS_SWITCH, .is_for_snapshot = true, \
         .help = "keep the start of each string in snapshots") \
     ROW(bool, idle, "idle", SL_IS_SWITCH, .is_for_launch_only = true, \
@@ -108,12 +121,13 @@ typedef struct {
 } sl_settings;
 
 typedef enum {
-    SL_SETTING_SWITCH, /* bool */
-    SL_SETTING_COUNT,  /* uint32_t */
-    SL_SETTING_MODE,   /* an enum */
-    SL_SETTING_SIZE,   /* uint64_t, in bytes */
-    SL_SETTING_TIME,   /* uint64_t, in seconds */
-    SL_SETTING_PATH,   /* sl_path_setting */
+    SL_SETTING_SWITCH,    /* bool */
+    SL_SETTING_COUNT,     /* uint32_t */
+    SL_SETTING_MODE,      /* an enum */
+    SL_SETTING_SIZE,      /* uint64_t, in bytes */
+    SL_SETTING_TIME,      /* uint64_t, in seconds */
+    SL_SETTING_PATH,      /* sl_path_setting */
+    SL_SETTING_THRESHOLD, /* sl_threshold_setting */
 } sl_setting_kind;
 
 typedef struct {

@@ -42,6 +42,11 @@ static bool examine(void *context, sl_aggregation *aggregation)
     sl_vector snapshots = sl_snapshots_list(exam.recording);
     if (snapshots.count > 0 && !diagnosis->snapshot_file)
         diagnosis->snapshot_file = process->file;
+    const sl_filter *filter = &diagnosis->profile->filter;
+    if (!filter->has_range && !sl_filter_picks_cells(filter))
+        sl_abrupt_end_offer(
+            &diagnosis->abrupt_end, &exam,
+            sl_threshold_snapshot_offer(&diagnosis->at_threshold, &exam, &snapshots));
     sl_vector_free(&snapshots);
     sl_symptom symptom = sl_symptom_of(&exam);
     sl_append(&diagnosis->symptoms, &symptom);
@@ -177,6 +182,24 @@ static char *describe_health(const sl_diagnosis *diagnosis, const char *short_ru
     return sl_format("Nothing deserves attention: no leak, no peak, and no trouble with the GC.");
 }
 
+static void describe_symptom(sl_diagnosis *diagnosis)
+{
+    const sl_profile *profile = diagnosis->profile;
+    const sl_abrupt_end *end = &diagnosis->abrupt_end;
+    const sl_threshold_snapshot *snapshot = &diagnosis->at_threshold;
+    sl_vector *lines = &diagnosis->symptom_lines;
+    *lines = SL_VECTOR_OF(char *);
+    sl_abrupt_end_describe(end, profile, lines);
+    sl_threshold_snapshot_describe(snapshot, profile,
+                                   end->is_known && end->process == snapshot->process, lines);
+    diagnosis->opening_lines = lines->count;
+    if (snapshot->number)
+        diagnosis->snapshot_file = sl_profile_process(profile, snapshot->process)->file;
+    sl_vector kinds = sl_symptom_lines(profile, diagnosis->symptoms.items);
+    sl_append_copies(lines, &kinds);
+    sl_free_texts(&kinds);
+}
+
 void sl_diagnosis_finish(sl_diagnosis *diagnosis)
 {
     sl_profile *profile = diagnosis->profile;
@@ -184,7 +207,7 @@ void sl_diagnosis_finish(sl_diagnosis *diagnosis)
     merge_processes(diagnosis);
     sl_vector_sort(findings, compare_findings);
     findings->count = sl_lesser_of(findings->count, SL_FINDINGS_MAX);
-    diagnosis->symptom_lines = sl_symptom_lines(profile, diagnosis->symptoms.items);
+    describe_symptom(diagnosis);
 
     bool has_leak =
         findings->count > 0 && ((sl_finding *)findings->items)->kind->stake == SL_STAKE_UNBOUNDED;
@@ -197,7 +220,7 @@ void sl_diagnosis_finish(sl_diagnosis *diagnosis)
     char *short_run = is_short ? sl_describe_short_run(profile) : NULL;
     bool warns = is_short && kept_bytes >= DOUBTFUL_BYTES;
     if (findings->count == 0)
-        diagnosis->verdict = warns || diagnosis->has_doubt
+        diagnosis->verdict = warns || diagnosis->has_doubt || diagnosis->opening_lines > 0
                                  ? sl_format("Nothing else deserves attention.")
                                  : describe_health(diagnosis, short_run);
     if (warns)
@@ -211,5 +234,6 @@ void sl_diagnosis_free(sl_diagnosis *diagnosis)
     sl_vector_free(&diagnosis->symptoms);
     sl_vector_free(&diagnosis->findings);
     sl_free_texts(&diagnosis->symptom_lines);
+    sl_threshold_snapshot_free(&diagnosis->at_threshold);
     free(diagnosis->verdict);
 }

@@ -10,7 +10,7 @@ typedef struct {
     sl_heap_paths paths;
 } sl_last_heap;
 
-/* Returns NULL if there is no whole snapshot with allocation sites. */
+/* Returns NULL if there is no whole snapshot with allocation sites, or no room for it. */
 sl_last_heap *sl_last_heap_read(const sl_recording *recording);
 void sl_last_heap_free(sl_last_heap *heap);
 

@@ -92,10 +92,25 @@ static void follow_starts(search *state)
     free(starts);
 }
 
+/* A frame's variables say more than the stack that it is on, so they go first. */
+static bool names_variables(const sl_graph *graph, sl_node_id node)
+{
+    const sl_edge *first = sl_graph_first_edge(graph, node);
+    return !sl_graph_is_object(graph, node) && first < sl_graph_edges_end(graph, node) &&
+           first->variable;
+}
+
 /* Returns whether any reached something new. */
 static bool take_last_resorts(search *state)
 {
     sl_node_id before = state->tree.reached;
+    SL_FOR_EACH (const put_off, waiting, &state->last_resorts) {
+        sl_node_id target = waiting->edge.target;
+        if (!state->is_reached[target] && names_variables(state->graph, target))
+            reach(state, waiting->from, waiting->edge);
+    }
+    if (state->tree.reached > before)
+        return true;
     SL_FOR_EACH (const put_off, waiting, &state->last_resorts) {
         if (!state->is_reached[waiting->edge.target])
             reach(state, waiting->from, waiting->edge);

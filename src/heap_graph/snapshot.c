@@ -1,11 +1,18 @@
 #include "heap_graph/snapshot.h"
 
 #include "analysis/aggregate.h"
+#include "base/container.h"
 #include "base/varint.h"
+#include "config/threshold_names.h"
 #include "heap_graph/builder.h"
 #include "reader/fields.h"
 #include "reader/rotation.h"
 #include "util/progress.h"
+
+enum {
+    /* The memory that reading takes for each byte of a snapshot's objects, at most. */
+    MEMORY_PER_BYTE = 24,
+};
 
 typedef struct {
     const sl_recording *recording;
@@ -36,6 +43,16 @@ static size_t position_of(const sl_recording *recording, const sl_fields *rest)
     return recording->good_size - (size_t)(rest->end - rest->at);
 }
 
+static void read_threshold(sl_fields *property, double *bytes)
+{
+    char *key = sl_fields_text(property);
+    char *value = sl_fields_text(property);
+    if (strcmp(key, SL_THRESHOLD_PROPERTY) == 0)
+        *bytes = (double)strtoull(value, NULL, 10);
+    free(key);
+    free(value);
+}
+
 sl_vector sl_snapshots_list(const sl_recording *recording)
 {
     sl_vector marks = SL_VECTOR_OF(sl_snapshot_mark);
@@ -43,7 +60,12 @@ sl_vector sl_snapshots_list(const sl_recording *recording)
     sl_fields rest = records_from(recording, SL_HEADER_SIZE);
     sl_fields record;
     for (sl_tag tag = SL_TAG_NONE; (tag = sl_fields_record(&rest, &record)) != SL_TAG_NONE;) {
-        if (tag == SL_TAG_SNAPSHOT) {
+        if (tag == SL_TAG_PROPERTY) {
+            read_threshold(&record, &open.threshold_bytes);
+        } else if (tag == SL_TAG_OBJECTS) {
+            open.objects_size += (size_t)(record.end - record.at);
+        } else if (tag == SL_TAG_SNAPSHOT) {
+            open.objects_size = 0;
             open.wall_ns = sl_fields_number(&record) - recording->piece.start_ns;
             open.collections = sl_fields_number(&record) & SL_COLLECTION_NUMBER_MASK;
             open.start = position_of(recording, &rest);
@@ -53,6 +75,18 @@ sl_vector sl_snapshots_list(const sl_recording *recording)
         }
     }
     return marks;
+}
+
+bool sl_snapshot_fits(const sl_snapshot_mark *mark)
+{
+    sl_container *container = sl_zeroed(1, sizeof *container);
+    sl_memory_limit_find("/proc/self", &container->limit);
+    uint64_t limit = container->limit.bytes;
+    bool fits =
+        !limit || sl_container_used_bytes(container) + mark->objects_size * MEMORY_PER_BYTE < limit;
+    sl_container_close(container);
+    free(container);
+    return fits;
 }
 
 uint32_t sl_snapshots_age_between(const sl_snapshot_mark *earlier, const sl_snapshot_mark *later)

@@ -24,6 +24,7 @@ void sl_proportional_memory_open(sl_recorder *recorder)
     static _Atomic uint64_t limit;
     if (!recorder->proportional.was_forked)
         limit = sl_memory_limit_read("/proc/self");
+    recorder->proportional.has_limit = limit > 0;
     char text[24];
     snprintf(text, sizeof text, "%" PRIu64, (uint64_t)limit);
     if (limit)

@@ -291,6 +291,13 @@ int sl_sink_open(sl_sink *sink)
     return error;
 }
 
+/* Only a sync reaches the real file under an overlay. A failure just leaves the pages cached. */
+void sl_sink_evict(sl_sink *sink)
+{
+    if (check_descriptor(sink) == 0 && fdatasync(sink->output.fd) == 0)
+        posix_fadvise(sink->output.fd, 0, (off_t)sink->size, POSIX_FADV_DONTNEED);
+}
+
 void sl_sink_trim(sl_sink *sink)
 {
     if (sink->is_mapped && check_descriptor(sink) == 0 &&

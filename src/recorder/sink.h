@@ -68,6 +68,9 @@ int sl_sink_add_counters(sl_sink *sink);
 int sl_sink_move(sl_sink *sink, int fd);
 int sl_sink_bring_counters(sl_sink *sink);
 
+/* Waits until the disk has what was written, and drops it from the page cache. */
+void sl_sink_evict(sl_sink *sink);
+
 /* Gives back the unused space at the file's end. Nothing may be written afterwards. */
 void sl_sink_trim(sl_sink *sink);
 

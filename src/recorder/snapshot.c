@@ -11,12 +11,29 @@
 enum {
     TITLE_MAX = 200,
     ITEM_SIZE_MAX = 512,
+    /* Under a memory limit, the file has at most this much cached, or this part of what is
+     * resident. */
+    CACHED_BYTES = 1 << 20,
+    CACHED_SHARE = 100,
     TYPE_FLAGS = SL_TYPE_ROOT | SL_TYPE_FOLDED | SL_TYPE_LAST_RESORT | SL_TYPE_ANCHOR,
 };
 
 static int64_t step_between(uintptr_t from, uintptr_t to)
 {
     return (int64_t)(to >> SL_WORD_SHIFT) - (int64_t)(from >> SL_WORD_SHIFT);
+}
+
+/* A container pays for the file's pages until they are on the disk, and a snapshot can be a fifth
+ * of the heap. */
+static void bound_cached_pages(sl_recorder *recorder)
+{
+    uint64_t most =
+        sl_greater_of(CACHED_BYTES, recorder->resident_memory.last.resident_bytes / CACHED_SHARE);
+    if (!recorder->proportional.has_limit || recorder->has_failed ||
+        recorder->sink.size - recorder->snapshot->evicted_size < most)
+        return;
+    sl_sink_evict(&recorder->sink);
+    recorder->snapshot->evicted_size = recorder->sink.size;
 }
 
 /*  | the first collection that they met | address step | origin step | ... */
@@ -33,6 +50,7 @@ static void emit_tracked(sl_recorder *recorder, const sl_tracked_list *list)
             (entry->born != last.born || record->size > SL_PAYLOAD_MAX - ITEM_SIZE_MAX))
             sl_recorder_emit(recorder, SL_TAG_TRACKED);
         if (record->size == 0) {
+            bound_cached_pages(recorder);
             sl_record_number(record, entry->born);
             last = (sl_tracked){0};
         }
@@ -86,6 +104,7 @@ SL_SLOW_PATH static void emit_items(sl_recorder *recorder)
         sl_recorder_check(
             recorder, sl_sink_write(&recorder->sink, SL_TAG_OBJECTS, items->payload, items->size));
     items->size = 0;
+    bound_cached_pages(recorder);
 }
 
 static inline void start_item(sl_recorder *recorder, sl_item_kind kind, uintptr_t address)

@@ -200,6 +200,7 @@ typedef struct {
     sl_share_reading written;
     uint64_t due_ns;
     uint64_t spent_ns;
+    bool has_limit; /* of a container */
     sl_proc_file file;
     char text[2048];
 } sl_proportional_memory;
@@ -209,7 +210,8 @@ typedef struct {
     uint32_t type_count;
     sl_type_id last_type;
     uintptr_t last_address;
-    sl_record items; /* apart from the recorder's, since names are written in between */
+    uint64_t evicted_size; /* of the file, when its pages were last dropped */
+    sl_record items;       /* apart from the recorder's, since names are written in between */
 } sl_snapshot_writer;
 
 /* native_blocks.c: the sample of malloc's blocks. */

@@ -223,8 +223,12 @@ static void print_finding(const sl_profile *profile, const sl_finding *finding, 
 void sl_diagnosis_print(const sl_diagnosis *diagnosis, size_t width, FILE *out)
 {
     size_t room = sl_greater_of(width, ROOM_MIN + INDENT) - INDENT;
-    SL_FOR_EACH (char *, line, &diagnosis->symptom_lines)
-        print_wrapped(sl_format("%s", *line), room, out);
+    char **lines = diagnosis->symptom_lines.items;
+    for (size_t i = 0; i < diagnosis->symptom_lines.count; i++) {
+        if (i > 0 && i == diagnosis->opening_lines)
+            fputc('\n', out);
+        print_wrapped(sl_format("%s", lines[i]), room, out);
+    }
     fputc('\n', out);
     if (diagnosis->verdict)
         print_wrapped(sl_format("%s", diagnosis->verdict), room, out);

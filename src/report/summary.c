@@ -110,6 +110,9 @@ static void print(const sl_report *report, FILE *out)
     if (report->diagnosis.snapshot_file) {
         fputs("What holds it: slotlight heap ", out);
         sl_terminal_put_quoted(out, sl_shorten_path(report->diagnosis.snapshot_file));
+        const sl_threshold_snapshot *at_threshold = &report->diagnosis.at_threshold;
+        if (at_threshold->number && !at_threshold->is_last)
+            fprintf(out, " --at %zu", at_threshold->number);
         fputc('\n', out);
     }
 }

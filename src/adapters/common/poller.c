@@ -10,6 +10,7 @@
 
 enum {
     PERIOD_US = 100000,
+    THRESHOLD_PERIOD_US = 20000,
 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -44,15 +45,19 @@ static void *run_tasks(void *unused)
     pthread_detach(pthread_self());
     pthread_setname_np(pthread_self(), "slotlight-poll");
     sl_block_avoid_malloc(true);
+    unsigned pause_us = THRESHOLD_PERIOD_US;
+    unsigned slept_us = 0;
     for (bool goes_on = true; goes_on;) {
-        usleep(PERIOD_US);
+        usleep(pause_us);
+        slept_us = (slept_us + pause_us) % PERIOD_US;
         take_lock();
         has_thread = false;
         for (sl_poll_task task = 0; task < SL_POLL_TASKS; task++) {
             has_thread = has_thread || tasks[task];
-            if (tasks[task])
+            if (tasks[task] && (slept_us == 0 || task == SL_POLL_THRESHOLD))
                 tasks[task]();
         }
+        pause_us = tasks[SL_POLL_THRESHOLD] ? THRESHOLD_PERIOD_US : PERIOD_US - slept_us;
         goes_on = has_thread;
         release_lock();
     }

@@ -6,6 +6,7 @@
 #define SL_ADAPTERS_COMMON_POLLER_H
 
 typedef enum {
+    SL_POLL_THRESHOLD, /* five times as often, since memory can grow by a gigabyte a second */
     SL_POLL_TRACERS,
     SL_POLL_BLOCKS,
     SL_POLL_CHECKPOINTS,

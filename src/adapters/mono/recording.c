@@ -40,6 +40,10 @@ void sl_mono_recording_start(void)
         sl_mono_jit_start();
     if (settings->snapshot_strings)
         SL_MONO_WARN_ONCE("strings", "Mono's snapshots keep no strings");
+    if (sl_threshold_is_set(settings->snapshot_at))
+        SL_MONO_WARN_ONCE("snapshot at",
+                          "--snapshot-at takes no snapshot: Mono's needs a copy of the heap's "
+                          "references, which could be what kills the process");
     if (settings->heap_map)
         SL_MONO_WARN_ONCE("heap map", "Mono has no heap map");
 }

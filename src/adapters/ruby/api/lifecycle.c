@@ -20,6 +20,7 @@
 #include "adapters/ruby/objects/shared_buffers.h"
 #include "adapters/ruby/probes/probing.h"
 #include "adapters/ruby/resident/census.h"
+#include "adapters/ruby/snapshot/snapshot_at.h"
 #include "adapters/ruby/snapshot/snapshots.h"
 #include "adapters/ruby/stacks/stacks.h"
 #include "adapters/ruby/stacks/threads.h"
@@ -71,6 +72,7 @@ static const feature features[] = {
     {.prepare = sl_ruby_sharing_prepare,
      .open = sl_ruby_sharing_open,
      .close = sl_ruby_sharing_close},
+    {.attach = sl_snapshot_at_attach, .open = sl_snapshot_at_open, .close = sl_snapshot_at_close},
 };
 
 static const char *obstacle; /* why this Ruby can record nothing */

@@ -14,6 +14,7 @@ typedef enum {
     SL_JOB_MALLOC,    /* gives sampled blocks their stacks */
     SL_JOB_HOOKS,     /* puts hooks back, or takes them off */
     SL_JOB_RECORDING, /* sizes objects, turns light mode, and closes a recorder that has failed */
+    SL_JOB_THRESHOLD, /* takes the snapshot of `--snapshot-at` */
     SL_JOB_PROBES,    /* follows a tracer that comes or goes */
     SL_JOB_LISTENER,  /* starts control's threads in a forked child */
     SL_JOB_CONTROL,   /* serves a request of `slotlight ctl` */

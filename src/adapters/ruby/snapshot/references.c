@@ -18,6 +18,8 @@ void rb_objspace_reachable_objects_from_root(void (*visit)(const char *, VALUE, 
 enum {
     /* Past this many named references, a second copy of one costs less than looking for it. */
     COMPARED_MAX = 16,
+    /* A list of all that a huge array holds would be twice the array's size. */
+    FOUND_MAX = 4096,
 };
 
 typedef struct {
@@ -32,6 +34,7 @@ typedef struct {
 
 static sl_recorder *recorder;
 static sl_vector found;
+static void (*spill)(const sl_vector *);
 static size_t named_count;
 static VALUE left_out;
 static sl_table labels;
@@ -74,6 +77,10 @@ static sl_name_id label_of(ID name)
 
 static void add(VALUE target, sl_name_id label)
 {
+    if (found.count == FOUND_MAX) {
+        spill(&found);
+        found.count = named_count = 0;
+    }
     if (!RB_SPECIAL_CONST_P(target) && !sl_vector_push(&found, &(sl_reference){target, label}))
         fail_for_memory();
 }
@@ -244,8 +251,10 @@ static void note_thread_keys(VALUE listed)
     rb_ary_clear(listed);
 }
 
-void sl_references_start(sl_recorder *wanted, VALUE threads)
+void sl_references_start(sl_recorder *wanted, VALUE threads,
+                         void (*wanted_spill)(const sl_vector *))
 {
+    spill = wanted_spill;
     recorder = wanted;
     members_variable = rb_intern("__members__");
     thread_variables = rb_intern("locals");

@@ -11,8 +11,10 @@
  * threads. Call it before the GC is disabled. */
 VALUE sl_references_list_threads(void);
 
-/* Starts a snapshot with the result of `sl_references_list_threads`. It allocates a few objects. */
-void sl_references_start(sl_recorder *recorder, VALUE threads);
+/* Starts a snapshot with the result of `sl_references_list_threads`. It allocates a few objects.
+ * `spill` is given an object's references whenever they are many, and they are then not returned.
+ */
+void sl_references_start(sl_recorder *recorder, VALUE threads, void (*spill)(const sl_vector *));
 void sl_references_stop(void);
 
 /* Returns the members of a Struct's or Data's class as symbols, or nil. */

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "adapters/ruby/objects/classes.h"
+#include "adapters/ruby/snapshot/frame_roots.h"
 #include "adapters/ruby/snapshot/references.h"
 #include "adapters/ruby/stacks/threads.h"
 #include "adapters/ruby/vm/heap.h"
@@ -32,6 +33,8 @@ typedef struct {
 
 static sl_recorder *recorder;
 static bool keeps_strings;
+static bool names_frames;
+static sl_object in_hand;
 static sl_table types;
 static type_entry last_type;
 static sl_type_id root_type, stack_root_type;
@@ -89,17 +92,22 @@ static sl_text title_of(VALUE object, const type_key *key)
     if ((type == T_CLASS || type == T_MODULE) && !key->is_singleton && !NIL_P(rb_mod_name(object)))
         return sl_text_of_class_in(&room, object);
     if (type == T_DATA && key->klass && key->klass != rb_cProc && is_a(key->class_key, rb_cThread))
-        return sl_threads_title(&room, object);
+        return names_frames ? sl_frame_roots_thread_title(object) : sl_threads_title(&room, object);
     return (sl_text){0};
+}
+
+static void add_references(const sl_vector *references)
+{
+    in_hand.references = references->items;
+    in_hand.reference_count = references->count;
+    sl_snapshot_add_object(recorder, &in_hand);
 }
 
 static void add_object(VALUE object)
 {
     const type_entry *type = type_of(object);
-    const sl_vector *references = sl_references_of(object, type->key.klass, type->members);
-    sl_snapshot_add_object(recorder, &(sl_object){object, sl_heap_size(object), type->id,
-                                                  title_of(object, &type->key), references->items,
-                                                  references->count});
+    in_hand = (sl_object){object, sl_heap_size(object), type->id, title_of(object, &type->key)};
+    add_references(sl_references_of(object, type->key.klass, type->members));
 }
 
 static int add_page(void *start, void *end, size_t slot_size, SL_UNUSED void *unused)
@@ -114,6 +122,8 @@ static int add_page(void *start, void *end, size_t slot_size, SL_UNUSED void *un
 
 static void add_root(sl_text name, bool is_stack, VALUE object)
 {
+    if (is_stack && names_frames)
+        name = sl_frame_roots_thread_title(rb_thread_current());
     sl_snapshot_add_object(recorder, &(sl_object){.type = is_stack ? stack_root_type : root_type,
                                                   .title = name,
                                                   .references = &(sl_reference){object, 0},
@@ -122,11 +132,13 @@ static void add_root(sl_text name, bool is_stack, VALUE object)
 
 static VALUE add_all(VALUE threads)
 {
-    sl_references_start(recorder, threads);
+    sl_references_start(recorder, threads, add_references);
     sl_snapshot_begin(recorder);
     root_type = sl_snapshot_add_type(recorder, (sl_text){0}, 0, SL_TYPE_ROOT);
     stack_root_type =
         sl_snapshot_add_type(recorder, (sl_text){0}, 0, SL_TYPE_ROOT | SL_TYPE_LAST_RESORT);
+    if (names_frames)
+        sl_frame_roots_add(recorder, stack_root_type);
     sl_references_visit_roots(add_root);
     sl_heap_visit_pages(add_page, NULL);
     return sl_snapshot_end(recorder) == SL_OK ? Qtrue : Qfalse;
@@ -145,6 +157,14 @@ bool sl_snapshots_take(sl_recorder *wanted, VALUE prepared, bool with_strings)
         rb_gc_enable();
     sl_references_stop();
     sl_table_free(&types);
+    return is_whole;
+}
+
+bool sl_snapshots_take_with_frames(sl_recorder *wanted, VALUE prepared, bool with_strings)
+{
+    names_frames = true;
+    bool is_whole = sl_snapshots_take(wanted, prepared, with_strings);
+    names_frames = false;
     return is_whole;
 }
 

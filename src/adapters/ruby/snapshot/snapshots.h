@@ -16,4 +16,8 @@ VALUE sl_snapshots_prepare(void);
  * not take it all. */
 bool sl_snapshots_take(sl_recorder *recorder, VALUE prepared, bool with_strings);
 
+/* Writes a snapshot as `sl_snapshots_take` does, which also names each thread's label, frames and
+ * local variables. The self-test of threads must have passed. */
+bool sl_snapshots_take_with_frames(sl_recorder *recorder, VALUE prepared, bool with_strings);
+
 #endif

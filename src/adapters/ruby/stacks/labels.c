@@ -45,6 +45,11 @@ unsigned sl_labels_look_up(VALUE thread)
     return is_ours ? (unsigned)FIX2ULONG(number) : 0;
 }
 
+const char *sl_label_text(unsigned label)
+{
+    return texts[label];
+}
+
 static void take_apart(draft *label, unsigned number)
 {
     label->count = 0;

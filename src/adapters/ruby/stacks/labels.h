@@ -21,6 +21,9 @@ static inline unsigned sl_label_of(VALUE thread)
     return SL_UNLIKELY(sl_labels_are_used) ? sl_labels_look_up(thread) : 0;
 }
 
+/* The text of a label that is not 0. It needs no session. */
+const char *sl_label_text(unsigned label);
+
 /* Forgets the labels' names in the last recording. Call it within the session. */
 void sl_labels_start(void);
 

@@ -23,6 +23,11 @@ void sl_stacks_prepare(void)
     knows_methods = sl_vm_methods_pass_self_test();
 }
 
+bool sl_stacks_trust_frames(void)
+{
+    return knows_methods && mode != SL_STACKS_PUBLIC;
+}
+
 static void use(sl_stack_mode chosen)
 {
     mode = chosen;

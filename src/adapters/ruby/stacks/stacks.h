@@ -9,6 +9,10 @@
 /* Runs the self-test of methods. Call it from a C method, outside any hook. */
 void sl_stacks_prepare(void);
 
+/* Whether control frames and their methods may be read: the self-test of methods has passed, and
+ * the public capture was neither asked for nor fallen back on. */
+bool sl_stacks_trust_frames(void);
+
 /* Starts to capture in this mode. Returns false when memory runs out. */
 bool sl_stacks_start(sl_stack_mode mode);
 void sl_stacks_stop(void);

@@ -5,7 +5,7 @@
 
 #include <stdbool.h>
 
-#include "adapters/ruby/vm/ruby_api.h"
+#include "adapters/ruby/vm/layout.h"
 
 typedef void sl_variable_visitor(ID name, VALUE value);
 
@@ -18,5 +18,8 @@ void sl_vm_visit_constants(VALUE module, sl_variable_visitor *visit);
 /* Visits the variables in an environment, which is what a closure captures. Any other internal
  * object has none. */
 void sl_vm_visit_captured(VALUE internal, sl_variable_visitor *visit);
+
+/* Visits the local variables of a frame that runs Ruby code, and has a valid pc. */
+void sl_vm_visit_locals(const sl_vm_control_frame *frame, sl_variable_visitor *visit);
 
 #endif
