@@ -10,10 +10,14 @@ enum {
     HOLDERS_MAX = 3,
 };
 
-/* Of the heap, what a holder after the first needs to be listed. */
+/* What any holder needs of resident memory to be listed, and one after the first of the heap. */
+static const double least_share = 0.02;
 static const double listed_share = 0.1;
 /* Of a holder, what a class, a line or a label needs to be named. */
 static const double named_share = 0.25;
+/* A sampled object stands for others only below this share of its holder, or else the one big
+ * object that a sample happened to meet would outweigh all the rest. */
+static const double weighed_share = 0.001;
 
 /* The biggest holders that have one path. */
 typedef struct {
@@ -63,7 +67,7 @@ static uint32_t find_label(const sl_examination *exam, sl_table *origins, double
     return label.bytes > whole / 2 && sl_names_work(exam, label.id) ? label.id : 0;
 }
 
-/* A sampled object stands for several. The caller frees the line. */
+/* The caller frees the line. */
 static char *describe_holder(const heap *all, const holder *held)
 {
     const sl_graph *graph = &all->graph;
@@ -76,8 +80,7 @@ static char *describe_holder(const heap *all, const holder *held)
         double bytes = (double)sl_graph_node(graph, node)->bytes;
         add_to(&classes, sl_graph_type_of(graph, node)->name, bytes);
         uint32_t origin = graph->origins[node];
-        /* One big object that a sample happened to meet says nothing of the others. */
-        double weight = origin && bytes < held->bytes / 1000
+        double weight = origin && bytes < weighed_share * held->bytes
                             ? sl_weight_of(all->exam->recording, origin - 1)->weight
                             : 1;
         add_to(&lines, sl_graph_lines_of(graph, node).app_site, bytes * weight);
@@ -141,8 +144,8 @@ static void find_holders(sl_threshold_snapshot *snapshot, heap *all)
     sl_table holders = group_holders(all);
     for (size_t i = 0; i < holders.entries.count && i < HOLDERS_MAX; i++) {
         const holder *held = sl_vector_at(&holders.entries, i);
-        if (held->bytes >= listed_share * (i ? snapshot->object_bytes : 1) &&
-            held->bytes >= snapshot->resident_bytes / 50)
+        if (held->bytes >= least_share * snapshot->resident_bytes &&
+            (i == 0 || held->bytes >= listed_share * snapshot->object_bytes))
             sl_append_text(&snapshot->holders, describe_holder(all, held));
     }
     sl_table_free(&holders);
@@ -155,7 +158,7 @@ static void read_snapshot(sl_threshold_snapshot *snapshot, const sl_examination 
                           const sl_snapshot_mark *mark)
 {
     heap all = {exam, sl_graph_new()};
-    if (!sl_snapshot_fits(mark))
+    if (!sl_snapshot_fits(exam->recording, mark))
         snapshot->obstacle = "this container has too little room to read it, so copy the file out";
     else if (!sl_snapshot_read(&all.graph, exam->recording, mark,
                                (sl_grouping){.key = SL_KEY_SITE}))

@@ -9,7 +9,7 @@ sl_last_heap *sl_last_heap_read(const sl_recording *recording)
     sl_last_heap *heap = sl_zeroed(1, sizeof *heap);
     heap->graph = sl_graph_new();
     bool is_read = marks.count > 0 && recording->interval > 0 &&
-                   sl_snapshot_fits(sl_vector_at(&marks, marks.count - 1)) &&
+                   sl_snapshot_fits(recording, sl_vector_at(&marks, marks.count - 1)) &&
                    sl_snapshot_read(&heap->graph, recording, sl_vector_at(&marks, marks.count - 1),
                                     (sl_grouping){.key = SL_KEY_SITE});
     sl_vector_free(&marks);

@@ -10,8 +10,9 @@
 #include "util/progress.h"
 
 enum {
-    /* The memory that reading takes for each byte of a snapshot's objects, at most. */
-    MEMORY_PER_BYTE = 24,
+    /* The most that a graph, its dominators and its paths take. */
+    BYTES_PER_OBJECT = 90,
+    BYTES_PER_REFERENCE = 20,
 };
 
 typedef struct {
@@ -62,10 +63,7 @@ sl_vector sl_snapshots_list(const sl_recording *recording)
     for (sl_tag tag = SL_TAG_NONE; (tag = sl_fields_record(&rest, &record)) != SL_TAG_NONE;) {
         if (tag == SL_TAG_PROPERTY) {
             read_threshold(&record, &open.threshold_bytes);
-        } else if (tag == SL_TAG_OBJECTS) {
-            open.objects_size += (size_t)(record.end - record.at);
         } else if (tag == SL_TAG_SNAPSHOT) {
-            open.objects_size = 0;
             open.wall_ns = sl_fields_number(&record) - recording->piece.start_ns;
             open.collections = sl_fields_number(&record) & SL_COLLECTION_NUMBER_MASK;
             open.start = position_of(recording, &rest);
@@ -77,21 +75,48 @@ sl_vector sl_snapshots_list(const sl_recording *recording)
     return marks;
 }
 
-bool sl_snapshot_fits(const sl_snapshot_mark *mark)
+uint32_t sl_snapshots_age_between(const sl_snapshot_mark *earlier, const sl_snapshot_mark *later)
+{
+    return (later->collections - earlier->collections) & SL_COLLECTION_NUMBER_MASK;
+}
+
+/* ---- The room that one needs ---- */
+
+static uint64_t weigh_items(sl_fields *record)
+{
+    uint64_t bytes = 0;
+    while (record->at < record->end && !record->is_invalid) {
+        sl_item_kind kind = sl_fields_number(record) & ((1U << SL_ITEM_KIND_BITS) - 1);
+        if (kind == SL_ITEM_TITLE)
+            free(sl_fields_text(record));
+        if (kind == SL_ITEM_OBJECT)
+            sl_fields_number(record);
+        if (kind == SL_ITEM_OBJECT || kind == SL_ITEM_LABELLED)
+            sl_fields_number(record);
+        bytes += kind == SL_ITEM_OBJECT ? BYTES_PER_OBJECT : BYTES_PER_REFERENCE;
+    }
+    return bytes;
+}
+
+static uint64_t weigh(const sl_recording *recording, const sl_snapshot_mark *mark)
+{
+    uint64_t bytes = 0;
+    sl_fields rest = records_from(recording, mark->start);
+    sl_fields record;
+    for (sl_tag tag = SL_TAG_NONE; (tag = sl_fields_record(&rest, &record)) != SL_TAG_SNAPSHOT_END;)
+        bytes += tag == SL_TAG_OBJECTS ? weigh_items(&record) : 0;
+    return bytes;
+}
+
+bool sl_snapshot_fits(const sl_recording *recording, const sl_snapshot_mark *mark)
 {
     sl_container *container = sl_zeroed(1, sizeof *container);
     sl_memory_limit_find("/proc/self", &container->limit);
     uint64_t limit = container->limit.bytes;
-    bool fits =
-        !limit || sl_container_used_bytes(container) + mark->objects_size * MEMORY_PER_BYTE < limit;
+    bool fits = !limit || sl_container_used_bytes(container) + weigh(recording, mark) < limit;
     sl_container_close(container);
     free(container);
     return fits;
-}
-
-uint32_t sl_snapshots_age_between(const sl_snapshot_mark *earlier, const sl_snapshot_mark *later)
-{
-    return (later->collections - earlier->collections) & SL_COLLECTION_NUMBER_MASK;
 }
 
 /* ---- Objects and references ---- */

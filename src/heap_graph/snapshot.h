@@ -9,7 +9,6 @@ typedef struct {
     uint64_t wall_ns;
     uint32_t collections;   /* before it; the number wraps around */
     size_t start;           /* where its first record is in the file */
-    size_t objects_size;    /* of its records of objects */
     double threshold_bytes; /* resident as it began, if it is that of `--snapshot-at`; or else 0 */
 } sl_snapshot_mark;
 
@@ -18,7 +17,7 @@ sl_vector sl_snapshots_list(const sl_recording *recording);
 
 /* Whether the container that the command runs in has room for a snapshot's graph and paths. A
  * summary is often made in the very container whose limit killed the program. */
-bool sl_snapshot_fits(const sl_snapshot_mark *mark);
+bool sl_snapshot_fits(const sl_recording *recording, const sl_snapshot_mark *mark);
 
 /* Fills a new graph with a snapshot. Returns false, and says nothing, if the snapshot is damaged.
  */
