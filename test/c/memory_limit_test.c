@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/container.h"
 #include "toy_runtime.h"
 
 /* Each @ in the text stands for the test's folder. */
@@ -67,6 +68,30 @@ static void version_1_counts_where_it_has_the_controller(void **state)
     assert_int_equal(sl_memory_limit_read("one"), 600000);
 }
 
+static uint64_t read_use(const char *process)
+{
+    static sl_container container;
+    sl_memory_limit_find(process, &container.limit);
+    uint64_t used = sl_container_used_bytes(&container);
+    sl_container_close(&container);
+    return used;
+}
+
+static void the_use_is_of_the_group_with_the_limit_and_without_cached_files(void **state)
+{
+    (void)state;
+    write_file("use/cgroup", "0::/pod/app\n");
+    write_file("use/mountinfo", "2 1 0:2 / @/use/tree rw - cgroup2 cgroup2 rw\n");
+    write_file("use/tree/pod/app/memory.max", "900000\n");
+    write_file("use/tree/pod/app/memory.current", "1000\n");
+    write_file("use/tree/pod/memory.max", "900000\n");
+    write_file("use/tree/pod/memory.current", "800000\n");
+    assert_int_equal(read_use("use"), 0);
+    write_file("use/tree/pod/memory.stat",
+               "anon 400000\nfile 350000\nshmem 50000\ninactive_file 200000\nactive_file 100000\n");
+    assert_int_equal(read_use("use"), 500000);
+}
+
 static void there_is_none_without_cgroups(void **state)
 {
     (void)state;
@@ -82,6 +107,7 @@ int main(void)
         TOY_TEST(version_2_has_the_least_limit_of_all_ancestors),
         TOY_TEST(a_container_sees_its_own_group_as_the_root),
         TOY_TEST(version_1_counts_where_it_has_the_controller),
+        TOY_TEST(the_use_is_of_the_group_with_the_limit_and_without_cached_files),
         TOY_TEST(there_is_none_without_cgroups),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

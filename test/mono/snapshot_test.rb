@@ -31,6 +31,12 @@ class MonoSnapshotTest < MonoTest
     end
   end
 
+  def test_a_threshold_is_refused_in_one_line_and_the_rest_is_recorded
+    assert_one_line(/--snapshot-at takes no snapshot: Mono/, record_mono("Leaks", flags: ["--snapshot-at=1MB"]).err)
+    assert_warns(/--snapshot-at takes no snapshot/)
+    assert_equal 500, objects_of("Shop.Session")
+  end
+
   def test_it_has_the_objects_that_are_live_and_their_sites
     record_mono("Leaks", flags: ["--snapshot"])
     live = report(view: :live, by: :class)["rows"].to_h { [_1["name"], _1.values_at("objects", "bytes")] }

@@ -16,9 +16,11 @@
 #define TOPIC "snapshot at"
 
 enum {
-    /* A process that is not the biggest is due once it has taken this part of the room that the
+    /* A process is filling its container if it has lately taken this part of the room that the
      * threshold leaves. */
     ROOM_SHARE = 3,
+    /* The biggest process waits so many polls for another to say that it is filling the container. */
+    POLLS_OF_PATIENCE = 3,
     /* A child that is forked above the size is due once it has grown by this part. */
     CHILD_GROWTH_SHARE = 4,
     /* The container's use is recorded in steps of this part of its limit. */
@@ -47,7 +49,9 @@ static unsigned repeats;
 static bool has_warned;
 static uint64_t threshold_bytes;
 static uint64_t resident_bytes; /* as last read, which in a new child is the parent's */
-static uint64_t resident_while_below;
+static uint64_t earlier_bytes[2]; /* the least resident in each of the last two seconds below */
+static uint64_t second_start_ns;
+static unsigned polls_as_biggest;
 static uint64_t written_use;
 static uint64_t written_ns;
 
@@ -73,21 +77,37 @@ static void note_use(uint64_t used)
     written_ns = now_ns;
 }
 
-/* The kernel kills the biggest process, but another may be the one that fills the container. The
- * use is read last, so that it no longer has the memory of a bigger one that has just died. */
+/* The growth since a second or two before the container passed the threshold. */
+static uint64_t find_growth(bool is_past)
+{
+    uint64_t now_ns = sl_os_monotonic_ns();
+    if (!is_past && now_ns - second_start_ns >= SL_SECOND_NS) {
+        earlier_bytes[0] = earlier_bytes[1];
+        earlier_bytes[1] = resident_bytes;
+        second_start_ns = now_ns;
+    }
+    earlier_bytes[1] = sl_lesser_of(earlier_bytes[1], resident_bytes);
+    return resident_bytes - sl_lesser_of(earlier_bytes[0], earlier_bytes[1]);
+}
+
+/* The kernel kills the biggest process, but another may be the one that fills the container. That
+ * one tells the others that it is as big as the limit. */
+static bool is_to_blame(uint64_t used)
+{
+    uint64_t limit = container.limit.bytes;
+    bool is_past = used >= threshold_bytes;
+    bool is_filling = find_growth(is_past) >= (limit - threshold_bytes) / ROOM_SHARE && is_past;
+    bool is_biggest = sl_container_is_biggest(&container, is_filling ? limit : resident_bytes);
+    polls_as_biggest = is_past && is_biggest ? polls_as_biggest + 1 : 0;
+    return is_filling || polls_as_biggest > POLLS_OF_PATIENCE;
+}
+
 static bool is_past_threshold(void)
 {
     resident_bytes = sl_memory_status_read(&status).resident_bytes;
-    uint64_t limit = container.limit.bytes;
-    bool is_biggest = setting.percent && sl_container_is_biggest(&container, resident_bytes);
-    uint64_t used = limit ? sl_container_used_bytes(&container) : 0;
+    uint64_t used = container.limit.bytes ? sl_container_used_bytes(&container) : 0;
     note_use(used);
-    if (!setting.percent || !used)
-        return resident_bytes >= threshold_bytes;
-    if (used < threshold_bytes || resident_bytes < resident_while_below)
-        resident_while_below = resident_bytes;
-    return used >= threshold_bytes && (is_biggest || resident_bytes - resident_while_below >=
-                                                         (limit - threshold_bytes) / ROOM_SHARE);
+    return setting.percent && used ? is_to_blame(used) : resident_bytes >= threshold_bytes;
 }
 
 /* The warning is written first and withdrawn later, since a kill leaves no time to write one. */
@@ -168,7 +188,8 @@ void sl_threshold_open(sl_recorder *opened, void (*wanted)(unsigned repeats), co
     progress = BELOW;
     has_warned = false;
     written_use = 0;
-    resident_while_below = UINT64_MAX;
+    earlier_bytes[0] = earlier_bytes[1] = UINT64_MAX;
+    polls_as_biggest = 0;
     /* This opens the files, and tells the others of this process before any of them is due. */
     is_past_threshold();
     sl_poller_start(SL_POLL_THRESHOLD, watch);
