@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "adapters/ruby/objects/classes.h"
+#include "adapters/ruby/snapshot/frame_roots.h"
 #include "adapters/ruby/snapshot/references.h"
 #include "adapters/ruby/stacks/threads.h"
 #include "adapters/ruby/vm/heap.h"
@@ -32,6 +33,7 @@ typedef struct {
 
 static sl_recorder *recorder;
 static bool keeps_strings;
+static bool names_frames;
 static sl_table types;
 static type_entry last_type;
 static sl_type_id root_type, stack_root_type;
@@ -91,7 +93,7 @@ static sl_text title_of(VALUE object, const type_key *key)
     if ((type == T_CLASS || type == T_MODULE) && !key->is_singleton && !NIL_P(rb_mod_name(object)))
         return sl_text_of_class_in(&room, object);
     if (type == T_DATA && key->klass && key->klass != rb_cProc && is_a(key->class_key, rb_cThread))
-        return sl_threads_title(&room, object);
+        return names_frames ? sl_frame_roots_thread_title(object) : sl_threads_title(&room, object);
     return (sl_text){0};
 }
 
@@ -115,6 +117,8 @@ static int add_page(void *start, void *end, size_t slot_size, SL_UNUSED void *un
 
 static void add_root(sl_text name, bool is_stack, VALUE object)
 {
+    if (is_stack && names_frames)
+        name = sl_frame_roots_thread_title(rb_thread_current());
     sl_snapshot_add_object(recorder, &(sl_object){.type = is_stack ? stack_root_type : root_type,
                                                   .title = name,
                                                   .references = &(sl_reference){object, 0},
@@ -128,6 +132,8 @@ static VALUE add_all(VALUE threads)
     root_type = sl_snapshot_add_type(recorder, (sl_text){0}, 0, SL_TYPE_ROOT);
     stack_root_type =
         sl_snapshot_add_type(recorder, (sl_text){0}, 0, SL_TYPE_ROOT | SL_TYPE_LAST_RESORT);
+    if (names_frames)
+        sl_frame_roots_add(recorder, stack_root_type);
     sl_references_visit_roots(add_root);
     sl_heap_visit_pages(add_page, NULL);
     return sl_snapshot_end(recorder) == SL_OK ? Qtrue : Qfalse;
@@ -146,6 +152,14 @@ bool sl_snapshots_take(sl_recorder *wanted, VALUE prepared, bool with_strings)
         rb_gc_enable();
     sl_references_stop();
     sl_table_free(&types);
+    return is_whole;
+}
+
+bool sl_snapshots_take_with_frames(sl_recorder *wanted, VALUE prepared, bool with_strings)
+{
+    names_frames = true;
+    bool is_whole = sl_snapshots_take(wanted, prepared, with_strings);
+    names_frames = false;
     return is_whole;
 }
 
