@@ -29,6 +29,20 @@ class AttachSafetyTest < AttachTest
     end
   end
 
+  def test_it_keeps_nothing_alive_that_the_interrupted_method_held
+    program = plain_ruby(<<~RUBY)
+      class Held; end
+      def spin = (held = Array.new(1000) { Held.new }; i = 0; i += 1 until $done)
+      Thread.new { puts $$; $done = gets }
+      Fiber.new { spin }.resume
+      2.times { GC.start }
+      p ObjectSpace.each_object(Held).count < 500
+    RUBY
+    attach(program.pid)
+
+    assert_equal "true", program.ask("go")
+  end
+
   def test_no_system_call_of_an_extension_fails
     5.times do
       program = with_c_calls("puts $$\nerrors = []\nerrors |= [CCalls.waits] until IO.select([$stdin], [], [], 0)

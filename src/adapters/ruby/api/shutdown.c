@@ -36,9 +36,8 @@ static void collect_at_exit(SL_UNUSED VALUE unused)
     sl_allocations_watch_this_thread();
 }
 
-static VALUE close_at_exit(RB_BLOCK_CALL_FUNC_ARGLIST(object_id, unused))
+static VALUE close_at_exit(SL_UNUSED VALUE self, SL_UNUSED VALUE object_id)
 {
-    (void)object_id, (void)unused, (void)argc, (void)argv, (void)blockarg;
     sl_ruby_control_stop();
     sl_hooks_remove_all();
     sl_probing_stop();
@@ -66,6 +65,8 @@ void sl_shutdown_arm(void)
     sl_shutdown_watch();
 }
 
+/* A proc would capture the frame that a job has interrupted. That keeps its variables alive, and
+ * crashes the GC if it is the frame of a file that is being compiled. */
 void sl_shutdown_watch(void)
 {
     static bool has_finalizer;
@@ -74,5 +75,7 @@ void sl_shutdown_watch(void)
     has_finalizer = true;
     VALUE immortal = rb_obj_alloc(rb_cObject);
     rb_gc_register_mark_object(immortal);
-    rb_define_finalizer(immortal, rb_proc_new(close_at_exit, Qnil));
+    VALUE finalizer = rb_module_new();
+    rb_define_singleton_method(finalizer, "call", close_at_exit, 1);
+    rb_define_finalizer(immortal, finalizer);
 }
