@@ -55,7 +55,8 @@ static char *describe_closeness(const sl_abrupt_end *end, const sl_profile *prof
     fputs(process->title, line.out);
     if (profile->processes.count > 1)
         fprintf(line.out, " (pid %u)", (unsigned)process->pid);
-    fprintf(line.out, " ended abruptly, last seen at %s ", sl_format_duration((double)end->time_ns).text);
+    fprintf(line.out, " ended abruptly, last seen at %s ",
+            sl_format_duration((double)end->time_ns).text);
     fprintf(line.out, is_of_container ? "with its container at %s" : "with %s resident",
             sl_format_bytes(bytes).text);
     if (end->limit_bytes > 0)

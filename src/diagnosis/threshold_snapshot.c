@@ -157,7 +157,7 @@ static void find_holders(sl_threshold_snapshot *snapshot, heap *all)
 static void read_snapshot(sl_threshold_snapshot *snapshot, const sl_examination *exam,
                           const sl_snapshot_mark *mark)
 {
-    heap all = {exam, sl_graph_new()};
+    heap all = {exam, .graph = sl_graph_new()};
     if (!sl_snapshot_fits(exam->recording, mark))
         snapshot->obstacle = "this container has too little room to read it, so copy the file out";
     else if (!sl_snapshot_read(&all.graph, exam->recording, mark,

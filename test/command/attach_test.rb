@@ -29,7 +29,7 @@ class AttachCommandTest < AttachTest
     end
 
     assert_equal [true] * 4, completeness(*recordings)
-    assert_equal %w[idle] * 4, statuses(master.pid).map { _1["state"] }
+    assert_equal(%w[idle] * 4, statuses(master.pid).map { _1["state"] })
     assert_match(/4 processes/, summary)
   end
 

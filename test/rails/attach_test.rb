@@ -7,6 +7,7 @@ class RailsAttachTest < RailsTest
   def test_no_request_fails_and_the_summary_names_the_leak
     @shop.edit("Gemfile") { _1.gsub(/^gem "slotlight".*\n/, "") }
     @shop.start
+
     refute_includes File.read("/proc/#{@shop.master}/maps"), "slotlight.so"
     @shop.wrk("/products/1", 2)
     load = Thread.new { @shop.wrk("/products/1", 12) }

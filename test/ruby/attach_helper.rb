@@ -24,7 +24,9 @@ class AttachTest < MallocTest
 
   def with_c_calls(source) = plain_ruby("require #{helper("c_calls").dump}\n#{source}")
 
-  def spying(**variables) = { "LD_PRELOAD" => helper("ptrace_spy"), **variables.to_h { [_1.upcase.to_s, _2.to_s] } }
+  def spying(**variables)
+    { "LD_PRELOAD" => helper("ptrace_spy"), **variables.to_h { |name, value| [name.upcase.to_s, value.to_s] } }
+  end
 
   # Starts to attach, and returns the command's pid once it has said that it records.
   def begin_attach(pid, *flags, count: 1, **options)

@@ -85,6 +85,7 @@ class AttachRecordingTest < AttachTest
     program = plain_ruby
     command = begin_attach(program.pid)
     program.ask("make(25)")
+
     assert_ends_well program
 
     assert_predicate finish(command), :success?

@@ -10,7 +10,7 @@ class SnapshotAtLimitTest < SlotlightTest
     super
     return unless @cgroup
 
-    wait_until { File.read("#{@cgroup}/cgroup.procs").empty? }
+    wait_until { File.readlines("#{@cgroup}/cgroup.procs").none? }
     wait_until { remove_cgroup }
   end
 
@@ -19,7 +19,8 @@ class SnapshotAtLimitTest < SlotlightTest
     closeness, growth, taken, held = opening
 
     assert_equal [9, 1], [result.status.termsig, kills]
-    assert_match(/\Amain.rb ended abruptly, last seen at .* with its container at .*% of the limit of 100.0 MB.\z/, closeness)
+    assert_match(/\Amain.rb ended abruptly, last seen at .* with its container at .*% of the limit of 100.0 MB.\z/,
+                 closeness)
     assert_includes 55..100, closeness[/container at (\S+) MB/, 1].to_f
     assert_match(/\AIts resident memory (grew from|was) /, growth)
     assert_match(/\AIt took a snapshot at /, taken)
@@ -126,6 +127,7 @@ class SnapshotAtLimitTest < SlotlightTest
 
   def test_a_recording_in_memory_gets_no_snapshot_near_the_limit
     skip "/dev/shm is no tmpfs" unless File.read("/proc/mounts").include?(" /dev/shm tmpfs ")
+
     Dir.mktmpdir("slotlight-test", "/dev/shm") do |folder|
       assert_one_line(/in a tmpfs/, run_limited(100, "", "-q", "--snapshot-at=80%", "-o", "#{folder}/out.slot").err)
     end

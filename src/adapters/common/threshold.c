@@ -19,7 +19,8 @@ enum {
     /* A process is filling its container if it has lately taken this part of the room that the
      * threshold leaves. */
     ROOM_SHARE = 3,
-    /* The biggest process waits so many polls for another to say that it is filling the container. */
+    /* The biggest process waits so many polls for another to say that it is filling the container.
+     */
     POLLS_OF_PATIENCE = 3,
     /* A child that is forked above the size is due once it has grown by this part. */
     CHILD_GROWTH_SHARE = 4,
@@ -48,7 +49,7 @@ static stage progress;
 static unsigned repeats;
 static bool has_warned;
 static uint64_t threshold_bytes;
-static uint64_t resident_bytes; /* as last read, which in a new child is the parent's */
+static uint64_t resident_bytes;   /* as last read, which in a new child is the parent's */
 static uint64_t earlier_bytes[2]; /* the least resident in each of the last two seconds below */
 static uint64_t second_start_ns;
 static unsigned polls_as_biggest;
