@@ -35,6 +35,8 @@ static void read_status_line(sl_process_status *status, const char *key, const c
         status->parent = (int)number;
     else if (strcmp(key, "TracerPid") == 0)
         status->tracer = (int)number;
+    else if (strcmp(key, "Threads") == 0)
+        status->threads = (int)number;
     else if (strcmp(key, "NSpid") == 0)
         status->inner_pid = (int)strtol(strrchr(value, '\t'), NULL, 10);
     else if (strcmp(key, "Uid") == 0)
@@ -66,8 +68,8 @@ sl_process_status sl_process_status_of(int pid)
 
 bool sl_process_is_alive(int pid)
 {
-    char state = sl_process_status_of(pid).state;
-    return state && state != 'Z' && state != 'X';
+    sl_process_status status = sl_process_status_of(pid);
+    return status.threads > 1 || (status.state && status.state != 'Z' && status.state != 'X');
 }
 
 bool sl_process_shares(int pid, const char *name)

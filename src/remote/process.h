@@ -12,6 +12,7 @@ typedef struct {
     int leader; /* the process, if this is one of its threads */
     int parent;
     int tracer;
+    int threads;
     int inner_pid; /* the pid that it knows itself by */
     long user, group;
     uint64_t resident_bytes;
@@ -20,7 +21,7 @@ typedef struct {
 
 sl_process_status sl_process_status_of(int pid);
 
-/* False for a zombie too. */
+/* False for a zombie too, once its last thread has ended and so has let go of its files. */
 bool sl_process_is_alive(int pid);
 
 /* Opens one of its files in /proc, or returns -1 with errno set. */

@@ -93,6 +93,18 @@ class AttachRecordingTest < AttachTest
     assert_equal [25, [true]], [objects_of("Widget"), completeness]
   end
 
+  # Its main thread is gone well before the last one has freed that much memory.
+  def test_a_process_that_is_killed_after_its_snapshot_gets_what_held_it
+    program = plain_ruby
+    command = begin_attach(program.pid, "--snapshot-at=100MB")
+    program.ask("$rows = Array.new(40) { 'x' * 10_000_000 }; nil")
+    wait_until { slotlight("heap", "out.slot").status.success? }
+    Process.kill(:KILL, program.pid)
+
+    assert_predicate finish(command), :success?
+    assert_match(/^main.rb ended abruptly.*was held by/m, File.read(path("summary.txt"), encoding: "UTF-8"))
+  end
+
   def test_the_recordings_end_by_themselves_when_the_command_is_killed
     program = plain_ruby
     command = begin_attach(program.pid)
