@@ -1,7 +1,6 @@
 #include "adapters/common/threshold.h"
 
 #include <inttypes.h>
-#include <linux/magic.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <string.h>
@@ -14,6 +13,10 @@
 #include "config/threshold_names.h"
 
 #define TOPIC "snapshot at"
+
+/* From the kernel's headers, which a system with musl may lack. */
+#define TMPFS_MAGIC 0x01021994
+#define RAMFS_MAGIC 0x858458f6
 
 enum {
     /* A process is filling its container if it has lately taken this part of the room that the
