@@ -155,15 +155,13 @@ static void measure_next_in_turn(sizing *pass, sl_survivors *survivors)
 
 /* ---- Sizing again ---- */
 
-/* Sizes the large newborns, or survivors, that have not been in this epoch. The others have used
- * up the budget, so these have one of their own. */
-static void measure_large(sizing *pass, bool are_newborn)
+/* Sizes the large newborns, or survivors, that have not been in this epoch, or else that have. */
+static void measure_large(sizing *pass, bool are_newborn, bool is_again)
 {
     const sl_large_objects *large = &pass->recorder->large_objects;
-    pass->start_ns = sl_os_monotonic_ns();
     for (const sl_large_object *at = large->items; at < large->items + large->count; at++) {
         if ((at->generation == SL_NEWBORN) != are_newborn ||
-            at->entry->epoch == pass->recorder->epochs.open || !has_time(pass))
+            (at->entry->epoch == pass->recorder->epochs.open) != is_again || !has_time(pass))
             continue;
         if (are_newborn)
             measure_newborn(pass, at->entry, false);
@@ -188,7 +186,9 @@ sl_status sl_recorder_remeasure_newborns(sl_recorder *recorder, sl_measurer *mea
         if (count == 0)
             lane->remeasured = lane->drained;
     }
-    measure_large(&pass, true);
+    /* The others have used up the budget, so these have one of their own. */
+    pass.start_ns = sl_os_monotonic_ns();
+    measure_large(&pass, true, false);
     return finish_and_leave(&pass);
 }
 
@@ -209,6 +209,9 @@ sl_status sl_recorder_measure_survivors(sl_recorder *recorder, sl_measurer *meas
         if (sl_awaits_size(survivors, entry))
             measure_survivor(&pass, entry, SL_YOUNG);
     }
-    measure_large(&pass, false);
+    pass.start_ns = sl_os_monotonic_ns();
+    measure_large(&pass, false, false);
+    /* An epoch can hold several collections, and a buffer may be given back between two. */
+    measure_large(&pass, false, true);
     return finish_and_leave(&pass);
 }
