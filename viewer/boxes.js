@@ -1,21 +1,6 @@
 // The boxes of a flame graph. A box finds its children when it is first drawn, so a zoom costs what is on the screen.
 import { change, isFound, state } from "viewer/state.js";
-
-/**
- * @typedef {object} Methods Stacks of methods. Entry 0 is the root.
- * @property {number} count
- * @property {ArrayLike<number>} caller Always a lower entry.
- * @property {ArrayLike<number>} name
- * @property {ArrayLike<number>} frame
- *
- * @typedef {object} Box
- * @property {number} name The id of its text, or 0 for the root.
- * @property {number} frame
- * @property {number} value
- * @property {number} depth
- * @property {Box | null} parent
- * @property {() => Box[]} children The biggest first.
- */
+/** @import { Box, Methods } from "sig/viewer.js" */
 
 /**
  * @param {Omit<Box, "depth" | "children">} fields

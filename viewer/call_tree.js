@@ -1,7 +1,6 @@
 // The recording's stacks with each method's lines merged, and what each of them weighs.
 import { CODE, cells, frames, stacks } from "viewer/data.js";
-
-/** @typedef {import("viewer/boxes.js").Methods & {ofStack: Int32Array}} Methods */
+/** @import { StackMethods } from "sig/viewer.js" */
 
 /** @param {number} capacity */
 function methodsOf(capacity) {
@@ -25,7 +24,7 @@ function methodsOf(capacity) {
 /**
  * @param {boolean} isFolded Leaves only the user's own code, and so ends each stack where `--app` charges it.
  * A stack that has none is its usual site's method, under its gem's name.
- * @returns {Methods}
+ * @returns {StackMethods}
  */
 export function mergeMethods(isFolded) {
   const { methods, enter } = methodsOf((isFolded ? 3 : 1) * stacks.frame.length + 1);
@@ -50,7 +49,7 @@ export function mergeMethods(isFolded) {
 
 /**
  * What each entry has itself. A loss can't be drawn, so it counts as nothing.
- * @param {Methods} methods
+ * @param {StackMethods} methods
  * @param {Float64Array} byCell
  */
 export function weighMethods(methods, byCell) {

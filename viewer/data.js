@@ -1,54 +1,13 @@
 // What the page was written with. src/analysis/cost_table.h explains cells, periods and rows.
 import { unpack, unpackGrid } from "viewer/packing.js";
-
-/**
- * @typedef {object} Process
- * @property {number} pid
- * @property {string} runtime
- * @property {string} program
- * @property {string} title
- * @property {number} interval
- * @property {number} offset_ns From the start of its run.
- * @property {number} start_unix_ns
- * @property {number} duration_ns
- * @property {number} longest_spread_ns The longest time over which some of its objects are spread evenly.
- * @property {boolean} complete
- * @property {boolean} running
- * @property {boolean} replaced By exec.
- * @property {Record<string, number>[]} cycles These three are an `sl_cycle_model`.
- * @property {number} cycle_count
- * @property {number} unseen
- * @property {Record<string, number[]>} history `time_ns`, and each memory part's bytes.
- *
- * @typedef {object} PageFacts
- * @property {string[]} warnings
- * @property {string} filter What the command's filters kept, or "" for all.
- * @property {boolean} has_class_filter
- * @property {string} time_mode
- * @property {number} period_ns
- * @property {number} level_ns When levels are taken, if the command had a range.
- * @property {Record<string, string>[]} memory_parts
- * @property {Partial<Process>[]} processes
- * @property {import("viewer/measures.js").MeasureFacts[]} measures
- *
- * @typedef {object} Facts
- * @property {Process[]} processes
- * @property {{lines: string[]}} symptom
- * @property {string} [verdict]
- * @property {import("viewer/findings.js").Finding[]} findings
- * @property {string[]} warnings
- * @property {{from_ns: number, to_ns?: number}} [range]
- * @property {Record<"count" | "total_ns" | "own_ns" | "p50_ns" | "p99_ns" | "max_ns" | "share_of_run", number>} pauses
- * @property {PageFacts} page
- * @property {string[]} texts
- */
+/** @import { Facts, Process } from "sig/viewer.js" */
 
 /** @type {Facts} */
 export const facts = JSON.parse(new TextDecoder().decode(await unpack("facts")));
 export const { texts, page } = facts;
 export const processes = facts.processes.map((process, at) => ({ ...process, ...page.processes[at] }));
-export const [frames, stacks, cells, draws, tracks] = await Promise.all(
-  ["frames", "stacks", "cells", "draws", "tracks"].map(unpackGrid),
+export const [frames, stacks, cells, draws, tracks, spans] = await Promise.all(
+  ["frames", "stacks", "cells", "draws", "tracks", "spans"].map(unpackGrid),
 );
 frames.function = frames.method;
 

@@ -45,7 +45,7 @@ const chosenRows = whenChanged(["unit", "q"], () => {
 
 function content() {
   const { format, field } = chosenUnit();
-  /** @type {import("viewer/table.js").Column<Row>[]} */
+  /** @type {import("sig/viewer.js").Column<Row>[]} */
   const columns = [
     { title: "Change", value: rank, style: "number", show: (row) => [figure(row[field], signed)] },
     numberColumn("Before", (row) => row.before[field], format),

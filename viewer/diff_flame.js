@@ -5,9 +5,9 @@ import { boxes, changeOfBox, chosenUnit, facts, isWithinError, remark, signed } 
 import { figure, group, h, live, nothing, searchBox, segments, swatch } from "viewer/dom.js";
 import { flameGraph } from "viewer/flame.js";
 import { state, whenChanged } from "viewer/state.js";
+/** @import { Box } from "sig/viewer.js" */
 
 /**
- * @typedef {import("viewer/boxes.js").Box} Box
  * @typedef {import("viewer/diff_data.js").Change} Change
  */
 

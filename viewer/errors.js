@@ -1,14 +1,13 @@
 // The errors of estimates, as src/analysis/aggregate.c and cycle_error.c work them out and explain them.
 import { cells, draws, processes } from "viewer/data.js";
 import { figure, h } from "viewer/dom.js";
-
-/** @typedef {import("viewer/selection.js").Selection} Selection */
+/** @import { Process, Selection } from "sig/viewer.js" */
 
 const Z = 1.96;
 
 /**
  * The variance that comes of watching only some GC cycles.
- * @param {import("viewer/data.js").Process} process
+ * @param {Process} process
  * @param {number[]} figures By cycle.
  */
 function cycleVariance({ cycles, cycle_count: count, unseen }, figures) {

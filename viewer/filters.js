@@ -6,10 +6,10 @@ import { MEASURES, chosenMeasure, chosenUnit, meaningOf } from "viewer/measures.
 import { chosenSelection, isProcessChosen } from "viewer/selection.js";
 import { change, chosenRange, state } from "viewer/state.js";
 import { capitalized, time } from "viewer/words.js";
+/** @import { Measure, Selection } from "sig/viewer.js" */
 
 /**
  * @typedef {import("viewer/dom.js").Part} Part
- * @typedef {import("viewer/selection.js").Selection} Selection
  */
 
 /** More would make a list that is slow and of no use. A table by thread or label links to each. */
@@ -142,7 +142,7 @@ export function rangeControls() {
 
 /**
  * A filter shows only where it narrows something.
- * @param {() => import("viewer/measures.js").Measure} [measure] The view's one, if it has only one.
+ * @param {() => Measure} [measure] The view's one, if it has only one.
  */
 export function filters(measure) {
   const clearClass = () => change({ class: "" });

@@ -6,12 +6,7 @@ import { linkToHolder } from "viewer/holders_view.js";
 import { freshLink } from "viewer/state.js";
 import { area, chart, highest, sticks } from "viewer/tracks.js";
 import { bytes, counted, time } from "viewer/words.js";
-
-/**
- * @typedef {{title: string, unit: string, style: string, points: number[][]}} Chart
- * @typedef {Record<string, string> & Record<"pid" | "processes" | "from_ns" | "to_ns", number> & {chart?: Chart, advice?: Record<string, string>}} Finding
- * As in the JSON.
- */
+/** @import { Chart, Finding } from "sig/viewer.js" */
 
 /**
  * @param {Chart} chart

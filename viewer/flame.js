@@ -5,18 +5,7 @@ import { group, h, live, onResize, refill } from "viewer/dom.js";
 import { link, state, whenChanged } from "viewer/state.js";
 import { hideTooltip, showTooltip } from "viewer/tooltip.js";
 import { printable } from "viewer/words.js";
-
-/**
- * @typedef {import("viewer/boxes.js").Box} Box
- * @typedef {import("viewer/dom.js").Child} Child
- * @typedef {{box: Box, left: number, width: number}} Placed
- *
- * @typedef {object} Listener
- * @property {(box: Box) => string} nameOf
- * @property {(box: Box) => string} colorOf Black text must be readable on it.
- * @property {(box: Box) => Child[]} status What follows the name of the box that has the focus.
- * @property {(box: Box) => [string, ...string[]]} describe
- */
+/** @import { Box, Child, Listener, Placed } from "sig/viewer.js" */
 
 const ROW = 20;
 const NARROWEST = 0.75;

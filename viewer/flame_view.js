@@ -12,8 +12,7 @@ import { SELECTING, chosenSelection } from "viewer/selection.js";
 import { link, state, whenChanged } from "viewer/state.js";
 import { timeline } from "viewer/timeline.js";
 import { percent } from "viewer/words.js";
-
-/** @typedef {import("viewer/boxes.js").Box} Box */
+/** @import { Box } from "sig/viewer.js" */
 
 /** @param {Box} box */
 const nameOf = (box) => (box.parent ? texts[box.name] : "All");

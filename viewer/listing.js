@@ -7,11 +7,7 @@ import { isPacked, unpackGrid } from "viewer/packing.js";
 import { rank } from "viewer/ranking.js";
 import { link, state } from "viewer/state.js";
 import { capitalized, counted } from "viewer/words.js";
-
-/**
- * @typedef {import("viewer/ranking.js").Row} Row
- * @typedef {import("viewer/selection.js").Selection} Selection
- */
+/** @import { Row, Selection } from "sig/viewer.js" */
 
 const CONTEXT_LINES = 6;
 const PARTS_SHOWN = 5;
@@ -61,6 +57,7 @@ function source(site, sites, selection) {
 function parts(site, selection) {
   const { id } = chosenUnit();
   const key = ["class", "function"].find((own) => selection.measure.keys.includes(own));
+  if (!key && !selection.measure.path_title) return [];
   const rows = rank({ ...selection, cells: site.cells }, key ?? "path");
   const item = (/** @type {Row} */ row) => h("li", {}, h("span", {}, row.name), amountOf(row, selection));
   const title = key === "class" ? "Classes" : `${capitalized(key ?? selection.measure.path_title)}s`;

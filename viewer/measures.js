@@ -2,32 +2,15 @@
 import { costs, facts, page } from "viewer/data.js";
 import { chosenRange, state } from "viewer/state.js";
 import { unitsOf } from "viewer/words.js";
-
-/**
- * @typedef {object} MeasureFacts
- * @property {string} id
- * @property {string} title
- * @property {string} meaning
- * @property {string} meaning_in_range
- * @property {"whole run" | "flow" | "level" | "change"} timing
- * @property {string} [level] The measure that it is the change of, in a range.
- * @property {boolean} is_usual It is offered even if it has no data.
- * @property {boolean} has_errors
- * @property {boolean} has_totals Built-in methods are charged themselves.
- * @property {string} flag What records it, if this recording has not.
- * @property {string} noun
- * @property {string[]} keys
- * @property {string} default_key
- * @property {string} path_title
- * @property {import("viewer/words.js").Quantity[]} quantities
- *
- * @typedef {MeasureFacts & {units: import("viewer/words.js").Unit[]}} Measure
- */
+/** @import { Measure } from "sig/viewer.js" */
 
 /** @type {Measure[]} */
-export const MEASURES = page.measures
+const known = page.measures
   .filter((measure) => measure.is_usual || costs[measure.id].cell.length > 0)
   .map((measure) => ({ ...measure, units: unitsOf(measure.quantities) }));
+
+export const MEASURES = known.filter(({ keys }) => keys.includes("site"));
+export const REQUESTS = known.find(({ id }) => id === "requests");
 
 /** @param {string} id */
 export const measureOf = (id) =>

@@ -1,10 +1,11 @@
 // The lines of one method. A built-in one has none, so it gets the lines that call it.
 import { CODE, cells, frames, stacks, texts } from "viewer/data.js";
 import { charging, rank } from "viewer/ranking.js";
+/** @import { Selection } from "sig/viewer.js" */
 
 /**
  * The part of a selection that passes through a method, and its rows. Null if no method has that name.
- * @param {import("viewer/selection.js").Selection} whole
+ * @param {Selection} whole
  * @param {string} name
  * @param {boolean} toApp
  */

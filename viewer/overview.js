@@ -4,16 +4,16 @@ import { bar, figure, group, h, live, nothing } from "viewer/dom.js";
 import { estimate } from "viewer/errors.js";
 import { filters } from "viewer/filters.js";
 import { diagnosis } from "viewer/findings.js";
-import { meaningOf, measureOf } from "viewer/measures.js";
+import { MEASURES, meaningOf, measureOf } from "viewer/measures.js";
 import { memory } from "viewer/memory.js";
 import { rank } from "viewer/ranking.js";
 import { select } from "viewer/selection.js";
 import { link } from "viewer/state.js";
+import { threadStates } from "viewer/threads.js";
 import { timeline } from "viewer/timeline.js";
 import { TRACK, highest, pointsOf } from "viewer/tracks.js";
 import { bytes, count, counted, percent, time } from "viewer/words.js";
-
-/** @typedef {import("viewer/dom.js").Child} Child */
+/** @import { Child, Row } from "sig/viewer.js" */
 
 const ROWS_SHOWN = 5;
 
@@ -52,7 +52,7 @@ function biggest(id) {
     if (measure.flag) return [title, nothing("There is none here.", measure.flag)];
     const selection = select(measure);
     const { size, count: number } = selection.total;
-    const line = (/** @type {import("viewer/ranking.js").Row} */ row) => {
+    const line = (/** @type {Row} */ row) => {
       const href = link({
         view: "table",
         of: id,
@@ -84,12 +84,15 @@ function biggest(id) {
 }
 
 export function overview() {
+  const states = threadStates();
+  const holders = MEASURES.some(({ id }) => id === "gvl") ? ["gvl"] : [];
   return group(
     "view",
     ...diagnosis(),
     vitals(),
     memory(),
     group("card", filters(), timeline({ isBrief: false })),
-    group("columns", ...["allocated", "live", "gc", "time"].map(biggest)),
+    ...(states.length > 0 ? [group("card", ...states)] : []),
+    group("columns", ...["allocated", "live", "gc", "time", ...holders].map(biggest)),
   );
 }

@@ -1,20 +1,6 @@
 // Groups a selection into rows, as `slotlight report --by` does.
 import { CODE, cells, frames, stacks, shortName, texts } from "viewer/data.js";
-
-/**
- * @typedef {import("viewer/selection.js").Selection} Selection
- *
- * @typedef {object} Row
- * @property {number} id Of its name's text.
- * @property {string} name
- * @property {string} shortName
- * @property {number} frame That of its biggest cell, if the key is code, or else 0.
- * @property {number} cell Its biggest.
- * @property {number} size
- * @property {number} count
- * @property {number[]} cells
- * @property {number} inclusive Its size with that of what it called.
- */
+/** @import { Row, Selection } from "sig/viewer.js" */
 
 export const CODE_KEYS = ["site", "method", "file", "gem", "function", "library"];
 

@@ -2,24 +2,7 @@
 import { cells, costs, draws, endOf, extent, facts, page, processes, texts } from "viewer/data.js";
 import { chosenMeasure } from "viewer/measures.js";
 import { chosenRange, state, whenChanged } from "viewer/state.js";
-
-/**
- * @typedef {import("viewer/measures.js").Measure} Measure
- * @typedef {{from: number, to: number}} Range
- *
- * @typedef {object} Selection
- * @property {Measure} measure
- * @property {Float64Array} size Bytes or nanoseconds, by cell.
- * @property {Float64Array} count
- * @property {number[]} cells Those that have a figure.
- * @property {import("viewer/packing.js").Grid} rows
- * @property {Int32Array} firstRows By cell.
- * @property {number[]} periods The first and the last that count.
- * @property {{size: number, count: number}} total
- * @property {boolean} isEstimate
- * @property {Range | null} range The chosen one, in whole periods.
- * @property {boolean} [isOfBuiltin] It is narrowed to a built-in method, whose time goes to the lines that call it.
- */
+/** @import { Measure, Process, Range, Selection } from "sig/viewer.js" */
 
 /** @type {import("viewer/state.js").Key[]} */
 export const SELECTING = ["of", "process", "thread", "class", "label", "from", "to"];
@@ -41,7 +24,7 @@ function snap(range) {
 
 /**
  * Nothing is alive in a process that has gone.
- * @param {import("viewer/data.js").Process} process
+ * @param {Process} process
  * @param {Range | null} range
  */
 function hasLevel(process, range) {

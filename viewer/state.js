@@ -20,6 +20,7 @@ const DEFAULTS = {
   sort: "",
   classSort: "",
   pathSort: "",
+  stateSort: "",
   pathsOf: "",
   color: "age",
   frame: "",

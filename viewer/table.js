@@ -2,15 +2,7 @@
 import { figure, h, live } from "viewer/dom.js";
 import { change, state } from "viewer/state.js";
 import { count } from "viewer/words.js";
-
-/**
- * @template Row
- * @typedef {object} Column
- * @property {string} title
- * @property {(row: Row) => number | string} value What it sorts by. Numbers sort from the biggest.
- * @property {(row: Row) => import("viewer/dom.js").Child[]} show
- * @property {string} [style] Its cells' class.
- */
+/** @import { Column } from "sig/viewer.js" */
 
 /**
  * @template Row
@@ -53,7 +45,7 @@ function sorted(rows, column, isReversed) {
  * @template Row
  * @param {object} options
  * @param {string} options.label
- * @param {"sort" | "classSort" | "pathSort"} options.key Where the state has its order.
+ * @param {"sort" | "classSort" | "pathSort" | "stateSort"} options.key Where the state has its order.
  * @param {number} options.batch
  * @param {() => {rows: Row[], columns: Column<Row>[], order: string, isCurrent?: (row: Row) => boolean}} options.content
  */

@@ -5,18 +5,18 @@ import { bar, group, h, live, searchBox, segments, swatch, toggle } from "viewer
 import { estimate } from "viewer/errors.js";
 import { caption, filters, hasLabels, lack, measurePicker } from "viewer/filters.js";
 import { sitePanel } from "viewer/listing.js";
-import { chosenMeasure, chosenUnit } from "viewer/measures.js";
+import { REQUESTS, chosenMeasure, chosenUnit } from "viewer/measures.js";
 import { linesOfMethod } from "viewer/method_lines.js";
 import { CODE_KEYS, isOfC, isUnder, rank } from "viewer/ranking.js";
-import { SELECTING, chosenSelection } from "viewer/selection.js";
+import { SELECTING, chosenSelection, select } from "viewer/selection.js";
 import { isFound, link, state, whenChanged } from "viewer/state.js";
-import { table, textColumn } from "viewer/table.js";
+import { numberColumn, table, textColumn } from "viewer/table.js";
 import { timeline } from "viewer/timeline.js";
-import { capitalized, percent } from "viewer/words.js";
+import { capitalized, count, percent } from "viewer/words.js";
+/** @import { Row } from "sig/viewer.js" */
 
 /**
- * @typedef {import("viewer/ranking.js").Row} Row
- * @typedef {import("viewer/table.js").Column<Row>} Column
+ * @typedef {import("sig/viewer.js").Column<Row>} Column
  */
 
 const KEYS = [...CODE_KEYS, "class", "thread", ...(hasLabels ? ["label"] : [])];
@@ -93,6 +93,16 @@ function calleesColumn(key) {
 }
 
 /** @returns {Column[]} */
+function requestColumns() {
+  if (!REQUESTS) return [];
+  const counts = new Map(rank(select(REQUESTS), "label").map((row) => [row.id, row.count]));
+  const { id, format } = chosenUnit();
+  const countOf = (/** @type {Row} */ row) => counts.get(row.id) ?? 0;
+  const each = numberColumn("For each", (/** @type {Row} */ row) => countOf(row) && row[id] / countOf(row), format);
+  return [numberColumn("Requests", countOf, count), { ...each, show: (row) => (countOf(row) ? each.show(row) : []) }];
+}
+
+/** @returns {Column[]} */
 function columns() {
   const { measure } = chosenSelection();
   // A method's share of the time is of all of it, in `slotlight report` too.
@@ -118,6 +128,7 @@ function columns() {
       show: (row) => [bar(row[id] / total[id]), percent(row[id], total[id])],
     },
     ...measure.units.map(amountColumn),
+    ...(key === "label" ? requestColumns() : []),
     ...(isCode && !isOfC(key) ? [calleesColumn(key)] : []),
     {
       title: options.find(([own]) => own === key)?.[1] ?? "",

@@ -6,10 +6,9 @@ import { isProcessChosen } from "viewer/selection.js";
 import { change, chosenRange, state, whenChanged } from "viewer/state.js";
 import { hideTooltip, showTooltip } from "viewer/tooltip.js";
 import { PAUSE_COLORS, STATE_COLORS, plot } from "viewer/tracks.js";
-import { liveLane, nativeLane, pauseLane, rateLane, residentLane, threadLanes } from "viewer/tracks.js";
+import { liveLane, nativeLane, pauseLane, rateLane, requestLane, residentLane, threadLanes } from "viewer/tracks.js";
 import { counted, time } from "viewer/words.js";
-
-/** @typedef {import("viewer/tracks.js").Lane} Lane */
+/** @import { Lane } from "sig/viewer.js" */
 
 const PROCESSES_SHOWN = 6;
 const PROCESSES_IN_BRIEF = 3;
@@ -18,7 +17,7 @@ const SHORTEST_DRAG = 4;
 
 /** @param {number} process */
 const chosenThreadLanes = (process) =>
-  threadLanes(process).filter((lane) => !state.thread || lane.title === state.thread);
+  threadLanes(process).filter((lane) => !state.thread || lane.thread === state.thread);
 
 /**
  * The one lane that bears most on the view.
@@ -71,7 +70,7 @@ export function timeline({ isBrief, shows = isProcessChosen, playhead }) {
     const about = ` ${title}, ${time(length)}${complete ? "" : ", incomplete"}`;
     return [
       processes.length > 1 && h("h3", {}, `pid ${pid}`, h("small", {}, about)),
-      ...[liveLane, nativeLane, residentLane, rateLane, pauseLane]
+      ...[liveLane, nativeLane, residentLane, rateLane, pauseLane, requestLane]
         .flatMap((find) => find(process))
         .map((lane) => draw(lane)),
       ...threads.slice(0, THREADS_SHOWN).map((lane) => draw(lane)),

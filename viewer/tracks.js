@@ -1,18 +1,9 @@
 // The lanes of the timeline, each as shapes in a box that is `WIDTH` by `HEIGHT`.
-import { BLUE, GREEN, GREY, ORANGE, PINK, RED, SKY } from "viewer/colors.js";
-import { cells, costs, duration, extent, page, placeOf, processes, texts, tracks } from "viewer/data.js";
+import { BLUE, DISTINCT, GREEN, GREY, ORANGE, PINK, RED, SKY, YELLOW } from "viewer/colors.js";
+import { cells, costs, duration, extent, page, placeOf, processes, spans, texts, tracks } from "viewer/data.js";
 import { h, svg } from "viewer/dom.js";
-import { bytes, percent, time } from "viewer/words.js";
-
-/**
- * @typedef {{time: number, value: number}} Point
- *
- * @typedef {object} Lane
- * @property {string} title
- * @property {string} scale What its top stands for.
- * @property {Element[]} shapes
- * @property {(time: number) => string[]} describe
- */
+import { bytes, count, percent, time } from "viewer/words.js";
+/** @import { Child, Lane, Point } from "sig/viewer.js" */
 
 const WIDTH = 1000;
 const HEIGHT = 100;
@@ -21,7 +12,7 @@ const HEIGHT = 100;
 export const TRACK = { live: 0, allocated: 1, resident: 2, native: 3, minor: 4, major: 5 };
 
 /** @type {Record<string, string>} */
-export const STATE_COLORS = { running: GREEN, GC: RED, Slotlight: PINK, "GVL wait": SKY, blocked: `${GREY}40` };
+export const STATE_COLORS = { running: GREEN, GC: RED, Slotlight: PINK, "GVL wait": YELLOW, blocked: `${GREY}40` };
 export const PAUSE_COLORS = { "minor GC": SKY, "major GC": RED };
 
 /** @type {Point[][][]} */
@@ -91,7 +82,7 @@ export const plot = (title, shapes) =>
  * @param {string} title
  * @param {string} top
  * @param {Element[]} shapes
- * @param {import("viewer/dom.js").Child} [overlay]
+ * @param {Child} [overlay]
  */
 export function chart(title, top, shapes, overlay) {
   const ends = (/** @type {string[]} */ ...pair) => h("small", {}, ...pair.map((text) => h("span", {}, text)));
@@ -161,6 +152,48 @@ export function pauseLane(process) {
   return [{ title: "GC pauses", scale: time(top), shapes, describe }];
 }
 
+/**
+ * @param {number} process
+ * @returns {Lane[]}
+ */
+export function requestLane(process) {
+  const { offset_ns: offset, requests } = processes[process];
+  const own = [...spans.process.keys()].filter((row) => spans.process[row] === process);
+  if (own.length === 0) return [];
+  const height = HEIGHT / own.reduce((most, row) => Math.max(most, spans.lane[row] + 1), 0);
+  const start = (/** @type {number} */ row) => offset + spans.start[row];
+  const box = (/** @type {number} */ row) =>
+    `M${x(start(row))},${spans.lane[row] * height}H${x(start(row) + spans.length[row])}h.5v${height * 0.9}H${x(start(row))}z`;
+  const shapes = DISTINCT.map((fill, color) => {
+    const rows = own.filter((row) => spans.label[row] % DISTINCT.length === color);
+    return svg("path", { fill, d: rows.map(box).join("") });
+  });
+  const describe = (/** @type {number} */ at) =>
+    own
+      .filter((row) => start(row) - duration / WIDTH <= at && at <= start(row) + spans.length[row] + duration / WIDTH)
+      .sort((one, other) => spans.length[other] - spans.length[one])
+      .slice(0, 5)
+      .map((row) => `${texts[spans.label[row]]}: ${time(spans.length[row])}`);
+  const title = own.length < requests ? "Slowest requests" : "Requests";
+  return [{ title, scale: count(own.length), shapes, describe }];
+}
+
+/** @type {Record<string, number[]>} */
+const namesakes = {};
+const nameKey = (/** @type {number} */ cell) => `${cells.process[cell]} ${cells.thread[cell]}`;
+for (const cell of new Map(Array.from(costs.time.cell, (cell) => [cells.threadId[cell], cell])).values())
+  (namesakes[nameKey(cell)] ??= []).push(cells.threadId[cell]);
+
+/**
+ * A cell's thread, with a number if others of its process have that name.
+ * @param {number} cell
+ */
+export function threadName(cell) {
+  const ids = namesakes[nameKey(cell)];
+  const number = ids.filter((id) => id <= cells.threadId[cell]).length;
+  return texts[cells.thread[cell]] + (ids.length > 1 ? ` #${number}` : "");
+}
+
 const FIRST_PERIOD = Math.floor(extent.from / page.period_ns);
 
 /**
@@ -168,18 +201,18 @@ const FIRST_PERIOD = Math.floor(extent.from / page.period_ns);
  * @param {number} process
  */
 function sumStates(process) {
-  /** @type {Map<string, {busy: number, states: Map<string, number[]>}>} */
+  /** @type {Map<number, {cell: number, busy: number, states: Map<string, number[]>}>} */
   const threads = new Map();
   const { cell, period, size } = costs.time;
   cell.forEach((own, row) => {
     if (cells.process[own] !== process) return;
-    const [name, state] = [texts[cells.thread[own]], texts[cells.path[own]]];
-    const thread = threads.get(name) ?? { busy: 0, states: new Map() };
+    const [id, state] = [cells.threadId[own], texts[cells.path[own]]];
+    const thread = threads.get(id) ?? { cell: own, busy: 0, states: new Map() };
     const periods = thread.states.get(state) ?? [];
     const at = period[row] - 1 - FIRST_PERIOD;
     periods[at] = (periods[at] ?? 0) + size[row];
     thread.busy += state === "blocked" ? 0 : size[row];
-    threads.set(name, thread);
+    threads.set(id, thread);
     thread.states.set(state, periods);
   });
   return threads;
@@ -193,29 +226,24 @@ export function threadLanes(process) {
   const span = page.period_ns;
   const endOf = (/** @type {number} */ period) => (FIRST_PERIOD + period + 1) * span;
   const threads = [...sumStates(process)].sort(([, one], [, other]) => other.busy - one.busy);
-  return threads.map(([title, { states }]) => {
+  return threads.map(([, { cell, states }]) => {
     const present = Object.keys(STATE_COLORS).filter((state) => states.has(state));
     const spent = (/** @type {string} */ state, /** @type {number} */ period) => states.get(state)?.[period] ?? 0;
-    // Threads that share a name share a lane, and can have more time than has passed.
-    const whole = (/** @type {number} */ period) =>
-      Math.max(
-        span,
-        present.reduce((sum, state) => sum + spent(state, period), 0),
-      );
     const drawn = new Float64Array(Math.ceil(duration / span) + 2).fill(HEIGHT);
     const column = (/** @type {number} */ ns, /** @type {number} */ period) => {
       const [left, floor] = [x(endOf(period) - span), drawn[period].toFixed(1)];
-      drawn[period] -= (ns / whole(period)) * HEIGHT;
+      drawn[period] -= (ns / span) * HEIGHT;
       return `M${left},${floor} H${x(endOf(period))} V${drawn[period].toFixed(1)} H${left}z`;
     };
     const describe = (/** @type {number} */ at) => {
       const period = Math.floor(at / span) - FIRST_PERIOD;
       return present
         .filter((state) => spent(state, period))
-        .map((state) => `${percent(spent(state, period), whole(period))} ${state}`);
+        .map((state) => `${percent(spent(state, period), span)} ${state}`);
     };
     return {
-      title,
+      title: threadName(cell),
+      thread: texts[cells.thread[cell]],
       scale: "",
       describe,
       get shapes() {

@@ -22,6 +22,7 @@ typedef enum {
     SL_STATE_PROFILER = 2, /* in the profiler's own code */
     SL_STATE_WAITING = 3,  /* ready, while another thread holds the runtime's global lock */
     SL_STATE_BLOCKED = 4,
+    SL_STATE_RUNNING_UNLOCKED = 5, /* it counts as running, but keeps no other thread waiting */
 } sl_thread_state;
 
 enum {

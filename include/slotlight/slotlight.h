@@ -23,10 +23,12 @@
 #ifndef SLOTLIGHT_SLOTLIGHT_H
 #define SLOTLIGHT_SLOTLIGHT_H
 
+#include "loads.h"
 #include "native.h"
 #include "pages.h"
 #include "probes.h"
 #include "recorder.h"
+#include "requests.h"
 #include "samples.h"
 #include "sharing.h"
 #include "snapshots.h"

@@ -7,3 +7,4 @@ return if defined?(Slotlight::Installation)
 require_relative "version"
 require_relative "installation"
 require_relative "unavailable" unless Slotlight::Installation.load_extension
+require_relative "test_labels"

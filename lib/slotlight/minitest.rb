@@ -16,3 +16,4 @@ module Slotlight
 end
 
 Minitest::Assertions.include(Slotlight::Assertions)
+Slotlight.__send__(:label_tests)

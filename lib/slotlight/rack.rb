@@ -33,7 +33,7 @@ module Slotlight
 
       env[ROUTE] = name
       thread = Thread.current
-      thread[FIBER_LABEL] &&= Slotlight.label(endpoint: name) { thread[FIBER_LABEL] }
+      thread[FIBER_LABEL] &&= Slotlight.with_labels(endpoint: name) { thread[FIBER_LABEL] }
       nil
     end
 

@@ -70,5 +70,6 @@ module Slotlight
   end
 end
 
+Slotlight.__send__(:label_tests)
 RSpec::Matchers.include(Slotlight::Matchers)
 RSpec::Matchers::BuiltIn::Compound.prepend(Slotlight::CompoundMatchers)

@@ -45,6 +45,7 @@ module Slotlight
     def label(**_labels)
       yield
     end
+    alias with_labels label
 
     def labels
       {}

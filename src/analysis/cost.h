@@ -53,7 +53,7 @@ typedef struct {
     uint32_t age;             /* the collections since that one */
     uint32_t cycle;           /* see `sl_watched_cycles_number`; an aggregation sets it */
 
-    /* Only for sampled blocks and pages; see block_costs.h. */
+    /* Only for sampled blocks, pages and waits; see block_costs.h. */
     bool is_of_blocks;
     sl_amount variance; /* less than 0 for a death, which takes its birth's back */
     uint64_t born_ns;   /* 0 if that was before the recording */

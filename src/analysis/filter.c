@@ -110,6 +110,10 @@ sl_cell_filter sl_cell_filter_new(const sl_filter *filter, const sl_measure *mea
         *filter, measure,
         sl_namer_new(stacks, sl_grouping_of(measure, filter->match_key, filter->match_to_app)),
         SL_VECTOR_OF(uint8_t), SL_VECTOR_OF(bool)};
+    /* Requests have no code, and count whatever code is picked. */
+    if (!sl_measure_has_key(measure, SL_KEY_SITE) &&
+        !sl_measure_has_key(measure, filter->match_key))
+        test.filter.match = NULL;
     return test;
 }
 

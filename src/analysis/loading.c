@@ -7,11 +7,28 @@ typedef struct {
     sl_file_id file;
 } load;
 
+static const char kernel[] = "Kernel#";
+
+static bool is_of_kernel(const char *name)
+{
+    return strncmp(name, kernel, strlen(kernel)) == 0 ||
+           strncmp(name, "Kernel.", strlen(kernel)) == 0;
+}
+
+static bool loads_files(const char *method)
+{
+    return strcmp(method, "require") == 0 || strcmp(method, "load") == 0 ||
+           strcmp(method, "require_relative") == 0;
+}
+
+bool sl_is_loader(const char *method)
+{
+    return is_of_kernel(method) && loads_files(method + strlen(kernel));
+}
+
 static bool is_loader(const sl_source_frame *frame)
 {
-    return (strcmp(frame->owner, "Kernel#") == 0 || strcmp(frame->owner, "Kernel.") == 0) &&
-           (strcmp(frame->method, "require") == 0 || strcmp(frame->method, "load") == 0 ||
-            strcmp(frame->method, "require_relative") == 0);
+    return is_of_kernel(frame->owner) && loads_files(frame->method);
 }
 
 uint32_t *sl_number_loads(const sl_recording *recording, uint32_t *end)

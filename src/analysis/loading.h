@@ -14,4 +14,7 @@ enum {
  * top-level code under one caller, and has a number from SL_FIRST_LOAD up to `*end`. */
 uint32_t *sl_number_loads(const sl_recording *recording, uint32_t *end);
 
+/* Whether a method, named with its owner, loads files. */
+bool sl_is_loader(const char *method);
+
 #endif

@@ -3,6 +3,7 @@
 #include "analysis/block_costs.h"
 #include "analysis/copy_costs.h"
 #include "analysis/growth.h"
+#include "analysis/gvl_costs.h"
 #include "analysis/object_costs.h"
 #include "analysis/peak.h"
 #include "analysis/time_costs.h"
@@ -39,6 +40,32 @@ static const sl_subject samples = {
     .default_key = SL_KEY_METHOD,
     .path_field = "state",
     .has_totals = true,
+};
+
+static const sl_subject waits = {
+    .noun = "sample",
+    .quantities = {{SL_UNIT_NANOSECONDS, "wait_ns", "waited", "Wait"},
+                   {SL_UNIT_COUNT, "samples", "samples", "Samples"}},
+    .mode = SL_MODE_TIME,
+    .keys = STACK_KEYS,
+    .default_key = SL_KEY_SITE,
+};
+
+static const sl_subject loads = {
+    .noun = "file",
+    .quantities = {{SL_UNIT_NANOSECONDS, "self_ns", "time", "Time"},
+                   {SL_UNIT_COUNT, "files", "files", "Files"}},
+    .keys = STACK_KEYS,
+    .default_key = SL_KEY_GEM,
+};
+
+static const sl_subject requests = {
+    .noun = "request",
+    .quantities = {{SL_UNIT_NANOSECONDS, "cpu_ns", "CPU", "CPU time"},
+                   {SL_UNIT_COUNT, "requests", "requests", "Requests"}},
+    .keys = BIT(THREAD) | BIT(LABEL) | BIT(PATH),
+    .default_key = SL_KEY_LABEL,
+    .path_field = "within",
 };
 
 static const sl_subject compilations = {
@@ -182,9 +209,37 @@ const sl_measure sl_measures[SL_MEASURES] = {
         .export_titles = {"Time", "Samples"},
         .pprof_types = {"time", "samples"},
     },
+    [SL_MEASURE_GVL] = {
+        "gvl", &waits, sl_read_gvl_waits, SL_TIMING_FLOW,
+        .view = "gvl",
+        .question = "which code holds the GVL while other threads wait",
+        .heading = "Waits for the GVL, by the code that held it",
+        .footnote = "Each waiting thread counts. Only --time wall sees waits.",
+        .title = "GVL held",
+        .meaning = "Other threads' waits for the GVL, by the code that held it",
+        .is_occasional = true,
+        .export_titles = {"Waits for the GVL", "Samples"},
+        .pprof_types = {"delay", "samples"},
+    },
     [SL_MEASURE_JIT] = {
         "jit", &compilations, sl_read_compilations, SL_TIMING_FLOW,
         .heading = "JIT",
+    },
+    [SL_MEASURE_REQUIRES] = {
+        "requires", &loads, sl_read_loads, SL_TIMING_FLOW,
+        .view = "requires",
+        .heading = "Loading",
+        .title = "Loading",
+        .meaning = "Each file's own time to load",
+        .is_occasional = true,
+        .export_titles = {"Time to load", "Files"},
+        .pprof_types = {"load_time", "files"},
+    },
+    [SL_MEASURE_REQUESTS] = {
+        "requests", &requests, sl_read_requests, SL_TIMING_FLOW,
+        .heading = "Requests",
+        .title = "Requests",
+        .meaning = "Requests, jobs and tests",
     },
     [SL_MEASURE_NATIVE] = {
         "native", &blocks, sl_read_native, SL_TIMING_LEVEL,
@@ -203,6 +258,7 @@ const sl_measure sl_measures[SL_MEASURES] = {
         .title = "Native growth",
         .meaning = "The change in native memory over the second half of the run",
         .meaning_in_range = "The change in native memory over the range",
+        .is_occasional = true,
         .export_titles = {"Native growth in bytes", "Native growth in blocks"},
         .pprof_types = {"native_growth_space", "native_growth_blocks"},
     },
@@ -213,6 +269,7 @@ const sl_measure sl_measures[SL_MEASURES] = {
         .title = "Native allocated",
         .meaning = "All that C code allocated, outside any object",
         .meaning_in_range = "What C code allocated in the range",
+        .is_occasional = true,
         .export_titles = {"Allocated native bytes", "Allocated native blocks"},
         .pprof_types = {"native_alloc_space", "native_alloc_blocks"},
     },

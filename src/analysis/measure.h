@@ -19,7 +19,10 @@ typedef enum {
     SL_MEASURE_STRAGGLERS,
     SL_MEASURE_GC,
     SL_MEASURE_TIME,
+    SL_MEASURE_GVL,
     SL_MEASURE_JIT,
+    SL_MEASURE_REQUIRES,
+    SL_MEASURE_REQUESTS,
     SL_MEASURE_NATIVE,
     SL_MEASURE_NATIVE_GROWTH,
     SL_MEASURE_NATIVE_ALLOCATED,
@@ -84,6 +87,7 @@ typedef struct {
 
     /* Its costs say in which GC cycle their objects were made, which light mode's error needs. */
     bool knows_cycles;
+    bool is_occasional;   /* the page leaves it out if it is empty, though it can be exported */
     bool has_part_shares; /* text shows its parts as shares of the count */
     bool has_part_sizes;  /* or as sizes, and only if some row has one */
     sl_part parts[SL_PARTS_MAX];

@@ -1,5 +1,6 @@
 #include "analysis/process.h"
 
+#include "analysis/gvl_costs.h"
 #include "analysis/large_buffers.h"
 #include "analysis/peak.h"
 #include "util/unicode.h"
@@ -55,6 +56,7 @@ sl_process sl_process_describe(const sl_recording *recording, const char *file)
         .interval = recording->interval,
         .may_miss_big_objects = recording->interval > 1 && !sl_takes_buffers_from_blocks(recording),
         .time_mode = recording->time.mode,
+        .hides_gvl_waits = sl_hides_gvl_waits(recording),
         .native_interval_bytes = recording->native.interval_bytes,
         .collections = count,
         .is_last_collection_full = count && collections[count - 1].is_full,

@@ -53,6 +53,7 @@ typedef struct {
     uint64_t longest_spread_ns; /* as in an aggregation */
     uint64_t longest_cut_ns;
     sl_time_mode time_mode;
+    bool hides_gvl_waits;
     double native_interval_bytes; /* 0 if malloc was not sampled */
 
     size_t collections;

@@ -23,6 +23,7 @@ sl_profile sl_profile_new(const sl_filter *filter)
                         .gc = sl_gc_profile_new(),
                         .nursery = {.spells = SL_VECTOR_OF(sl_process_spell)},
                         .heap = sl_heap_profile_new(),
+                        .requests = sl_request_profile_new(),
                         .warnings = SL_VECTOR_OF(char *)};
 }
 
@@ -41,6 +42,7 @@ void sl_profile_free(sl_profile *profile)
     sl_gc_profile_free(&profile->gc);
     sl_vector_free(&profile->nursery.spells);
     sl_heap_profile_free(&profile->heap);
+    sl_request_profile_free(&profile->requests);
     sl_free_texts(&profile->warnings);
 }
 
@@ -148,6 +150,17 @@ static void add_totals(sl_profile *profile, const sl_cost_table *costs, const sl
     }
 }
 
+static void add_requests(sl_profile *profile, const sl_process *process,
+                         sl_aggregation *aggregation)
+{
+    unsigned known = 0;
+    SL_FOR_EACH_MEASURE (measure) {
+        if (sl_process_has(process, measure) && sl_profile_counts(profile, process, measure))
+            known |= sl_measure_bit(measure);
+    }
+    sl_request_profile_add(&profile->requests, aggregation, known & profile->measures);
+}
+
 static void add_costs(sl_profile *profile, const sl_process *process, sl_aggregation *aggregation)
 {
     SL_FOR_EACH_MEASURE (measure) {
@@ -234,6 +247,8 @@ bool sl_profile_add(sl_profile *profile, const sl_recording *recording, const ch
     if (profile->measures & sl_measure_bit(&sl_measures[SL_MEASURE_GROWTH]))
         find_leaks(profile, process, &aggregation, &leaks);
     add_costs(profile, process, &aggregation);
+    if (profile->wants_requests)
+        add_requests(profile, process, &aggregation);
     note_resident(process, &aggregation);
     sl_family_note_process(process, recording, aggregation.range.to_ns);
     process->longest_spread_ns = aggregation.longest_spread_ns;

@@ -10,6 +10,7 @@
 #include "analysis/nursery_profile.h"
 #include "analysis/process.h"
 #include "analysis/ranking.h"
+#include "analysis/requests.h"
 
 /* Sees each recording that a profile counts, with its cost table, while those are in memory. It
  * returns false, after one line on stderr, to stop the reading. */
@@ -25,6 +26,7 @@ typedef struct {
     unsigned timeline_parts; /* that each process keeps */
     uint32_t periods_max;    /* that the run is divided into, or 0 for no division */
     bool wants_heap;
+    bool wants_requests;
     bool wants_resident_parts;
     bool is_part_of_whole; /* somebody else joins the pieces, so one alone needs no warning */
     sl_vector rankings;    /* sl_ranking */
@@ -42,6 +44,7 @@ typedef struct {
     sl_gc_profile gc;
     sl_nursery_profile nursery;
     sl_heap_profile heap;
+    sl_request_profile requests;
     sl_family family;
     size_t runs;
     double longest_odds;          /* one object in this many was counted, at the worst */

@@ -50,3 +50,28 @@ void sl_read_compilations(const sl_cost_reader *reader)
                                         .amount = {work->duration_ns, work->methods},
                                         .time = {work->wall_ns, work->wall_ns}});
 }
+
+sl_cost sl_request_cost(const sl_request_group *group)
+{
+    return (sl_cost){.at = {.stack = group->stack, .thread = group->thread, .path = group->outer},
+                     .amount = {group->cpu_ns, group->count},
+                     .time = group->ends,
+                     .steps = group->count};
+}
+
+void sl_read_requests(const sl_cost_reader *reader)
+{
+    SL_FOR_EACH (const sl_request_group, group, &reader->recording->requests) {
+        sl_cost cost = sl_request_cost(group);
+        reader->take(reader, &cost);
+    }
+}
+
+void sl_read_loads(const sl_cost_reader *reader)
+{
+    SL_FOR_EACH (const sl_finished_load, load, &reader->recording->loads)
+        reader->take(reader, &(sl_cost){.at = {.stack = load->stack, .thread = load->thread},
+                                        .amount = {load->own_ns, 1},
+                                        .time = load->time,
+                                        .steps = load->own_ns / 1000});
+}

@@ -17,4 +17,10 @@ void sl_read_compilations(const sl_cost_reader *reader);
 sl_cost sl_collection_cost(const sl_cycle *cycle);
 sl_cost sl_sample_cost(const sl_recording *recording, const sl_sample *sample);
 
+/* Requests count when they end, and their size is their CPU time. */
+sl_cost sl_request_cost(const sl_request_group *group);
+void sl_read_requests(const sl_cost_reader *reader);
+
+void sl_read_loads(const sl_cost_reader *reader);
+
 #endif

@@ -5,6 +5,8 @@
 
 enum {
     NATIVE_STEPS = 500,
+    REQUESTS_MAX = 25000,
+    REQUEST_LANES_MAX = 256,
 };
 
 static bool is_in_range(const sl_aggregation *aggregation, uint64_t time_ns)
@@ -238,6 +240,69 @@ static void collect(sl_aggregation *aggregation, sl_measure_id id, sl_cost_visit
     sl_cell_filter_free(&collecting.filter);
 }
 
+/* ---- Requests ---- */
+
+static int compare_lengths(const void *left, const void *right)
+{
+    sl_range one = ((const sl_timed_request *)left)->time;
+    sl_range other = ((const sl_timed_request *)right)->time;
+    return sl_descending((double)(one.to_ns - one.from_ns), (double)(other.to_ns - other.from_ns));
+}
+
+static int compare_starts(const void *left, const void *right)
+{
+    int order = sl_descending((double)((const sl_timed_request *)right)->time.from_ns,
+                              (double)((const sl_timed_request *)left)->time.from_ns);
+    return order ? order : compare_lengths(left, right);
+}
+
+/* One that finds no lane free is left out. */
+void sl_timeline_keep_requests(sl_timeline *timeline, size_t most)
+{
+    sl_vector *requests = &timeline->requests;
+    sl_vector_sort(requests, compare_lengths);
+    requests->count = sl_lesser_of(requests->count, most);
+    sl_vector_sort(requests, compare_starts);
+    uint64_t free_ns[REQUEST_LANES_MAX] = {0};
+    sl_timed_request *kept = requests->items;
+    size_t count = 0;
+    SL_FOR_EACH (sl_timed_request, request, requests) {
+        for (request->lane = 0;
+             request->lane < REQUEST_LANES_MAX && free_ns[request->lane] > request->time.from_ns;)
+            request->lane++;
+        if (request->lane < REQUEST_LANES_MAX) {
+            free_ns[request->lane] = request->time.to_ns;
+            kept[count++] = *request;
+        }
+    }
+    requests->count = count;
+}
+
+static void read_requests(sl_aggregation *aggregation, sl_timeline *timeline)
+{
+    const sl_measure *measure = &sl_measures[SL_MEASURE_REQUESTS];
+    sl_cell_filter filter =
+        sl_cell_filter_new(aggregation->filter, measure, &aggregation->symbols->stacks);
+    SL_FOR_EACH (const sl_request_group, group, &aggregation->reader.recording->requests) {
+        sl_cost cost = sl_request_cost(group);
+        sl_cell cell = sl_aggregation_cell(aggregation, measure, &cost);
+        if (!group->longest_ns || !sl_cell_filter_keeps(&filter, &cell))
+            continue;
+        timeline->request_count += sl_cost_within(&cost, aggregation->range).count;
+        uint64_t end_ns = group->longest_end_ns;
+        if (is_in_range(aggregation, end_ns))
+            sl_append(
+                &timeline->requests,
+                &(sl_timed_request){{end_ns - sl_lesser_of(group->longest_ns, end_ns), end_ns},
+                                    cell.label,
+                                    .thread = cell.thread});
+    }
+    sl_cell_filter_free(&filter);
+    sl_timeline_keep_requests(timeline, REQUESTS_MAX);
+}
+
+/* ---- The whole ---- */
+
 /* Only a thread that was sampled has a native id. Without one, the first to be seen will do. */
 static uint32_t find_main_thread(sl_aggregation *aggregation)
 {
@@ -257,7 +322,8 @@ sl_timeline sl_timeline_read(sl_aggregation *aggregation, unsigned parts)
 {
     sl_timeline timeline = {.collections = SL_VECTOR_OF(sl_timed_collection),
                             .samples = SL_VECTOR_OF(sl_sample),
-                            .compilations = SL_VECTOR_OF(sl_compilation)};
+                            .compilations = SL_VECTOR_OF(sl_compilation),
+                            .requests = SL_VECTOR_OF(sl_timed_request)};
     for (sl_curve curve = 0; curve < SL_CURVES; curve++)
         timeline.curves[curve] = SL_VECTOR_OF(sl_point);
     if (parts & SL_TIMELINE_CURVES) {
@@ -270,6 +336,8 @@ sl_timeline sl_timeline_read(sl_aggregation *aggregation, unsigned parts)
         collect(aggregation, SL_MEASURE_TIME, add_sample, &timeline.samples);
     if (parts & SL_TIMELINE_COMPILATIONS)
         collect(aggregation, SL_MEASURE_JIT, add_compilation, &timeline.compilations);
+    if (parts & SL_TIMELINE_REQUESTS)
+        read_requests(aggregation, &timeline);
     return timeline;
 }
 
@@ -289,4 +357,5 @@ void sl_timeline_free(sl_timeline *timeline)
     sl_timeline_free_collections(timeline);
     sl_vector_free(&timeline->samples);
     sl_vector_free(&timeline->compilations);
+    sl_vector_free(&timeline->requests);
 }

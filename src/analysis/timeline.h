@@ -13,6 +13,7 @@ enum {
     SL_TIMELINE_GAUGES = 4, /* of each collection */
     SL_TIMELINE_SAMPLES = 8,
     SL_TIMELINE_COMPILATIONS = 16,
+    SL_TIMELINE_REQUESTS = 32,
 };
 
 /* Curves are of the whole process, and only a range narrows them. All are in bytes. */
@@ -48,15 +49,27 @@ typedef struct {
 } sl_timed_collection;
 
 typedef struct {
+    sl_range time;
+    uint32_t label;
+    uint32_t thread; /* an id of the profile's */
+    uint32_t lane;   /* from 0; those of one lane don't overlap */
+} sl_timed_request;
+
+typedef struct {
     uint32_t main_thread;        /* its id, with SL_TIMELINE_CURVES */
     sl_vector curves[SL_CURVES]; /* sl_point */
     sl_vector collections;       /* sl_timed_collection */
     sl_vector samples;           /* sl_sample, with the profile's ids for its thread and stack */
     sl_vector compilations;      /* sl_compilation */
+    sl_vector requests;          /* sl_timed_request, in the order of their starts */
+    double request_count;        /* with those that are left out */
 } sl_timeline;
 
 sl_timeline sl_timeline_read(sl_aggregation *aggregation, unsigned parts);
 void sl_timeline_free(sl_timeline *timeline);
+
+/* Leaves only the longest requests. */
+void sl_timeline_keep_requests(sl_timeline *timeline, size_t most);
 
 /* Frees the collections, and leaves the rest. */
 void sl_timeline_free_collections(sl_timeline *timeline);

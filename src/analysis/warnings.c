@@ -95,6 +95,12 @@ static void warn_of_lacks(gathering *all, const sl_process *process)
         warn(all, process, *(char **)sl_vector_at(&process->native_warnings, i));
     if (shows_its_time && process->time_mode == SL_TIME_WALL && profile->has_time_mode[SL_TIME_CPU])
         warn(all, process, "its wall time is added to other processes' CPU time");
+    if (process->time_mode == SL_TIME_CPU && all->lead == &sl_measures[SL_MEASURE_GVL])
+        warn(all, process, "CPU time has no waits; run it with --time wall");
+    if (process->hides_gvl_waits && shows(all, SL_MEASURE_GVL))
+        warn(all, process,
+             "on Ruby 3.1 waits for the GVL can't be told apart from other waits, and count as "
+             "blocked");
     if (process->cycles_by_chance && process->watched_by_chance < SL_WATCHES_TO_TRUST &&
         process->role != SL_ROLE_PARENT && leads_with(all, SL_MODE_ALLOC))
         warn(all, process,

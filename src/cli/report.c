@@ -3,6 +3,7 @@
 #include "cli/filter_options.h"
 #include "cli/shared_options.h"
 #include "report/json.h"
+#include "report/requests.h"
 #include "report/views.h"
 
 static struct {
@@ -42,6 +43,8 @@ static bool check_request(const sl_invocation *call, const sl_view *view)
     if (view->is_of_whole_processes && (wanted.has_key || sl_filter_picks_cells(&call->filter)))
         return SL_FAIL("--view %s is of whole processes, so it takes only --pid, --from and --to",
                        view->name);
+    if (view->is_of_files && wanted.query.key != SL_KEY_FILE && wanted.query.key != SL_KEY_GEM)
+        return SL_FAIL("--view %s goes --by file or --by gem", view->name);
     if (!sl_key_suits(wanted.query.key, measure))
         return false;
     if (wanted.timeline && (!view->timeline_parts || !wanted.json))
@@ -76,6 +79,7 @@ static bool run(sl_invocation *call)
         sl_json_end(&json);
     } else if (is_read) {
         view->print(&report, stdout);
+        sl_requests_print(&report.profile, call->filter.match, wanted.top, stdout);
     }
     sl_report_free(&report);
     return is_read;
@@ -97,6 +101,8 @@ const sl_command sl_report_command = {
         "  slotlight report app.slot --view allocations --app     which of my lines cost most\n"
         "  slotlight report *.slot --view allocations --by gem    which gems do, in all workers\n"
         "  slotlight report app.slot --view native                what C code holds or has lost\n"
+        "  slotlight report app.slot --by label                   what each request costs\n"
+        "  slotlight report app.slot --view requires              which gems cost most at boot\n"
         "  slotlight report app.slot --view gc --by method        which code triggers the GC\n"
         "  slotlight report app.slot --view time --focus Cart#total  its callers and callees\n",
     SL_OPTIONS(options, wanted),

@@ -17,9 +17,9 @@ enum {
 const sl_figure_info sl_budget_figures[SL_FIGURE_COUNT] = {
     {"objects", SL_MEASURE_ALLOCATED, SL_COUNT},  {"bytes", SL_MEASURE_ALLOCATED, SL_SIZE},
     {"live objects", SL_MEASURE_LIVE, SL_COUNT},  {"live bytes", SL_MEASURE_LIVE, SL_SIZE},
-    {"native bytes", SL_MEASURE_NATIVE, SL_SIZE}, {"gc count", SL_MEASURE_GC, SL_COUNT},
-    {"gc total", SL_MEASURE_GC, SL_SIZE},         {"gc longest", SL_MEASURE_GC, SL_SIZE},
-    {"gc percentile", SL_MEASURE_GC, SL_SIZE},
+    {"native bytes", SL_MEASURE_NATIVE, SL_SIZE}, {"cpu", SL_MEASURE_REQUESTS, SL_SIZE},
+    {"gc count", SL_MEASURE_GC, SL_COUNT},        {"gc total", SL_MEASURE_GC, SL_SIZE},
+    {"gc longest", SL_MEASURE_GC, SL_SIZE},       {"gc percentile", SL_MEASURE_GC, SL_SIZE},
 };
 
 const char *const sl_scope_names[SL_SCOPE_COUNT] = {"class", "method", "label"};
@@ -225,9 +225,18 @@ static bool take_figure(const char **at, sl_limit *limit)
     }
     return take_percentile(at, limit) ||
            expected(limit,
-                    "objects, bytes, live objects, live bytes, native bytes, gc count, gc total, "
-                    "gc longest or a percentile such as gc p99",
+                    "objects, bytes, live objects, live bytes, native bytes, cpu, gc count, "
+                    "gc total, gc longest or a percentile such as gc p99",
                     *at);
+}
+
+static bool take_per_request(const char **at, sl_limit *limit)
+{
+    limit->is_per_request = take(at, "per request") || take(at, "per job") || take(at, "per test");
+    if (limit->is_per_request && limit->figure >= SL_FIGURE_GC_COUNT &&
+        limit->figure != SL_FIGURE_GC_TOTAL)
+        return REFUSE(limit, "%s", "of the GC's figures, only gc total can be per request");
+    return true;
 }
 
 /* ---- Scopes ---- */
@@ -312,13 +321,18 @@ static bool take_scopes(const char **at, sl_limit *limit)
                             *at);
         if (limit->names[scope])
             return REFUSE(limit, "a limit has one %s; give each a line", sl_scope_names[scope]);
-        if (scope == SL_SCOPE_CLASS &&
+        if (scope == SL_SCOPE_CLASS && limit->figure != SL_FIGURE_CPU &&
             !sl_measure_has_key(sl_figure_measure(limit->figure), SL_KEY_CLASS))
             return REFUSE(limit, "%s has no class; limit it in a method or a label",
                           limit->figure == SL_FIGURE_NATIVE_BYTES ? "native memory" : "a GC");
+        if (scope != SL_SCOPE_LABEL && limit->figure == SL_FIGURE_CPU)
+            return REFUSE(limit, "%s", "cpu is known only by label");
         if (!take_name(at, limit, scope))
             return false;
     }
+    if ((limit->is_per_request || limit->figure == SL_FIGURE_CPU) && !limit->names[SL_SCOPE_LABEL])
+        return REFUSE(limit, "%s",
+                      "say which requests it is of, as in: in label endpoint=users#show");
     return has_scope || !limit->is_optional ||
            REFUSE(limit, "%s", "\"optional\" is for a limit in a class, a method or a label");
 }
@@ -332,7 +346,8 @@ static bool add_limit(sl_budget *budget, const char *line, const char *file, siz
     if (budget->limits.count > SL_BUDGET_LIMITS_MAX)
         return REFUSE(limit, "a budget may have at most %d limits", SL_BUDGET_LIMITS_MAX);
     limit->is_optional = take(&line, "optional");
-    return take_figure(&line, limit) && take_amount(&line, limit) && take_scopes(&line, limit);
+    return take_figure(&line, limit) && take_per_request(&line, limit) &&
+           take_amount(&line, limit) && take_scopes(&line, limit);
 }
 
 static bool add_lines(sl_budget *budget, char *text, const char *file)

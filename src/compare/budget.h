@@ -1,6 +1,7 @@
 /* A budget file, parsed. The parser reads only the bytes that it is given, which are untrusted.
  *
- *   [optional] FIGURE <= AMOUNT [in class NAME] [in method NAME] [in label KEY=VALUE, ...]  */
+ *   [optional] FIGURE [per request] <= AMOUNT [in class NAME] [in method NAME]
+ *                                             [in label KEY=VALUE, ...]  */
 #ifndef SL_COMPARE_BUDGET_H
 #define SL_COMPARE_BUDGET_H
 
@@ -18,6 +19,7 @@ typedef enum {
     SL_FIGURE_LIVE_OBJECTS,
     SL_FIGURE_LIVE_BYTES,
     SL_FIGURE_NATIVE_BYTES,
+    SL_FIGURE_CPU,
     SL_FIGURE_GC_COUNT,
     SL_FIGURE_GC_TOTAL,
     SL_FIGURE_GC_LONGEST,
@@ -49,6 +51,7 @@ typedef struct {
     double percentile; /* above 0 and up to 100, which the longest pause is */
     double most;       /* a whole number of the figure's unit */
     bool is_optional;
+    bool is_per_request;
     char *names[SL_SCOPE_COUNT]; /* or NULL; a label's pairs are spelled as in a report */
 } sl_limit;
 

@@ -116,6 +116,12 @@ static void measure(sl_verdict *verdict, const sl_profile *profile, const sl_ran
         sl_ranking_finish(&verdict->long_pauses);
         verdict->sites = &verdict->long_pauses;
     }
+    if (limit->is_per_request) {
+        verdict->requests = sl_requests_count(&profile->requests, &profile->symbols->texts,
+                                              limit->names[SL_SCOPE_LABEL], &profile->filter);
+        verdict->value = round(verdict->value / fmax(verdict->requests, 1));
+        verdict->error /= fmax(verdict->requests, 1);
+    }
     verdict->is_over = verdict->value > limit->most;
     verdict->is_close = fabs(verdict->value - limit->most) < verdict->error;
 }
@@ -176,6 +182,8 @@ static bool can_answer(const reading *read, const sl_limit *limit)
     const char *lack = is_of_objects(limit)  ? read->lack_of_objects
                        : is_of_blocks(limit) ? read->lack_of_blocks
                                              : NULL;
+    if (limit->figure == SL_FIGURE_CPU && check->profile.requests.lacks_cpu)
+        lack = "requests took turns on one native thread, so their CPU time is not known";
     if (lack)
         return SL_FAIL("%s, line %zu can't be answered: %s", check->budget_name, limit->line, lack);
     const char *gap = find_gap(read, limit);
@@ -211,6 +219,19 @@ static bool has_filter_names(const sl_budget_check *check)
     return false;
 }
 
+static bool has_requests(const sl_budget_check *check, const sl_verdict *verdict)
+{
+    const sl_limit *limit = verdict->limit;
+    bool needs_some = limit->is_per_request || limit->figure == SL_FIGURE_CPU;
+    const sl_profile *profile = &check->profile;
+    if (!needs_some || verdict->is_absent ||
+        sl_requests_count(&profile->requests, &profile->symbols->texts,
+                          limit->names[SL_SCOPE_LABEL], &profile->filter) > 0)
+        return true;
+    return SL_FAIL("%s, line %zu can't be answered: no request under %s is known to have ended",
+                   check->budget_name, limit->line, limit->names[SL_SCOPE_LABEL]);
+}
+
 static bool judge(const reading *read)
 {
     sl_budget_check *check = read->check;
@@ -223,7 +244,7 @@ static bool judge(const reading *read)
     }
     bool are_known = true;
     for (size_t i = 0; i < check->verdicts.count; i++) {
-        are_known &= has_names(check, &verdicts[i]);
+        are_known &= has_names(check, &verdicts[i]) && has_requests(check, &verdicts[i]);
         measure(&verdicts[i], &check->profile, sl_profile_ranking(&check->profile, i));
         check->failures += verdicts[i].is_over;
     }
@@ -237,7 +258,10 @@ static void ask(sl_budget_check *check, const sl_limit *limit)
                       .scope = {.class_name = limit->names[SL_SCOPE_CLASS],
                                 .label = limit->names[SL_SCOPE_LABEL],
                                 .method = limit->names[SL_SCOPE_METHOD]}};
-    sl_profile_ask(&check->profile, sl_query_with_match(query, &check->profile.filter));
+    query = sl_query_with_match(query, &check->profile.filter);
+    query.key = limit->figure == SL_FIGURE_CPU ? SL_KEY_LABEL : query.key;
+    sl_profile_ask(&check->profile, query);
+    check->profile.wants_requests |= limit->is_per_request || limit->figure == SL_FIGURE_CPU;
     sl_append(&check->verdicts,
               &(sl_verdict){.limit = limit,
                             .pauses = SL_VECTOR_OF(double),

@@ -13,6 +13,7 @@ typedef struct {
     sl_vector pauses;       /* double */
     sl_ranking long_pauses; /* the sites of those that are over the limit */
 
+    double requests; /* that a value per request is the mean of */
     double value;
     double error; /* half of the 95% interval, or 0 */
     bool is_absent;

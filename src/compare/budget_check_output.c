@@ -25,6 +25,8 @@ static void print_verdict(const sl_verdict *verdict, FILE *out)
         fputs(" +-", out);
         print_amount(verdict, verdict->error, out);
     }
+    if (verdict->requests > 0)
+        fprintf(out, " for each of %s", sl_format_count(verdict->requests).text);
     if (verdict->is_over) {
         fputs(", over by ", out);
         print_amount(verdict, verdict->value - verdict->limit->most, out);
@@ -66,6 +68,8 @@ static void put_verdict(sl_json_writer *json, const sl_profile *profile, const s
         if (limit->names[scope])
             sl_json_text(json, sl_scope_names[scope], limit->names[scope]);
     }
+    if (limit->is_per_request)
+        sl_json_amount(json, "count", verdict->requests);
     sl_json_amount(json, "limit", limit->most);
     sl_json_amount(json, "value", verdict->value);
     sl_json_amount(json, "error", verdict->error);

@@ -49,14 +49,18 @@ static double variance_of(const sl_diff *diff, const sl_figures figures[SL_SIDES
     return is_scant ? fmax(variance, objects * each * each * (odds - 1)) : variance;
 }
 
-sl_change sl_diff_measure(const sl_diff *diff, const sl_figures figures[SL_SIDES],
-                          sl_quantity quantity)
+/* Each side's figure is divided by its count. A side that counted none has nothing. */
+static sl_change measure_means(const sl_diff *diff, const sl_figures figures[SL_SIDES],
+                               const double counts[SL_SIDES], sl_quantity quantity)
 {
     sl_change found = {0};
     double variance = 0;
     for (size_t side = 0; side < SL_SIDES; side++) {
-        found.values[side] = round(sl_figures_value(diff->query.measure, &figures[side], quantity));
-        variance += variance_of(diff, figures, side, quantity);
+        if (counts[side] == 0)
+            continue;
+        found.values[side] =
+            round(sl_figures_value(diff->query.measure, &figures[side], quantity)) / counts[side];
+        variance += variance_of(diff, figures, side, quantity) / counts[side] / counts[side];
     }
     found.change = found.values[SL_AFTER] - found.values[SL_BEFORE];
     found.error = sl_error_of((sl_amount){variance, 0}).size;
@@ -64,12 +68,36 @@ sl_change sl_diff_measure(const sl_diff *diff, const sl_figures figures[SL_SIDES
     return found;
 }
 
+sl_change sl_diff_measure(const sl_diff *diff, const sl_figures figures[SL_SIDES],
+                          sl_quantity quantity)
+{
+    return measure_means(diff, figures, (double[]){1, 1}, quantity);
+}
+
+static double requests_of(const sl_diff *diff, const sl_diff_row *row, size_t side)
+{
+    if (diff->query.key != SL_KEY_LABEL || row == &diff->total)
+        return diff->total.requests[side];
+    const sl_profile *profile = &diff->profiles[side];
+    size_t named = sl_diff_naming_side(row);
+    const char *label = sl_profile_text(&diff->profiles[named], row->rows[named]->key.name);
+    const sl_label_costs *costs = sl_requests_of(
+        &profile->requests, sl_string_set_find(&profile->symbols->texts, label, strlen(label)));
+    return costs ? costs->count : 0;
+}
+
 static bool measure_row(const sl_diff *diff, sl_diff_row *row)
 {
+    bool has_changed = false;
     row->order = diff->query.order;
-    for (sl_quantity quantity = 0; quantity < SL_QUANTITIES; quantity++)
+    for (size_t side = 0; diff->is_by_request && side < SL_SIDES; side++)
+        row->requests[side] = requests_of(diff, row, side);
+    for (sl_quantity quantity = 0; quantity < SL_QUANTITIES; quantity++) {
         row->changes[quantity] = sl_diff_measure(diff, row->figures, quantity);
-    return row->changes[SL_SIZE].change != 0 || row->changes[SL_COUNT].change != 0;
+        row->each[quantity] = measure_means(diff, row->figures, row->requests, quantity);
+        has_changed |= row->changes[quantity].change != 0 || row->each[quantity].change != 0;
+    }
+    return has_changed;
 }
 
 /* ---- Stacks ---- */
@@ -166,20 +194,22 @@ static void add_rows(sl_diff *diff, size_t side, sl_table *rows)
     free(nodes);
 }
 
-static int compare_rows(const void *left_row, const void *right_row)
+static int compare_rows(const void *left_row, const void *right_row, void *context)
 {
+    const sl_diff *diff = context;
     const sl_diff_row *left = left_row;
     const sl_diff_row *right = right_row;
-    const sl_change *one = &left->changes[left->order];
-    const sl_change *other = &right->changes[left->order];
+    sl_quantity first = diff->query.order;
+    const sl_change *one = &sl_diff_changes(diff, left)[first];
+    const sl_change *other = &sl_diff_changes(diff, right)[first];
     int order = one->is_within_error - other->is_within_error;
     if (!order)
         order = sl_descending(fabs(one->change), fabs(other->change));
     if (!order)
         order = sl_descending(one->change, other->change);
     if (!order)
-        order = sl_descending(fabs(left->changes[!left->order].change),
-                              fabs(right->changes[!left->order].change));
+        order = sl_descending(fabs(sl_diff_changes(diff, left)[!first].change),
+                              fabs(sl_diff_changes(diff, right)[!first].change));
     if (!order)
         order = sl_descending(right->key.id, left->key.id);
     return order ? order : sl_descending(right->key.space, left->key.space);
@@ -195,7 +225,8 @@ static void join_rows(sl_diff *diff)
             sl_append(&diff->rows, row);
     }
     sl_table_free(&rows);
-    sl_vector_sort(&diff->rows, compare_rows);
+    if (diff->rows.count > 0)
+        qsort_r(diff->rows.items, diff->rows.count, sizeof(sl_diff_row), compare_rows, diff);
     measure_row(diff, &diff->total);
 }
 
@@ -229,6 +260,7 @@ static bool read_side(sl_diff *diff, const sl_diff_request *wanted, size_t side)
     sl_profile *profile = &diff->profiles[side];
     sl_query query = sl_query_with_match(diff->query, &profile->filter);
     sl_profile_ask(profile, query);
+    profile->wants_requests = query.key == SL_KEY_LABEL || profile->filter.label;
     if (wanted->wants_stacks) {
         /* The flame graph has the stacks whose own time is in the rows. */
         sl_filter scope = profile->filter;
@@ -240,6 +272,8 @@ static bool read_side(sl_diff *diff, const sl_diff_request *wanted, size_t side)
         return false;
     sl_profile_finish(profile);
     sl_profile_warn(profile, measure, profile->measures);
+    diff->total.requests[side] =
+        sl_requests_count(&profile->requests, &profile->symbols->texts, NULL, &profile->filter);
     sl_code_index_finish(&diff->code[side], &profile->symbols->stacks);
     diff->is_estimated |= sl_profile_is_estimated(profile, measure);
     SL_FOR_EACH (char *, warning, &profile->warnings)
@@ -262,6 +296,8 @@ bool sl_diff_make(sl_diff *diff, const sl_diff_request *wanted)
                       .warnings = SL_VECTOR_OF(char *)};
     if (!read_side(diff, wanted, SL_BEFORE) || !read_side(diff, wanted, SL_AFTER))
         return false;
+    diff->is_by_request = !wanted->wants_stacks && diff->total.requests[SL_BEFORE] > 0 &&
+                          diff->total.requests[SL_AFTER] > 0;
     warn_of_both(diff);
     sl_code_match(diff->code);
     join_rows(diff);

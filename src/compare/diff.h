@@ -24,6 +24,10 @@ typedef struct {
     const sl_row *rows[SL_SIDES]; /* the biggest of those that it is made of, or NULL */
     sl_change changes[SL_QUANTITIES];
     sl_quantity order;
+
+    /* Where the diff is by request. */
+    double requests[SL_SIDES];
+    sl_change each[SL_QUANTITIES];
 } sl_diff_row;
 
 typedef struct {
@@ -32,6 +36,7 @@ typedef struct {
     sl_string_set texts;
     sl_code_index code[SL_SIDES];
     bool is_estimated;
+    bool is_by_request; /* its rows are labels, or are of one, and both sides counted requests */
     sl_diff_row total;
     sl_vector rows;        /* sl_diff_row: the changed, from the biggest change that is no error */
     sl_stack_table stacks; /* those of both sides, by method */
@@ -68,6 +73,12 @@ bool sl_diff_page(sl_diff *diff, uint32_t top, sl_vector *html);
 static inline const sl_ranking *sl_diff_ranking(const sl_diff *diff, size_t side)
 {
     return sl_profile_ranking(&diff->profiles[side], 0);
+}
+
+/* The changes that rows are sorted by. */
+static inline const sl_change *sl_diff_changes(const sl_diff *diff, const sl_diff_row *row)
+{
+    return diff->is_by_request ? row->each : row->changes;
 }
 
 /* The side that a row is named by: the later, unless it is gone. */

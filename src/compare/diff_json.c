@@ -7,6 +7,18 @@ static const char *field_of(const sl_diff *diff, sl_quantity quantity)
     return sl_measure_quantity(diff->query.measure, quantity)->field;
 }
 
+static void put_means(sl_json_writer *json, const sl_diff *diff, const sl_diff_row *row)
+{
+    sl_json_open(json, "per_request", '{');
+    for (sl_quantity quantity = 0; quantity < SL_QUANTITIES; quantity++) {
+        sl_json_fraction(json, field_of(diff, quantity), row->each[quantity].change);
+        if (diff->is_estimated)
+            sl_json_put_error(json, field_of(diff, quantity), row->each[quantity].error);
+    }
+    sl_json_bool(json, "within_error", row->each[diff->query.order].is_within_error);
+    sl_json_close(json, '}');
+}
+
 static void put_changes(sl_json_writer *json, const sl_diff *diff, const sl_diff_row *row)
 {
     for (sl_quantity quantity = 0; quantity < SL_QUANTITIES; quantity++) {
@@ -15,8 +27,12 @@ static void put_changes(sl_json_writer *json, const sl_diff *diff, const sl_diff
             sl_json_put_error(json, field_of(diff, quantity), row->changes[quantity].error);
     }
     sl_json_bool(json, "within_error", row->changes[diff->query.order].is_within_error);
+    if (diff->is_by_request)
+        put_means(json, diff, row);
     for (size_t side = 0; side < SL_SIDES; side++) {
         sl_json_open(json, sl_side_names[side], '{');
+        if (diff->is_by_request)
+            sl_json_amount(json, "count", row->requests[side]);
         if (row->rows[side])
             sl_json_owned_text(json, "name",
                                sl_ranking_name(sl_diff_ranking(diff, side), row->rows[side]));

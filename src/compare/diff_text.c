@@ -19,7 +19,7 @@ static sl_short_text spell(const sl_diff *diff, sl_quantity quantity, const char
                            double value)
 {
     sl_short_text digits =
-        sl_format_amount(sl_measure_quantity(diff->query.measure, quantity)->unit, fabs(value));
+        sl_format_mean(sl_measure_quantity(diff->query.measure, quantity)->unit, fabs(value));
     sl_short_text spelled;
     snprintf(spelled.text, sizeof spelled.text, "%.2s%.40s", value < 0 ? "-" : sign, digits.text);
     return value == 0 ? (sl_short_text){"0"} : spelled;
@@ -43,14 +43,18 @@ static void print_totals(const sl_diff *diff, FILE *out)
         fputs(", of class ", out);
         sl_terminal_put(out, filter->class_name);
     }
-    fputs(sl_diff_ranking(diff, SL_AFTER)->query.match || filter->match
-              ? ", in the rows that match\n"
-              : "\n",
-          out);
+    if (sl_diff_ranking(diff, SL_AFTER)->query.match || filter->match)
+        fputs(", in the rows that match", out);
+    /* All labels' totals depend on their mix, and on work that has no label. */
+    bool is_mean = diff->is_by_request && filter->label;
+    fputs(is_mean ? ", for each request\n" : "\n", out);
+    if (diff->is_by_request)
+        fprintf(out, "  requests %s -> %s\n", sl_format_count(diff->total.requests[SL_BEFORE]).text,
+                sl_format_count(diff->total.requests[SL_AFTER]).text);
     /* The sum of all rows' own time is the total time too. */
     for (sl_quantity quantity = diff->query.measure->subject->has_totals; quantity < SL_QUANTITIES;
          quantity++) {
-        const sl_change *total = &diff->total.changes[quantity];
+        const sl_change *total = &(is_mean ? diff->total.each : diff->total.changes)[quantity];
         fprintf(out, "  %-8s %s -> %s: %s", name_of(diff, quantity),
                 spell(diff, quantity, "", total->values[SL_BEFORE]).text,
                 spell(diff, quantity, "", total->values[SL_AFTER]).text,
@@ -61,7 +65,7 @@ static void print_totals(const sl_diff *diff, FILE *out)
             fprintf(out, " (%+.1f%%)", 100 * total->change / total->values[SL_BEFORE]);
         fputs(total->is_within_error ? ", within the error\n" : "\n", out);
     }
-    fputc('\n', out);
+    fputs(diff->is_by_request && !is_mean ? "\nFor each request, job or test\n" : "\n", out);
 }
 
 static void print_name(const sl_diff *diff, const sl_diff_row *row, size_t room, FILE *out)
@@ -84,7 +88,7 @@ static void print_name(const sl_diff *diff, const sl_diff_row *row, size_t room,
 static void print_row(const sl_diff *diff, const sl_diff_row *row, int count_width, FILE *out)
 {
     sl_quantity order = diff->query.order;
-    const sl_change *changes = row ? row->changes : diff->total.changes;
+    const sl_change *changes = sl_diff_changes(diff, row ? row : &diff->total);
     int width = order == SL_SIZE ? CELL : count_width;
     int used =
         fprintf(out, " %*s", width,
@@ -102,6 +106,10 @@ static void print_row(const sl_diff *diff, const sl_diff_row *row, int count_wid
     used += fprintf(out, " %*s  ", order == SL_SIZE ? count_width : CELL,
                     row ? spell(diff, !order, "+", changes[!order].change).text
                         : name_of(diff, !order));
+    if (diff->is_by_request && diff->query.key == SL_KEY_LABEL)
+        used += row ? fprintf(out, "%7s -> %-7s ", sl_format_count(row->requests[SL_BEFORE]).text,
+                              sl_format_count(row->requests[SL_AFTER]).text)
+                    : fprintf(out, "%13s%6s", "requests", "");
     int room = (int)sl_terminal_width(out);
     if (room)
         room = room - used > NAME_ROOM_MIN ? room - used : NAME_ROOM_MIN;
@@ -112,11 +120,24 @@ static void print_row(const sl_diff *diff, const sl_diff_row *row, int count_wid
     fputc('\n', out);
 }
 
+/* A row whose sums changed only with its traffic comes last, and is left out. */
+static size_t count_changed(const sl_diff *diff)
+{
+    size_t count = diff->rows.count;
+    for (; count > 0; count--) {
+        const sl_change *changes = sl_diff_changes(diff, sl_vector_at(&diff->rows, count - 1));
+        if (changes[SL_SIZE].change != 0 || changes[SL_COUNT].change != 0)
+            break;
+    }
+    return count;
+}
+
 void sl_diff_print(const sl_diff *diff, uint32_t top, FILE *out)
 {
     print_sides(diff, out);
     print_totals(diff, out);
-    if (diff->rows.count == 0) {
+    size_t count = count_changed(diff);
+    if (count == 0) {
         fputs("No differences.\n", out);
         return;
     }
@@ -124,12 +145,12 @@ void sl_diff_print(const sl_diff *diff, uint32_t top, FILE *out)
     sl_short_text widest = spell(diff, SL_COUNT, "+-", fmax(totals[SL_BEFORE], totals[SL_AFTER]));
     int count_width = (int)fmax((double)strlen(widest.text), CELL - 1);
     const sl_diff_row *rows = diff->rows.items;
-    if (rows->changes[diff->query.order].is_within_error)
+    if (sl_diff_changes(diff, rows)[diff->query.order].is_within_error)
         fputs("Every difference is within the error.\n", out);
     print_row(diff, NULL, count_width, out);
-    for (size_t i = 0; i < sl_rows_shown(diff->rows.count, top); i++)
+    for (size_t i = 0; i < sl_rows_shown(count, top); i++)
         print_row(diff, &rows[i], count_width, out);
-    sl_table_print_hidden(diff->rows.count, top, out);
+    sl_table_print_hidden(count, top, out);
     if (diff->is_estimated)
         fputs("\nThese are estimates. +- is the 95% interval, and ~ marks a change within it.\n",
               out);

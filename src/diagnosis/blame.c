@@ -142,6 +142,8 @@ void sl_blame(const sl_examination *exam, sl_finding *finding, const sl_vector *
     SL_FOR_EACH (const sl_charge, charge, charges)
         sl_amount_add(&finding->variance, charge->variance);
     sl_heaviest type = sl_find_heaviest(charges, SL_CHARGE_FIELD(cell.class_name));
-    finding->class_name = type.share >= named_share ? type.id : 0;
+    bool has_most_objects =
+        type.amount.count > 0 && type.amount.count >= named_share * finding->amount.count;
+    finding->class_name = type.share >= named_share || has_most_objects ? type.id : 0;
     sl_blame_line(exam, finding, charges);
 }

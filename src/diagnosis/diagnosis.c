@@ -11,13 +11,13 @@ enum {
 };
 
 static void (*const finders[])(const sl_examination *exam) = {
-    sl_find_native_leaks, sl_find_leaks,     sl_find_excess_memory,
-    sl_find_gc_trouble,   sl_find_lost_time, sl_find_copied_pages,
+    sl_find_native_leaks, sl_find_leaks,        sl_find_excess_memory, sl_find_gc_trouble,
+    sl_find_lost_time,    sl_find_copied_pages, sl_find_heavy_test,
 };
 
 static const sl_measure_id needed[] = {SL_MEASURE_ALLOCATED, SL_MEASURE_GROWTH, SL_MEASURE_DEGRADED,
                                        SL_MEASURE_PINNED,    SL_MEASURE_GC,     SL_MEASURE_TIME,
-                                       SL_MEASURE_SHARING};
+                                       SL_MEASURE_SHARING,   SL_MEASURE_LIVE,   SL_MEASURE_GVL};
 
 /* ---- One recording ---- */
 

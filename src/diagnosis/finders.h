@@ -23,4 +23,7 @@ void sl_find_lost_time(const sl_examination *exam);
 /* Shared pages that a worker copies, by its writes or for want of `Process.warmup`. */
 void sl_find_copied_pages(const sl_examination *exam);
 
+/* The test that leaves most alive. It needs the leaks. */
+void sl_find_heavy_test(const sl_examination *exam);
+
 #endif

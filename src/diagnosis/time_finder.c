@@ -56,7 +56,9 @@ static void find_waits(const sl_examination *exam, const sl_vector *running)
     double whole = wait.size + sl_charges_sum(running).size;
     if (wait.size >= NOTABLE_NS && wait.size >= notable_wait_share * whole) {
         sl_finding *finding = sl_finding_add(exam, &wait_kind);
-        sl_blame(exam, finding, running);
+        sl_vector holders = sl_charges_of(exam, SL_MEASURE_GVL);
+        sl_blame_line(exam, finding, &holders);
+        sl_vector_free(&holders);
         finding->amount = wait;
         finding->whole.size = whole;
         finding->chart = sl_chart_charges(exam, "Waiting, over all threads", finding, &waiting);

@@ -9,6 +9,7 @@ enum {
     MICROSECOND_DECIMALS = 3,
     CYCLES_TRACK = 1,
     PAUSES_TRACK = 2,
+    FIRST_REQUESTS_TRACK = 1 << 30,
 };
 
 typedef struct {
@@ -150,6 +151,22 @@ static void put_collections(writer *to)
     }
 }
 
+static void put_requests(writer *to)
+{
+    uint32_t lanes = 0;
+    SL_FOR_EACH (const sl_timed_request, request, &to->process->timeline.requests) {
+        to->track = FIRST_REQUESTS_TRACK + request->lane;
+        if (request->lane == lanes)
+            begin_track(to, to->track, sl_format("Requests %u", (unsigned)++lanes));
+        begin_span(to, "request", sl_export_text(to->export, request->label), request->time.from_ns,
+                   request->time.to_ns);
+        const sl_process_thread *thread =
+            sl_symbols_thread(to->export->profile.symbols, request->thread);
+        sl_json_text(&to->json, "thread", sl_export_text(to->export, thread->name));
+        end_event(to);
+    }
+}
+
 static void put_memory(writer *to)
 {
     for (size_t curve = 0; curve < SL_MEMORY_CURVES; curve++) {
@@ -175,6 +192,7 @@ static void put_processes(writer *to)
                  sl_format("%s (pid %u)", process->title, (unsigned)process->pid));
         put_memory(to);
         put_collections(to);
+        put_requests(to);
         for (; thread <= profile->symbols->threads.count &&
                sl_symbols_thread(profile->symbols, thread)->process == i;
              thread++)

@@ -6,6 +6,7 @@
 
 enum {
     SLACK_PERIODS = 5,
+    SPANS_MAX = 50000, /* of requests, in all processes */
     HEAP_MEASURES = 1U << SL_MEASURE_ALLOCATED | 1U << SL_MEASURE_LIVE,
     NATIVE_MEASURES = 1U << SL_MEASURE_NATIVE | 1U << SL_MEASURE_NATIVE_GROWTH |
                       1U << SL_MEASURE_NATIVE_ALLOCATED,
@@ -56,6 +57,9 @@ static bool add_recording(void *context, sl_aggregation *aggregation)
                   sl_stack_copy_add(&export->stacks, sample->stack),
                   hz ? SLACK_PERIODS * SL_SECOND_NS / hz : 0);
     sl_vector_free(&process->timeline.samples);
+    sl_timeline_keep_requests(
+        &process->timeline,
+        sl_greater_of(SPANS_MAX / sl_greater_of(export->profile.expected.count, 1), 1));
     return !format->add || format->add(export, aggregation);
 }
 
@@ -171,6 +175,15 @@ static void add_notes(sl_export *export)
     else if (sl_profile_has_errors(&export->profile,
                                    has_curves ? &sl_measures[SL_MEASURE_LIVE] : lead))
         sl_append_format(&export->notes, "objects and bytes are estimates, from a sample");
+    double requests = 0;
+    double spans = 0;
+    SL_FOR_EACH (const sl_process, process, &export->profile.processes) {
+        requests += process->timeline.request_count;
+        spans += (double)process->timeline.requests.count;
+    }
+    if (spans < requests)
+        sl_append_format(&export->notes, "%s of the %s have a span, mostly the slowest",
+                         sl_format_count(spans).text, sl_format_counted(requests, "request").text);
     double lost = 0;
     if (format->columns != SL_COLUMNS_NONE && !format->has_signs) {
         sl_vector sums = sl_export_sums(export, export->column, has_curves, &lost);

@@ -9,7 +9,7 @@ enum {
 };
 
 const char *const sl_firefox_marker_names[SL_MARKER_NAMES] = {"Minor GC", "Major GC", "GC pause",
-                                                              "GVL wait", "Blocked"};
+                                                              "GVL wait", "Blocked",  "Request"};
 
 const char sl_firefox_marker_schemas[] =
     "[{\"name\":\"Collection\",\"display\":[\"marker-chart\",\"marker-table\",\"timeline-memory\"],"
@@ -22,6 +22,9 @@ const char sl_firefox_marker_schemas[] =
     "{\"key\":\"pause_ns\",\"label\":\"Paused for\",\"format\":\"nanoseconds\"}]},"
     "{\"name\":\"Pause\",\"display\":[\"marker-chart\",\"marker-table\",\"timeline-overview\"],"
     "\"fields\":[{\"key\":\"own_ns\",\"label\":\"In Slotlight\",\"format\":\"nanoseconds\"}]},"
+    "{\"name\":\"Request\",\"display\":[\"marker-chart\",\"marker-table\",\"timeline-overview\"],"
+    "\"tableLabel\":\"{marker.data.label}\",\"chartLabel\":\"{marker.data.label}\",\"fields\":["
+    "{\"key\":\"label\",\"label\":\"Label\",\"format\":\"string\"}]},"
     "{\"name\":\"State\",\"display\":[\"marker-chart\",\"marker-table\"],\"fields\":[]}]";
 
 typedef struct {
@@ -175,16 +178,18 @@ typedef struct {
     uint64_t end_ns;
     const sl_timed_collection *cycle; /* or NULL */
     const sl_gc_pause *pause;         /* or NULL */
+    uint32_t label;                   /* of a request */
 } marker;
 
 static void add_collections(sl_vector *markers, const sl_timeline *timeline)
 {
     SL_FOR_EACH (const sl_timed_collection, cycle, &timeline->collections) {
-        sl_append(markers, &(marker){cycle->full_reason ? SL_MARKER_MAJOR : SL_MARKER_MINOR,
-                                     cycle->phase_ns[SL_PHASE_START], cycle->end_ns, cycle, NULL});
+        sl_append(markers,
+                  &(marker){cycle->full_reason ? SL_MARKER_MAJOR : SL_MARKER_MINOR,
+                            cycle->phase_ns[SL_PHASE_START], cycle->end_ns, .cycle = cycle});
         SL_FOR_EACH (const sl_gc_pause, pause, &cycle->pauses)
             sl_append(markers, &(marker){SL_MARKER_PAUSE, pause->start_ns,
-                                         pause->start_ns + pause->duration_ns, NULL, pause});
+                                         pause->start_ns + pause->duration_ns, .pause = pause});
     }
 }
 
@@ -193,16 +198,32 @@ static void add_waits(sl_vector *markers, const sl_vector *slices)
     for (size_t next = 0; next < slices->count;) {
         sl_slice run = sl_track_state_run(slices, &next);
         marker wait = {run.state == SL_STATE_WAITING ? SL_MARKER_WAITING : SL_MARKER_BLOCKED,
-                       run.start_ns, run.end_ns, NULL, NULL};
+                       run.start_ns, .end_ns = run.end_ns};
         if (run.state >= SL_STATE_WAITING)
             sl_append(markers, &wait);
+    }
+}
+
+/* A thread that has no track of its own leaves its requests to the main one. */
+static void add_requests(const writer *to, sl_vector *markers, const sl_timeline *timeline,
+                         uint32_t thread)
+{
+    SL_FOR_EACH (const sl_timed_request, request, &timeline->requests) {
+        bool has_track = sl_symbols_thread(to->export->profile.symbols, request->thread)->number;
+        if ((has_track ? request->thread : timeline->main_thread) == thread)
+            sl_append(markers, &(marker){SL_MARKER_REQUEST, request->time.from_ns,
+                                         request->time.to_ns, .label = request->label});
     }
 }
 
 static void put_payload(const writer *to, const marker *mark)
 {
     sl_json_open(to->json, NULL, '{');
-    sl_json_text(to->json, "type", mark->cycle ? "Collection" : mark->pause ? "Pause" : "State");
+    static const char *const types[SL_MARKER_NAMES] = {"Collection", "Collection", "Pause",
+                                                       "State",      "State",      "Request"};
+    sl_json_text(to->json, "type", types[mark->name]);
+    if (mark->label)
+        sl_json_text(to->json, "label", sl_export_text(to->export, mark->label));
     if (mark->cycle)
         sl_track_put_collection(to->json, to->export, mark->cycle);
     if (mark->pause)
@@ -246,6 +267,7 @@ static void put_markers(const writer *to, const sl_process *process, uint32_t th
     sl_vector markers = SL_VECTOR_OF(marker);
     if (thread == process->timeline.main_thread)
         add_collections(&markers, &process->timeline);
+    add_requests(to, &markers, &process->timeline, thread);
     add_waits(&markers, sl_export_slices(to->export, thread));
     put_marker_table(to, markers.items, markers.count);
     sl_vector_free(&markers);

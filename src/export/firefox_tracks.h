@@ -19,6 +19,7 @@ typedef enum {
     SL_MARKER_PAUSE,
     SL_MARKER_WAITING,
     SL_MARKER_BLOCKED,
+    SL_MARKER_REQUEST,
     SL_MARKER_NAMES,
 } sl_marker_name;
 

@@ -75,6 +75,8 @@ typedef enum {
     SL_TAG_COPIED = 53,
     SL_TAG_SHARING = 54,
     SL_TAG_UNPROTECTED = 55,
+    SL_TAG_REQUEST = 56,
+    SL_TAG_LOAD = 57,
 } sl_tag;
 
 /* A snapshot's objects are a list of items. Each starts with step << 2 | kind, where the step is
@@ -101,6 +103,7 @@ enum {
     SL_SAMPLE_HAS_THREAD = 0x10,
     SL_SAMPLE_HAS_COUNT = 0x20,
     SL_SAMPLE_IS_PROVISIONAL = 0x40,
+    SL_SAMPLE_IS_UNLOCKED = 0x80,
     SL_SAMPLE_UNIT_NS = 1000,
 };
 
@@ -177,6 +180,10 @@ enum {
 #define SL_COPIED_BY_NEW_OBJECTS "free slots"
 #define SL_COPIED_BY_GC "GC"
 #define SL_UNKNOWN_SITE "(unknown site)"
+
+/* The owner of the frame that marks a load, and the method of the one that names its file. */
+#define SL_LOAD_MARK_OWNER "(load) "
+#define SL_LOADING_METHOD "(loading)"
 
 /* With a reason after it, the key of the property that names the setting for that reason. */
 #define SL_SETTING_PROPERTY "setting for "

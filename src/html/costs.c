@@ -40,12 +40,12 @@ static bool has_periods_to_spare(const sl_cost_table *costs, uint32_t least)
     return most > 2 * (size_t)costs->cells.count && count_periods(costs) > least;
 }
 
-/* The page tells threads apart by name, and has a cell's part as its path. An error is worked out
- * thread by thread, so estimates keep theirs. */
+/* The page has a cell's part as its path. Only time, whose cells have parts, is shown thread by
+ * thread. An error is worked out that way too, so estimates keep theirs. */
 static void reduce_cell(void *is_estimated, sl_cell *cell)
 {
+    cell->thread = cell->part || (*(bool *)is_estimated && cell->class_name) ? cell->thread : 0;
     cell->part = 0;
-    cell->thread = *(bool *)is_estimated && cell->class_name ? cell->thread : 0;
 }
 
 void sl_page_costs_add(sl_cost_table *costs, const sl_cost_table *more, bool is_estimated)
@@ -118,10 +118,10 @@ static sl_grid list_stacks(const sl_stack_table *stacks)
 
 static sl_grid list_cells(const sl_cost_table *costs)
 {
-    sl_grid grid = grid_of_ids("cells", "+process +stack class thread path label");
+    sl_grid grid = grid_of_ids("cells", "+process +stack class thread path label threadId");
     SL_FOR_EACH (const sl_cell, cell, &costs->cells.entries)
         sl_grid_add(&grid, (double[]){cell->process, cell->stack, cell->class_name,
-                                      cell->thread_name, cell->path, cell->label});
+                                      cell->thread_name, cell->path, cell->label, cell->thread});
     return grid;
 }
 

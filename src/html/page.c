@@ -63,6 +63,7 @@ static bool add_recording(void *context, sl_aggregation *aggregation)
     sl_cycle_model model = sl_cycle_model_new(aggregation);
     sl_append(&page->cycle_models, &model);
     sl_tracks_add(&page->tracks, process, index, aggregation->range);
+    sl_request_spans_add(&page->spans, process, index, page->files);
     sl_timeline_free(&process->timeline);
     sl_page_holders_add(&page->holders, &aggregation->symbols->texts, recording, index,
                         &page->warnings);
@@ -112,6 +113,7 @@ static void finish(sl_page *page)
 {
     const sl_stack_table *stacks = &page->summary.profile.symbols->stacks;
     sl_pack_grid(&page->html, &page->tracks);
+    sl_pack_grid(&page->html, &page->spans);
     sl_pack_grid(&page->html, &page->film_lengths);
     add_draws(page);
     sl_page_holders_pack(&page->holders, &page->html);
@@ -142,6 +144,7 @@ bool sl_page_make(sl_page *page, char *const *paths, size_t count, sl_page_optio
                       .costs = sl_cost_table_new(sl_next_period_ns(0)),
                       .cycle_models = SL_VECTOR_OF(sl_cycle_model),
                       .tracks = sl_tracks_new(),
+                      .spans = sl_request_spans_new(),
                       .holders = sl_page_holders_new(),
                       .files = count,
                       .film_lengths = sl_grid_new("films", "recordedFrames"),
@@ -156,7 +159,7 @@ bool sl_page_make(sl_page *page, char *const *paths, size_t count, sl_page_optio
     SL_FOR_EACH_MEASURE (measure)
         profile->measures |= measure->title ? sl_measure_bit(measure) : 0;
     profile->periods_max = PERIODS_MAX;
-    profile->timeline_parts = SL_TIMELINE_CURVES;
+    profile->timeline_parts = SL_TIMELINE_CURVES | SL_TIMELINE_REQUESTS;
     sl_append(&profile->observers, &(sl_observer){add_recording, page});
     if (!sl_profile_read(profile, paths, count, false))
         return false;
@@ -173,6 +176,7 @@ void sl_page_free(sl_page *page)
         sl_vector_free(&model->cycles);
     sl_vector_free(&page->cycle_models);
     sl_grid_free(&page->tracks);
+    sl_grid_free(&page->spans);
     sl_grid_free(&page->film_lengths);
     sl_page_holders_free(&page->holders);
     sl_free_texts(&page->warnings);

@@ -18,6 +18,7 @@ typedef struct {
     sl_cost_table costs;
     sl_vector cycle_models; /* sl_cycle_model, by process */
     sl_grid tracks;
+    sl_grid spans;
     sl_page_holders holders;
     size_t files;
     size_t films;

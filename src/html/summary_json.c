@@ -31,6 +31,7 @@ static void put_processes(sl_json_writer *json, const sl_profile *profile,
         sl_json_amount(json, "start_unix_ns", (double)process->start_unix_ns);
         sl_json_amount(json, "longest_spread_ns", (double)process->longest_spread_ns);
         sl_json_bool(json, "replaced", process->is_replaced);
+        sl_json_amount(json, "requests", process->timeline.request_count);
         put_cycles(json, models++);
         sl_json_put_resident_history(json, process);
         sl_json_close(json, '}');
@@ -102,9 +103,7 @@ static void put_measure(sl_json_writer *json, const sl_profile *profile, const s
     sl_json_text(json, "timing", timings[measure->timing]);
     if (measure->timing == SL_TIMING_CHANGE)
         sl_json_text(json, "level", sl_measures[measure->level].name);
-    sl_json_bool(json, "is_usual",
-                 sl_measure_is_exported(measure) && (measure->subject->mode != SL_MODE_NATIVE ||
-                                                     measure->timing == SL_TIMING_LEVEL));
+    sl_json_bool(json, "is_usual", sl_measure_is_exported(measure) && !measure->is_occasional);
     sl_json_bool(json, "has_errors", sl_profile_has_errors(profile, measure));
     sl_json_text(json, "flag", sl_profile_has(profile, measure) ? "" : sl_measure_option(measure));
     put_subject(json, measure);

@@ -15,6 +15,8 @@ typedef enum {
 
 enum {
     POINTS = 512,
+    SPANS_MAX = 4000, /* in all processes */
+    SPANS_MIN = 100,  /* in each */
 };
 
 typedef struct {
@@ -66,4 +68,18 @@ void sl_tracks_add(sl_grid *tracks, const sl_process *process, uint32_t index, s
         }
     }
     free(curves);
+}
+
+sl_grid sl_request_spans_new(void)
+{
+    return sl_grid_new("spans", "process lane label +start length");
+}
+
+void sl_request_spans_add(sl_grid *spans, sl_process *process, uint32_t index, size_t processes)
+{
+    sl_timeline_keep_requests(&process->timeline, sl_greater_of(SPANS_MAX / processes, SPANS_MIN));
+    SL_FOR_EACH (const sl_timed_request, request, &process->timeline.requests)
+        sl_grid_add(spans,
+                    (double[]){index, request->lane, request->label, (double)request->time.from_ns,
+                               (double)(request->time.to_ns - request->time.from_ns)});
 }

@@ -48,6 +48,7 @@ EMBED(sl_viewer_report_code,
       MODULE("reel")
       MODULE("selection")
       MODULE("table_view")
+      MODULE("threads")
       MODULE("timeline")
       MODULE("tracks")
       LOADER("main"));

@@ -5,9 +5,11 @@
 
 #include "reader/cycles.h"
 #include "reader/events.h"
+#include "reader/loads.h"
 #include "reader/native_blocks.h"
 #include "reader/nursery.h"
 #include "reader/page_occupancy.h"
+#include "reader/requests.h"
 #include "reader/rotation.h"
 #include "reader/samples.h"
 #include "reader/sharing.h"
@@ -245,6 +247,8 @@ void sl_definitions_read(sl_recording *recording, sl_tag tag, sl_fields *record)
         [SL_TAG_SHARING] = sl_sharing_read_totals,
         [SL_TAG_NATIVE] = sl_native_blocks_read_start,
         [SL_TAG_BLOCKS] = sl_native_blocks_read_rows,
+        [SL_TAG_REQUEST] = sl_requests_read,
+        [SL_TAG_LOAD] = sl_loads_read,
     };
     if (tag < SL_COUNT_OF(readers) && readers[tag])
         readers[tag](recording, record);

@@ -10,8 +10,10 @@
 #include "reader/code_names.h"
 #include "reader/definitions.h"
 #include "reader/events.h"
+#include "reader/loads.h"
 #include "reader/native_blocks.h"
 #include "reader/nursery.h"
+#include "reader/requests.h"
 #include "reader/rotation.h"
 #include "reader/samples.h"
 #include "reader/shrinkage.h"
@@ -159,7 +161,9 @@ static void parse(sl_recording *recording, sl_vector bytes, bool is_being_writte
     read_records(recording, &events);
     recording->nursery.buffers = events.buffers;
     events.buffers = SL_VECTOR_OF(sl_event);
+    sl_loads_finish(recording);
     sl_code_names_correct(recording);
+    sl_requests_finish(recording);
     sl_samples_finish(recording);
     sl_native_blocks_finish(recording);
     sl_rotation_shift_times(recording);

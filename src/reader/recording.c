@@ -26,9 +26,12 @@ sl_recording sl_recording_new(sl_vector bytes)
         .changes = SL_VECTOR_OF(sl_gauge_change),
         .breakdowns = SL_VECTOR_OF(sl_breakdown),
         .memory_notes = SL_VECTOR_OF(sl_memory_note),
+        .requests = SL_VECTOR_OF(sl_request_group),
+        .loads = SL_VECTOR_OF(sl_finished_load),
         .nursery = {.spells = SL_VECTOR_OF(sl_spell), .pinned = SL_VECTOR_OF(sl_event)},
         .time = {.threads = SL_TABLE_OF(sl_thread, sl_name_id),
                  .samples = SL_VECTOR_OF(sl_sample),
+                 .are_unlocked = SL_VECTOR_OF(bool),
                  .compilations = SL_VECTOR_OF(sl_compilation)},
         .native = {.blocks = SL_VECTOR_OF(sl_malloc_block),
                    .inherited = SL_VECTOR_OF(sl_malloc_block),
@@ -91,6 +94,8 @@ void sl_recording_free(sl_recording *recording)
     sl_vector_free(&recording->changes);
     sl_vector_free(&recording->breakdowns);
     sl_vector_free(&recording->memory_notes);
+    sl_vector_free(&recording->requests);
+    sl_vector_free(&recording->loads);
     sl_vector_free(&recording->survey.sizes);
     sl_vector_free(&recording->survey.stragglers);
     sl_vector_free(&recording->unprotected);
@@ -99,6 +104,7 @@ void sl_recording_free(sl_recording *recording)
     sl_vector_free(&recording->nursery.buffers);
     sl_table_free(&recording->time.threads);
     sl_vector_free(&recording->time.samples);
+    sl_vector_free(&recording->time.are_unlocked);
     sl_vector_free(&recording->time.compilations);
     sl_vector_free(&recording->native.blocks);
     sl_vector_free(&recording->native.inherited);

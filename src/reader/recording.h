@@ -169,10 +169,37 @@ typedef struct {
 typedef struct {
     sl_time_mode mode;
     uint32_t hz;
-    sl_table threads;       /* sl_thread, by name */
-    sl_vector samples;      /* sl_sample, each thread's in the order of time */
-    sl_vector compilations; /* sl_compilation */
+    sl_table threads;           /* sl_thread, by name */
+    sl_vector samples;          /* sl_sample, each thread's in the order of time */
+    sl_vector are_unlocked;     /* bool, by sample: it ran without the global lock */
+    sl_vector compilations;     /* sl_compilation */
+    sl_stack_id handover_stack; /* for waits while no thread had that lock; 0 if none ever waited */
 } sl_time_record;
+
+/* One request, or several under one label. Their CPU time is 0 if it is not known. */
+typedef struct {
+    sl_name_id label;
+    sl_name_id outer; /* or 0 */
+    sl_name_id thread;
+    sl_stack_id stack; /* an empty one, with the label */
+    double count;
+    sl_range ends; /* of the first and the last */
+    double wall_ns;
+    double cpu_ns;
+
+    /* Each may be of another request. The last two are negative if they are not known. */
+    uint64_t longest_end_ns;
+    uint64_t longest_ns;
+    double most_cpu_ns;
+    double most_objects;
+} sl_request_group;
+
+typedef struct {
+    sl_stack_id stack;
+    sl_name_id thread;
+    sl_range time;
+    double own_ns;
+} sl_finished_load;
 
 typedef struct {
     sl_vector spells;  /* sl_spell */
@@ -344,6 +371,8 @@ typedef struct {
     sl_vector changes;      /* sl_gauge_change */
     sl_vector breakdowns;   /* sl_breakdown, in the order of time */
     sl_vector memory_notes; /* sl_memory_note, in the order of time */
+    sl_vector requests;     /* sl_request_group */
+    sl_vector loads;        /* sl_finished_load */
     sl_page_survey survey;
     sl_vector unprotected; /* sl_event: without write barriers, in the survey that had most */
     sl_nursery nursery;

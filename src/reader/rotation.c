@@ -66,6 +66,12 @@ static void shift_each(const sl_vector *items, size_t offset, uint64_t start_ns)
         shift((uint64_t *)(void *)((char *)sl_vector_at(items, i) + offset), start_ns);
 }
 
+static void shift_ranges(const sl_vector *items, size_t offset, uint64_t start_ns)
+{
+    shift_each(items, offset + offsetof(sl_range, from_ns), start_ns);
+    shift_each(items, offset + offsetof(sl_range, to_ns), start_ns);
+}
+
 static void shift_blocks(const sl_vector *blocks, uint64_t start_ns)
 {
     SL_FOR_EACH (sl_malloc_block, block, blocks) {
@@ -98,6 +104,9 @@ void sl_rotation_shift_times(sl_recording *recording)
     shift_each(&recording->time.samples, offsetof(sl_sample, time_ns), start_ns);
     shift_each(&recording->time.compilations, offsetof(sl_compilation, wall_ns), start_ns);
     shift_each(&recording->breakdowns, offsetof(sl_breakdown, wall_ns), start_ns);
+    shift_ranges(&recording->requests, offsetof(sl_request_group, ends), start_ns);
+    shift_ranges(&recording->loads, offsetof(sl_finished_load, time), start_ns);
+    shift_each(&recording->requests, offsetof(sl_request_group, longest_end_ns), start_ns);
     shift_blocks(&recording->native.blocks, start_ns);
     shift_blocks(&recording->native.inherited, start_ns);
 }

@@ -49,6 +49,8 @@ static void read_row(sl_recording *recording, sl_fields *record, sl_sample *samp
     uint64_t state = flags & SL_SAMPLE_STATE_MASK;
     /* A later version may tell more ways of not running apart. */
     sample->state = state < SL_THREAD_STATES ? (sl_thread_state)state : SL_STATE_BLOCKED;
+    if (sample->state == SL_STATE_RUNNING && flags & SL_SAMPLE_IS_UNLOCKED)
+        sample->state = SL_STATE_RUNNING_UNLOCKED;
     sample->is_provisional = flags & SL_SAMPLE_IS_PROVISIONAL;
     if (flags & SL_SAMPLE_HAS_THREAD)
         sample->thread = read_thread(recording, record);
@@ -103,10 +105,30 @@ static void drop_superseded(sl_time_record *time, bool goes_on)
     free(last);
 }
 
+static sl_frame_id add_marker(sl_recording *recording, const char *name)
+{
+    sl_append(&recording->frames, &(sl_source_frame){"", .method = name});
+    return (sl_frame_id)recording->frames.count - 1;
+}
+
+static void note_locks(sl_recording *recording)
+{
+    sl_time_record *time = &recording->time;
+    SL_FOR_EACH (sl_sample, sample, &time->samples) {
+        bool is_unlocked = sample->state == SL_STATE_RUNNING_UNLOCKED;
+        sl_append(&time->are_unlocked, &is_unlocked);
+        sample->state = is_unlocked ? SL_STATE_RUNNING : sample->state;
+        if (sample->state == SL_STATE_WAITING && !time->handover_stack) {
+            time->handover_stack = (sl_stack_id)recording->stacks.count;
+            sl_append(&recording->stacks,
+                      &(sl_stack_node){.frame = add_marker(recording, "(passing the GVL on)")});
+        }
+    }
+}
+
 static void mark_state(sl_recording *recording, sl_thread_state state, const char *name)
 {
-    sl_frame_id frame = (sl_frame_id)recording->frames.count;
-    sl_append(&recording->frames, &(sl_source_frame){"", .method = name});
+    sl_frame_id frame = add_marker(recording, name);
     sl_stack_id *marked = sl_zeroed(recording->stacks.count, sizeof *marked);
     for (size_t i = 0; i < recording->time.samples.count; i++) {
         sl_sample *sample = sl_vector_at(&recording->time.samples, i);
@@ -134,6 +156,7 @@ void sl_samples_finish(sl_recording *recording)
     if (time->samples.count == 0)
         return;
     drop_superseded(time, recording->ending == SL_ENDING_ROTATED);
+    note_locks(recording);
     mark_state(recording, SL_STATE_GC, "(GC)");
     mark_state(recording, SL_STATE_PROFILER, "(Slotlight)");
     mark_state(recording, SL_STATE_WAITING, "(waiting for the GVL)");

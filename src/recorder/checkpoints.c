@@ -4,6 +4,7 @@
 #include "recorder/lane.h"
 #include "recorder/proportional_memory.h"
 #include "recorder/recorder.h"
+#include "recorder/requests.h"
 #include "recorder/resident_memory.h"
 #include "recorder/sharing.h"
 #include "recorder/tally.h"
@@ -53,6 +54,7 @@ sl_status sl_recorder_checkpoint(sl_recorder *recorder)
     uint64_t wall_ns = sl_recorder_since_start(recorder, sl_os_monotonic_ns());
     if (recorder->interval && wall_ns - recorder->epochs.last_end_ns >= SHORTEST_GAP_NS)
         write_checkpoint(recorder);
+    sl_requests_poll(recorder);
     sl_resident_memory_poll(recorder);
     sl_proportional_memory_poll(recorder);
     sl_sharing_poll(recorder);

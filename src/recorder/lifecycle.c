@@ -17,6 +17,7 @@
 #include "recorder/page_occupancy.h"
 #include "recorder/proportional_memory.h"
 #include "recorder/recorder.h"
+#include "recorder/requests.h"
 #include "recorder/resident_memory.h"
 #include "recorder/rotation.h"
 #include "recorder/sharing.h"
@@ -105,6 +106,7 @@ static void initialize(sl_recorder *recorder, const sl_recorder_options *options
     recorder->heap_map = sl_heap_map_new(options->heap_map_budget);
     recorder->pages = sl_page_sums_new();
     recorder->native = sl_native_blocks_new();
+    recorder->requests = sl_request_sums_new();
     recorder->tallies = SL_VECTOR_OF(sl_tally);
     recorder->epochs.open = 1;
     recorder->proportional.was_forked = was_forked;
@@ -231,6 +233,7 @@ static void free_memory(sl_recorder *recorder)
     sl_heap_map_free(&recorder->heap_map);
     sl_page_sums_free(&recorder->pages);
     sl_table_free(&recorder->native.live);
+    sl_table_free(&recorder->requests.table);
     sl_table_free(&recorder->timeline.last_values);
     sl_sharing_free(recorder);
     sl_origins_free(&recorder->origins);
@@ -251,6 +254,7 @@ sl_status sl_recorder_seal(sl_recorder *recorder)
         sl_lanes_tally(recorder);
         sl_tally_flush(recorder, 0);
         sl_gc_timeline_flush(recorder);
+        sl_requests_flush(recorder);
         sl_sharing_finish(recorder);
         sl_proportional_memory_finish(recorder);
         sl_resident_memory_write(recorder);

@@ -7,9 +7,10 @@
 #include "recorder/stack_storage.h"
 
 enum {
-    /* Room past the cap for origins on the overflow stack, so that class totals stay right. */
+    /* The least room past the cap for origins on the overflow stack, so that the totals of classes
+     * and labels stay right. */
     OVERFLOW_ORIGINS = 16384,
-    /* And past that, one for each lane. */
+    /* And past that, for one with each label. */
     LAST_RESORT_ORIGINS = 65536,
     PURGE_MINIMUM = 1024,
 };
@@ -99,16 +100,23 @@ static sl_origin_id intern_below(sl_recorder *recorder, const sl_origin_key *key
     return id || table->count >= limit ? id : add(recorder, key);
 }
 
-/* The lane's last resort has the odds of its first object, which later ones may not share. */
+/* The lane's last resort has no label, and the odds of its first object. */
 static sl_origin_id intern_overflow(sl_lane *lane, sl_origin_key key)
 {
     sl_recorder *recorder = lane->recorder;
-    key.origin.stack = sl_stack_storage_overflow(recorder);
-    sl_origin_id id = intern_below(recorder, &key, recorder->max_stacks + OVERFLOW_ORIGINS);
+    uint32_t limit =
+        recorder->max_stacks + (uint32_t)sl_greater_of(OVERFLOW_ORIGINS, recorder->max_stacks / 2);
+    key.origin.stack = sl_stack_storage_overflow_like(recorder, key.origin.stack);
+    sl_origin_id id = intern_below(recorder, &key, limit);
+    if (id)
+        return id;
+    sl_name_id *name = &recorder->origins.overflow_name;
+    *name = *name ? *name : sl_name_create(recorder, sl_text_of("(overflow)"));
+    key.origin = (sl_origin){key.origin.stack, *name, *name, *name};
+    id = intern_below(recorder, &key, limit + LAST_RESORT_ORIGINS);
     if (!id && !lane->overflow_origin) {
-        sl_name_id name = sl_name_create(recorder, sl_text_of("(overflow)"));
-        key.origin = (sl_origin){key.origin.stack, name, name, name};
-        lane->overflow_origin = add(recorder, &key);
+        key.origin.stack = sl_stack_storage_overflow(recorder);
+        lane->overflow_origin = intern_below(recorder, &key, UINT32_MAX);
     }
     return id ? id : lane->overflow_origin;
 }

@@ -11,6 +11,7 @@
 #include "recorder/origins.h"
 #include "recorder/proportional_memory.h"
 #include "recorder/recorder.h"
+#include "recorder/requests.h"
 #include "recorder/resident_memory.h"
 #include "recorder/sharing.h"
 #include "recorder/stack_storage.h"
@@ -179,6 +180,7 @@ static void rotate(sl_recorder *recorder)
     if (!sl_recorder_check(recorder, error))
         return;
     sl_gc_timeline_flush(recorder);
+    sl_requests_flush(recorder);
     sl_resident_memory_write(recorder);
     sl_recorder_encode_end(recorder, SL_END_ROTATED);
     sl_recorder_emit(recorder, SL_TAG_END);

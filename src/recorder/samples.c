@@ -70,7 +70,10 @@ static int64_t time_of(const sl_recorder *recorder, const sl_sample *sample)
 static void encode_row(sl_recorder *recorder, const sl_sample *sample, const sl_sample *last)
 {
     sl_record *record = &recorder->record;
-    unsigned flags = sample->state | (sample->thread != last->thread ? SL_SAMPLE_HAS_THREAD : 0) |
+    unsigned state = sample->state == SL_STATE_RUNNING_UNLOCKED
+                         ? SL_STATE_RUNNING | SL_SAMPLE_IS_UNLOCKED
+                         : sample->state;
+    unsigned flags = state | (sample->thread != last->thread ? SL_SAMPLE_HAS_THREAD : 0) |
                      (sample->count != 1 ? SL_SAMPLE_HAS_COUNT : 0) |
                      (sample->is_provisional ? SL_SAMPLE_IS_PROVISIONAL : 0);
     sl_record_number(record, flags);
@@ -87,7 +90,8 @@ static bool are_valid(const sl_recorder *recorder, const sl_sample *samples, siz
 {
     for (size_t i = 0; i < count; i++) {
         if (!samples || !samples[i].thread || !sl_knows_name(recorder, samples[i].thread) ||
-            !sl_knows_stack(recorder, samples[i].stack) || samples[i].state > SL_STATE_BLOCKED)
+            !sl_knows_stack(recorder, samples[i].stack) ||
+            samples[i].state > SL_STATE_RUNNING_UNLOCKED)
             return false;
     }
     return true;

@@ -7,6 +7,10 @@
 #include "base/varint.h"
 #include "recorder/recorder.h"
 
+enum {
+    OVERFLOW_LABELS = 65536,
+};
+
 typedef struct {
     uint32_t path;
     uint32_t kind;
@@ -236,6 +240,26 @@ sl_frame_id sl_library_frame_intern(sl_recorder *recorder, sl_file_id library, s
     return intern_frame_and_leave(recorder, sl_text_of(""), symbol, key);
 }
 
+/* A label outlasts the cap, so that a big suite's last tests still have their figures. */
+static sl_stack_id overflow_for(sl_recorder *recorder, stack_key key)
+{
+    const sl_table *stacks = &recorder->storage.stacks;
+    key.callers = sl_stack_storage_overflow(recorder);
+    if (!(key.frame & IS_LABEL) || !key.callers)
+        return key.callers;
+    sl_stack_id id = sl_table_find(stacks, &key);
+    if (!id && stacks->count < recorder->max_stacks + OVERFLOW_LABELS)
+        id = add_stack(recorder, &key);
+    return id ? id : key.callers;
+}
+
+sl_stack_id sl_stack_storage_overflow_like(sl_recorder *recorder, sl_stack_id stack)
+{
+    const sl_table *stacks = &recorder->storage.stacks;
+    return overflow_for(recorder,
+                        stack ? *(stack_key *)sl_table_entry(stacks, stack) : (stack_key){0});
+}
+
 static sl_stack_id intern_stack(sl_recorder *recorder, stack_key key)
 {
     const sl_stack_storage *storage = &recorder->storage;
@@ -245,7 +269,7 @@ static sl_stack_id intern_stack(sl_recorder *recorder, stack_key key)
     bool overflows = storage->stacks.count >= recorder->max_stacks ||
                      key.frame == storage->overflow_frame ||
                      (key.callers && key.callers == storage->overflow_stack);
-    return overflows ? sl_stack_storage_overflow(recorder) : add_stack(recorder, &key);
+    return overflows ? overflow_for(recorder, key) : add_stack(recorder, &key);
 }
 
 sl_stack_id sl_stack_push(sl_recorder *recorder, sl_stack_id callers, sl_frame_id frame)

@@ -11,6 +11,9 @@ void sl_stack_storage_free(sl_stack_storage *storage);
 /* Returns the one stack that stands for all those past the cap, and warns of the cap. */
 sl_stack_id sl_stack_storage_overflow(sl_recorder *recorder);
 
+/* Returns the overflow stack with the label that another has, if there is room for that. */
+sl_stack_id sl_stack_storage_overflow_like(sl_recorder *recorder, sl_stack_id stack);
+
 /* Writes all strings, files, frames and stacks again, for a new piece. */
 void sl_stack_storage_repeat(sl_recorder *recorder);
 

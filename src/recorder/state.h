@@ -41,6 +41,7 @@ typedef struct {
     sl_table retired_names;
     uint32_t name_count;
     uint32_t added_since_purge;
+    sl_name_id overflow_name;
 } sl_origins;
 
 typedef struct {
@@ -222,6 +223,13 @@ typedef struct {
     sl_table live;                    /* empty unless the recording rotates */
 } sl_native_blocks;
 
+/* requests.c: those that are summed, and not yet written. */
+typedef struct {
+    sl_table table;
+    uint64_t since_ns; /* or 0 if what the table has is written */
+    uint64_t singles;
+} sl_request_sums;
+
 /* rotation.c: the piece being written. */
 typedef struct {
     uint32_t number; /* from 1, or 0 if the recording is one file */
@@ -274,6 +282,7 @@ struct sl_recorder {
     sl_proportional_memory proportional;
     _Atomic uint64_t fork_debt_ns; /* sharing.c: 0 until the process forks */
     sl_native_blocks native;
+    sl_request_sums requests;
     sl_snapshot_writer *snapshot; /* NULL unless one is being taken */
     sl_chunk_pool pool;
     sl_vector tallies;

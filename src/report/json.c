@@ -1,5 +1,7 @@
 #include "report/json.h"
 
+#include "report/requests.h"
+
 static void put_process(sl_json_writer *json, const sl_process *process)
 {
     sl_json_open(json, NULL, '{');
@@ -109,6 +111,8 @@ void sl_json_put_row(sl_json_writer *json, const sl_profile *profile, const sl_r
     if (query->split == SL_SPLIT_BY_PATH)
         sl_json_text(json, query->measure->subject->path_field,
                      sl_ranking_text(ranking, row->key.split));
+    if (query->key == SL_KEY_LABEL && profile->wants_requests)
+        sl_json_put_requests(json, profile, row->key.name);
     sl_json_put_code(json, ranking, row);
 }
 

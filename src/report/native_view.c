@@ -3,6 +3,7 @@
 #include "base/folder.h"
 #include "report/calls.h"
 #include "report/json.h"
+#include "report/requests.h"
 #include "report/table.h"
 #include "util/terminal.h"
 
@@ -134,6 +135,8 @@ static void put_rows(sl_json_writer *json, const sl_report *report)
         sl_json_owned_text(json, "name", sl_ranking_name(row->ranking, row->named));
         put_figures(json, row);
         put_code(json, row);
+        if (report->query.key == SL_KEY_LABEL)
+            sl_json_put_requests(json, &report->profile, row->named->key.name);
         sl_json_close(json, '}');
     }
     sl_json_close(json, ']');

@@ -13,6 +13,9 @@ void sl_report_init(sl_report *report, const sl_view *view, sl_query query, cons
     *report = (sl_report){view, .top = top, sl_profile_new(filter)};
     report->query = sl_query_with_match(query, &report->profile.filter);
     sl_profile_ask(&report->profile, report->query);
+    report->profile.wants_requests = query.key == SL_KEY_LABEL;
+    if (report->profile.wants_requests)
+        report->profile.measures |= sl_request_measures(&report->profile.filter);
     if (view->ask)
         view->ask(report);
 }
@@ -46,6 +49,8 @@ void sl_report_finish(sl_report *report)
     sl_profile_warn(&report->profile, report->view->measure, report->profile.measures);
     if (report->diagnosis.profile)
         sl_diagnosis_finish(&report->diagnosis);
+    if (report->requires.profile)
+        sl_require_tree_finish(&report->requires, report->query.match);
     if (report->stacks)
         report->calls = sl_call_tree_new(sl_profile_ranking(&report->profile, report->stacks),
                                          report->focus, report->query.match);
@@ -54,6 +59,7 @@ void sl_report_finish(sl_report *report)
 void sl_report_free(sl_report *report)
 {
     sl_call_tree_free(&report->calls);
+    sl_require_tree_free(&report->requires);
     sl_diagnosis_free(&report->diagnosis);
     sl_profile_free(&report->profile);
 }

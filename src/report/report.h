@@ -3,6 +3,7 @@
 #define SL_REPORT_REPORT_H
 
 #include "analysis/call_tree.h"
+#include "analysis/require_tree.h"
 #include "diagnosis/diagnosis.h"
 #include "util/json_writer.h"
 
@@ -19,6 +20,7 @@ typedef struct {
     sl_split default_split;         /* in its place, unless a key is asked for */
     bool has_calls;                 /* it takes --tree and --focus */
     bool is_of_whole_processes;     /* it takes no key, and no filter of stacks */
+    bool is_of_files;               /* its keys are file and gem */
     unsigned timeline_parts;        /* what --timeline adds, or 0 if it has none */
     void (*ask)(sl_report *report); /* for more than the first ranking, or NULL */
     void (*print)(const sl_report *report, FILE *out);
@@ -33,6 +35,7 @@ struct sl_report {
     sl_profile profile;
 
     sl_diagnosis diagnosis; /* the summary's */
+    sl_require_tree requires;
 
     /* Set by `sl_report_ask_for_calls`. */
     size_t stacks; /* the index of a ranking, or 0 */

@@ -67,7 +67,9 @@ void sl_table_print_heading(const sl_profile *profile, const sl_measure *measure
         fputs("Estimates from a sample of malloc's blocks; +- is the 95% interval.\n", out);
     else if (sl_profile_has_errors(profile, measure))
         fprintf(out, "Sampled estimates; +- is the 95%% interval.%s\n",
-                may_miss ? " Rare big objects can be missed." : "");
+                may_miss && measure->subject->mode != SL_MODE_TIME
+                    ? " Rare big objects can be missed."
+                    : "");
     sl_table_print_warnings(&profile->warnings, out);
 }
 
@@ -158,7 +160,8 @@ static void put_self_and_total(line *at, const sl_figures *figures)
     put_cell(at, 8, "", sl_format_amount(self->unit, figures->amount.size));
     put_cell(at, 7, sl_total_quantity.heading, sl_format_part(figures->total, all->total));
     put_cell(at, 8, "", sl_format_amount(self->unit, figures->total));
-    for (size_t i = 0; sl_ranking_key(at->ranking) == SL_KEY_THREAD && i < SL_PARTS_MAX; i++) {
+    sl_key key = sl_ranking_key(at->ranking);
+    for (size_t i = 0; (key == SL_KEY_THREAD || key == SL_KEY_LABEL) && i < SL_PARTS_MAX; i++) {
         if (all->parts[i] > 0)
             put_cell(at, 9, measure->parts[i].heading,
                      sl_format_part(figures->parts[i], figures->total));

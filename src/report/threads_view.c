@@ -2,10 +2,23 @@
 
 #include <inttypes.h>
 
+#include "report/json.h"
 #include "report/table.h"
 #include "report/time_json.h"
 #include "report/time_view.h"
 #include "util/terminal.h"
+
+enum {
+    HOLDERS_RANKING = 1,
+    HOLDERS_SHOWN = 5,
+};
+
+static void ask(sl_report *report)
+{
+    sl_profile_ask(&report->profile, (sl_query){&sl_measures[SL_MEASURE_GVL], SL_KEY_SITE,
+                                                .to_app = report->query.to_app});
+    sl_time_view_ask(report);
+}
 
 static void print_title(const sl_profile *profile, uint32_t id, FILE *out)
 {
@@ -65,6 +78,11 @@ static void print(const sl_report *report, FILE *out)
         return;
     fputc('\n', out);
     sl_time_view_print_total(profile, out);
+    const sl_ranking *holders = sl_profile_ranking(profile, HOLDERS_RANKING);
+    if (holders->rows.count > 0)
+        sl_table_print_section(profile, holders, NULL,
+                               report->top ? (uint32_t)sl_lesser_of(report->top, HOLDERS_SHOWN) : 0,
+                               out);
     size_t *first = sl_zeroed(profile->symbols->threads.count + 1, sizeof *first);
     size_t *next = sl_zeroed(ranking->rows.count + 1, sizeof *next);
     for (size_t place = ranking->rows.count; place > 0; place--) {
@@ -82,6 +100,12 @@ static void print(const sl_report *report, FILE *out)
     free(first);
 }
 
+static void put_json(sl_json_writer *json, const sl_report *report)
+{
+    sl_json_put_time(json, report);
+    sl_json_put_section(json, report, HOLDERS_RANKING);
+}
+
 const sl_view sl_threads_view = {
     .name = "threads",
     .question = "the same for each thread on its own",
@@ -90,7 +114,7 @@ const sl_view sl_threads_view = {
     .default_top = 25,
     .split = SL_SPLIT_BY_THREAD,
     .timeline_parts = SL_TIMELINE_SAMPLES | SL_TIMELINE_COMPILATIONS,
-    .ask = sl_time_view_ask,
+    .ask = ask,
     .print = print,
-    .put_json = sl_json_put_time,
+    .put_json = put_json,
 };

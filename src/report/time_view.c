@@ -9,6 +9,9 @@ void sl_time_view_ask(sl_report *report)
     const sl_measure *jit = &sl_measures[SL_MEASURE_JIT];
     if (sl_filter_applies_to(&report->profile.filter, jit))
         report->profile.measures |= sl_measure_bit(jit);
+    /* These rows have a column of waits, which needs that measure's warning. */
+    if (report->query.key == SL_KEY_THREAD || report->query.key == SL_KEY_LABEL)
+        report->profile.measures |= sl_measure_bit(&sl_measures[SL_MEASURE_GVL]);
 }
 
 void sl_time_view_print_states(const sl_figures *time, FILE *out)

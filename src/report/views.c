@@ -5,6 +5,7 @@
 #include "report/memory_view.h"
 #include "report/native_view.h"
 #include "report/nursery_views.h"
+#include "report/requires_view.h"
 #include "report/sharing_view.h"
 #include "report/summary.h"
 #include "report/table.h"
@@ -17,8 +18,9 @@ enum {
 
 /* These follow the summary and the measures that have a question. */
 static const sl_view *const written_views[] = {
-    &sl_memory_view,        &sl_native_view,  &sl_gc_view,   &sl_paths_view,   &sl_degraded_view,
-    &sl_fragmentation_view, &sl_sharing_view, &sl_time_view, &sl_threads_view, &sl_jit_view,
+    &sl_memory_view,   &sl_native_view,        &sl_gc_view,       &sl_paths_view,
+    &sl_degraded_view, &sl_fragmentation_view, &sl_sharing_view,  &sl_time_view,
+    &sl_threads_view,  &sl_jit_view,           &sl_requires_view,
 };
 
 static void print_table(const sl_report *report, FILE *out)

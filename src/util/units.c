@@ -94,3 +94,12 @@ sl_short_text sl_format_amount(sl_unit unit, double value)
         return sl_format_count(value);
     return unit == SL_UNIT_BYTES ? sl_format_bytes(value) : sl_format_duration(value);
 }
+
+sl_short_text sl_format_mean(sl_unit unit, double value)
+{
+    if (unit != SL_UNIT_COUNT || fabs(value) >= 100 || value == round(value))
+        return sl_format_amount(unit, value);
+    sl_short_text mean;
+    snprintf(mean.text, sizeof mean.text, fabs(value) < 1 ? "%.2g" : "%.1f", value);
+    return mean;
+}

@@ -8,7 +8,7 @@ class PprofSamples
     def slotlight? = file.start_with?(File.expand_path("../../lib/", __dir__))
     def app? = !builtin? && !stdlib? && !slotlight?
     # A built-in method has no file or gem, but a marker such as "(GC)" is a row under every key.
-    def row_by?(key) = %w[site method].include?(key) || name.start_with?("(")
+    def row_by?(key) = %w[site method].include?(key) || name.match?(/\A\([^)]*\)\z/)
 
     def gem_of_library = library[%r{/gems/(\w+)-}, 1] || Frame.new(name, library).then { _1.gem if _1.stdlib? }
     def site = "#{file}:#{library && line == "0" ? name : line}"

@@ -60,6 +60,21 @@ static void assert_memory_calls_refused(sl_recorder *recorder, sl_status expecte
     assert_false(sl_survey_begin(recorder, true) || sl_heap_map_wants(recorder, 1));
 }
 
+static void assert_time_calls_refused(sl_recorder *recorder, sl_status expected)
+{
+    const sl_status statuses[] = {
+        sl_time_begin(recorder, SL_TIME_CPU, 1),
+        sl_time_add(recorder, NULL, 0),
+        sl_thread_begin(recorder, 1, 1),
+        sl_thread_end(recorder, 1, 1),
+        sl_recorder_note_compilation(recorder, 0, 1, 1),
+        sl_recorder_note_request(recorder, &(sl_request){.label = 1, .end_ns = 1}),
+        sl_recorder_note_load(recorder, &(sl_load){0}),
+    };
+    for (size_t i = 0; i < SL_COUNT_OF(statuses); i++)
+        assert_int_equal(statuses[i], expected);
+}
+
 static void assert_sharing_refused(sl_recorder *recorder, sl_status expected)
 {
     const sl_status statuses[] = {
@@ -104,11 +119,6 @@ static void assert_all_refused(sl_recorder *recorder, sl_lane *lane, sl_status e
         sl_cycle_reach(recorder, SL_PHASE_START, true, NULL, 0, NULL),
         sl_cycle_pause(recorder, 1, 2, 0),
         sl_recorder_note_spell(recorder, &(sl_spell){.path = 1}),
-        sl_time_begin(recorder, SL_TIME_CPU, 1),
-        sl_time_add(recorder, NULL, 0),
-        sl_thread_begin(recorder, 1, 1),
-        sl_thread_end(recorder, 1, 1),
-        sl_recorder_note_compilation(recorder, 0, 1, 1),
         sl_survey_add_page(recorder, 0, 1, 1, 1),
         sl_survey_end(recorder, 1),
         sl_recorder_note_memory(recorder, 1, true),
@@ -124,6 +134,7 @@ static void assert_all_refused(sl_recorder *recorder, sl_lane *lane, sl_status e
     assert_no_ids_given(recorder, lane, text);
     assert_null(sl_lane_open(recorder));
     assert_memory_calls_refused(recorder, expected);
+    assert_time_calls_refused(recorder, expected);
     assert_true(sl_recorder_has_failed(recorder));
     assert_non_null(sl_recorder_path(recorder));
     assert_true(sl_lane_draw_gap(lane) > 0);
@@ -212,6 +223,10 @@ static void mistime(sl_recorder *recorder)
     assert_misuse(sl_thread_begin(recorder, 0, 1));
     assert_misuse(sl_thread_end(recorder, NEVER_GIVEN, 1));
     assert_misuse(sl_recorder_note_compilation(recorder, NEVER_GIVEN, 1, 1));
+    assert_misuse(sl_recorder_note_request(recorder, NULL));
+    assert_misuse(sl_recorder_note_request(recorder, &(sl_request){.label = NEVER_GIVEN}));
+    assert_misuse(sl_recorder_note_load(recorder, &(sl_load){.file = NEVER_GIVEN}));
+    assert_no_id(sl_stack_begin_load(recorder, NEVER_GIVEN, toy_text("file")));
 }
 
 static void misdraw(sl_recorder *recorder)

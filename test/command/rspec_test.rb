@@ -18,6 +18,23 @@ class RSpecTest < SlotlightTest
     assert_match(/ 0 live objects of Item, but got 1:\n +1  a_spec.rb:6  Item\z/, message_of(examples[2]))
   end
 
+  def test_each_example_is_a_label_and_its_backtrace_is_as_it_was
+    write("a_spec.rb", <<~RUBY)
+      class Item; end
+      RSpec.describe "Cart" do
+        before { Item.new }
+        it("adds, twice") { 2.times { Item.new } }
+        it { raise "planned" }
+      end
+    RUBY
+    result = execute(*run_command, "rspec", "a_spec.rb")
+
+    assert_equal({ "test=a_spec.rb:4 Cart adds twice" => 3, "test=a_spec.rb:5 Cart" => 1 },
+                 tally(class: "Item", by: :label))
+    assert_match(/2 examples, 1 failure/, result.out)
+    refute_includes result.out, "slotlight"
+  end
+
   def test_a_value_in_place_of_a_block_never_passes
     examples = run_examples(<<~RUBY)
       it { expect(Item.new).to allocate_at_most(objects: 3) }

@@ -52,6 +52,27 @@ class TimelineTest < ReaderTest
     end
   end
 
+  def test_requests_are_spans_in_both
+    record("Array.new(2) { Thread.new { 3.times { Slotlight.label(route: 'show') { sleep 0.02 } } } }.each(&:join)")
+    tracks = devtools(export(:chrome)).select { _1["name"].start_with?("Requests") }
+
+    assert_equal [2, 6], [tracks.size, tracks.sum { _1.dig("counts", "route=show") }]
+    firefox(export(:firefox)) do |ask|
+      requests = ask.call("thread", "markers", "--thread=t-0")["byType"].find { _1["markerName"] == "Request" }
+
+      assert_equal [6, "route=show"], [requests["count"], requests.dig("topMarkers", 0, "label")]
+    end
+  end
+
+  def test_of_very_many_requests_only_some_are_spans_and_the_slowest_is_one
+    record("100_000.times { |i| Slotlight.label(route: 'show') { sleep 0.3 if i == 90_000 } }", "--alloc=off")
+    spans = JSON.parse(File.read(path(export(:chrome))))["traceEvents"].select { _1["cat"] == "request" }
+
+    assert_operator spans.size, :<=, 25_000
+    assert_operator spans.map { _1["dur"] }.max, :>=, 300_000
+    assert_match(/of the 100,000 requests have a span/, @said)
+  end
+
   def test_firefox_weighs_stacks_by_bytes_where_no_time_was_recorded
     record("#{SHOP}Process.wait(fork { $kept = 'x' * 30_000_000 })")
     firefox(export(:firefox, *recordings)) do |ask|

@@ -15,7 +15,7 @@ class RailsAttachTest < RailsTest
 
     assert_operator load.value.first, :>, 0
     assert_equal [true] * 3, completeness(*recordings)
-    assert_match(%r{^1\. .*keeps growing.*\n +at app/}, summary)
+    assert_match(%r{^1\. .*keeps growing.*\n(.*\n)? +at \S*app/models/price_list\.rb:18}, summary)
     assert_equal 2, @shop.workers.size
     @shop.stop
   end

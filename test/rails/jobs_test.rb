@@ -49,6 +49,8 @@ class JobsTest < RailsTest
     work_off(6)
 
     assert_equal({ "job=PlainJob" => 7, "job=MailJob" => 30, "job=InlineJob" => 100 }, by_label)
+    assert_equal({ "job=PlainJob" => 3, "job=MailJob" => 2, "job=InlineJob" => 1 },
+                 tally(*recordings, class: "Item", by: :label, of: "count"))
     assert_equal({ "job=PlainJob" => 3, "job=MailJob" => 2 }, by_label("Tagging::Mark"))
     assert_equal({ "job=PlainJob" => 3, "job=MailJob" => 2 }, by_label("Done").except("(no label)"))
   end

@@ -68,7 +68,11 @@ class RequestsTest < RailsTest
     assert_equal({ "things#show" => 2, "things#broken" => 1, "things#about" => 1, "things#lazy" => 1, "live#show" => 1,
                    "bare#show" => 1, "/mounted" => 1, "/old/:id(.:format)" => 1, "/any/:action(.:format)" => 1,
                    "(unrouted)" => 2 }, endpoints("Trailer::Mark"))
-    assert_empty tally(*recordings, by: :label).keys.grep(/secret/)
+    counts = tally(*recordings, by: :label, of: "count")
+
+    assert_empty counts.keys.grep(/secret/)
+    assert_equal([2, 2, 1, 1, 1], ["things#show", "things#show, plan=free", "things#lazy", "things#broken", "live#show"]
+                 .map { counts["endpoint=#{_1}"] })
   end
 
   def test_in_development_a_request_can_answer_with_its_report

@@ -10,7 +10,8 @@ class RailsSoak
   STEPS = 12
   # The profiler's tables fill as it meets stacks, which takes requests and not time.
   WARM_UP_REQUESTS = 10_000
-  CAP = 4_000_000
+  # The master's pieces reach 1 MB with the stacks of booting, and it keeps that much room for each process.
+  CAP = 8_000_000
   FLAGS = %W[--alloc light --time cpu --hz 100 --max-disk #{CAP / 1000}kB].freeze
   # What the last quarter's highest reading may be over the second quarter's. The first is for warming up.
   LEEWAY = { profiler: 250_000, resident: 4_000_000 }.freeze

@@ -31,7 +31,8 @@ class TimeTest < SlotlightTest
   def profile(mode, source, *flags, **options)
     result = record(CLOCKS + source, "--time=#{mode}", *flags, **options)
 
-    assert_empty result.err
+    # A busy machine makes each tick dearer. Whether that lowers the rate is no matter of these tests.
+    assert_empty result.err.lines.grep_v(/time sampling slowed itself/)
     JSON.parse(result.out)
   end
 

@@ -21,7 +21,7 @@ module Slotlight
       def respond_to_missing?(name, _include_private) = @body.respond_to?(name)
 
       def method_missing(name, ...)
-        Slotlight.label(endpoint: @endpoint) { @body.public_send(name, ...) }
+        Slotlight.with_labels(endpoint: @endpoint) { @body.public_send(name, ...) }
       ensure
         Callback.label_all(@env)
       end

@@ -21,7 +21,7 @@ module Slotlight
         @endpoint = endpoint
       end
 
-      def call(*arguments) = Slotlight.label(endpoint: @endpoint) { @callable.call(*arguments) }
+      def call(*arguments) = Slotlight.with_labels(endpoint: @endpoint) { @callable.call(*arguments) }
     end
   end
 end

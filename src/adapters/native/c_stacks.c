@@ -17,6 +17,7 @@ enum {
 static sl_code_range own_code;
 static sl_code_range runtime_code;
 static uintptr_t interpreter_function;
+static uintptr_t passing_function;
 static uintptr_t wrappers[WRAPPERS_MAX];
 static size_t wrapper_count;
 static sl_string_set stacks; /* each is its depth, and then its sites */
@@ -26,6 +27,11 @@ void sl_c_stacks_prepare(uintptr_t interpreter)
     own_code = sl_library_code_at((uintptr_t)sl_c_stacks_prepare);
     runtime_code = sl_library_code_at(interpreter);
     interpreter_function = sl_function_start_at(interpreter);
+}
+
+void sl_c_stacks_end_in(uintptr_t function)
+{
+    passing_function = function;
 }
 
 void sl_c_stacks_reset(void)
@@ -81,10 +87,13 @@ __attribute__((noinline)) static void walk_stack(walk *found)
     found->is_locked = sl_malloc_lock();
     while (found->is_locked && found->depth < SL_C_STACK_DEPTH_MAX) {
         bool is_own = sl_code_range_has(own_code, now.pc);
-        found->meets_own_code = is_own && found->depth > 0;
-        uint32_t id = found->meets_own_code ? 0 : sl_call_site_find(now.pc, &found->is_locked);
+        uint32_t id = sl_call_site_find(now.pc, &found->is_locked);
         const sl_call_site *site = id ? sl_call_site_at(id) : NULL;
-        found->is_cut = !site && !found->meets_own_code;
+        found->is_cut = !site;
+        if (site && is_own && found->depth > 0) {
+            found->meets_own_code = !passing_function || site->rule.function != passing_function;
+            return;
+        }
         if (!site || !site->path ||
             (interpreter_function && site->rule.function == interpreter_function))
             return;

@@ -13,6 +13,9 @@ enum {
  * end, or 0 if no blocks count as the runtime's. Call it before any capture. */
 void sl_c_stacks_prepare(uintptr_t interpreter);
 
+/* Names the one function of Slotlight's that calls the program's C code. Stacks end there too. */
+void sl_c_stacks_end_in(uintptr_t function);
+
 /* Empties the tables without freeing them: before their first use, and where fork has left them
  * half changed. */
 void sl_c_stacks_reset(void);

@@ -22,6 +22,8 @@
 #include "adapters/ruby/resident/census.h"
 #include "adapters/ruby/snapshot/snapshot_at.h"
 #include "adapters/ruby/snapshot/snapshots.h"
+#include "adapters/ruby/stacks/loads.h"
+#include "adapters/ruby/stacks/requests.h"
 #include "adapters/ruby/stacks/stacks.h"
 #include "adapters/ruby/stacks/threads.h"
 #include "adapters/ruby/time/jit.h"
@@ -56,6 +58,8 @@ static const feature features[] = {
     {.open = sl_missed_open},
     {.open = sl_sizer_open},
     {.open = sl_allocations_open, .close = sl_allocations_close},
+    {.open = sl_requests_open},
+    {.attach = sl_loads_attach, .open = sl_loads_open, .detach = sl_loads_detach},
     {.attach = sl_checkpoints_attach, .open = sl_checkpoints_open, .close = sl_checkpoints_close},
     {.attach = sl_light_attach, .open = sl_light_open, .close = sl_light_close},
     {.attach = sl_sampler_attach,

@@ -76,6 +76,8 @@ void sl_shutdown_watch(void)
     VALUE immortal = rb_obj_alloc(rb_cObject);
     rb_gc_register_mark_object(immortal);
     VALUE finalizer = rb_module_new();
-    rb_define_singleton_method(finalizer, "call", close_at_exit, 1);
+    /* Time samples show the frame by its first name. */
+    rb_define_singleton_method(finalizer, "stop_slotlight", close_at_exit, 1);
+    rb_define_alias(rb_singleton_class(finalizer), "call", "stop_slotlight");
     rb_define_finalizer(immortal, finalizer);
 }

@@ -10,6 +10,7 @@
 #include "adapters/ruby/objects/object_sizer.h"
 #include "adapters/ruby/objects/shared_buffers.h"
 #include "adapters/ruby/stacks/labels.h"
+#include "adapters/ruby/stacks/requests.h"
 #include "adapters/ruby/stacks/stacks.h"
 #include "adapters/ruby/stacks/threads.h"
 #include "adapters/ruby/vm/heap.h"
@@ -131,6 +132,8 @@ static void count(rb_trace_arg_t *event, VALUE object)
     sl_stack_id stack = sl_stacks_capture(event);
     sl_named_thread thread = sl_threads_current(sl_stacks_fiber_of(event));
     unsigned label = sl_label_of(thread.object);
+    if (label && sl_label_counts_objects[label])
+        sl_labelled_objects++;
     VALUE class_key = sl_class_key_of(object);
     uint32_t slot_size = sl_heap_slot_size(object);
     sl_memo_key key = {class_key, (uint64_t)thread.name << 32 | label << 16 | slot_size, stack};

@@ -5,11 +5,18 @@
 #include "adapters/ruby/vm/names.h"
 #include "base/compiler.h"
 #include "base/memo.h"
+#include "base/table.h"
 
 /* On a step whose frame must be named again if its method's class gets a name. */
 #define HAS_ANONYMOUS_OWNER (UINT32_C(1) << 31)
 
+typedef struct {
+    sl_stack_id stack;
+    sl_stack_id callers;
+} load;
+
 static sl_memo steps;
+static sl_table loads;
 /* A frame can outlive a recording, or cross a fork. So each recording's marks count on from the
  * last one's. Once they no longer fit, no frame is marked and every capture walks the whole stack.
  */
@@ -19,12 +26,14 @@ static uint64_t highest_mark;
 bool sl_fast_stack_start(void)
 {
     first_mark = highest_mark + 1;
+    loads = SL_TABLE_OF(load, load);
     return sl_memo_open(&steps);
 }
 
 void sl_fast_stack_stop(void)
 {
     sl_memo_close(&steps);
+    sl_table_free(&loads);
 }
 
 void sl_fast_stack_forget_steps(void)
@@ -77,4 +86,26 @@ sl_stack_id sl_fast_stack_capture(sl_vm_stack frames)
         if (first_mark + stack <= UINT32_MAX)
             sl_vm_frame_set_mark(frame - 1, (uint32_t)(first_mark + stack));
     }
+}
+
+sl_stack_id sl_fast_stack_begin_load(sl_vm_stack frames, sl_text name)
+{
+    if (frames.depth < 2)
+        return 0;
+    load begun = {.callers = sl_fast_stack_capture((sl_vm_stack){frames.dummy, frames.depth - 1})};
+    begun.stack = sl_stack_begin_load(sl_session.recorder, begun.callers, name);
+    if (!begun.stack || first_mark + begun.stack > UINT32_MAX || !sl_table_intern(&loads, &begun))
+        return 0;
+    highest_mark = sl_greater_of(highest_mark, first_mark + begun.stack);
+    sl_vm_frame_set_mark(sl_vm_frame_at(frames, frames.depth - 1),
+                         (uint32_t)(first_mark + begun.stack));
+    return sl_fast_stack_capture(frames);
+}
+
+sl_stack_id sl_fast_stack_callers_of(const sl_vm_control_frame *frame, sl_stack_id callers)
+{
+    uint64_t mark = sl_vm_frame_mark(frame);
+    load wanted = {(sl_stack_id)(mark - first_mark), callers};
+    bool is_load = mark >= first_mark && wanted.stack != callers && sl_table_find(&loads, &wanted);
+    return is_load ? wanted.stack : callers;
 }

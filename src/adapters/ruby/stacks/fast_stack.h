@@ -17,6 +17,13 @@ void sl_fast_stack_stop(void);
  * GVL, and is within the session. */
 sl_stack_id sl_fast_stack_capture(sl_vm_stack frames);
 
+/* Has all stacks through the top frame, which is a loader's, say what it loads. Returns the stack
+ * of these frames, or 0 if it can't. */
+sl_stack_id sl_fast_stack_begin_load(sl_vm_stack frames, sl_text name);
+
+/* Returns what stands in for a frame's callers if it is such a loader, and else `callers`. */
+sl_stack_id sl_fast_stack_callers_of(const sl_vm_control_frame *frame, sl_stack_id callers);
+
 /* Empties the cache, after code has died or moved. */
 void sl_fast_stack_forget_steps(void);
 

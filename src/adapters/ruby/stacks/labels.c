@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "adapters/ruby/core/session.h"
+#include "adapters/ruby/stacks/requests.h"
 #include "adapters/ruby/vm/names.h"
 #include "base/characters.h"
 
@@ -13,21 +14,24 @@
 
 enum {
     LABELS_MAX = 1000,
-    OTHER_LABELS = LABELS_MAX + 1,
+    TEST_LABELS_MAX = 60000,
+    OTHER_LABELS = LABELS_MAX + TEST_LABELS_MAX + 1,
     PAIRS_MAX = 8,
     KEY_SIZE_MAX = 40,
     PAIR_SIZE_MAX = 200,
-    INDEX_BITS = 11,
+    INDEX_BITS = 17,
 };
 
 bool sl_labels_are_used;
+bool sl_label_counts_objects[OTHER_LABELS + 1];
 
 static ID local_key;
 
 /* Texts never move or go, so a hook in another Ractor can read one while the next is added. */
-static char *texts[OTHER_LABELS + 1] = {[OTHER_LABELS] = "(other labels)"};
+static const char *texts[OTHER_LABELS + 1];
 static uint16_t index_of_texts[1 << INDEX_BITS];
 static uint16_t label_count;
+static uint16_t test_count;
 
 /* ---- Texts ---- */
 
@@ -56,7 +60,7 @@ static void take_apart(draft *label, unsigned number)
     label->is_past_limit = number == OTHER_LABELS;
     for (const char *at = number && !label->is_past_limit ? texts[number] : ""; *at;) {
         size_t size = strcspn(at, ",");
-        snprintf(label->pairs[label->count++], PAIR_SIZE_MAX + 1, "%.*s", (int)size, at);
+        *(char *)mempcpy(label->pairs[label->count++], at, size) = '\0';
         at += size + (at[size] ? strlen(", ") : 0);
     }
 }
@@ -99,7 +103,7 @@ static int set_pair(VALUE key, VALUE value, VALUE draft_address)
     VALUE name = as_text(key);
     char start[KEY_SIZE_MAX + 2];
     long size = RSTRING_LEN(name);
-    snprintf(start, sizeof start, "%.*s=", (int)size, RSTRING_PTR(name));
+    memcpy(mempcpy(start, RSTRING_PTR(name), sl_lesser_of((size_t)size, KEY_SIZE_MAX)), "=", 2);
     if (size == 0 || size > KEY_SIZE_MAX || strspn(start, KEY_LETTERS) != (size_t)size)
         rb_raise(rb_eArgError,
                  "a label's key is up to %d letters, digits and underscores, not %+" PRIsVALUE,
@@ -132,15 +136,21 @@ static unsigned intern(draft *label)
     char text[PAIRS_MAX * (PAIR_SIZE_MAX + 2)];
     char *end = text;
     qsort(label->pairs, label->count, sizeof label->pairs[0], compare_pairs);
-    for (size_t i = 0; i < label->count; i++)
+    bool is_test = false;
+    for (size_t i = 0; i < label->count; i++) {
         end = stpcpy(stpcpy(end, i ? ", " : ""), label->pairs[i]);
+        is_test |= strncmp(label->pairs[i], SL_TEST_LABEL_KEY, strlen(SL_TEST_LABEL_KEY)) == 0;
+    }
     size_t at = sl_text_hash(sl_text_of_literal(text)) % SL_COUNT_OF(index_of_texts);
     for (; index_of_texts[at]; at = (at + 1) % SL_COUNT_OF(index_of_texts)) {
         if (strcmp(texts[index_of_texts[at]], text) == 0)
             return index_of_texts[at];
     }
-    if (label_count == LABELS_MAX || !(texts[label_count + 1] = strdup(text)))
+    bool is_full = is_test ? test_count == TEST_LABELS_MAX : label_count - test_count == LABELS_MAX;
+    if (is_full || !(texts[label_count + 1] = strdup(text)))
         return OTHER_LABELS;
+    test_count += is_test;
+    sl_label_counts_objects[label_count + 1] = !strstr(text, "=(unrouted)");
     return index_of_texts[at] = ++label_count;
 }
 
@@ -169,15 +179,61 @@ __attribute__((noinline)) static unsigned add_pairs(unsigned outer, VALUE pairs)
     return intern(&label);
 }
 
-static VALUE label_block(int argc, VALUE *argv, SL_UNUSED VALUE self)
+typedef struct {
+    unsigned outer;
+    unsigned inner;
+    sl_open_request request;
+} entry;
+
+/* A router may have changed the label meanwhile. The request is then of the later one, and also
+ * counts, with no figures, for the label that it came in under. */
+static void note_request(const entry *entered, unsigned last)
+{
+    sl_request request = {0};
+    if (!last || last == entered->outer || !sl_request_end(&entered->request, &request))
+        return;
+    request.label = sl_label_name(last);
+    request.outer = sl_label_name(entered->outer);
+    sl_recorder_note_request(sl_session.recorder, &request);
+    if (entered->inner && entered->inner != last && entered->inner != entered->outer)
+        sl_recorder_note_request(sl_session.recorder,
+                                 &(sl_request){sl_label_name(entered->inner), request.label,
+                                               request.thread, request.end_ns, request.end_ns,
+                                               SL_NOT_MEASURED, SL_NOT_MEASURED});
+}
+
+static VALUE leave(VALUE address)
+{
+    const entry *entered = (const entry *)address;
+    if (entered->request.recording && sl_session_enter()) {
+        note_request(entered, sl_labels_look_up(rb_thread_current()));
+        sl_session_leave();
+    }
+    return put_label(INT2FIX(entered->outer));
+}
+
+static VALUE run_labelled(int argc, const VALUE *argv, bool counts)
 {
     rb_check_arity(argc, 0, 1);
     if (!rb_block_given_p() || (argc == 1 && !RB_TYPE_P(argv[0], T_HASH)))
         rb_raise(rb_eArgError, "call it as Slotlight.label(key: value) { ... }");
-    unsigned outer = sl_labels_look_up(rb_thread_current());
+    entry entered = {.outer = sl_labels_look_up(rb_thread_current())};
     sl_labels_are_used = true;
-    put_label(INT2FIX(add_pairs(outer, argc ? argv[0] : Qnil)));
-    return rb_ensure(run_block, Qnil, put_label, INT2FIX(outer));
+    entered.inner = add_pairs(entered.outer, argc ? argv[0] : Qnil);
+    put_label(INT2FIX(entered.inner));
+    if (counts)
+        entered.request = sl_request_begin(entered.inner != entered.outer);
+    return rb_ensure(run_block, Qnil, leave, (VALUE)&entered);
+}
+
+static VALUE label_block(int argc, VALUE *argv, SL_UNUSED VALUE self)
+{
+    return run_labelled(argc, argv, true);
+}
+
+static VALUE with_labels(int argc, VALUE *argv, SL_UNUSED VALUE self)
+{
+    return run_labelled(argc, argv, false);
 }
 
 static VALUE current_labels(SL_UNUSED VALUE self)
@@ -197,11 +253,14 @@ void sl_labels_prepare(void)
 {
     /* lib/slotlight/rack.rb carries its value from one part of a request to the next. */
     local_key = rb_intern("__slotlight_label__");
+    texts[OTHER_LABELS] = "(other labels)";
+    sl_label_counts_objects[OTHER_LABELS] = true;
 }
 
 void sl_labels_define(VALUE slotlight)
 {
     rb_define_singleton_method(slotlight, "label", label_block, -1);
+    rb_define_singleton_method(slotlight, "with_labels", with_labels, -1);
     rb_define_singleton_method(slotlight, "labels", current_labels, 0);
 }
 
@@ -211,8 +270,8 @@ static sl_name_id names[OTHER_LABELS + 1];
 
 void sl_labels_start(void)
 {
-    if (sl_labels_are_used)
-        memset(names, 0, sizeof names);
+    memset(names, 0, (label_count + 1U) * sizeof *names);
+    names[OTHER_LABELS] = 0;
 }
 
 SL_SLOW_PATH static sl_name_id name_label(unsigned label)
@@ -227,10 +286,12 @@ SL_SLOW_PATH static sl_name_id name_label(unsigned label)
     return names[label] = sl_name_create(sl_session.recorder, sl_text_of_literal(texts[label]));
 }
 
+sl_name_id sl_label_name(unsigned label)
+{
+    return names[label] || !label ? names[label] : name_label(label);
+}
+
 sl_stack_id sl_labels_put_on(unsigned label, sl_stack_id stack)
 {
-    if (!label)
-        return stack;
-    return sl_stack_with_label(sl_session.recorder, stack,
-                               names[label] ? names[label] : name_label(label));
+    return label ? sl_stack_with_label(sl_session.recorder, stack, sl_label_name(label)) : stack;
 }

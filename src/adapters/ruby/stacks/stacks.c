@@ -95,6 +95,7 @@ static checked_walk walk_and_check(sl_vm_stack frames, rb_trace_arg_t *event)
         if (!has_line(&code, frame.line, expected.lines[unmatched], unmatched == 0, is_allocating))
             return walk;
         walk.is_comparable &= !frame.had_anonymous_owner;
+        walk.stack = sl_fast_stack_callers_of(sl_vm_frame_at(frames, level), walk.stack);
         walk.stack = sl_stack_push(sl_session.recorder, walk.stack, frame.id);
     }
     walk.is_as_ruby_says = unmatched == 0;

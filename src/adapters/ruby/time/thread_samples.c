@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "adapters/common/ticker.h"
+#include "base/compiler.h"
 #include "base/os.h"
 #include "base/table.h"
 
@@ -115,8 +116,8 @@ bool sl_thread_samples_charge(sl_tracked_thread *tracked, sl_thread_state state,
 static sl_sample *oldest_pending(sl_tracked_thread *tracked)
 {
     sl_sample *oldest = NULL;
-    for (sl_sample *sample = tracked->pending; sample < tracked->pending + SL_THREAD_STATES;
-         sample++) {
+    for (sl_sample *sample = tracked->pending;
+         sample < tracked->pending + SL_COUNT_OF(tracked->pending); sample++) {
         if (sample->count && (!oldest || sample->time_ns < oldest->time_ns))
             oldest = sample;
     }
@@ -202,7 +203,7 @@ static void queue_provisional(const sl_tracked_thread *tracked)
 {
     sl_sample sum = {0};
     sl_sample largest = {0};
-    for (size_t state = 0; state < SL_THREAD_STATES; state++) {
+    for (size_t state = 0; state < SL_COUNT_OF(tracked->pending); state++) {
         const sl_sample *part = &tracked->pending[state];
         sl_sample_merge(&sum, part);
         largest = part->weight_ns > largest.weight_ns ? *part : largest;

@@ -38,7 +38,7 @@ typedef struct {
     bool has_pending;
     sl_vm_top_frame top_frame;
     uint64_t top_frame_lead_ns; /* of the ticks that saw it, over those that did not */
-    sl_sample pending[SL_THREAD_STATES];
+    sl_sample pending[SL_STATE_RUNNING_UNLOCKED + 1];
     sl_sample run; /* of idle samples in one place; it is not yet queued */
 } sl_tracked_thread;
 

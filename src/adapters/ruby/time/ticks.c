@@ -153,7 +153,8 @@ static sl_thread_state find_state(sl_tracked_thread *tracked, uint64_t period_ns
         return SL_STATE_WAITING;
     tracked->is_releasing &= tracked->has_stack;
     if (tracked->is_releasing || !sl_vm_thread_holds_gvl(tracked->structure))
-        return is_on_a_core(tracked, period_ns, is_its_turn) ? SL_STATE_RUNNING : SL_STATE_BLOCKED;
+        return is_on_a_core(tracked, period_ns, is_its_turn) ? SL_STATE_RUNNING_UNLOCKED
+                                                             : SL_STATE_BLOCKED;
     sl_thread_state activity = sl_gvl_activity;
     tracked->has_stack = false;
     if (mode == SL_TIME_CPU)
@@ -202,7 +203,7 @@ static void observe(sl_tracked_thread *tracked, sl_vm_context *context, uint64_t
     sl_thread_state state = find_state(tracked, period_ns, is_its_turn);
     uint64_t weight_ns = weigh(tracked, state, period_ns);
     if (mode == SL_TIME_CPU && state == SL_STATE_BLOCKED)
-        state = SL_STATE_RUNNING;
+        state = SL_STATE_RUNNING_UNLOCKED;
     bool is_pending = weight_ns > 0 && sl_thread_samples_charge(tracked, state, weight_ns, now_ns);
     if (is_pending)
         sl_job_request_natively(SL_JOB_SAMPLER);

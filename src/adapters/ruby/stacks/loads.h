@@ -1,0 +1,10 @@
+/* Notes which file each require or load is working on, and how long it takes. */
+#ifndef SL_RUBY_STACKS_LOADS_H
+#define SL_RUBY_STACKS_LOADS_H
+
+/* The steps of a recording's life; see api/lifecycle.c. */
+void sl_loads_attach(void);
+void sl_loads_open(void);
+void sl_loads_detach(void);
+
+#endif
