@@ -10,6 +10,8 @@
 enum {
     FIRST_SLOT_BITS = 6,
     MAX_SLOT_BITS = 31,
+    /* Entries are placed again this many at a time, so that their cache misses overlap. */
+    BATCH = 32,
 };
 
 static uint32_t slot_mask(const sl_table *table)
@@ -17,17 +19,29 @@ static uint32_t slot_mask(const sl_table *table)
     return (UINT32_C(1) << table->slot_bits) - 1;
 }
 
-static uint32_t home_slot(const sl_table *table, const void *key)
+static uint32_t hash_of(const sl_table *table, const void *key)
 {
-    return (uint32_t)(sl_hash_bytes(key, table->key_size) >> (64 - table->slot_bits));
+    return (uint32_t)(sl_hash_bytes(key, table->key_size) >> 32);
 }
 
-static void place(sl_table *table, uint32_t id)
+static uint32_t home_slot(const sl_table *table, uint32_t hash)
 {
-    uint32_t slot = home_slot(table, sl_table_entry(table, id));
+    return hash >> (32 - table->slot_bits);
+}
+
+/* An id needs no more bits than a slot's number. The rest of a slot has the rest of the hash, so
+ * that a search seldom reads an entry that is not the one. */
+static uint32_t tag_of(const sl_table *table, uint32_t hash)
+{
+    return hash << table->slot_bits;
+}
+
+static void place(sl_table *table, uint32_t id, uint32_t hash)
+{
+    uint32_t slot = home_slot(table, hash);
     while (table->slots[slot])
         slot = (slot + 1) & slot_mask(table);
-    table->slots[slot] = id;
+    table->slots[slot] = tag_of(table, hash) | id;
 }
 
 static int compare_ids(const void *left, const void *right)
@@ -43,11 +57,20 @@ void sl_table_reindex(sl_table *table)
     /* Descending, so that the lowest free id is both the next to skip and the next to reuse. */
     sl_vector_sort(&table->free_ids, compare_ids);
     size_t unskipped = table->free_ids.count;
-    for (uint32_t id = 1; id <= sl_table_last_id(table); id++) {
-        if (unskipped && *(uint32_t *)sl_vector_at(&table->free_ids, unskipped - 1) == id)
-            unskipped--;
-        else
-            place(table, id);
+    uint32_t hashes[BATCH];
+    for (uint32_t first = 1; first <= sl_table_last_id(table); first += BATCH) {
+        uint32_t count = (uint32_t)sl_lesser_of(BATCH, sl_table_last_id(table) + 1 - first);
+        for (uint32_t i = 0; i < count; i++) {
+            hashes[i] = hash_of(table, sl_table_entry(table, first + i));
+            __builtin_prefetch(&table->slots[home_slot(table, hashes[i])]);
+        }
+        for (uint32_t i = 0; i < count; i++) {
+            if (unskipped &&
+                *(uint32_t *)sl_vector_at(&table->free_ids, unskipped - 1) == first + i)
+                unskipped--;
+            else
+                place(table, first + i, hashes[i]);
+        }
     }
 }
 
@@ -77,15 +100,22 @@ static bool is_same_key(const char *left, const char *right, size_t size)
     return size == 0 || memcmp(left, right, size) == 0;
 }
 
-uint32_t sl_table_find(const sl_table *table, const void *key)
+static inline uint32_t find(const sl_table *table, const void *key, uint32_t hash)
 {
     if (!table->slots)
         return 0;
-    for (uint32_t slot = home_slot(table, key);; slot = (slot + 1) & slot_mask(table)) {
-        uint32_t id = table->slots[slot];
-        if (!id || is_same_key(sl_table_entry(table, id), key, table->key_size))
+    uint32_t mask = slot_mask(table);
+    for (uint32_t slot = home_slot(table, hash); table->slots[slot]; slot = (slot + 1) & mask) {
+        uint32_t id = table->slots[slot] ^ tag_of(table, hash);
+        if (id <= mask && is_same_key(sl_table_entry(table, id), key, table->key_size))
             return id;
     }
+    return 0;
+}
+
+uint32_t sl_table_find(const sl_table *table, const void *key)
+{
+    return find(table, key, hash_of(table, key));
 }
 
 static uint32_t take_id(sl_table *table)
@@ -95,32 +125,43 @@ static uint32_t take_id(sl_table *table)
     return sl_vector_extend(&table->entries, 1) ? sl_table_last_id(table) : 0;
 }
 
-uint32_t sl_table_add(sl_table *table, const void *key)
+static uint32_t add(sl_table *table, const void *key, uint32_t hash)
 {
     uint32_t id = make_room(table) ? take_id(table) : 0;
     if (!id)
         return 0;
     memcpy(sl_table_entry(table, id), key, table->key_size);
-    place(table, id);
+    place(table, id, hash);
     table->count++;
     return id;
 }
 
+uint32_t sl_table_add(sl_table *table, const void *key)
+{
+    return add(table, key, hash_of(table, key));
+}
+
 uint32_t sl_table_intern(sl_table *table, const void *key)
 {
-    uint32_t id = sl_table_find(table, key);
-    return id ? id : sl_table_add(table, key);
+    uint32_t hash = hash_of(table, key);
+    uint32_t id = find(table, key, hash);
+    return id ? id : add(table, key, hash);
+}
+
+static uint32_t home_of(const sl_table *table, uint32_t id)
+{
+    return home_slot(table, hash_of(table, sl_table_entry(table, id)));
 }
 
 void sl_table_remove(sl_table *table, uint32_t id)
 {
     uint32_t mask = slot_mask(table);
-    uint32_t hole = home_slot(table, sl_table_entry(table, id));
-    while (table->slots[hole] != id)
+    uint32_t hole = home_of(table, id);
+    while ((table->slots[hole] & mask) != id)
         hole = (hole + 1) & mask;
     /* Pull back each later entry of the run that the hole would cut off from its home. */
     for (uint32_t slot = (hole + 1) & mask; table->slots[slot]; slot = (slot + 1) & mask) {
-        uint32_t home = home_slot(table, sl_table_entry(table, table->slots[slot]));
+        uint32_t home = home_of(table, table->slots[slot] & mask);
         if (((slot - home) & mask) >= ((slot - hole) & mask)) {
             table->slots[hole] = table->slots[slot];
             hole = slot;
