@@ -250,7 +250,7 @@ sl_status sl_recorder_remeasure_newborns(sl_recorder *recorder, sl_measurer *mea
                                          uint64_t budget_ns);
 
 /* Sizes all new survivors, and the others in turn for about `budget_ns`, each at most once. Large
- * ones have as long again. */
+ * ones have as long again, or 0.1 ms if that is longer and the budget is not 0. */
 sl_status sl_recorder_measure_survivors(sl_recorder *recorder, sl_measurer *measure,
                                         uint64_t budget_ns);
 

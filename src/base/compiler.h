@@ -7,6 +7,7 @@
 #define SL_PRINTF(format_index, first_index)                                                       \
     __attribute__((format(printf, format_index, first_index)))
 #define SL_SLOW_PATH __attribute__((noinline, cold))
+#define SL_FAST_PATH __attribute__((always_inline)) inline
 #define SL_UNUSED __attribute__((unused))
 #define SL_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 #define SL_COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))

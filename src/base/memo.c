@@ -2,6 +2,7 @@
 
 #include <stdatomic.h>
 
+#include "base/compiler.h"
 #include "base/os.h"
 
 enum {
@@ -19,8 +20,8 @@ static size_t capacity_of(const sl_memo *memo)
 
 static bool open_with(sl_memo *memo, size_t capacity)
 {
-    *memo = (sl_memo){sl_os_pages_allocate(capacity * sizeof(sl_memo_entry)),
-                      (uint32_t)(capacity - 1), 0};
+    *memo = (sl_memo){.entries = sl_os_pages_allocate(capacity * sizeof(sl_memo_entry)),
+                      .mask = (uint32_t)(capacity - 1)};
     return memo->entries != NULL;
 }
 
@@ -42,6 +43,32 @@ void sl_memo_clear(sl_memo *memo)
     if (memo->count)
         memset(memo->entries, 0, capacity_of(memo) * sizeof(sl_memo_entry));
     memo->count = 0;
+}
+
+static size_t stale_place(uint64_t word)
+{
+    return word * SL_HASH_MULTIPLIER >> (64 - SL_STALE_WORD_BITS);
+}
+
+void sl_stale_words_add(sl_stale_words *stale, uint64_t word)
+{
+    stale->has_hash[stale_place(word)] = true;
+}
+
+/* A search stops at the hole that an entry leaves, so those behind it may be stored twice. Each
+ * sweep reads all entries, and finds both. */
+void sl_memo_sweep(sl_memo *memo, sl_stale_words *stale)
+{
+    for (size_t i = 0; memo->count && i < capacity_of(memo); i++) {
+        sl_memo_entry *entry = &memo->entries[i];
+        bool is_stale = stale->has_hash[stale_place(entry->first)] |
+                        stale->has_hash[stale_place(entry->second)];
+        if (SL_UNLIKELY(is_stale) && entry->id) {
+            *entry = (sl_memo_entry){0};
+            memo->count--;
+        }
+    }
+    memset(stale, 0, sizeof *stale);
 }
 
 static void store(sl_memo *memo, sl_memo_key key, uint32_t id)

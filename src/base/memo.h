@@ -29,12 +29,28 @@ typedef struct {
     uint32_t count;
 } sl_memo;
 
+enum {
+    SL_STALE_WORD_BITS = 12,
+};
+
+/* The words that no key may have any longer, such as the addresses of dead objects. All zeroes is
+ * none. */
+typedef struct {
+    bool has_hash[1 << SL_STALE_WORD_BITS];
+} sl_stale_words;
+
 /* Sets up an empty memo. Returns false when memory runs out. */
 bool sl_memo_open(sl_memo *memo);
 
 /* Closing and clearing also accept a memo that is zeroed or closed. */
 void sl_memo_close(sl_memo *memo);
 void sl_memo_clear(sl_memo *memo);
+
+void sl_stale_words_add(sl_stale_words *stale, uint64_t word);
+
+/* Removes each entry whose first or second word is stale, and empties `stale`. It may lose a few
+ * other entries, as a cache may. */
+void sl_memo_sweep(sl_memo *memo, sl_stale_words *stale);
 
 /* Stores the id of a key, unless it is 0. */
 void sl_memo_put(sl_memo *memo, sl_memo_key key, uint32_t id);

@@ -82,15 +82,17 @@ SL_SLOW_PATH static sl_status prepare_to_append(sl_lane *lane, sl_origin_id orig
         sl_recorder_refuse(recorder, "sl_lane_allocate");
         return SL_MISUSE;
     }
+    int saved_errno = errno;
     sl_epochs_note_birth(recorder);
     if (lane->tail->count == SL_CHUNK_CAPACITY)
         extend(lane);
+    errno = saved_errno;
     return sl_recorder_leave(recorder);
 }
 
 /* The fields come singly. An entry put together on the stack stalls the processor when copied. */
-__attribute__((always_inline)) static inline sl_status
-append(sl_lane *lane, sl_origin_id origin, uintptr_t object, uint64_t bytes, uint32_t buffer_bytes)
+static SL_FAST_PATH sl_status append(sl_lane *lane, sl_origin_id origin, uintptr_t object,
+                                     uint64_t bytes, uint32_t buffer_bytes)
 {
     if (SL_UNLIKELY(!can_append(lane, origin))) {
         sl_status status = prepare_to_append(lane, origin);
@@ -133,7 +135,7 @@ void sl_lane_append(sl_lane *lane, const sl_tracked *entry)
 }
 
 /* It takes the lock, since the collector may be reading the entry. */
-sl_status sl_lane_doubt_class(sl_lane *lane)
+__attribute__((noinline)) sl_status sl_lane_doubt_class(sl_lane *lane)
 {
     sl_recorder *recorder = lane ? lane->recorder : NULL;
     if (!SL_ENTER_IF(recorder, lane->tail && lane->tail->count > 0))

@@ -95,6 +95,15 @@ static void sweep_newborn(sl_recorder *recorder, sl_tracked *entry, sl_judge *ju
     }
 }
 
+/* A big program has more origins than the processor's cache holds. */
+static inline void prefetch_origin(sl_recorder *recorder, const sl_tracked *entries,
+                                   uint32_t current, uint32_t count)
+{
+    if (current + SL_PREFETCH_DISTANCE < count)
+        __builtin_prefetch(
+            &sl_origin_at(recorder, entries[current + SL_PREFETCH_DISTANCE].origin)->tally);
+}
+
 static void sweep_lanes(sl_recorder *recorder, sl_judge *judge)
 {
     for (sl_lane *lane = recorder->lanes; lane; lane = lane->next) {
@@ -106,6 +115,7 @@ static void sweep_lanes(sl_recorder *recorder, sl_judge *judge)
             is_last = count == 0 || !lane->drained.chunk->next;
             for (uint32_t i = 0; i < count; i++) {
                 sl_tracked_prefetch(entries, i, count);
+                prefetch_origin(recorder, entries, i, count);
                 sweep_newborn(recorder, &entries[i], judge);
             }
         }

@@ -11,7 +11,9 @@
 #include "recorder/tally.h"
 
 enum {
-    OBJECTS_PER_CLOCK_READING = 128,
+    OBJECTS_PER_CLOCK_READING = 64,
+    /* Enough for all large objects, unless their sizes take a walk. */
+    LARGE_OBJECTS_LEAST_NS = 100000,
 };
 
 /* One call's pass over some entries. */
@@ -146,11 +148,11 @@ static void measure_next_in_turn(sizing *pass, sl_survivors *survivors)
     if (survivors->next_to_measure >= survivors->old.count + survivors->young.count)
         survivors->next_to_measure = 0;
     size_t index = survivors->next_to_measure++;
-    if (index < survivors->old.count)
-        measure_survivor(pass, sl_tracked_list_at(&survivors->old, index), SL_OLD);
-    else
-        measure_survivor(pass, sl_tracked_list_at(&survivors->young, index - survivors->old.count),
-                         SL_YOUNG);
+    bool is_old = index < survivors->old.count;
+    const sl_tracked_list *list = is_old ? &survivors->old : &survivors->young;
+    index -= is_old ? 0 : survivors->old.count;
+    sl_tracked_list_prefetch(list, index);
+    measure_survivor(pass, sl_tracked_list_at(list, index), is_old ? SL_OLD : SL_YOUNG);
 }
 
 /* ---- Sizing again ---- */
@@ -210,6 +212,7 @@ sl_status sl_recorder_measure_survivors(sl_recorder *recorder, sl_measurer *meas
             measure_survivor(&pass, entry, SL_YOUNG);
     }
     pass.start_ns = sl_os_monotonic_ns();
+    pass.budget_ns = budget_ns ? sl_greater_of(budget_ns, LARGE_OBJECTS_LEAST_NS) : 0;
     measure_large(&pass, false, false);
     /* An epoch can hold several collections, and a buffer may be given back between two. */
     measure_large(&pass, false, true);

@@ -132,6 +132,7 @@ typedef struct {
 typedef struct {
     uint64_t cycle_count;
     sl_table last_values;
+    uint32_t last_gauge; /* its id among those */
     sl_name_id process_gauges[SL_PROCESS_GAUGES];
     int64_t resident_faults; /* at the last reading of resident memory */
     uint64_t resident_ns;

@@ -68,15 +68,27 @@ sl_moment sl_moment_now(void)
     return now;
 }
 
+/* Gauges come in the same order each time, so the one after the last is tried first. */
+static uint32_t find_gauge(const sl_gc_timeline *timeline, sl_name_id name)
+{
+    const sl_table *last_values = &timeline->last_values;
+    uint32_t next = timeline->last_gauge + 1;
+    if (next <= last_values->count &&
+        ((const last_value *)sl_table_entry(last_values, next))->name == name)
+        return next;
+    return sl_table_find(last_values, &name);
+}
+
 static void encode_change(sl_recorder *recorder, sl_gauge gauge)
 {
     sl_table *last_values = &recorder->timeline.last_values;
-    uint32_t id = sl_table_find(last_values, &gauge.name);
+    uint32_t id = find_gauge(&recorder->timeline, gauge.name);
     bool is_new = !id;
     if (is_new)
         id = sl_table_add(last_values, &gauge.name);
     if (!sl_recorder_check(recorder, id ? 0 : ENOMEM))
         return;
+    recorder->timeline.last_gauge = id;
     last_value *last = sl_table_entry(last_values, id);
     if (!is_new && last->value == gauge.value)
         return;

@@ -87,4 +87,12 @@ static inline sl_tracked *sl_tracked_list_at(const sl_tracked_list *list, size_t
     return &chunks[index / SL_CHUNK_CAPACITY]->entries[index % SL_CHUNK_CAPACITY];
 }
 
+/* For a loop over a list whose callback reads each object. */
+static inline void sl_tracked_list_prefetch(const sl_tracked_list *list, size_t current)
+{
+    if (current + SL_PREFETCH_DISTANCE < list->count)
+        __builtin_prefetch(
+            (const void *)sl_tracked_list_at(list, current + SL_PREFETCH_DISTANCE)->object);
+}
+
 #endif

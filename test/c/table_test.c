@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/block.h"
+#include "base/memo.h"
 #include "base/string_set.h"
 #include "toy_runtime.h"
 
@@ -64,12 +65,47 @@ static void vector_keeps_and_sorts_its_items_as_malloc_is_given_up_and_taken_bac
     sl_vector_free(&keys);
 }
 
+static sl_memo_key memo_key_of(uint32_t number)
+{
+    return (sl_memo_key){1 + number % 1000, 5000 + number / 1000, number % 7};
+}
+
+/* A key is stored again whenever it is missed, as its users do, which can leave two copies. */
+static void memo_never_answers_for_a_stale_word_and_keeps_most_others(void **state)
+{
+    (void)state;
+    static sl_stale_words stale;
+    static uint32_t ids[KEYS];
+    sl_memo memo;
+    assert_true(sl_memo_open(&memo));
+    unsigned seed = 1;
+    unsigned misses = 0;
+    for (uint32_t round = 1; round <= 200; round++) {
+        uint64_t word = round % 50 ? 1 + (uint64_t)rand_r(&seed) % 1000 : 5001;
+        for (uint32_t i = 0; i < KEYS; i++) {
+            sl_memo_key key = memo_key_of(i);
+            uint32_t found = sl_memo_get(&memo, key);
+            assert_true(!found || found == ids[i]);
+            misses += ids[i] && !found;
+            ids[i] = ids[i] ? ids[i] : round;
+            if (!found)
+                sl_memo_put(&memo, key, ids[i]);
+            ids[i] = key.first == word || key.second == word ? 0 : ids[i];
+        }
+        sl_stale_words_add(&stale, word);
+        sl_memo_sweep(&memo, &stale);
+    }
+    assert_in_range(misses, 0, 200 * KEYS / 50);
+    sl_memo_close(&memo);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(table_agrees_with_an_array_through_random_changes),
         cmocka_unit_test(vector_keeps_and_sorts_its_items_as_malloc_is_given_up_and_taken_back),
         cmocka_unit_test(string_set_gives_equal_strings_one_id),
+        cmocka_unit_test(memo_never_answers_for_a_stale_word_and_keeps_most_others),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -63,6 +63,21 @@ class ExactnessTest < SlotlightTest
     assert_in_delta (1000 * result.out.to_i) + literals, tally(class: "String", of: "bytes")["main.rb:2"], 200
   end
 
+  def test_hashes_and_structs_have_the_sizes_that_ruby_gives
+    result = record(<<~RUBY)
+      require "objspace"
+      class Table < Hash; end
+      class Row < Struct; end
+      rows = [1, 2, 3, 4, 8, 9, 77, 78, 79, 128, 200].map { |size| Row.new(*Array.new(size) { :"a\#{_1}" }).new }
+      tables = [0, 1, 8, 9, 100].map { |size| Table.new.tap { |table| size.times { table[_1] = 1 } } }
+      $kept = [rows, tables].each { |list| list.concat(list.map { _1.dup.tap { |copy| copy.instance_eval { @a = 1 } } }) }
+      puts $kept.flat_map { |list| list.map { ObjectSpace.memsize_of(_1) } }.sum
+    RUBY
+    bytes = tally(view: :live, by: :class, of: "bytes").select { |name, _| name.match?(/Table|anonymous.*Row/) }
+
+    assert_equal result.out.to_i, bytes.values.sum
+  end
+
   def test_a_survivor_has_its_final_size
     result = record(<<~RUBY)
       require "objspace"

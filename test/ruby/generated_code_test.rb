@@ -39,6 +39,21 @@ class GeneratedCodeTest < SlotlightTest
                  tally(class: "Item", by: :method))
   end
 
+  def test_endless_file_names_of_evaluated_code_share_a_pattern
+    record(<<~RUBY)
+      class Item; end
+      30_000.times { eval("Item.new", nil, "views/page-\#{_1}.erb") }
+      %w[views/page-7.erb views/late.erb].each { eval("Item.new", nil, _1) }
+      ("aaa".."zzz").each { eval("Item.new", nil, _1) }
+    RUBY
+    files = tally(class: "Item", by: :file)
+
+    assert_equal [2, 1, 30_000 + 2 + (26**3)], [*files.values_at("views/page-7.erb", "views/late.erb"), files.values.sum]
+    assert_in_delta 20_000, files["views/page-*.erb"], 5
+    assert_in_delta (26**3) - 10_000, files["(evaluated code)"], 5
+    assert_match(/more than 10,000 file names/, report["warnings"].join)
+  end
+
   def test_a_long_constant_keeps_both_ends_on_a_terminal
     require "pty"
     require "io/console"

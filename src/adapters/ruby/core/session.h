@@ -53,14 +53,20 @@ void sl_session_lock(void);
 bool sl_session_enter_carefully(void);
 void sl_session_unlock(void);
 
+/* Whether the caller is within the session as it is: there is a recorder that works, and no lock
+ * to take or file to open. */
+static inline bool sl_session_needs_no_entry(void)
+{
+    return !(sl_session.is_parallel | sl_session.is_busy | sl_session.was_forked) &&
+           !sl_recorder_has_failed(sl_session.recorder);
+}
+
 /* Enters the session, or returns false if there is nothing to record to. That includes a recorder
  * that has failed, whose weak tables are no longer swept and must not be read. A forked child
  * starts its own file here. */
 static inline bool sl_session_enter(void)
 {
-    if (SL_UNLIKELY(sl_session.is_parallel | sl_session.is_busy | sl_session.was_forked))
-        return sl_session_enter_carefully();
-    return sl_session.recorder && !sl_recorder_has_failed(sl_session.recorder);
+    return sl_session_needs_no_entry() || sl_session_enter_carefully();
 }
 
 /* Enters the session even while it is busy, for the collector's visits, which can't be put off. */

@@ -48,7 +48,7 @@ void sl_collections_open(void)
 }
 
 /* The dead are still whole here, and the sweep that frees them has not begun. */
-static sl_fate judge(uintptr_t object, uint64_t *bytes)
+__attribute__((flatten)) static sl_fate judge(uintptr_t object, uint64_t *bytes)
 {
     sl_fate fate = sl_heap_fate(object);
     if (fate == SL_FATE_DEAD)

@@ -127,44 +127,73 @@ SL_SLOW_PATH static sl_origin_id learn_origin(VALUE class_key, sl_stack_id stack
                : sl_lane_intern(lane, &origin);
 }
 
-static void count(rb_trace_arg_t *event, VALUE object)
+/* Returns false, and counts nothing, if its origin is not cached and may not be learnt. */
+static SL_FAST_PATH bool count(VALUE object, sl_stack_id stack, sl_named_thread thread,
+                               bool may_learn)
 {
-    sl_stack_id stack = sl_stacks_capture(event);
-    sl_named_thread thread = sl_threads_current(sl_stacks_fiber_of(event));
     unsigned label = sl_label_of(thread.object);
-    if (label && sl_label_counts_objects[label])
-        sl_labelled_objects++;
     VALUE class_key = sl_class_key_of(object);
     uint32_t slot_size = sl_heap_slot_size(object);
     sl_memo_key key = {class_key, (uint64_t)thread.name << 32 | label << 16 | slot_size, stack};
     sl_origin_id origin = sl_memo_get(&origins, key);
-    if (!origin) {
+    if (SL_UNLIKELY(!origin)) {
+        if (!may_learn)
+            return false;
         origin = learn_origin(class_key, sl_labels_put_on(label, stack), thread.name, slot_size);
         sl_memo_put(&origins, key, origin);
     }
+    counted++;
+    if (label && sl_label_counts_objects[label])
+        sl_labelled_objects++;
     sl_lane_allocate(lane, origin, object, slot_size);
     if (SL_UNLIKELY(sl_class_key_is_hidden(class_key)))
         sl_lane_doubt_class(lane);
     sl_sizer_notice(previous_object);
     previous_object = object;
+    return true;
+}
+
+static uint64_t draw_gap(void)
+{
+    return is_exact ? 1 : sl_lane_draw_gap(lane);
+}
+
+/* Nearly every object has its thread, stack and origin in the caches. That way takes no lock and
+ * changes no errno. */
+static SL_FAST_PATH bool sample_from_caches(const rb_trace_arg_t *event, VALUE object)
+{
+    if (SL_UNLIKELY(sl_own_allocations_thread || !cycle_odds || !sl_session_needs_no_entry()))
+        return false;
+    sl_stack_id stack = sl_stacks_look_up(event);
+    const sl_named_thread *thread = stack ? sl_threads_look_up(sl_vm_context_of(event)) : NULL;
+    if (SL_UNLIKELY(!thread || !count(object, stack, *thread, false)))
+        return false;
+    until_sample = draw_gap();
+    return true;
 }
 
 /* The program may be about to read errno from a call that failed before this allocation. */
-__attribute__((noinline)) static void sample(rb_trace_arg_t *event, VALUE object)
+__attribute__((noinline)) static void sample_slowly(rb_trace_arg_t *event, VALUE object)
 {
     int saved_errno = errno;
-    sl_thread_state activity = sl_gvl_activity_switch(SL_STATE_PROFILER);
     until_sample = 1;
     if (!sl_is_own_allocation() && sl_session_enter()) {
-        if (!is_exact)
-            until_sample = sl_lane_draw_gap(lane);
-        counted += cycle_odds != 0;
-        if (cycle_odds)
-            count(event, object);
+        until_sample = draw_gap();
+        if (cycle_odds) {
+            sl_stack_id stack = sl_stacks_capture(event);
+            count(object, stack, sl_threads_current(sl_stacks_fiber_of(event)), true);
+        }
         sl_session_leave();
     }
-    sl_gvl_activity_switch(activity);
     errno = saved_errno;
+}
+
+__attribute__((noinline, flatten)) static void sample(rb_trace_arg_t *event, VALUE object)
+{
+    sl_thread_state activity = sl_gvl_activity_switch(SL_STATE_PROFILER);
+    if (SL_UNLIKELY(!sample_from_caches(event, object)))
+        sample_slowly(event, object);
+    sl_gvl_activity_switch(activity);
 }
 
 /* With Ractors on 4.0 the VM's lock is held around this hook, which covers its variables. */
@@ -186,9 +215,9 @@ void sl_allocations_sweep(bool full)
     sl_shared_buffers_report();
     previous_object = 0;
     sl_stacks_sweep(full);
-    bool has_thread_died = sl_threads_sweep();
-    if (sl_classes_sweep(full) || has_thread_died)
+    if (sl_threads_sweep())
         sl_memo_clear(&origins);
+    sl_classes_sweep(full, &origins);
 }
 
 void sl_allocations_visit(sl_visitor *visit)

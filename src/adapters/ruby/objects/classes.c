@@ -8,6 +8,7 @@
 #include "adapters/ruby/vm/heap.h"
 
 static sl_weak_table classes;
+static sl_stale_words dead_classes;
 static sl_name_id kinds[RUBY_T_MASK + 1 + SL_VM_INTERNAL_KINDS];
 
 static const char *const type_names[RUBY_T_MASK + 1] = {
@@ -56,9 +57,17 @@ sl_name_id sl_class_name(VALUE key)
     return entry->id;
 }
 
-bool sl_classes_sweep(bool full)
+static void keep_or_forget(sl_weak_entry *entry, bool is_dead)
 {
-    return sl_weak_table_sweep(&classes, full, keep_named);
+    keep_named(entry, is_dead);
+    if (is_dead)
+        sl_stale_words_add(&dead_classes, entry->key.objects[0]);
+}
+
+void sl_classes_sweep(bool full, sl_memo *cache)
+{
+    if (sl_weak_table_sweep(&classes, full, keep_or_forget))
+        sl_memo_sweep(cache, &dead_classes);
 }
 
 void sl_classes_visit(sl_visitor *visit)

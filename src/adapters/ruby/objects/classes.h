@@ -5,6 +5,7 @@
 
 #include "adapters/ruby/vm/layout.h"
 #include "adapters/ruby/vm/names.h"
+#include "base/memo.h"
 
 /* Returns an object's class, or a Fixnum that stands for a kind of object with no class of its own.
  */
@@ -36,8 +37,9 @@ void sl_classes_reset(void);
 /* Returns a class key's name in the recording, which it creates at first sight. */
 sl_name_id sl_class_name(VALUE key);
 
-/* Forgets the classes that died, at the end of marking. Returns whether any did. */
-bool sl_classes_sweep(bool full);
+/* Forgets the classes that died, at the end of marking. It also removes them from a cache whose
+ * keys have classes. */
+void sl_classes_sweep(bool full, sl_memo *cache);
 
 /* Replaces each class that is held weakly with what `visit` returns for it. */
 void sl_classes_visit(sl_visitor *visit);

@@ -11,6 +11,8 @@ enum {
     ROUND_PERIOD_NS = 90000000,
     /* Sizing old survivors again gets a hundredth of the time, in pauses no longer than this. */
     ROUND_TIME_SHARE = 100,
+    /* Collections that come sooner than a round mean a small heap, which needs less. */
+    EARLY_ROUND_TIME_SHARE = 400,
     ROUND_MAX_NS = 5000000,
 };
 
@@ -85,9 +87,9 @@ bool sl_sizer_measure_what_is_due(void)
 {
     sl_measurer *measure = choose_measurer(!sl_session.has_ractors);
     uint64_t now_ns = sl_os_monotonic_ns();
-    uint64_t budget_ns = (now_ns - last_round_ns) / ROUND_TIME_SHARE;
-    budget_ns = budget_ns < ROUND_MAX_NS ? budget_ns : ROUND_MAX_NS;
     bool is_overdue = now_ns - last_round_ns >= ROUND_PERIOD_NS;
+    uint64_t share = is_overdue ? ROUND_TIME_SHARE : EARLY_ROUND_TIME_SHARE;
+    uint64_t budget_ns = sl_lesser_of((now_ns - last_round_ns) / share, ROUND_MAX_NS);
     bool sizes_survivors = has_new_survivors || is_overdue;
     if (has_big_newborns || sizes_survivors)
         sl_shared_buffers_catch_up(sizes_survivors);

@@ -36,6 +36,11 @@ void sl_fast_stack_stop(void)
     sl_table_free(&loads);
 }
 
+void sl_fast_stack_sweep(bool full)
+{
+    sl_frames_sweep(full, &steps);
+}
+
 void sl_fast_stack_forget_steps(void)
 {
     sl_memo_clear(&steps);
@@ -56,36 +61,48 @@ SL_SLOW_PATH static sl_stack_id learn_step(sl_stack_id callers, const sl_vm_cont
     return stack;
 }
 
-static inline sl_stack_id take_step(sl_stack_id callers, const sl_vm_control_frame *frame)
+/* Moves `*stack` on by one frame. Returns false if that step is not cached and may not be learnt.
+ */
+static SL_FAST_PATH bool take_step(sl_stack_id *stack, const sl_vm_control_frame *frame,
+                                   bool may_learn)
 {
     sl_vm_code code;
-    if (!sl_vm_code_of(frame, &code))
-        return callers;
-    uint32_t step = sl_memo_get(&steps, (sl_memo_key){(uintptr_t)code.pc, code.method, callers});
+    if (SL_UNLIKELY(!sl_vm_code_of(frame, &code)))
+        return true;
+    uint32_t step = sl_memo_get(&steps, (sl_memo_key){(uintptr_t)code.pc, code.method, *stack});
     if (SL_UNLIKELY(step & HAS_ANONYMOUS_OWNER)) {
         bool is_unnamed = code.method && sl_owner_is_anonymous(sl_vm_method_owner(code.method));
         step = is_unnamed ? step ^ HAS_ANONYMOUS_OWNER : 0;
     }
-    return step ? step : learn_step(callers, frame);
+    *stack = step || !may_learn ? step : learn_step(*stack, frame);
+    return step || may_learn;
+}
+
+static SL_FAST_PATH sl_stack_id walk(const sl_vm_control_frame *top,
+                                     const sl_vm_control_frame *oldest, bool may_learn)
+{
+    if (SL_UNLIKELY(top > oldest))
+        return 0;
+    const uint64_t first = first_mark;
+    const sl_vm_control_frame *frame = top;
+    while (frame < oldest && sl_vm_frame_mark(frame) < first)
+        frame++;
+    sl_stack_id stack = frame < oldest ? (sl_stack_id)(sl_vm_frame_mark(frame) - first) : 0;
+    for (; take_step(&stack, frame, may_learn) && frame != top; frame--) {
+        if (first + stack <= UINT32_MAX)
+            sl_vm_frame_set_mark(frame - 1, (uint32_t)(first + stack));
+    }
+    return stack;
 }
 
 sl_stack_id sl_fast_stack_capture(sl_vm_stack frames)
 {
-    if (frames.depth == 0)
-        return 0;
-    const sl_vm_control_frame *top = sl_vm_frame_at(frames, frames.depth - 1);
-    const sl_vm_control_frame *oldest = sl_vm_frame_at(frames, 0);
-    const sl_vm_control_frame *frame = top;
-    while (frame < oldest && sl_vm_frame_mark(frame) < first_mark)
-        frame++;
-    sl_stack_id stack = frame < oldest ? (sl_stack_id)(sl_vm_frame_mark(frame) - first_mark) : 0;
-    for (;; frame--) {
-        stack = take_step(stack, frame);
-        if (frame == top)
-            return stack;
-        if (first_mark + stack <= UINT32_MAX)
-            sl_vm_frame_set_mark(frame - 1, (uint32_t)(first_mark + stack));
-    }
+    return walk(frames.dummy - frames.depth, frames.dummy - 1, true);
+}
+
+sl_stack_id sl_fast_stack_look_up(const sl_vm_context *context)
+{
+    return walk(context->top, sl_vm_stack_of(context).dummy - 1, false);
 }
 
 sl_stack_id sl_fast_stack_begin_load(sl_vm_stack frames, sl_text name)

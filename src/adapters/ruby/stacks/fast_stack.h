@@ -17,6 +17,10 @@ void sl_fast_stack_stop(void);
  * GVL, and is within the session. */
 sl_stack_id sl_fast_stack_capture(sl_vm_stack frames);
 
+/* Returns a fiber's stack if all of its steps are cached, and otherwise 0. It leaves errno alone.
+ */
+sl_stack_id sl_fast_stack_look_up(const sl_vm_context *context);
+
 /* Has all stacks through the top frame, which is a loader's, say what it loads. Returns the stack
  * of these frames, or 0 if it can't. */
 sl_stack_id sl_fast_stack_begin_load(sl_vm_stack frames, sl_text name);
@@ -24,7 +28,10 @@ sl_stack_id sl_fast_stack_begin_load(sl_vm_stack frames, sl_text name);
 /* Returns what stands in for a frame's callers if it is such a loader, and else `callers`. */
 sl_stack_id sl_fast_stack_callers_of(const sl_vm_control_frame *frame, sl_stack_id callers);
 
-/* Empties the cache, after code has died or moved. */
+/* Forgets the frames and the steps of code that died, at the end of marking. */
+void sl_fast_stack_sweep(bool full);
+
+/* Empties the cache, after code has moved. */
 void sl_fast_stack_forget_steps(void);
 
 #endif

@@ -3,11 +3,13 @@
 #include "adapters/ruby/core/session.h"
 #include "adapters/ruby/core/title.h"
 #include "adapters/ruby/core/weak_table.h"
+#include "adapters/ruby/stacks/evaluated_paths.h"
 #include "adapters/ruby/stacks/sources.h"
 #include "adapters/ruby/vm/names.h"
 
 static sl_weak_table places;
 static bool can_read_methods;
+static sl_stale_words dead_code;
 
 typedef struct {
     VALUE profiled;
@@ -19,6 +21,7 @@ typedef struct {
 void sl_frames_reset(bool knows_methods)
 {
     sl_weak_table_reset(&places);
+    sl_evaluated_paths_reset();
     can_read_methods = knows_methods;
 }
 
@@ -31,13 +34,22 @@ static VALUE method_name(const place *where)
     return NIL_P(label) ? rb_profile_frame_method_name(where->profiled) : label;
 }
 
+/* Code that a method evaluates is profiled as that method, but has a path of its own. */
+static bool is_evaluated(const place *where)
+{
+    return NIL_P(rb_profile_frame_absolute_path(where->profiled)) ||
+           where->path != rb_profile_frame_path(where->profiled);
+}
+
 static void name(sl_weak_entry *entry, const place *where)
 {
     sl_recorder *recorder = sl_session.recorder;
     VALUE owner = where->method ? sl_vm_method_owner(where->method) : Qnil;
     sl_file_id file = 0;
     if (!NIL_P(where->path)) {
-        sl_file_info info = sl_source_classify(sl_text_of_string(where->path));
+        sl_text path = sl_text_of_string(where->path);
+        sl_file_info info =
+            sl_source_classify(is_evaluated(where) ? sl_evaluated_path(path) : path);
         file = sl_file_intern(recorder, &info);
         sl_title_see_file(&info);
     }
@@ -89,9 +101,17 @@ sl_frame sl_frame_of_profiled(VALUE profiled, int line, VALUE path)
     return frame_of(entry);
 }
 
-bool sl_frames_sweep(bool full)
+static void note_if_dead(sl_weak_entry *entry, bool is_dead)
 {
-    return sl_weak_table_sweep(&places, full, NULL);
+    if (is_dead)
+        sl_stale_words_add(&dead_code,
+                           entry->key.detail ? entry->key.detail : entry->key.objects[1]);
+}
+
+void sl_frames_sweep(bool full, sl_memo *cache)
+{
+    if (sl_weak_table_sweep(&places, full, note_if_dead))
+        sl_memo_sweep(cache, &dead_code);
 }
 
 void sl_frames_visit(sl_visitor *visit)

@@ -4,6 +4,7 @@
 #define SL_RUBY_STACKS_FRAMES_H
 
 #include "adapters/ruby/vm/layout.h"
+#include "base/memo.h"
 #include "slotlight/slotlight.h"
 
 typedef struct {
@@ -23,8 +24,9 @@ sl_frame sl_frame_of_code(const sl_vm_code *code);
  */
 sl_frame sl_frame_of_profiled(VALUE profiled, int line, VALUE path);
 
-/* Forgets the frames of code that died, at the end of marking. Returns whether any did. */
-bool sl_frames_sweep(bool full);
+/* Forgets the frames of code that died, at the end of marking. It also removes that code from a
+ * cache whose keys have its pc and its method. */
+void sl_frames_sweep(bool full, sl_memo *cache);
 
 /* Replaces each piece of code that is held weakly with what `visit` returns for it. */
 void sl_frames_visit(sl_visitor *visit);

@@ -160,6 +160,14 @@ sl_stack_id sl_stacks_capture(rb_trace_arg_t *event)
     return sl_public_stack_capture(event);
 }
 
+sl_stack_id sl_stacks_look_up(const rb_trace_arg_t *event)
+{
+    if (SL_UNLIKELY(until_check == 1))
+        return 0;
+    until_check--;
+    return sl_fast_stack_look_up(sl_vm_context_of(event));
+}
+
 const void *sl_stacks_fiber_of(const rb_trace_arg_t *event)
 {
     return mode == SL_STACKS_PUBLIC ? NULL : sl_vm_context_of(event);
@@ -196,8 +204,7 @@ sl_stack_id sl_stacks_capture_in_malloc(const sl_vm_context *context, bool is_ru
 void sl_stacks_sweep(bool full)
 {
     sl_public_stack_forget_last();
-    if (sl_frames_sweep(full))
-        sl_fast_stack_forget_steps();
+    sl_fast_stack_sweep(full);
 }
 
 void sl_stacks_visit(sl_visitor *visit)

@@ -21,6 +21,10 @@ void sl_stacks_stop(void);
 sl_stack_id sl_stacks_capture(rb_trace_arg_t *event);
 sl_stack_id sl_stacks_capture_in_gc(rb_trace_arg_t *event);
 
+/* Returns the running stack in the allocation hook if it is cached and no self-test is due, and
+ * otherwise 0. It leaves errno alone. */
+sl_stack_id sl_stacks_look_up(const rb_trace_arg_t *event);
+
 /* Runs the self-test if it has never passed, since a malloc is no place for that. Call it from a C
  * method or a job. */
 void sl_stacks_check_for_malloc(const sl_vm_context *own);

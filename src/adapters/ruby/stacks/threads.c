@@ -153,6 +153,11 @@ sl_named_thread sl_threads_current(const void *fiber)
     return last_thread;
 }
 
+const sl_named_thread *sl_threads_look_up(const void *fiber)
+{
+    return fiber == last_fiber ? &last_thread : NULL;
+}
+
 void sl_threads_refresh_current(void)
 {
     sl_threads_name(rb_thread_current());

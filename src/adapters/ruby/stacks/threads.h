@@ -26,6 +26,9 @@ typedef struct {
  * NULL. */
 sl_named_thread sl_threads_current(const void *fiber);
 
+/* Returns the thread of this fiber if it was the last to be asked for, and otherwise NULL. */
+const sl_named_thread *sl_threads_look_up(const void *fiber);
+
 /* Returns a thread's name in the recording, which it creates at first sight. */
 sl_name_id sl_threads_name(VALUE thread);
 

@@ -16,7 +16,8 @@ enum {
 };
 
 static bool reads_pages;
-static uint64_t answers[SL_FATE_OLD + 1];
+static uint64_t checks[SL_FATE_OLD + 1];
+static uint32_t unchecked_left[SL_FATE_OLD + 1];
 static VALUE total_allocated_key;
 static VALUE full_collections_key;
 /* In the order of the SL_HEAP_* bits. */
@@ -79,20 +80,20 @@ static sl_fate ask_for_fate(VALUE object)
 SL_SLOW_PATH static sl_fate check_fate(VALUE object, sl_fate read)
 {
     sl_fate fate = ask_for_fate(object);
-    reads_pages = fate == read;
+    reads_pages &= fate == read;
+    /* Any bitmap that is empty would agree about the dead. */
+    bool is_trusted = ++checks[read] >= FIRST_CHECKS &&
+                      checks[SL_FATE_YOUNG] + checks[SL_FATE_OLD] >= FIRST_CHECKS;
+    unchecked_left[read] = is_trusted ? UNCHECKED_RUN : 0;
     return fate;
 }
 
 sl_fate sl_heap_fate(VALUE object)
 {
     if (SL_UNLIKELY(!reads_pages))
-        return ask_for_fate(object);
+        return check_fate(object, SL_FATE_DEAD);
     sl_fate fate = sl_vm_page_fate(object);
-    uint64_t count = answers[fate]++;
-    /* Any bitmap that is empty would agree about the dead. */
-    bool is_trusted =
-        count >= FIRST_CHECKS && answers[SL_FATE_YOUNG] + answers[SL_FATE_OLD] >= FIRST_CHECKS;
-    return is_trusted && count % UNCHECKED_RUN != 0 ? fate : check_fate(object, fate);
+    return SL_UNLIKELY(unchecked_left[fate]-- == 0) ? check_fate(object, fate) : fate;
 }
 
 bool sl_heap_is_unprotected(uintptr_t object)
@@ -126,7 +127,8 @@ uint32_t sl_heap_slot_size(VALUE object)
     return SL_UNLIKELY(!reads_pages) ? ask_for_slot_size(object) : sl_vm_page_of(object)->slot_size;
 }
 
-/* Most objects are strings and arrays that lie wholly in their slots. */
+/* Most objects are strings, arrays, hashes and structs that lie wholly in their slots. A small hash
+ * does from 3.3, and a struct's flags have its length only if it does. */
 static bool owns_no_memory(VALUE object)
 {
     VALUE flags = RBASIC(object)->flags;
@@ -135,7 +137,10 @@ static bool owns_no_memory(VALUE object)
         return false;
 #endif
     return (flags & (RUBY_T_MASK | RSTRING_NOEMBED)) == RUBY_T_STRING ||
-           (flags & (RUBY_T_MASK | RARRAY_EMBED_FLAG)) == (RUBY_T_ARRAY | RARRAY_EMBED_FLAG);
+           (flags & (RUBY_T_MASK | RARRAY_EMBED_FLAG)) == (RUBY_T_ARRAY | RARRAY_EMBED_FLAG) ||
+           (RUBY_API_VERSION_CODE >= 30300 &&
+            (flags & (RUBY_T_MASK | RUBY_FL_USER3)) == RUBY_T_HASH) ||
+           ((flags & RUBY_T_MASK) == RUBY_T_STRUCT && flags & (RUBY_FL_USER1 | RUBY_FL_USER2));
 }
 
 uint64_t sl_heap_size(VALUE object)

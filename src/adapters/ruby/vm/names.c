@@ -198,7 +198,7 @@ static bool is_anonymous(VALUE klass)
     return is_class_or_module(klass) && !is_constant_path(sl_text_of_string(rb_mod_name(klass)));
 }
 
-bool sl_owner_is_anonymous(VALUE owner)
+__attribute__((noinline)) bool sl_owner_is_anonymous(VALUE owner)
 {
     VALUE klass = form_of(owner).klass;
     refinement refined;
