@@ -22,6 +22,9 @@ enum {
         4,              /* a stack or a cache: a path goes through it only if none other does */
     SL_TYPE_ANCHOR = 8, /* with a title it needs no path to it, as a named class does not */
     SL_TYPE_KEYED = 16, /* its labels that begin with "[" are keys, of which a path shows few */
+    /* A root of words that may be stale. It counts for retained sizes only where nothing else holds
+     * an object. */
+    SL_TYPE_CONSERVATIVE = 32,
 };
 
 typedef struct {

@@ -14,7 +14,8 @@ typedef struct {
 static inline sl_ruby_root sl_ruby_root_of(const char *category)
 {
     if (strcmp(category, "machine_context") == 0)
-        return (sl_ruby_root){"(machine stack)", SL_TYPE_ROOT | SL_TYPE_LAST_RESORT};
+        return (sl_ruby_root){"(machine stack)",
+                              SL_TYPE_ROOT | SL_TYPE_LAST_RESORT | SL_TYPE_CONSERVATIVE};
     return (sl_ruby_root){strcmp(category, "global_tbl") == 0   ? "(globals)"
                           : strcmp(category, "finalizers") == 0 ? "(finalizers)"
                           : strcmp(category, "end_proc") == 0   ? "(at_exit)"

@@ -10,6 +10,7 @@ typedef uint32_t vertex;
 
 typedef struct {
     vertex count;
+    vertex surely_held;   /* those up to this one are reached with no conservative root */
     sl_node_id *node;     /* by vertex */
     vertex *parent;       /* in the search; later the forest's ancestor, compressed */
     uint32_t *first_pred; /* by vertex, into `preds` */
@@ -25,17 +26,24 @@ static uint32_t *new_numbers(size_t count)
     return sl_zeroed(count, sizeof(uint32_t));
 }
 
-/* Returns each node's vertex, or 0. */
-static vertex *number_nodes(search *state, const sl_graph *graph)
+static bool is_conservative(const sl_graph *graph, sl_node_id node)
+{
+    return sl_graph_type_of(graph, node)->flags & SL_TYPE_CONSERVATIVE;
+}
+
+/* Gives a vertex to each node that has none and is reached, with the conservative roots or without.
+ */
+static void search_from_roots(search *state, const sl_graph *graph, vertex *numbers,
+                              bool takes_conservative)
 {
     const sl_edge *edges = graph->edges.items;
-    vertex *numbers = new_numbers(sl_graph_size(graph));
     uint32_t *next_edge = new_numbers((size_t)sl_graph_size(graph) + 1);
-    numbers[0] = state->count = 1;
     for (vertex at = 1; at;) {
         uint32_t end = sl_graph_node(graph, state->node[at] + 1)->first_edge;
         uint32_t edge = next_edge[at];
-        while (edge < end && numbers[edges[edge].target])
+        while (edge < end &&
+               (numbers[edges[edge].target] ||
+                (at == 1 && !takes_conservative && is_conservative(graph, edges[edge].target))))
             edge++;
         if (edge == end) {
             at = state->parent[at];
@@ -50,7 +58,23 @@ static vertex *number_nodes(search *state, const sl_graph *graph)
         at = found;
     }
     free(next_edge);
+}
+
+/* Returns each node's vertex, or 0. */
+static vertex *number_nodes(search *state, const sl_graph *graph)
+{
+    vertex *numbers = new_numbers(sl_graph_size(graph));
+    numbers[0] = state->count = 1;
+    search_from_roots(state, graph, numbers, false);
+    state->surely_held = state->count;
+    search_from_roots(state, graph, numbers, true);
     return numbers;
+}
+
+/* A stale word, and the garbage that it holds, must not take a big object from its real holder. */
+static bool counts(const search *state, vertex from, vertex to)
+{
+    return from <= state->surely_held || to > state->surely_held;
 }
 
 static void list_predecessors(search *state, const sl_graph *graph, const vertex *numbers)
@@ -59,15 +83,17 @@ static void list_predecessors(search *state, const sl_graph *graph, const vertex
     for (sl_node_id node = 0; node < sl_graph_size(graph); node++) {
         for (const sl_edge *edge = sl_graph_first_edge(graph, node);
              numbers[node] && edge < sl_graph_edges_end(graph, node); edge++)
-            first[numbers[edge->target]]++;
+            first[numbers[edge->target]] += counts(state, numbers[node], numbers[edge->target]);
     }
     for (vertex at = 1; at <= state->count + 1; at++)
         first[at] += first[at - 1];
     state->preds = new_numbers(first[state->count]);
     for (sl_node_id node = 0; node < sl_graph_size(graph); node++) {
         for (const sl_edge *edge = sl_graph_first_edge(graph, node);
-             numbers[node] && edge < sl_graph_edges_end(graph, node); edge++)
-            state->preds[--first[numbers[edge->target]]] = numbers[node];
+             numbers[node] && edge < sl_graph_edges_end(graph, node); edge++) {
+            if (counts(state, numbers[node], numbers[edge->target]))
+                state->preds[--first[numbers[edge->target]]] = numbers[node];
+        }
     }
 }
 

@@ -1,5 +1,6 @@
 /* Who keeps whom alive. A node dominates another if every path from the roots to that one goes
- * through it, and it retains the bytes of all that it dominates. */
+ * through it, and it retains the bytes of all that it dominates. Conservative roots count only
+ * for what no other root reaches. */
 #ifndef SL_HEAP_GRAPH_DOMINATORS_H
 #define SL_HEAP_GRAPH_DOMINATORS_H
 

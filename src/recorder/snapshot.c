@@ -15,8 +15,8 @@ enum {
      * resident. */
     CACHED_BYTES = 1 << 20,
     CACHED_SHARE = 100,
-    TYPE_FLAGS =
-        SL_TYPE_ROOT | SL_TYPE_FOLDED | SL_TYPE_LAST_RESORT | SL_TYPE_ANCHOR | SL_TYPE_KEYED,
+    TYPE_FLAGS = SL_TYPE_ROOT | SL_TYPE_FOLDED | SL_TYPE_LAST_RESORT | SL_TYPE_ANCHOR |
+                 SL_TYPE_KEYED | SL_TYPE_CONSERVATIVE,
 };
 
 static int64_t step_between(uintptr_t from, uintptr_t to)

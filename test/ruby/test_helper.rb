@@ -119,8 +119,9 @@ class SlotlightTest < Minitest::Test
 
   def objects_of(name, *files, view: :allocations) = report(*files, view:, class: name).dig("total", "objects")
 
-  # The warnings about a recording. Whether it is too short to judge depends on the machine's speed.
-  def flaws(*files) = report(*files)["warnings"].grep_v(/too short to tell a leak/)
+  # The warnings about a recording. Whether it is too short to judge depends on the machine's speed, and
+  # GvlHoldersTest has what 3.1 can't see.
+  def flaws(*files) = report(*files)["warnings"].grep_v(/too short to tell a leak|on Ruby 3\.1 waits for the GVL/)
 
   def completeness(*files) = report(*files)["processes"].map { |process| process["complete"] }
 

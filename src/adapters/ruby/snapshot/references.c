@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "adapters/ruby/snapshot/reference_names.h"
+#include "adapters/ruby/vm/buffers.h"
 #include "adapters/ruby/vm/names.h"
 #include "adapters/ruby/vm/variables.h"
 #include "base/compiler.h"
@@ -63,7 +64,11 @@ static void fail_for_memory(void)
 
 static void add(VALUE target, sl_name_id label)
 {
-    if (!RB_SPECIAL_CONST_P(target) && !sl_vector_push(&found, &(sl_reference){target, label}))
+    if (RB_SPECIAL_CONST_P(target))
+        return;
+    if (found.count < found.capacity)
+        ((sl_reference *)found.items)[found.count++] = (sl_reference){target, label};
+    else if (!sl_vector_push(&found, &(sl_reference){target, label}))
         fail_for_memory();
 }
 
@@ -165,9 +170,27 @@ static void add_marked(VALUE target, void *context)
         write_found(from);
 }
 
+/* Half of a heap is strings that refer to their class alone. From 4.0 no flag says that a string
+ * has no instance variables. */
+static bool is_plain_string(VALUE object)
+{
+#if RUBY_API_VERSION_CODE < 40000
+    VALUE flags = RBASIC(object)->flags;
+    return (flags & (RUBY_T_MASK | RUBY_FL_EXIVAR)) == RUBY_T_STRING &&
+           (!(flags & SL_VM_EMBED_FLAG) || sl_vm_storage_of(object) == SL_VM_HEAP_STRING);
+#else
+    (void)object;
+    return false;
+#endif
+}
+
 void sl_references_write(sl_object *described, VALUE klass, VALUE members)
 {
     VALUE object = described->address;
+    if (is_plain_string(object)) {
+        sl_snapshot_add_object(recorder, described);
+        return;
+    }
     source from = {described, klass,
                    .c_type = RB_TYPE_P(object, T_DATA) ? sl_reference_name_of_c_type(object) : 0};
     found.count = 0;

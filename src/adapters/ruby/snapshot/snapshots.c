@@ -11,12 +11,14 @@
 #include "adapters/ruby/vm/own_objects.h"
 #include "adapters/ruby/vm/ractors.h"
 #include "base/characters.h"
+#include "base/hash.h"
 #include "base/message.h"
 #include "base/table.h"
 #include "config/ruby_names.h"
 
 enum {
     STRING_START_MAX = 80,
+    RECENT_BITS = 8,
 };
 
 typedef struct {
@@ -35,7 +37,7 @@ static sl_recorder *recorder;
 static bool keeps_strings;
 static bool names_frames;
 static sl_table types;
-static type_entry last_type;
+static type_entry recent_types[1 << RECENT_BITS]; /* which spare most objects a look-up */
 static sl_type_id root_type, stack_root_type;
 static sl_text_room room;
 
@@ -65,12 +67,15 @@ static const type_entry *type_of(VALUE object)
     enum ruby_value_type type = RB_BUILTIN_TYPE(object);
     type_key key = {sl_class_key_of(object), type == T_IMEMO ? 0 : RBASIC_CLASS(object),
                     type == T_CLASS && RB_FL_TEST_RAW(object, RUBY_FL_SINGLETON)};
-    if (memcmp(&key, &last_type.key, sizeof key) == 0)
-        return &last_type;
+    type_entry *recent = &recent_types[key.class_key * SL_HASH_MULTIPLIER >> (64 - RECENT_BITS)];
+    if (recent->key.class_key == key.class_key && recent->key.klass == key.klass &&
+        recent->key.is_singleton == key.is_singleton)
+        return recent;
     type_entry *entry = sl_table_intern_entry(&types, &key);
     if (!entry) {
         sl_recorder_fail(recorder, strerror(ENOMEM));
-        return &last_type;
+        *recent = (type_entry){.members = Qnil};
+        return recent;
     }
     if (!entry->id) {
         entry->id = sl_snapshot_add_type(recorder, sl_class_text(&room, key.class_key), key.klass,
@@ -78,8 +83,8 @@ static const type_entry *type_of(VALUE object)
         entry->members =
             type == T_STRUCT && key.klass ? sl_references_members(key.class_key) : Qnil;
     }
-    last_type = *entry;
-    return &last_type;
+    *recent = *entry;
+    return recent;
 }
 
 static sl_text title_of(VALUE object, const type_key *key)
@@ -130,10 +135,11 @@ static VALUE add_all(VALUE threads)
     sl_references_start(recorder, threads, keeps_strings);
     sl_snapshot_begin(recorder);
     root_type = sl_snapshot_add_type(recorder, (sl_text){0}, 0, SL_TYPE_ROOT);
+    unsigned on_stack = SL_TYPE_ROOT | SL_TYPE_LAST_RESORT;
     stack_root_type =
-        sl_snapshot_add_type(recorder, (sl_text){0}, 0, SL_TYPE_ROOT | SL_TYPE_LAST_RESORT);
+        sl_snapshot_add_type(recorder, (sl_text){0}, 0, on_stack | SL_TYPE_CONSERVATIVE);
     if (names_frames)
-        sl_frame_roots_add(recorder, stack_root_type);
+        sl_frame_roots_add(recorder, sl_snapshot_add_type(recorder, (sl_text){0}, 0, on_stack));
     sl_references_visit_roots(add_root);
     sl_heap_visit_pages(add_page, NULL);
     return sl_snapshot_end(recorder) == SL_OK ? Qtrue : Qfalse;
@@ -144,7 +150,7 @@ bool sl_snapshots_take(sl_recorder *wanted, VALUE prepared, bool with_strings)
     recorder = wanted;
     keeps_strings = with_strings;
     types = SL_TABLE_OF(type_entry, type_key);
-    last_type = (type_entry){.members = Qnil};
+    memset(recent_types, 0, sizeof recent_types);
     /* It also finishes a collection that is under way. */
     bool was_disabled = RTEST(rb_gc_disable());
     bool is_whole = RTEST(sl_own_objects_make(add_all, prepared));
