@@ -36,11 +36,24 @@ static uint32_t join_periods(uint32_t period, uint64_t ratio)
     return period ? (uint32_t)((period - 1) / ratio + 1) : 0;
 }
 
+void sl_cost_table_add_row(sl_cost_table *table, const sl_measure *measure, uint32_t cell,
+                           const sl_cost_row *row, uint64_t period_ns)
+{
+    sl_cost_key key = row->key;
+    key.cell = cell;
+    if (period_ns != table->period_ns) {
+        uint64_t ratio = table->period_ns / period_ns;
+        key.period = join_periods(key.period, ratio);
+        key.born = key.born ? join_periods(key.born - 1, ratio) + 1 : 0;
+    }
+    key.born = key.born > key.period ? 0 : key.born;
+    sl_cost_table_add(table, measure, key, row->sum);
+}
+
 void sl_cost_table_merge(sl_cost_table *table, const sl_cost_table *more, sl_cell_mapper *map,
                          void *context)
 {
     uint32_t *copies = sl_zeroed((size_t)more->cells.count + 1, sizeof *copies);
-    uint64_t ratio = table->period_ns / more->period_ns;
     SL_FOR_EACH_MEASURE (measure) {
         SL_FOR_EACH (const sl_cost_row, row, sl_cost_table_rows(more, measure)) {
             sl_cost_key key = row->key;
@@ -52,22 +65,10 @@ void sl_cost_table_merge(sl_cost_table *table, const sl_cost_table *more, sl_cel
                     map(context, &cell);
                 copies[key.cell] = sl_intern(&table->cells, &cell);
             }
-            key.cell = copies[key.cell];
-            key.period = join_periods(key.period, ratio);
-            key.born = key.born ? join_periods(key.born - 1, ratio) + 1 : 0;
-            key.born = key.born > key.period ? 0 : key.born;
-            sl_cost_table_add(table, measure, key, row->sum);
+            sl_cost_table_add_row(table, measure, copies[key.cell], row, more->period_ns);
         }
     }
     free(copies);
-}
-
-void sl_cost_table_coarsen(sl_cost_table *table, uint64_t period_ns)
-{
-    sl_cost_table fine = *table;
-    *table = sl_cost_table_new(period_ns);
-    sl_cost_table_merge(table, &fine, NULL, NULL);
-    sl_cost_table_free(&fine);
 }
 
 uint64_t sl_next_period_ns(uint64_t period_ns)
@@ -94,12 +95,4 @@ sl_amount sl_cost_table_amount(const sl_cost_table *table, const sl_measure *mea
     const sl_table *rows = &table->rows[sl_measure_index(measure)];
     uint32_t id = sl_table_find(rows, &(sl_cost_key){.cell = cell});
     return id ? ((const sl_cost_row *)sl_table_entry(rows, id))->sum.amount : (sl_amount){0, 0};
-}
-
-size_t sl_cost_table_row_count(const sl_cost_table *table)
-{
-    size_t count = 0;
-    for (size_t i = 0; i < SL_MEASURES; i++)
-        count += table->rows[i].count;
-    return count;
 }

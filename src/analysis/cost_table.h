@@ -43,6 +43,11 @@ void sl_cost_table_free(sl_cost_table *table);
 void sl_cost_table_add(sl_cost_table *table, const sl_measure *measure, sl_cost_key key,
                        sl_cost_sum sum);
 
+/* Adds another table's row to a cell. This table's periods are as long as that one's, or a whole
+ * multiple of that. */
+void sl_cost_table_add_row(sl_cost_table *table, const sl_measure *measure, uint32_t cell,
+                           const sl_cost_row *row, uint64_t period_ns);
+
 /* Changes a cell that is being copied, so that it may merge with others. */
 typedef void sl_cell_mapper(void *context, sl_cell *cell);
 
@@ -50,9 +55,6 @@ typedef void sl_cell_mapper(void *context, sl_cell *cell);
  * may be NULL. */
 void sl_cost_table_merge(sl_cost_table *table, const sl_cost_table *more, sl_cell_mapper *map,
                          void *context);
-
-/* Makes the periods longer, by a whole multiple. */
-void sl_cost_table_coarsen(sl_cost_table *table, uint64_t period_ns);
 
 /* The next longer period that is a round time and a multiple of this one. The shortest follows 0.
  */
@@ -64,8 +66,6 @@ sl_cost_sum *sl_cost_table_sums(const sl_cost_table *table, const sl_measure *me
 /* A cell's amount, in a table of one period. */
 sl_amount sl_cost_table_amount(const sl_cost_table *table, const sl_measure *measure,
                                uint32_t cell);
-
-size_t sl_cost_table_row_count(const sl_cost_table *table);
 
 static inline const sl_cell *sl_cost_table_cell(const sl_cost_table *table, uint32_t cell)
 {

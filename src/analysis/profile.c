@@ -9,6 +9,11 @@
 #include "analysis/titles.h"
 #include "reader/input_set.h"
 #include "util/errors.h"
+#include "util/task.h"
+
+enum {
+    READ_AHEAD_BYTES_MAX = 16000000,
+};
 
 sl_profile sl_profile_new(const sl_filter *filter)
 {
@@ -291,14 +296,45 @@ static bool fit_range(sl_profile *profile, sl_input_set *inputs)
                    sl_format_duration((double)end_ns).text);
 }
 
-static bool add_next(sl_profile *profile, sl_input_set *inputs)
+typedef struct {
+    sl_input_set *inputs;
+    sl_loaded_recording input;
+} loading;
+
+static void load_next(void *context)
 {
-    sl_recording recording;
-    const char *path = NULL;
-    bool is_added = sl_input_set_open_next(inputs, &recording, &path) &&
-                    sl_profile_add(profile, &recording, path);
-    sl_recording_free(&recording);
-    return is_added;
+    loading *next = context;
+    sl_input_set_load_next(next->inputs, &next->input);
+    sl_recording_cache_events(&next->input.recording);
+}
+
+/* Another core reads each recording while the one before it is added, unless that one is big. */
+static bool add_all(sl_profile *profile, sl_input_set *inputs, bool is_lenient)
+{
+    bool are_added = true;
+    bool is_loaded = false;
+    loading next = {.inputs = inputs};
+    for (size_t done = 0;
+         (is_loaded || sl_input_set_has_more(inputs)) && (are_added || is_lenient);) {
+        sl_progress_show("Reading", done, inputs->files.count > 1 ? inputs->files.count : 0);
+        if (!is_loaded)
+            load_next(&next);
+        sl_loaded_recording input = next.input;
+        done = inputs->next;
+        bool is_good = sl_loaded_recording_check(&input);
+        is_loaded = is_good && sl_input_set_has_more(inputs) &&
+                    input.recording.bytes.count < READ_AHEAD_BYTES_MAX;
+        sl_task task = {0};
+        if (is_loaded)
+            sl_task_start(&task, load_next, &next);
+        are_added &= is_good && sl_profile_add(profile, &input.recording, input.path);
+        sl_recording_free(&input.recording);
+        sl_task_wait(&task);
+    }
+    if (is_loaded)
+        sl_recording_free(&next.input.recording);
+    sl_progress_clear();
+    return are_added;
 }
 
 bool sl_profile_read(sl_profile *profile, char *const *paths, size_t count, bool is_lenient)
@@ -307,8 +343,8 @@ bool sl_profile_read(sl_profile *profile, char *const *paths, size_t count, bool
     SL_FOR_EACH (const sl_input_file, file, &inputs.files)
         sl_append(&profile->expected, &file->identity);
     bool are_read = !profile->filter.has_range || fit_range(profile, &inputs);
-    while (sl_input_set_has_more(&inputs) && (are_read || is_lenient))
-        are_read &= add_next(profile, &inputs);
+    if (are_read || is_lenient)
+        are_read &= add_all(profile, &inputs, is_lenient);
     sl_input_set_free(&inputs);
     if (!are_read || profile->processes.count > 0 || profile->filter.pid_count == 0)
         return are_read;

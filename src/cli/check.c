@@ -95,5 +95,6 @@ const sl_command sl_check_command = {
     SL_OPTIONS(options, wanted),
     .add_options = sl_add_filter_options,
     .expands_folders = true,
+    .shows_progress = true,
     .run = run,
 };

@@ -65,6 +65,7 @@ struct sl_command {
     void (*add_options)(sl_vector *options); /* adds those that it shares with others; or NULL */
     const sl_option *argument;               /* has the choices for an argument; or NULL */
     bool takes_a_command;                    /* so its options end at its first argument */
+    bool shows_progress;                     /* on a terminal, while it reads and writes */
     bool expands_folders;                    /* a folder stands for the recordings in it */
 
     bool (*run)(sl_invocation *call);

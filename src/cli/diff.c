@@ -122,5 +122,6 @@ const sl_command sl_diff_command = {
         "  slotlight diff monday/ tuesday/ -o diff.html            a differential flame graph\n",
     SL_OPTIONS(options, wanted),
     .add_options = sl_add_filter_options,
+    .shows_progress = true,
     .run = run,
 };

@@ -4,6 +4,7 @@
 #include "cli/help.h"
 #include "cli/options.h"
 #include "reader/folders.h"
+#include "util/progress.h"
 
 #define ADDRESS_OF(command) &(command),
 const sl_command *const sl_commands[] = {SL_COMMANDS(ADDRESS_OF) NULL};
@@ -14,6 +15,8 @@ static bool answer(const sl_command *command, sl_invocation *call)
         sl_help_print(command, stdout);
         return true;
     }
+    if (command->shows_progress)
+        sl_progress_start();
     return (!command->expands_folders || sl_folders_expand(&call->arguments)) && command->run(call);
 }
 

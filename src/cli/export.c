@@ -102,5 +102,6 @@ const sl_command sl_export_command = {
     SL_OPTIONS(options, wanted),
     .add_options = sl_add_filter_options,
     .expands_folders = true,
+    .shows_progress = true,
     .run = run,
 };

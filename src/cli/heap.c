@@ -37,7 +37,6 @@ static const sl_option options[] = {
 
 static bool answer(sl_heap_query query)
 {
-    sl_progress_start();
     sl_heap_report report;
     bool is_made = sl_heap_report_make(&report, query);
     if (is_made && wanted.json)
@@ -113,5 +112,6 @@ const sl_command sl_heap_command = {
              "is of a whole heap, so --thread, --label and --match are refused.\n",
     .add_options = sl_add_heap_filter_options,
     .expands_folders = true,
+    .shows_progress = true,
     .run = run,
 };

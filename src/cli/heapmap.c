@@ -120,5 +120,6 @@ const sl_command sl_heapmap_command = {
              "and --match are refused.\n",
     .add_options = sl_add_heap_filter_options,
     .expands_folders = true,
+    .shows_progress = true,
     .run = run,
 };

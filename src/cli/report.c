@@ -108,5 +108,6 @@ const sl_command sl_report_command = {
     SL_OPTIONS(options, wanted),
     .add_options = sl_add_filter_options,
     .expands_folders = true,
+    .shows_progress = true,
     .run = run,
 };

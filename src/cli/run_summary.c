@@ -6,6 +6,7 @@
 
 #include "reader/moved_files.h"
 #include "report/summary.h"
+#include "util/progress.h"
 
 bool sl_run_create_journal(sl_settings *settings)
 {
@@ -57,6 +58,7 @@ void sl_run_summarize(const sl_settings *settings, const sl_vector *files, const
     uint32_t top = settings->has_top ? settings->top : sl_summary_view.default_top;
     sl_report report;
     sl_report_init(&report, &sl_summary_view, query, NULL, top);
+    sl_progress_start();
     sl_report_add_own_files(&report, files, true);
     sl_report_finish(&report);
     if (report.profile.processes.count > 0) {

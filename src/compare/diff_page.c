@@ -68,7 +68,7 @@ static void add_box(sl_grid *grid, const sl_diff *diff, box *own, double caller,
 {
     sl_change size = sl_diff_measure(diff, own->figures, SL_SIZE);
     sl_change number = sl_diff_measure(diff, own->figures, SL_COUNT);
-    own->row = (uint32_t)grid->rows.count;
+    own->row = (uint32_t)grid->row_count;
     sl_grid_add(grid, (double[]){caller, name, size.values[SL_BEFORE], size.values[SL_AFTER],
                                  round(size.error), number.values[SL_BEFORE],
                                  number.values[SL_AFTER], round(number.error)});

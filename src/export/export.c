@@ -48,8 +48,12 @@ static bool add_recording(void *context, sl_aggregation *aggregation)
     const sl_export_format *format = export->options.format;
     sl_process *process = sl_vector_at(&export->profile.processes, aggregation->process);
     uint32_t hz = aggregation->reader.recording->time.hz;
-    if (format->columns != SL_COLUMNS_NONE)
+    if (format->is_by_process) {
+        sl_packed_costs costs = sl_costs_pack(&aggregation->table, reduce_cell, export);
+        sl_append(&export->process_costs, &costs);
+    } else if (format->columns != SL_COLUMNS_NONE) {
         sl_cost_table_merge(&export->costs, &aggregation->table, reduce_cell, export);
+    }
     while (export->slices.count <= aggregation->symbols->threads.count)
         sl_append(&export->slices, &SL_VECTOR_OF(sl_slice));
     SL_FOR_EACH (const sl_sample, sample, &process->timeline.samples)
@@ -61,6 +65,13 @@ static bool add_recording(void *context, sl_aggregation *aggregation)
         &process->timeline,
         sl_greater_of(SPANS_MAX / sl_greater_of(export->profile.expected.count, 1), 1));
     return !format->add || format->add(export, aggregation);
+}
+
+sl_cost_table sl_export_process_costs(const sl_export *export, size_t process)
+{
+    sl_cost_table costs = sl_cost_table_new(SL_ONE_PERIOD);
+    sl_costs_unpack(&costs, sl_vector_at(&export->process_costs, process), NULL, NULL);
+    return costs;
 }
 
 /* ---- Columns ---- */
@@ -242,6 +253,7 @@ bool sl_export_read(sl_export *export, sl_export_options options, char *const *p
                           .notes = SL_VECTOR_OF(char *),
                           .profile = sl_profile_new(&options.filter),
                           .costs = sl_cost_table_new(SL_ONE_PERIOD),
+                          .process_costs = SL_VECTOR_OF(sl_packed_costs),
                           .slices = SL_VECTOR_OF(sl_vector),
                           .graph = sl_graph_new()};
     export->stacks = sl_stack_copy_new(&export->profile.symbols->stacks, format->detail);
@@ -266,6 +278,9 @@ void sl_export_free(sl_export *export)
         sl_vector_free(slices);
     sl_vector_free(&export->slices);
     sl_cost_table_free(&export->costs);
+    SL_FOR_EACH (sl_packed_costs, costs, &export->process_costs)
+        sl_packed_costs_free(costs);
+    sl_vector_free(&export->process_costs);
     sl_stack_copy_free(&export->stacks);
     sl_profile_free(&export->profile);
     sl_free_texts(&export->notes);

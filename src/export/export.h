@@ -4,6 +4,7 @@
 #ifndef SL_EXPORT_EXPORT_H
 #define SL_EXPORT_EXPORT_H
 
+#include "analysis/packed_costs.h"
 #include "analysis/profile.h"
 #include "heap_graph/graph.h"
 #include "util/json_writer.h"
@@ -35,8 +36,9 @@ typedef struct {
     size_t depth_max; /* of the stacks that its viewer can open, or 0 for any */
     sl_column_choice columns;
     unsigned timeline_parts;
-    bool has_signs; /* a weight can be negative */
-    bool has_tags;  /* it tells classes and labels apart */
+    bool has_signs;     /* a weight can be negative */
+    bool has_tags;      /* it tells classes and labels apart */
+    bool is_by_process; /* it reads `process_costs`, and not `costs` */
     bool is_binary;
     bool has_graph; /* it is of one heap, and of nothing else */
 
@@ -76,9 +78,10 @@ struct sl_export {
     sl_vector notes;   /* char *: the warnings, and what is an estimate */
 
     sl_profile profile;
-    sl_stack_copy stacks; /* with the format's detail */
-    sl_cost_table costs;  /* its cells have those stacks, and only what else the format shows */
-    sl_vector slices;     /* for each thread id, a vector of sl_slice */
+    sl_stack_copy stacks;    /* with the format's detail */
+    sl_cost_table costs;     /* its cells have those stacks, and only what else the format shows */
+    sl_vector process_costs; /* sl_packed_costs with such cells, by process */
+    sl_vector slices;        /* for each thread id, a vector of sl_slice */
     sl_graph graph;
 
     /* For a format with an `add`: its text so far, and the line that heads it, or NULL. */
@@ -90,6 +93,9 @@ struct sl_export {
  * way. */
 bool sl_export_read(sl_export *export, sl_export_options options, char *const *paths, size_t count);
 void sl_export_free(sl_export *export);
+
+/* Unpacks the costs of one process. The caller frees the table. */
+sl_cost_table sl_export_process_costs(const sl_export *export, size_t process);
 
 typedef struct {
     uint32_t thread;

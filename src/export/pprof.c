@@ -6,6 +6,7 @@
 #include "export/label_pairs.h"
 #include "export/protobuf.h"
 #include "util/gzip.h"
+#include "util/progress.h"
 
 enum {
     PROFILE_SAMPLE_TYPE = 1,
@@ -50,6 +51,7 @@ enum {
 
 enum {
     PROGRAM_MAPPING = 1,
+    UNCOMPRESSED_BYTES_MAX = 1 << 20,
 };
 
 typedef struct {
@@ -61,6 +63,9 @@ typedef struct {
     bool *has_frame;       /* by id: it is in the profile */
     sl_table functions;    /* a method and its file */
     sl_table libraries;    /* the text of each; its mapping follows the program's */
+
+    sl_gzip_stream *gzip;
+    size_t compressed_size; /* of the bytes that have left `profile` */
 
     /* Bytes: the profile, one of its messages, and a part of that. */
     sl_vector profile;
@@ -210,15 +215,39 @@ static bool put_sample(encoder *coder, uint32_t id)
     return true;
 }
 
+static void compress_so_far(encoder *coder)
+{
+    sl_gzip_add(coder->gzip, coder->profile.items, coder->profile.count);
+    coder->compressed_size += coder->profile.count;
+    coder->profile.count = 0;
+}
+
 static void put_samples(encoder *coder)
 {
     sl_pprof_part *wanted = coder->wanted;
     for (size_t count = 0; wanted->cells_done < wanted->costs->cells.count;) {
         count += put_sample(coder, ++wanted->cells_done);
-        if (count >= wanted->samples_max ||
-            coder->profile.count + coder->strings.bytes.count >= wanted->size_max)
+        if (coder->profile.count > UNCOMPRESSED_BYTES_MAX)
+            compress_so_far(coder);
+        size_t size = coder->compressed_size + coder->profile.count + coder->strings.bytes.count;
+        if (count >= wanted->samples_max || size >= wanted->size_max)
             return;
     }
+}
+
+static void put_each_process(encoder *coder)
+{
+    const sl_vector *tables = &coder->export->process_costs;
+    for (size_t i = 0; i < tables->count; i++) {
+        sl_progress_show("Writing", i, tables->count);
+        sl_cost_table costs = sl_export_process_costs(coder->export, i);
+        coder->wanted->costs = &costs;
+        coder->wanted->cells_done = 0;
+        put_samples(coder);
+        coder->wanted->costs = NULL;
+        sl_cost_table_free(&costs);
+    }
+    sl_progress_clear();
 }
 
 /* Its flags tell pprof not to look for a binary with symbols. */
@@ -260,7 +289,7 @@ static void put_profile(encoder *coder)
     const sl_export *export = coder->export;
     sl_range covered = sl_profile_covered(&export->profile);
     put_columns(coder);
-    put_samples(coder);
+    (coder->wanted->costs ? put_samples : put_each_process)(coder);
     put_mapping(coder, PROGRAM_MAPPING,
                 sl_process_program(sl_profile_process(&export->profile, 0)));
     for (uint32_t id = 1; id <= coder->libraries.count; id++)
@@ -284,11 +313,12 @@ sl_vector sl_pprof_encode(const sl_export *export, sl_pprof_part *part)
                      .functions = SL_TABLE_OF(uint32_t[2], uint32_t[2]),
                      .libraries = SL_TABLE_OF(uint32_t, uint32_t),
                      .strings = sl_string_set_new(),
+                     .gzip = sl_gzip_begin(),
                      .profile = SL_VECTOR_OF(uint8_t),
                      .message = SL_VECTOR_OF(uint8_t),
                      .part = SL_VECTOR_OF(uint8_t)};
     put_profile(&coder);
-    sl_vector packed = sl_gzip(coder.profile.items, coder.profile.count);
+    compress_so_far(&coder);
     free(coder.has_frame);
     sl_table_free(&coder.functions);
     sl_table_free(&coder.libraries);
@@ -296,14 +326,13 @@ sl_vector sl_pprof_encode(const sl_export *export, sl_pprof_part *part)
     sl_vector_free(&coder.profile);
     sl_vector_free(&coder.message);
     sl_vector_free(&coder.part);
-    return packed;
+    return sl_gzip_end(coder.gzip);
 }
 
 static void write_profile(const sl_export *export, FILE *out)
 {
     static const char *const own_keys[] = {"class", "thread", "pid", NULL};
-    sl_pprof_part whole = {.costs = &export->costs,
-                           .measures = export->measures,
+    sl_pprof_part whole = {.measures = export->measures,
                            .column = export->column,
                            .time_ns = sl_export_start_ns(export) +
                                       sl_profile_covered(&export->profile).from_ns -
@@ -324,6 +353,7 @@ const sl_export_format sl_pprof_format = {
     .columns = SL_COLUMNS_MANY,
     .has_signs = true,
     .has_tags = true,
+    .is_by_process = true,
     .is_binary = true,
     .write = write_profile,
 };

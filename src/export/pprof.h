@@ -8,8 +8,9 @@ extern const sl_export_format sl_pprof_format;
 
 /* What goes into one profile. */
 typedef struct {
-    const sl_cost_table *costs; /* a cell is a sample; a class or a thread of 0 gets no label */
-    uint32_t cells_done;        /* it starts after these, and encoding moves this on */
+    /* A cell is a sample, and a class or a thread of 0 gets no label. NULL is all of the export. */
+    const sl_cost_table *costs;
+    uint32_t cells_done; /* it starts after these, and encoding moves this on */
     double remainders[SL_QUANTITIES * SL_MEASURES]; /* of rounding, carried on so totals hold */
     unsigned measures;
     sl_column column; /* that which a viewer opens with */

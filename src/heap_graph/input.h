@@ -6,6 +6,7 @@
 #include <stdint.h>
 
 #include "base/vector.h"
+#include "util/task.h"
 
 typedef struct {
     sl_vector bytes; /* char: those read, less what the caller has taken off */
@@ -16,12 +17,17 @@ typedef struct {
     int fd;
     uint64_t size;
     void *stream;
+
+    /* The next part. Another core reads it ahead, unless that could wait for ever on a pipe. */
+    sl_task task;
+    struct sl_input_part *next;
 } sl_input;
 
 /* Opens a file. The input must be closed even if it has an error. */
 sl_input sl_input_open(const char *path);
 
-/* Reads some more into `bytes`. Returns false at the end, or after an error. */
+/* Reads some more into `bytes`. Returns false at the end, or after an error. From the first call
+ * on, the input must not move. */
 bool sl_input_read(sl_input *input);
 
 void sl_input_close(sl_input *input);

@@ -135,11 +135,14 @@ bool sl_frame_folder_write(const char *path, const sl_image_format *format,
     sl_film film = sl_film_open(recording);
     for (char **frame = picture->frames.items; is_written && sl_film_advance_within(&film, range);
          frame++) {
+        sl_progress_show("Drawing", (uint64_t)(frame - (char **)picture->frames.items),
+                         picture->frames.count);
         char *file = sl_format("%s/%s.%s", path, *frame, format->name);
         sl_heap_picture_draw(picture, &film);
         is_written = sl_image_save(&picture->image, format, file);
         free(file);
     }
+    sl_progress_clear();
     sl_film_free(&film);
     free(folder.heading);
     sl_string_set_free(&folder.needed);

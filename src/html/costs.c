@@ -2,43 +2,93 @@
 
 #include <math.h>
 
-#include "analysis/ranking.h"
-#include "html/packing.h"
-#include "util/paths.h"
+#include "html/cost_grids.h"
+#include "util/progress.h"
 
 enum {
-    /* More than fit any page, and about 250 MB of the command's memory. */
-    HELD_ROWS_MAX = 4000000,
+    /* About five million rows, which is more than fit a page. */
+    HELD_BYTES_MAX = 32000000,
     /* With more, the viewer would be slow however well they compress. */
     STACKS_MAX = 1000000,
     ROWS_MAX = 2000000,
+    /* Past this few whole stacks, pruning saves the viewer next to nothing. */
+    FEW_STACKS = 2000,
     /* Periods get longer until there are this few, before any stack is pruned. */
     EASY_PERIODS = 64,
 };
 
+sl_page_costs sl_page_costs_new(void)
+{
+    return (sl_page_costs){sl_next_period_ns(0), SL_VECTOR_OF(sl_packed_costs), HELD_BYTES_MAX, 0};
+}
+
+void sl_page_costs_free(sl_page_costs *costs)
+{
+    SL_FOR_EACH (sl_packed_costs, table, &costs->tables)
+        sl_packed_costs_free(table);
+    sl_vector_free(&costs->tables);
+}
+
 /* ---- Periods ---- */
 
-static uint32_t count_periods(const sl_cost_table *costs)
+/* Of any number of tables. All zeroes is of none. */
+typedef struct {
+    size_t cells;
+    size_t rows[SL_MEASURES];
+    size_t all_rows;
+    uint32_t first_period;
+    uint32_t last_period;
+} table_sizes;
+
+static void count_table(table_sizes *sizes, const sl_cost_table *costs)
 {
-    uint32_t first = UINT32_MAX;
-    uint32_t last = 0;
+    sizes->cells += costs->cells.count;
     SL_FOR_EACH_MEASURE (measure) {
-        SL_FOR_EACH (const sl_cost_row, row, sl_cost_table_rows(costs, measure)) {
-            first = row->key.period && row->key.period < first ? row->key.period : first;
-            last = row->key.period > last ? row->key.period : last;
+        const sl_vector *rows = sl_cost_table_rows(costs, measure);
+        sizes->rows[sl_measure_index(measure)] += rows->count;
+        sizes->all_rows += rows->count;
+        SL_FOR_EACH (const sl_cost_row, row, rows) {
+            uint32_t period = row->key.period;
+            if (period && (!sizes->first_period || period < sizes->first_period))
+                sizes->first_period = period;
+            sizes->last_period = period > sizes->last_period ? period : sizes->last_period;
         }
     }
-    return last ? last - first + 1 : 0;
 }
 
 /* Whether most rows are there for their periods, and there are more than `least` of those. */
-static bool has_periods_to_spare(const sl_cost_table *costs, uint32_t least)
+static bool has_periods_to_spare(const table_sizes *sizes, uint32_t least)
 {
     size_t most = 0;
-    SL_FOR_EACH_MEASURE (measure)
-        most = sl_greater_of(most, sl_cost_table_rows(costs, measure)->count);
-    return most > 2 * (size_t)costs->cells.count && count_periods(costs) > least;
+    for (size_t i = 0; i < SL_MEASURES; i++)
+        most = sl_greater_of(most, sizes->rows[i]);
+    return most > 2 * sizes->cells && sizes->last_period - sizes->first_period >= least;
 }
+
+/* Periods that are only twice as long save too few rows to be worth another pass. */
+static uint64_t much_longer_period_ns(uint64_t period_ns)
+{
+    uint64_t next_ns = sl_next_period_ns(period_ns);
+    return next_ns == 2 * period_ns ? sl_next_period_ns(next_ns) : next_ns;
+}
+
+/* Packs each table again with the page's periods, and returns their sizes. */
+static table_sizes coarsen_all(sl_page_costs *costs)
+{
+    table_sizes sizes = {0};
+    SL_FOR_EACH (sl_packed_costs, packed, &costs->tables) {
+        sl_cost_table table = sl_cost_table_new(costs->period_ns);
+        sl_costs_unpack(&table, packed, NULL, NULL);
+        sl_packed_costs_free(packed);
+        *packed = sl_costs_pack(&table, NULL, NULL);
+        count_table(&sizes, &table);
+        sl_cost_table_free(&table);
+        sl_progress_refresh();
+    }
+    return sizes;
+}
+
+/* ---- Adding ---- */
 
 /* The page has a cell's part as its path. Only time, whose cells have parts, is shown thread by
  * thread. An error is worked out that way too, so estimates keep theirs. */
@@ -48,170 +98,105 @@ static void reduce_cell(void *is_estimated, sl_cell *cell)
     cell->part = 0;
 }
 
-void sl_page_costs_add(sl_cost_table *costs, const sl_cost_table *more, bool is_estimated)
+static size_t held_bytes(const sl_page_costs *costs)
 {
-    if (costs->period_ns < more->period_ns)
-        sl_cost_table_coarsen(costs, more->period_ns);
-    sl_cost_table_merge(costs, more, reduce_cell, &is_estimated);
-    while (sl_cost_table_row_count(costs) > HELD_ROWS_MAX && has_periods_to_spare(costs, 2))
-        sl_cost_table_coarsen(costs, sl_next_period_ns(costs->period_ns));
+    size_t bytes = 0;
+    SL_FOR_EACH (const sl_packed_costs, table, &costs->tables)
+        bytes += sl_packed_costs_bytes(table);
+    return bytes;
 }
 
-/* ---- Grids ---- */
-
-/* Ids count from 1, so each of these grids begins with a row of zeroes. */
-static sl_grid grid_of_ids(const char *name, const char *columns)
+/* Where longer periods don't help, they are tried again only once half as much again is held. */
+static void bound_memory(sl_page_costs *costs)
 {
-    sl_grid grid = sl_grid_new(name, columns);
-    sl_reach(&grid.rows, 0);
-    return grid;
-}
-
-static double name_of(const sl_stack_table *stacks, const sl_code_frame *frame, sl_key key)
-{
-    return sl_intern_owned_text(stacks->texts, sl_frame_name(stacks, frame, key));
-}
-
-/* What the short form of a frame's path drops. */
-static double root_of(const sl_stack_table *stacks, const sl_code_frame *frame)
-{
-    const char *path = sl_text_at(stacks->texts, frame->file);
-    size_t size = frame->root_size ? frame->root_size : (size_t)(sl_shorten_path(path) - path);
-    return sl_intern_owned_text(stacks->texts, sl_need(strndup(path, size)));
-}
-
-static sl_grid list_frames(const sl_stack_table *stacks)
-{
-    sl_grid grid = grid_of_ids("frames", "+method +site +file root gem kind isMarker line library");
-    SL_FOR_EACH (const sl_code_frame, frame, &stacks->frames.entries) {
-        double row[] = {frame->method, 0, 0, 0, 0, frame->kind, sl_frame_is_marker(frame),
-                        frame->line,   0};
-        row[1] = name_of(stacks, frame, SL_KEY_SITE);
-        row[2] = name_of(stacks, frame, SL_KEY_FILE);
-        row[3] = root_of(stacks, frame);
-        row[4] = name_of(stacks, frame, SL_KEY_GEM);
-        row[8] = name_of(stacks, frame, SL_KEY_LIBRARY);
-        sl_grid_add(&grid, row);
+    if (held_bytes(costs) <= costs->bytes_max)
+        return;
+    table_sizes sizes = coarsen_all(costs);
+    while (held_bytes(costs) > HELD_BYTES_MAX / 4 * 3 && has_periods_to_spare(&sizes, 2)) {
+        costs->period_ns = much_longer_period_ns(costs->period_ns);
+        sizes = coarsen_all(costs);
     }
-    return grid;
+    costs->bytes_max = sl_greater_of(HELD_BYTES_MAX, held_bytes(costs) / 2 * 3);
 }
 
-void sl_page_costs_name_frames(const sl_stack_table *stacks)
+void sl_page_costs_add(sl_page_costs *costs, const sl_cost_table *more, bool is_estimated)
 {
-    sl_grid grid = list_frames(stacks);
-    sl_grid_free(&grid);
-}
-
-/* The last five columns say how many ids back each stack is charged: see `sl_charged_stack`. */
-static sl_grid list_stacks(const sl_stack_table *stacks)
-{
-    sl_grid grid = grid_of_ids("stacks", "+callers frame toSite toApp toFile toGem toFunction");
-    for (uint32_t id = 1; id <= stacks->stacks.count; id++) {
-        const sl_call_stack *stack = sl_stack_table_stack(stacks, id);
-        uint32_t file = sl_charged_stack(stacks, id, (sl_grouping){SL_KEY_FILE, false, true});
-        sl_grid_add(&grid,
-                    (double[]){stack->key.callers, stack->key.frame, id - stack->site,
-                               id - stack->app, id - file, id - stack->gem, id - stack->function});
+    bound_memory(costs);
+    SL_FOR_EACH_MEASURE (measure) {
+        SL_FOR_EACH (const sl_cost_row, row, sl_cost_table_rows(more, measure))
+            costs->estimated |= row->key.draw ? sl_measure_bit(measure) : 0;
     }
-    return grid;
-}
-
-static sl_grid list_cells(const sl_cost_table *costs)
-{
-    sl_grid grid = grid_of_ids("cells", "+process +stack class thread path label threadId");
-    SL_FOR_EACH (const sl_cell, cell, &costs->cells.entries)
-        sl_grid_add(&grid, (double[]){cell->process, cell->stack, cell->class_name,
-                                      cell->thread_name, cell->path, cell->label, cell->thread});
-    return grid;
-}
-
-static int compare_rows(const void *left_row, const void *right_row)
-{
-    const double *left = left_row;
-    const double *right = right_row;
-    size_t column = left[0] == right[0];
-    return sl_descending(right[column], left[column]);
-}
-
-static bool has_estimates(const sl_vector *rows)
-{
-    SL_FOR_EACH (const sl_cost_row, row, rows) {
-        if (row->key.draw)
-            return true;
-    }
-    return false;
-}
-
-/* The table has variances, which add up. Their roots are shorter, and keep their signs. */
-static sl_amount signed_error_of(sl_amount variance)
-{
-    sl_amount error = sl_error_of((sl_amount){fabs(variance.size), fabs(variance.count)});
-    return (sl_amount){copysign(error.size, variance.size), copysign(error.count, variance.count)};
-}
-
-static sl_grid list_rows(const sl_cost_table *costs, const sl_measure *measure)
-{
-    const sl_vector *rows = sl_cost_table_rows(costs, measure);
-    sl_grid grid =
-        sl_grid_new(measure->name, has_estimates(rows)
-                                       ? "+cell +period size count draw born sizeError countError"
-                                       : "+cell +period size count");
-    SL_FOR_EACH (const sl_cost_row, row, rows) {
-        sl_amount amount = row->sum.amount;
-        sl_amount error = signed_error_of(row->sum.variance);
-        if (amount.size != 0 || amount.count != 0 || error.size != 0 || error.count != 0)
-            sl_grid_add(&grid, (double[]){row->key.cell, row->key.period, amount.size, amount.count,
-                                          row->key.draw, row->key.born, error.size, error.count});
-    }
-    sl_vector_sort(&grid.rows, compare_rows);
-    return grid;
-}
-
-static void pack_and_free(sl_vector *html, sl_grid grid)
-{
-    sl_pack_grid(html, &grid);
-    sl_grid_free(&grid);
+    costs->period_ns = sl_greater_of(costs->period_ns, more->period_ns);
+    sl_packed_costs packed = sl_costs_pack(more, reduce_cell, &is_estimated);
+    sl_append(&costs->tables, &packed);
 }
 
 /* ---- Fitting ---- */
 
-/* Returns how many times too big the tables are, and packs them if that is at most 1 or it must. */
-static double try_packing(const sl_pruning *pruned, size_t room, bool must, sl_vector *html)
+/* One try at the page's tables, with so many stacks whole. */
+typedef struct {
+    sl_pruning pruning;
+    table_sizes sizes;
+    double excess; /* how many times too big they are */
+    bool is_packed;
+} attempt;
+
+static double excess_for_viewer(const attempt *tried)
 {
-    double excess = fmax((double)pruned->stacks.stacks.count / STACKS_MAX,
-                         (double)sl_cost_table_row_count(&pruned->costs) / ROWS_MAX);
-    size_t start = html->count;
-    if (excess <= 1 || must) {
-        pack_and_free(html, list_frames(&pruned->stacks));
-        pack_and_free(html, list_stacks(&pruned->stacks));
-        pack_and_free(html, list_cells(&pruned->costs));
-        SL_FOR_EACH_MEASURE (measure) {
-            if (measure->title)
-                pack_and_free(html, list_rows(&pruned->costs, measure));
-        }
-        excess = fmax(excess, (double)(html->count - start) / ((double)room + 1));
-    }
-    if (excess > 1 && !must)
-        html->count = start;
-    return excess;
+    return fmax((double)tried->pruning.stacks.stacks.count / STACKS_MAX,
+                (double)tried->sizes.all_rows / ROWS_MAX);
 }
 
-sl_pruning sl_page_costs_pack(sl_cost_table *costs, const sl_stack_table *stacks, size_t room,
+/* Packs the tables if they fit. With few stacks whole they need only fit the room, and with none
+ * they are packed in any case. */
+static attempt try_packing(const sl_page_costs *costs, const sl_stack_shares *shares, size_t kept,
+                           size_t room, sl_vector *html)
+{
+    attempt tried = {.pruning = sl_pruning_new(shares, kept)};
+    sl_cost_grids grids = sl_cost_grids_new(costs->estimated);
+    SL_FOR_EACH (const sl_packed_costs, packed, &costs->tables) {
+        sl_cost_table table = sl_cost_table_new(costs->period_ns);
+        sl_costs_unpack(&table, packed, sl_pruning_move_cell, &tried.pruning);
+        count_table(&tried.sizes, &table);
+        if (kept <= FEW_STACKS || excess_for_viewer(&tried) <= 1)
+            sl_cost_grids_add(&grids, &table);
+        sl_cost_table_free(&table);
+        sl_progress_refresh();
+    }
+    tried.excess = excess_for_viewer(&tried);
+    bool can_coarsen = has_periods_to_spare(&tried.sizes, 2);
+    if (tried.excess <= 1 || (kept <= FEW_STACKS && !can_coarsen)) {
+        size_t start = html->count;
+        sl_cost_grids_pack(&grids, &tried.pruning.stacks, html);
+        tried.excess = (double)(html->count - start) / ((double)room + 1);
+        tried.is_packed = tried.excess <= 1 || (kept == 0 && !can_coarsen);
+        html->count = tried.is_packed ? html->count : start;
+    }
+    sl_cost_grids_free(&grids);
+    sl_pruning_free(&tried.pruning);
+    return tried;
+}
+
+static size_t fewer_stacks(const attempt *tried, size_t kept)
+{
+    size_t fewer = (size_t)((double)tried->pruning.whole / (tried->excess + 0.4));
+    return kept > FEW_STACKS && fewer < 2 * (size_t)FEW_STACKS ? FEW_STACKS : fewer;
+}
+
+sl_pruning sl_page_costs_pack(sl_page_costs *costs, const sl_stack_table *stacks, size_t room,
                               sl_vector *html)
 {
-    size_t kept = stacks->stacks.count;
-    for (bool must = false;;) {
-        sl_pruning pruned = sl_prune(costs, stacks, kept);
-        double excess = try_packing(&pruned, room, must, html);
-        bool is_packed = excess <= 1 || must;
-        if (!is_packed && has_periods_to_spare(&pruned.costs, kept ? EASY_PERIODS : 2)) {
-            sl_cost_table_coarsen(costs, sl_next_period_ns(costs->period_ns));
-        } else {
-            must = kept == 0;
-            kept = (size_t)(fmin((double)kept, pruned.stacks.stacks.count) / (excess + 0.4));
-        }
-        sl_pruning_free(&pruned);
-        if (is_packed)
-            return pruned;
+    sl_stack_shares shares = sl_stack_shares_new(stacks, &costs->tables);
+    /* Shortened stacks take about as many frames again. */
+    size_t kept = stacks->stacks.count <= STACKS_MAX ? STACKS_MAX : STACKS_MAX / 2;
+    attempt tried = try_packing(costs, &shares, kept, room, html);
+    while (!tried.is_packed) {
+        if (has_periods_to_spare(&tried.sizes, kept > FEW_STACKS ? EASY_PERIODS : 2))
+            costs->period_ns = much_longer_period_ns(costs->period_ns);
+        else
+            kept = fewer_stacks(&tried, kept);
+        tried = try_packing(costs, &shares, kept, room, html);
     }
+    sl_stack_shares_free(&shares);
+    return tried.pruning;
 }

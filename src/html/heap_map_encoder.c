@@ -174,7 +174,7 @@ static bool pack_cut(sl_vector *html, sl_string_set *texts, sl_film *film, uint3
             put_frame(&cut, film);
     }
     *collections = seen;
-    *reel = (sl_heap_map_encoding){frames, cut.frames.rows.count, film->is_damaged};
+    *reel = (sl_heap_map_encoding){frames, cut.frames.row_count, film->is_damaged};
     bool fits = pack_cast(html, texts, film, process) <= SLOTS_MAX && !is_too_long(&cut);
     for (stream_kind kind = 0; kind < STREAMS; kind++) {
         sl_vector *bytes = &cut.streams[kind].bytes;

@@ -5,22 +5,64 @@
 #include "base/varint.h"
 #include "util/gzip.h"
 
+/* Times of samples are whole microseconds, and estimates are whole 256ths. viewer/packing.js has
+ * the same list. */
+enum {
+    STEP_THOUSAND,
+    STEP_ONE,
+    STEP_PART,
+    PARTS = 256,
+};
+
+/* Each number is a varint: its zigzag times 2, plus 1 if it is in 256ths. */
+typedef struct {
+    sl_vector bytes;
+    unsigned step; /* the largest that all are a multiple of */
+} column;
+
 sl_grid sl_grid_new(const char *name, const char *columns)
 {
-    size_t width = 1;
-    for (const char *at = columns; *at; at++)
-        width += *at == ' ';
-    return (sl_grid){name, columns, {.item_size = width * sizeof(double)}};
+    sl_grid grid = {name, columns, 0, SL_VECTOR_OF(column)};
+    for (const char *at = columns; at; at = strchr(at + 1, ' '))
+        sl_append(&grid.values, &(column){SL_VECTOR_OF(uint8_t), STEP_THOUSAND});
+    return grid;
+}
+
+sl_grid sl_grid_of_ids(const char *name, const char *columns)
+{
+    sl_grid grid = sl_grid_new(name, columns);
+    double *zeroes = sl_zeroed(grid.values.count, sizeof *zeroes);
+    sl_grid_add(&grid, zeroes);
+    free(zeroes);
+    return grid;
+}
+
+/* A damaged file can give any number. */
+static int64_t within_bounds(double value)
+{
+    return value < 1e18 ? (value > -1e18 ? (int64_t)value : (int64_t)-1e18) : (int64_t)1e18;
 }
 
 void sl_grid_add(sl_grid *grid, const double *row)
 {
-    sl_need(sl_vector_push(&grid->rows, row));
+    SL_FOR_EACH (column, each, &grid->values) {
+        double value = *row++;
+        int64_t number = within_bounds(value);
+        bool is_whole = (double)number == value;
+        if (!is_whole)
+            number = within_bounds(round(value * PARTS));
+        if (!is_whole || (each->step == STEP_THOUSAND && number % 1000 != 0))
+            each->step = is_whole ? STEP_ONE : STEP_PART;
+        sl_pack_number(&each->bytes, sl_zigzag(number) << 1 | !is_whole);
+    }
+    grid->row_count++;
 }
 
 void sl_grid_free(sl_grid *grid)
 {
-    sl_vector_free(&grid->rows);
+    SL_FOR_EACH (column, each, &grid->values)
+        sl_vector_free(&each->bytes);
+    sl_vector_free(&grid->values);
 }
 
 void sl_pack_text(sl_vector *html, const char *text)
@@ -31,8 +73,12 @@ void sl_pack_text(sl_vector *html, const char *text)
 
 void sl_pack_number(sl_vector *bytes, uint64_t number)
 {
-    uint8_t *at = sl_need(sl_vector_extend(bytes, SL_VARINT_MAX));
-    bytes->count -= SL_VARINT_MAX - (size_t)(sl_varint_put(at, number) - at);
+    if (bytes->capacity - bytes->count < SL_VARINT_MAX) {
+        sl_need(sl_vector_extend(bytes, SL_VARINT_MAX));
+        bytes->count -= SL_VARINT_MAX;
+    }
+    uint8_t *start = bytes->items;
+    bytes->count = (size_t)(sl_varint_put(start + bytes->count, number) - start);
 }
 
 /* Without padding, which browsers don't need. */
@@ -80,23 +126,12 @@ void sl_pack_facts(sl_vector *html, sl_json_writer *json, sl_draft *draft,
     free(text);
 }
 
-static double value_at(const sl_grid *grid, size_t row, size_t column)
+static int64_t in_steps(uint64_t stored, unsigned step)
 {
-    return ((const double *)sl_vector_at(&grid->rows, row))[column];
-}
-
-/* Times of samples are whole microseconds, and estimates are whole 256ths. viewer/packing.js has
- * the same list. */
-static const double steps[] = {1000, 1, 1.0 / 256};
-
-static size_t choose_step(const sl_grid *grid, size_t column)
-{
-    size_t step = 0;
-    for (size_t row = 0; row < grid->rows.count; row++) {
-        while (step + 1 < SL_COUNT_OF(steps) && fmod(value_at(grid, row, column), steps[step]) != 0)
-            step++;
-    }
-    return step;
+    int64_t number = sl_unzigzag(stored >> 1);
+    if (step == STEP_PART && !(stored & 1))
+        return within_bounds((double)number * PARTS);
+    return step == STEP_THOUSAND ? number / 1000 : number;
 }
 
 /*  | row count | the first column's step | its values, in zigzag varints of those | the second...
@@ -104,15 +139,16 @@ static size_t choose_step(const sl_grid *grid, size_t column)
 void sl_pack_grid(sl_vector *html, const sl_grid *grid)
 {
     sl_vector bytes = SL_VECTOR_OF(uint8_t);
-    sl_pack_number(&bytes, grid->rows.count);
+    sl_pack_number(&bytes, grid->row_count);
     const char *name = grid->columns;
-    for (size_t column = 0; *name; column++) {
-        size_t step = choose_step(grid, column);
-        sl_pack_number(&bytes, step);
+    SL_FOR_EACH (const column, each, &grid->values) {
+        sl_pack_number(&bytes, each->step);
+        const uint8_t *at = each->bytes.items;
         int64_t before = 0;
-        for (size_t row = 0; row < grid->rows.count; row++) {
-            double value = value_at(grid, row, column) / steps[step];
-            int64_t number = llround(fmax(fmin(value, 1e18), -1e18));
+        for (size_t row = 0; row < grid->row_count; row++) {
+            uint64_t stored = 0;
+            sl_varint_get(&at, at + SL_VARINT_MAX, &stored);
+            int64_t number = in_steps(stored, each->step);
             sl_pack_number(&bytes, sl_zigzag(number - before));
             before = *name == '+' ? number : 0;
         }

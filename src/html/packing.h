@@ -11,10 +11,15 @@
 typedef struct {
     const char *name;
     const char *columns;
-    sl_vector rows; /* of a double for each column */
+    size_t row_count;
+    sl_vector values; /* for each column, its numbers so far in a few bytes each */
 } sl_grid;
 
 sl_grid sl_grid_new(const char *name, const char *columns);
+
+/* Ids count from 1, so this grid begins with a row of zeroes. */
+sl_grid sl_grid_of_ids(const char *name, const char *columns);
+
 void sl_grid_add(sl_grid *grid, const double *row);
 void sl_grid_free(sl_grid *grid);
 

@@ -1,12 +1,13 @@
 #include "html/page.h"
 
-#include "html/costs.h"
+#include "html/cost_grids.h"
 #include "html/heap_map_encoder.h"
 #include "html/source_lines.h"
 #include "html/summary_json.h"
 #include "html/tracks.h"
 #include "html/viewer.h"
 #include "report/summary.h"
+#include "util/progress.h"
 
 enum {
     /* Films share half of the budget. More of them would each be too short to be of use. */
@@ -60,6 +61,7 @@ static bool add_recording(void *context, sl_aggregation *aggregation)
     sl_process *process = sl_vector_at(&page->summary.profile.processes, index);
     warn_of_native(page, sl_profile_process(&page->summary.profile, aggregation->process));
     sl_page_costs_add(&page->costs, &aggregation->table, recording->interval > 1);
+    page->summary.profile.period_ns = page->costs.period_ns;
     sl_cycle_model model = sl_cycle_model_new(aggregation);
     sl_append(&page->cycle_models, &model);
     sl_tracks_add(&page->tracks, process, index, aggregation->range);
@@ -93,8 +95,7 @@ static void add_source(sl_page *page)
 
 static void add_draws(sl_page *page)
 {
-    sl_grid grid = sl_grid_new("draws", "weight odds cycle");
-    sl_reach(&grid.rows, 0);
+    sl_grid grid = sl_grid_of_ids("draws", "weight odds cycle");
     SL_FOR_EACH (const sl_draw, draw, &page->summary.profile.symbols->draws.entries)
         sl_grid_add(&grid, (double[]){draw->weight, draw->odds, (double)draw->cycle});
     sl_pack_grid(&page->html, &grid);
@@ -119,7 +120,7 @@ static void finish(sl_page *page)
     sl_page_holders_pack(&page->holders, &page->html);
     if (page->options.wants_source)
         add_source(page);
-    sl_page_costs_name_frames(stacks);
+    sl_cost_grids_name_frames(stacks);
     size_t start = page->html.count;
     pack_ending(page);
     size_t taken = page->html.count + LAST_WORDS;
@@ -141,7 +142,7 @@ static void finish(sl_page *page)
 bool sl_page_make(sl_page *page, char *const *paths, size_t count, sl_page_options options)
 {
     *page = (sl_page){.options = options,
-                      .costs = sl_cost_table_new(sl_next_period_ns(0)),
+                      .costs = sl_page_costs_new(),
                       .cycle_models = SL_VECTOR_OF(sl_cycle_model),
                       .tracks = sl_tracks_new(),
                       .spans = sl_request_spans_new(),
@@ -163,15 +164,17 @@ bool sl_page_make(sl_page *page, char *const *paths, size_t count, sl_page_optio
     sl_append(&profile->observers, &(sl_observer){add_recording, page});
     if (!sl_profile_read(profile, paths, count, false))
         return false;
+    sl_progress_show("Fitting the page", 0, 0);
     sl_report_finish(&page->summary);
     finish(page);
+    sl_progress_clear();
     return true;
 }
 
 void sl_page_free(sl_page *page)
 {
     sl_report_free(&page->summary);
-    sl_cost_table_free(&page->costs);
+    sl_page_costs_free(&page->costs);
     SL_FOR_EACH (sl_cycle_model, model, &page->cycle_models)
         sl_vector_free(&model->cycles);
     sl_vector_free(&page->cycle_models);

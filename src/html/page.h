@@ -3,6 +3,7 @@
 #ifndef SL_HTML_PAGE_H
 #define SL_HTML_PAGE_H
 
+#include "html/costs.h"
 #include "html/holders.h"
 #include "report/report.h"
 
@@ -15,7 +16,7 @@ typedef struct {
 typedef struct {
     sl_page_options options;
     sl_report summary;
-    sl_cost_table costs;
+    sl_page_costs costs;
     sl_vector cycle_models; /* sl_cycle_model, by process */
     sl_grid tracks;
     sl_grid spans;

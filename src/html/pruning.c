@@ -1,120 +1,136 @@
 #include "html/pruning.h"
 
-#include <math.h>
-
-typedef struct {
-    double share;
+typedef struct sl_stack_plan {
     uint32_t whole; /* the longest part of the stack that is kept whole */
     uint32_t copy;  /* in the new table */
 } stack_plan;
 
-typedef struct {
-    const sl_cost_table *costs;
-    const sl_stack_table *stacks;
-    stack_plan *plans;
-    sl_pruning result;
-} pruner;
+/* ---- Shares ---- */
 
-/* Raises each stack's share to what it and its callees have of one quantity. */
-static void weigh(pruner *work, const sl_vector *rows, sl_quantity quantity)
+static bool has_rows(const sl_vector *tables, const sl_measure *measure)
 {
-    uint32_t count = work->stacks->stacks.count;
-    double *sums = sl_zeroed((size_t)count + 1, sizeof *sums);
-    SL_FOR_EACH (const sl_cost_row, row, rows)
-        sums[sl_cost_table_cell(work->costs, row->key.cell)->stack] +=
-            fabs(sl_amount_of(row->sum.amount, quantity));
-    for (uint32_t id = count; id > 0; id--)
-        sums[sl_stack_table_callers(work->stacks, id)] += sums[id];
-    for (uint32_t id = 1; sums[0] > 0 && id <= count; id++)
-        work->plans[id].share = fmax(work->plans[id].share, sums[id] / sums[0]);
-    free(sums);
-}
-
-static int compare_shares(const void *left, const void *right)
-{
-    return sl_descending(*(const double *)left, *(const double *)right);
-}
-
-/* The share that at most `kept` stacks are above. */
-static double find_threshold(pruner *work, size_t kept)
-{
-    SL_FOR_EACH_MEASURE (measure) {
-        const sl_vector *rows = sl_cost_table_rows(work->costs, measure);
-        for (sl_quantity quantity = 0; rows->count > 0 && quantity < SL_QUANTITIES; quantity++)
-            weigh(work, rows, quantity);
+    SL_FOR_EACH (const sl_packed_costs, table, tables) {
+        if (table->rows[sl_measure_index(measure)].count > 0)
+            return true;
     }
-    size_t count = work->stacks->stacks.count;
-    if (kept >= count)
-        return 0;
-    double *shares = sl_zeroed(count, sizeof *shares);
-    for (size_t i = 0; i < count; i++)
-        shares[i] = work->plans[i + 1].share;
-    qsort(shares, count, sizeof *shares, compare_shares);
-    double threshold = shares[kept];
-    free(shares);
+    return false;
+}
+
+static void raise_share(float *share, double part, double whole)
+{
+    if (whole > 0 && part / whole > *share)
+        *share = (float)(part / whole);
+}
+
+sl_stack_shares sl_stack_shares_new(const sl_stack_table *stacks, const sl_vector *tables)
+{
+    uint32_t count = stacks->stacks.count;
+    float *shares = sl_zeroed((size_t)count + 1, sizeof *shares);
+    sl_amount *sums = sl_zeroed((size_t)count + 1, sizeof *sums);
+    SL_FOR_EACH_MEASURE (measure) {
+        if (!has_rows(tables, measure))
+            continue;
+        SL_FOR_EACH (const sl_packed_costs, table, tables)
+            sl_packed_costs_weigh(table, measure, sums);
+        for (uint32_t id = count; id > 0; id--)
+            sl_amount_add(&sums[sl_stack_table_callers(stacks, id)], sums[id]);
+        for (uint32_t id = 1; id <= count; id++) {
+            raise_share(&shares[id], sums[id].size, sums[0].size);
+            raise_share(&shares[id], sums[id].count, sums[0].count);
+        }
+        memset(sums, 0, ((size_t)count + 1) * sizeof *sums);
+    }
+    free(sums);
+    return (sl_stack_shares){stacks, shares};
+}
+
+void sl_stack_shares_free(sl_stack_shares *shares)
+{
+    free(shares->shares);
+}
+
+/* The share that at most `kept` stacks are above. Positive floats are in the order of their bits,
+ * so it is found by counting their upper halves, and then the lower halves under one of those. */
+static float find_threshold(const sl_stack_shares *all, size_t kept)
+{
+    uint32_t found = 0;
+    size_t above = 0;
+    for (int shift = 16; shift >= 0; shift -= 16) {
+        uint32_t *counts = sl_zeroed(1 << 16, sizeof *counts);
+        for (uint32_t id = 1; id <= all->stacks->stacks.count; id++) {
+            uint32_t bits = 0;
+            memcpy(&bits, &all->shares[id], sizeof bits);
+            counts[(uint16_t)(bits >> shift)] += shift || bits >> 16 == found >> 16;
+        }
+        uint32_t half = UINT16_MAX;
+        for (; half > 0 && above + counts[half] <= kept; half--)
+            above += counts[half];
+        found |= half << shift;
+        free(counts);
+    }
+    float threshold = 0;
+    memcpy(&threshold, &found, sizeof threshold);
     return threshold;
 }
 
-static uint32_t push_copy(pruner *work, uint32_t callers, uint32_t stack)
+/* ---- Copying ---- */
+
+static uint32_t push_copy(sl_pruning *pruning, uint32_t callers, uint32_t stack)
 {
-    sl_stack_table *to = &work->result.stacks;
+    sl_stack_table *to = &pruning->stacks;
     return sl_stack_table_push(to, callers,
-                               sl_intern(&to->frames, sl_stack_table_top(work->stacks, stack)));
+                               sl_intern(&to->frames, sl_stack_table_top(pruning->source, stack)));
 }
 
-static uint32_t shorten(pruner *work, uint32_t id)
+sl_pruning sl_pruning_new(const sl_stack_shares *shares, size_t kept)
 {
-    sl_stack_table *to = &work->result.stacks;
-    const sl_call_stack *stack = sl_stack_table_stack(work->stacks, id);
+    const sl_stack_table *source = shares->stacks;
+    sl_pruning pruning = {sl_stack_table_new(source->texts), .share = find_threshold(shares, kept),
+                          source, sl_zeroed((size_t)source->stacks.count + 1, sizeof(stack_plan))};
+    for (uint32_t id = 1; id <= source->stacks.count; id++) {
+        const stack_plan *below = &pruning.plans[sl_stack_table_callers(source, id)];
+        stack_plan *plan = &pruning.plans[id];
+        plan->whole = shares->shares[id] > pruning.share ? id : below->whole;
+        if (plan->whole == id)
+            plan->copy = push_copy(&pruning, below->copy, id);
+    }
+    pruning.whole = pruning.stacks.stacks.count;
+    return pruning;
+}
+
+static uint32_t shorten(sl_pruning *pruning, uint32_t id)
+{
+    sl_stack_table *to = &pruning->stacks;
+    const sl_call_stack *stack = sl_stack_table_stack(pruning->source, id);
     uint32_t ends[] = {stack->app, stack->site, stack->gem, stack->function, id};
-    uint32_t reached = work->plans[id].whole;
-    uint32_t copy = work->plans[reached].copy;
+    uint32_t reached = pruning->plans[id].whole;
+    uint32_t copy = pruning->plans[reached].copy;
     bool has_gap = false;
     for (size_t i = 0; i < SL_COUNT_OF(ends); i++) {
         if (ends[i] <= reached)
             continue;
-        if (sl_stack_table_callers(work->stacks, ends[i]) != reached) {
+        if (sl_stack_table_callers(pruning->source, ends[i]) != reached) {
             uint32_t gap = sl_stack_table_marker(to, sl_intern_text(to->texts, "(pruned)"));
             copy = sl_stack_table_push(to, copy, gap);
             has_gap = true;
         }
-        copy = push_copy(work, copy, reached = ends[i]);
+        copy = push_copy(pruning, copy, reached = ends[i]);
     }
-    work->result.shortened += has_gap;
+    pruning->shortened += has_gap;
     return copy;
 }
 
-static void move_cell(void *context, sl_cell *cell)
+void sl_pruning_move_cell(void *pruning, sl_cell *cell)
 {
-    pruner *work = context;
-    stack_plan *plan = &work->plans[cell->stack];
+    stack_plan *plan = &((sl_pruning *)pruning)->plans[cell->stack];
     if (!plan->copy)
-        plan->copy = shorten(work, cell->stack);
+        plan->copy = shorten(pruning, cell->stack);
     cell->stack = plan->copy;
-}
-
-sl_pruning sl_prune(const sl_cost_table *costs, const sl_stack_table *stacks, size_t kept)
-{
-    pruner work = {
-        costs,
-        stacks,
-        sl_zeroed((size_t)stacks->stacks.count + 1, sizeof(stack_plan)),
-        {sl_stack_table_new(stacks->texts), .costs = sl_cost_table_new(costs->period_ns)}};
-    work.result.share = find_threshold(&work, kept);
-    for (uint32_t id = 1; id <= stacks->stacks.count; id++) {
-        const stack_plan *below = &work.plans[sl_stack_table_callers(stacks, id)];
-        stack_plan *plan = &work.plans[id];
-        plan->whole = plan->share > work.result.share ? id : below->whole;
-        if (plan->whole == id)
-            plan->copy = push_copy(&work, below->copy, id);
-    }
-    sl_cost_table_merge(&work.result.costs, costs, move_cell, &work);
-    free(work.plans);
-    return work.result;
 }
 
 void sl_pruning_free(sl_pruning *pruning)
 {
     sl_stack_table_free(&pruning->stacks);
-    sl_cost_table_free(&pruning->costs);
+    free(pruning->plans);
+    pruning->plans = NULL;
 }

@@ -51,10 +51,10 @@ static sl_label_group *group_of(grouping *all, uint32_t label)
 
 /* Pyroscope allows 5,000 series. So threads are merged, and the class is the top frame. It drops a
  * whole sample for one negative value. */
-static void add_row(grouping *all, const sl_measure *measure, const sl_cost_row *row)
+static void add_row(grouping *all, const sl_measure *measure, const sl_cell *whole,
+                    const sl_cost_row *row)
 {
     sl_stack_table *stacks = &all->export->stacks.table;
-    const sl_cell *whole = sl_cost_table_cell(&all->export->costs, row->key.cell);
     sl_amount amount = {fmax(row->sum.amount.size, 0), fmax(row->sum.amount.count, 0)};
     if (amount.size == 0 && amount.count == 0)
         return;
@@ -85,11 +85,15 @@ sl_vector sl_label_groups(sl_export *export, unsigned measures, const char *cons
         export, taken_keys, sl_string_set_new(),
         sl_zeroed(sl_string_set_count(&export->profile.symbols->texts) + 1, sizeof *all.ids),
         SL_VECTOR_OF(sl_label_group)};
-    SL_FOR_EACH_MEASURE (measure) {
-        if (!(measures & sl_measure_bit(measure)))
-            continue;
-        SL_FOR_EACH (const sl_cost_row, row, sl_cost_table_rows(&export->costs, measure))
-            add_row(&all, measure, row);
+    for (size_t i = 0; i < export->process_costs.count; i++) {
+        sl_cost_table costs = sl_export_process_costs(export, i);
+        SL_FOR_EACH_MEASURE (measure) {
+            if (!(measures & sl_measure_bit(measure)))
+                continue;
+            SL_FOR_EACH (const sl_cost_row, row, sl_cost_table_rows(&costs, measure))
+                add_row(&all, measure, sl_cost_table_cell(&costs, row->key.cell), row);
+        }
+        sl_cost_table_free(&costs);
     }
     sl_vector_sort(&all.groups, compare_groups);
     sl_string_set_free(&all.series);

@@ -127,7 +127,7 @@ static bool is_gone(const sl_input_set *inputs)
            access(file->path, F_OK) != 0;
 }
 
-bool sl_input_set_open_next(sl_input_set *inputs, sl_recording *recording, const char **path)
+void sl_input_set_load_next(sl_input_set *inputs, sl_loaded_recording *input)
 {
     while (is_gone(inputs))
         inputs->next++;
@@ -145,11 +145,24 @@ bool sl_input_set_open_next(sl_input_set *inputs, sl_recording *recording, const
             break;
         last = file;
     }
-    *path = last->path;
+    *input = (sl_loaded_recording){{.bytes = bytes}, last->path, error};
     if (!error)
-        return sl_recording_parse(recording, *path, bytes, is_being_written);
-    *recording = (sl_recording){.bytes = bytes};
-    return SL_FAIL("%s: %s", *path, strerror(error));
+        sl_recording_parse_quietly(&input->recording, bytes, is_being_written);
+}
+
+bool sl_loaded_recording_check(const sl_loaded_recording *input)
+{
+    return input->error ? SL_FAIL("%s: %s", input->path, strerror(input->error))
+                        : sl_recording_check_header(&input->recording, input->path);
+}
+
+bool sl_input_set_open_next(sl_input_set *inputs, sl_recording *recording, const char **path)
+{
+    sl_loaded_recording input;
+    sl_input_set_load_next(inputs, &input);
+    *recording = input.recording;
+    *path = input.path;
+    return sl_loaded_recording_check(&input);
 }
 
 bool sl_input_set_find_piece(char name[PATH_MAX], const char *path, sl_identity wanted)
@@ -191,11 +204,9 @@ uint64_t sl_input_set_end_ns(const sl_input_set *inputs, const sl_vector *identi
     }
     uint64_t end_ns = 0;
     for (sl_input_set ahead = *inputs; sl_input_set_has_more(&ahead) && end_ns <= enough_ns;) {
-        sl_recording recording;
-        const char *path = NULL;
-        sl_errors_hold();
-        sl_input_set_open_next(&ahead, &recording, &path);
-        free(sl_errors_release());
+        sl_loaded_recording input;
+        sl_input_set_load_next(&ahead, &input);
+        sl_recording recording = input.recording;
         uint64_t offset_ns = sl_run_offset_ns(identities, &recording);
         end_ns = sl_greater_of(end_ns,
                                offset_ns + sl_lesser_of(recording.wall_ns, UINT64_MAX - offset_ns));

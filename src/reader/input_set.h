@@ -33,6 +33,19 @@ static inline bool sl_input_set_has_more(const sl_input_set *inputs)
     return inputs->next < inputs->files.count;
 }
 
+/* A recording that has been read, or has failed to be. It must be freed either way. */
+typedef struct {
+    sl_recording recording;
+    const char *path; /* of the last file that was read */
+    int error;
+} sl_loaded_recording;
+
+/* Reads the next recording. It says nothing, and so can be a task. */
+void sl_input_set_load_next(sl_input_set *inputs, sl_loaded_recording *input);
+
+/* Returns false, after one line on stderr, if it could not be read. */
+bool sl_loaded_recording_check(const sl_loaded_recording *input);
+
 /* Opens the next recording, which must be freed even if that fails. `*path` becomes that of the
  * last file that was read. */
 bool sl_input_set_open_next(sl_input_set *inputs, sl_recording *recording, const char **path);

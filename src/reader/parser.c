@@ -141,6 +141,8 @@ static void read_records(sl_recording *recording, sl_event_reader *events)
         if (tag == SL_TAG_SPELL)
             sl_nursery_offer_pinned(&recording->nursery, &events->selected);
         sl_event_reader_read(events, tag, record, note_shrinkage, recording);
+        if (recording->good_size / READ_SIZE != (size_t)(rest.at - bytes) / READ_SIZE)
+            sl_progress_refresh();
         recording->good_size = (size_t)(rest.at - bytes);
     }
     /* Such as two recordings joined by cat, of which only the first would be counted. */
@@ -148,7 +150,7 @@ static void read_records(sl_recording *recording, sl_event_reader *events)
         recording->ending = SL_ENDING_DAMAGED;
 }
 
-static void parse(sl_recording *recording, sl_vector bytes, bool is_being_written)
+void sl_recording_parse_quietly(sl_recording *recording, sl_vector bytes, bool is_being_written)
 {
     *recording = sl_recording_new(bytes);
     recording->shrinkage = sl_shrinkage_new();
@@ -184,11 +186,16 @@ static void parse(sl_recording *recording, sl_vector bytes, bool is_being_writte
     sl_weights_compute(recording);
 }
 
+bool sl_recording_check_header(const sl_recording *recording, const char *path)
+{
+    return has_known_header(&recording->bytes) || refuse_header(path, &recording->bytes);
+}
+
 bool sl_recording_parse(sl_recording *recording, const char *path, sl_vector bytes,
                         bool is_being_written)
 {
-    parse(recording, bytes, is_being_written);
-    return has_known_header(&bytes) || refuse_header(path, &bytes);
+    sl_recording_parse_quietly(recording, bytes, is_being_written);
+    return sl_recording_check_header(recording, path);
 }
 
 /* Not mapped, because a writer trims its file. A foreign file is not read beyond its start. */
@@ -232,7 +239,7 @@ void sl_recording_peek_bytes(sl_recording *recording, const void *bytes, size_t 
     size = size < PEEK_SIZE ? size : PEEK_SIZE;
     if (size)
         memcpy(sl_need(sl_vector_extend(&start, size)), bytes, size);
-    parse(recording, start, false);
+    sl_recording_parse_quietly(recording, start, false);
 }
 
 void sl_recording_peek(sl_recording *recording, const char *path)

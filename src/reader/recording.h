@@ -343,6 +343,12 @@ typedef struct {
     sl_vector dips;
 } sl_shrinkage;
 
+/* event_cache.c: the events, or none. */
+typedef struct {
+    sl_vector runs;
+    sl_vector short_events;
+} sl_event_cache;
+
 /* In `strings`, `files`, `frames`, `stacks` and `names` an id is the index, and 0 stands for none.
  */
 typedef struct {
@@ -351,6 +357,7 @@ typedef struct {
     uint32_t parent_pid;
     uint64_t start_unix_ns;
     uint32_t interval;
+    bool is_weighed; /* some origin has a weight other than 1 */
     sl_ending ending;
     sl_piece piece;
     uint64_t wall_ns; /* of the end, or else of the last record that has a time */
@@ -385,6 +392,7 @@ typedef struct {
     sl_vector unlogged; /* sl_event, not weighed: what only the counters hold */
     sl_shrinkage shrinkage;
     sl_shrinkage uncovered_shrinkage;
+    sl_event_cache events;
 } sl_recording;
 
 /* Reads and checks a file. The recording must be freed even if that fails. */
@@ -398,6 +406,12 @@ void sl_recording_peek_bytes(sl_recording *recording, const void *bytes, size_t 
 
 /* Reads a file's bytes unchecked, and says nothing. Returns 0 or an errno. */
 int sl_recording_read_file(const char *path, sl_vector *bytes, bool *is_being_written);
+
+/* Opens bytes that are in memory, takes them over, and says nothing of a foreign file. */
+void sl_recording_parse_quietly(sl_recording *recording, sl_vector bytes, bool is_being_written);
+
+/* Returns false, after one line on stderr, if the file that was parsed is no recording. */
+bool sl_recording_check_header(const sl_recording *recording, const char *path);
 
 /* Opens the bytes of the file at `path`, which are in memory, and takes them over. */
 bool sl_recording_parse(sl_recording *recording, const char *path, sl_vector bytes,
@@ -416,6 +430,9 @@ const char *sl_recording_property(const sl_recording *recording, const char *key
                                   const char *fallback);
 
 typedef void sl_event_visitor(void *context, const sl_event *event);
+
+/* Keeps the events in memory, unless there are too many, so that replays are faster. */
+void sl_recording_cache_events(sl_recording *recording);
 
 /* Visits the events in the order of the file. Births come in one event for each epoch that
  * checkpoints tell apart. */

@@ -75,6 +75,7 @@ void sl_weights_compute(sl_recording *recording)
         double scale = scale_of(recording, &parts[own->odds > recording->interval]);
         own->weight =
             round(fmin(own->odds * scale, UINT32_MAX) * SL_WEIGHT_PARTS) / SL_WEIGHT_PARTS;
+        recording->is_weighed |= own->weight != 1;
     }
     weigh_each(recording, &recording->survey.stragglers);
     weigh_each(recording, &recording->unprotected);

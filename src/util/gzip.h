@@ -15,4 +15,11 @@
  * SL_GZIP_LACK is NULL. */
 sl_vector sl_gzip(const void *bytes, size_t size);
 
+/* Compresses bytes that come in parts. Ending frees the stream, and returns what `sl_gzip` would.
+ */
+typedef struct sl_gzip_stream sl_gzip_stream;
+sl_gzip_stream *sl_gzip_begin(void);
+void sl_gzip_add(sl_gzip_stream *gzip, const void *bytes, size_t size);
+sl_vector sl_gzip_end(sl_gzip_stream *gzip);
+
 #endif

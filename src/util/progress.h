@@ -11,7 +11,10 @@ void sl_progress_start(void);
 /* With a total of 0, the line has no percentage. */
 void sl_progress_show(const char *stage, uint64_t done, uint64_t total);
 
-/* Erases the line, so call it before anything else is printed. */
+/* Shows the last stage again, for long work that does not know which stage it is part of. */
+void sl_progress_refresh(void);
+
+/* Erases the line and ends the stage, so call it before anything else is printed. */
 void sl_progress_clear(void);
 
 /* For every turn of a tight loop. */
