@@ -38,6 +38,27 @@ class RactorRacesTest < SlotlightTest
     end
   end
 
+  # Each is Slotlight's work outside a hook, which must take no lock of the VM's.
+  def test_starts_loads_and_labels_beside_a_ractor_that_allocates
+    skip "only from 4.0 do Ractors share hooks" if VERSION < 4
+    write("part.rb", "Object.new")
+    result = run_with_api(<<~'RUBY')
+      Warning[:experimental] = false
+      Slotlight.record(output: File::NULL) { load "./part.rb" }
+      Ractor.new { loop { Object.new } }
+      40.times do |round|
+        Slotlight.record(output: File::NULL) do
+          20.times { eval("def step_#{round}_#{_1} = load('./part.rb')\nSlotlight.label(n: 1) { step_#{round}_#{_1} }") }
+          Thread.new { Slotlight.label(n: 2) { load "./part.rb" } }.tap { _1.name = "caf\xE9".force_encoding("ISO-8859-1") }.join
+        end
+      end
+      $stdout.syswrite("ok")
+      exit!(0)
+    RUBY
+
+    assert_equal "ok", result.out
+  end
+
   # The C library spoils what is freed, so that a hook which runs after that crashes.
   SPOIL_FREED_MEMORY = { "MALLOC_PERTURB_" => "165", "GLIBC_TUNABLES" => "glibc.malloc.tcache_count=0" }.freeze
 

@@ -104,7 +104,8 @@ void sl_native_memory_open(void)
     if (!sl_session.settings.native)
         return;
     has_warned_of_ractors = false;
-    if (knows_threads)
+    /* Naming code takes the VM's lock once there are Ractors, whose hooks wait for the session. */
+    if (knows_threads && sl_ractors_surely_alone())
         sl_stacks_check_for_malloc(sl_vm_thread_context(sl_vm_thread_of(rb_thread_current())));
     is_open = sl_malloc_open(sl_session.recorder);
     sl_block_owners_enable(is_open);

@@ -48,12 +48,13 @@ static sl_text name_asked_for(const sl_loader_call *call)
     return sl_text_of_string(RB_TYPE_P(name, T_OBJECT) ? rb_attr_get(name, path_variable) : name);
 }
 
+/* Naming code takes the VM's lock once there are Ractors, whose hooks wait for the session. */
 static void begin(open_load *load)
 {
     if (!sl_ractors_in_main() || !sl_session_enter())
         return;
     const sl_vm_context *context = sl_vm_thread_context(sl_vm_thread_of(rb_thread_current()));
-    if (context && sl_stacks_are_readable(context))
+    if (context && sl_ractors_surely_alone() && sl_stacks_are_readable(context))
         load->stack = sl_fast_stack_begin_load(sl_vm_stack_of(context), name_asked_for(load->call));
     sl_session_leave();
     load->recording = recordings;
