@@ -6,6 +6,8 @@ enum {
     RESIZES_MIN = 4,
     /* Resident memory can move by this much for no reason of the program's. */
     RESIDENT_NOISE_BYTES = 256000,
+    /* A rise of so many times what the containers could gain is of something else. */
+    UNRELATED_RISE_FACTOR = 10,
 };
 
 /* What young objects gain while their site is making others may be their first sizing. */
@@ -41,29 +43,31 @@ static sl_slices find_resizes(const sl_site_history *site, sl_census census)
 }
 
 /* The room that a resize adds is filled by the next. The last one's is taken to fill as fast. */
-static sl_slices find_contents(const sl_slices *resizes, size_t *count, double *last)
+static sl_slices find_contents(sl_resizes *found)
 {
+    const sl_slices *resizes = &found->bytes;
     sl_slices contents = {{0}};
     double room = 0;
     double pace = 0;
     for (size_t slice = 0; slice < SL_SLICES; slice++) {
         if (resizes->at[slice] < room / 16 || resizes->at[slice] <= 0)
             continue;
-        sl_slices_spread(&contents, *last, (double)slice, room);
-        pace = room / fmax((double)slice - *last, 1);
+        sl_slices_spread(&contents, found->last, (double)slice, room);
+        pace = room / fmax((double)slice - found->last, 1);
         room = resizes->at[slice];
-        *last = (double)slice;
-        (*count)++;
+        found->last = (double)slice;
+        found->count++;
     }
-    double end = pace > 0 ? fmin(*last + room / pace, SL_SLICES) : *last;
-    sl_slices_spread(&contents, *last, end, pace * (end - *last));
+    found->next = pace > 0 ? found->last + room / pace : found->last;
+    double end = fmin(found->next, SL_SLICES);
+    sl_slices_spread(&contents, found->last, end, pace * (end - found->last));
     return contents;
 }
 
 sl_resizes sl_resizes_from(const sl_slices *bytes)
 {
     sl_resizes resizes = {.bytes = *bytes};
-    sl_slices contents = find_contents(&resizes.bytes, &resizes.count, &resizes.last);
+    sl_slices contents = find_contents(&resizes);
     resizes.filling = sl_trend_of(&contents, NULL, SL_SLICES);
     resizes.goes_on = resizes.count >= RESIZES_MIN && resizes.filling.is_steady;
     return resizes;
@@ -83,6 +87,8 @@ bool sl_resizes_are_filled(const sl_resizes *resizes, const sl_slices *resident_
     double late = fmax(resizes->last + 1, SL_SLICES * 0.8);
     double expected = resizes->filling.pace * (SL_SLICES - late);
     double least_rise = fmax(expected / 4, fmin(expected * 0.75, RESIDENT_NOISE_BYTES));
+    double rise = sl_slices_sum(resident_rises, late, SL_SLICES);
+    bool is_unrelated = rise > UNRELATED_RISE_FACTOR * expected;
     return resizes->goes_on && (resizes->last >= SL_SLICES * 0.85 ||
-                                sl_slices_sum(resident_rises, late, SL_SLICES) >= least_rise);
+                                (is_unrelated ? resizes->next >= SL_SLICES : rise >= least_rise));
 }

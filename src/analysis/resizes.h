@@ -10,6 +10,7 @@ typedef struct {
     sl_slices bytes;  /* that each resize added */
     size_t count;
     double last;      /* the position of the last */
+    double next;      /* where one more is due, at the pace of the last two */
     sl_trend filling; /* how their contents must have grown */
     bool goes_on;     /* steadily, and the next resize is not overdue */
 } sl_resizes;
@@ -20,7 +21,8 @@ sl_resizes sl_resizes_of(const sl_site_history *site);
 sl_resizes sl_resizes_from(const sl_slices *bytes);
 
 /* Whether they go on, and the containers are still being filled. Between two resizes, only the
- * lasting rises of resident memory show that. */
+ * lasting rises of resident memory show that. Where something else raises it far more, the next
+ * resize must not yet be due. */
 bool sl_resizes_are_filled(const sl_resizes *resizes, const sl_slices *resident_rises);
 
 #endif

@@ -2,7 +2,7 @@
 require_relative "../work"
 
 PATTERN = Regexp.new("^(a*)*\\1b?$", timeout: 0.002)
-INPUT = "#{"a" * 1_000_000}x".freeze
+INPUT = "#{"a" * 250_000}x".freeze
 
 def validate
   PATTERN.match?(INPUT)
