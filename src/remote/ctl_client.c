@@ -100,6 +100,8 @@ bool sl_ctl_explain_silence(int pid, const char *command)
 {
     if (!sl_os_process_exists(pid))
         return SL_FAIL("there is no process %d", pid);
+    if (sl_process_status_of(pid).state && !sl_process_is_alive(pid))
+        return SL_FAIL("process %d has ended", pid);
     return SL_FAIL("process %d does not listen: it needs `require \"slotlight\"` or `slotlight run "
                    "--idle`, without SLOTLIGHT_CONTROL=off, and in this container; for a Ruby that "
                    "lacks Slotlight, use: slotlight %s %d",

@@ -51,10 +51,11 @@ class PageRequestsTest < SlotlightTest
   end
 
   def test_holders_of_the_gvl_and_load_times_are_measures_like_the_others
-    record("require 'json'\nThread.new {}\ni = 0\ni += 1 while i < 5_000_000", "--time=wall")
+    record("require 'json'\nwaiter = Thread.new {}\ni = 0\ni += 1 while i < 5_000_000\nwaiter.join", "--time=wall")
     write_page
     holders, loading = tables({ of: "gvl", by: "site" }, { of: "requires", by: "gem" })
 
+    refute_empty reported("wait_ns", "samples", view: :gvl)
     assert_equal reported("wait_ns", "samples", view: :gvl), own_figures(holders)
     assert_equal(reported("self_ns", view: :requires, by: :gem), own_figures(loading).transform_values { _1.first(1) })
   end

@@ -45,6 +45,14 @@ class CtlTest < SlotlightTest
     assert_equal path(name), statuses(program.pid).dig(0, "file")
   end
 
+  def test_a_process_that_has_ended_is_not_said_to_lack_slotlight
+    program = idle_ruby
+    program.input.close
+    wait_until { File.read("/proc/#{program.pid}/status").match?(/^State:\tZ.*^Threads:\t1$/m) }
+
+    assert_one_line(/process \d+ has ended/, refusal("ctl", program.pid, "status"))
+  end
+
   def test_mistakes_get_one_line_and_the_program_none
     pid = idle_ruby.pid
 

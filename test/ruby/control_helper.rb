@@ -32,6 +32,8 @@ module ControlHelper
     output, their_output = IO.pipe
     @launched = launch(*command, in: their_input, out: their_output, err: path("stderr.txt"), **options)
     [their_input, their_output].each(&:close)
+    # The GC would close the pipes of a test that keeps only the pid, and the program would end.
+    (@pipes ||= []).push(input, output)
     Program.new(nil, input, output).tap { |program| program.pid = Integer(program.line || flunk(program_errors)) }
   end
 
