@@ -12,6 +12,8 @@ static struct {
     uint32_t view, order, snapshot;
     bool has_view;
     const char *output;
+    uint32_t format;
+    bool has_format;
 } wanted = {.output = "-"};
 
 static sl_option_choice format_at(size_t index)
@@ -20,17 +22,9 @@ static sl_option_choice format_at(size_t index)
     return format ? (sl_option_choice){format->name, format->purpose} : (sl_option_choice){0};
 }
 
-static bool take_format(SL_UNUSED sl_invocation *call, const sl_option *option, const char *name)
-{
-    for (size_t i = 0; (wanted.options.format = sl_export_formats[i]); i++) {
-        if (strcmp(wanted.options.format->name, name) == 0)
-            return true;
-    }
-    return SL_FAIL("there is no %s \"%s\"; see slotlight export --help", option->name, name);
-}
-
 static const sl_option options[] = {
-    {"format", "FORMAT", "", .take = take_format, .choice_at = format_at},
+    {"format", "FORMAT", "", .number = &wanted.format, .is_given = &wanted.has_format,
+     .choice_at = format_at},
     {"view", "VIEW", "by default time if it was recorded, or else the first of:",
      .number = &wanted.view, .is_given = &wanted.has_view, .choice_at = sl_exported_measure_choice},
     {"sort", "MEASURE", "bytes (the default) or objects; for gc and time, nanoseconds or a count",
@@ -70,6 +64,7 @@ static bool save(const sl_export *export, const char *path)
 
 static bool run(sl_invocation *call)
 {
+    wanted.options.format = wanted.has_format ? sl_export_formats[wanted.format] : NULL;
     if (!check_request(call))
         return false;
     wanted.options.filter = call->filter;

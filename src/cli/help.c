@@ -8,13 +8,11 @@ enum {
 };
 
 const char sl_introduction[] =
-    "Slotlight says who allocates, what stays alive, which code triggers the GC and\n"
-    "where the time goes.\n"
+    "Slotlight says why a Ruby or Mono process grows, is big, pauses or is slow.\n"
     "\n"
-    "  slotlight run -- ruby app.rb                 record it, and print a summary\n"
-    "  slotlight run -- bundle exec rake test       any command that starts Ruby\n"
-    "  slotlight report slotlight-*.slot --view growth      find a leak\n"
-    "  slotlight html slotlight-*.slot -o report.html       see it all in a browser\n";
+    "  slotlight run -- ruby app.rb       record any command, and say what is wrong\n"
+    "  slotlight report --view growth     look closer at the latest run, here for leaks\n"
+    "  slotlight html . -o report.html    see this folder's recordings in a browser\n";
 
 /* Goes on with a line that has reached `column`, and wraps the text beside the options' names. */
 static void print_wrapped(const char *text, int column, FILE *out)

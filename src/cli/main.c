@@ -32,7 +32,7 @@ static int dispatch(int argc, char **argv)
     } else if (is_either(name, "--version", "-v")) {
         puts("slotlight " SL_VERSION);
     } else {
-        sl_say("there is no command \"%s\"; see slotlight --help", name);
+        sl_command_refuse(sl_commands, name);
         return SL_EXIT_BAD_USAGE;
     }
     return 0;

@@ -4,6 +4,7 @@
 
 #include "base/characters.h"
 #include "config/settings.h"
+#include "util/spelling.h"
 
 enum {
     NO_OPTION = 1,     /* what getopt calls an argument */
@@ -16,6 +17,16 @@ const sl_command *sl_command_named(const sl_command *const *commands, const char
     while (*command && strcmp((*command)->name, name) != 0)
         command++;
     return *command;
+}
+
+bool sl_command_refuse(const sl_command *const *commands, const char *name)
+{
+    sl_suggestion meant = {.typed = name};
+    for (const sl_command *const *command = commands; *command; command++)
+        sl_spelling_consider(&meant, (*command)->name);
+    if (meant.name)
+        return SL_FAIL("there is no command \"%s\"; did you mean %s?", name, meant.name);
+    return SL_FAIL("there is no command \"%s\"; see slotlight --help", name);
 }
 
 static bool take_help(sl_invocation *call, SL_UNUSED const sl_option *option,
@@ -60,11 +71,16 @@ char *sl_option_list_choices(const sl_option *option)
 static bool parse_number(const sl_option *option, const char *value)
 {
     const char *name = NULL;
+    sl_suggestion meant = {.typed = value};
     for (uint32_t i = 0; (name = sl_option_choice_at(option, i).name); i++) {
         *option->number = i;
         if (strcmp(name, value) == 0)
             return true;
+        sl_spelling_consider(&meant, name);
     }
+    if (meant.name)
+        return SL_FAIL("there is no --%s %s; did you mean --%s %s?", option->name, value,
+                       option->name, meant.name);
     if (option->most && sl_parse_count(value, option->least, option->most, option->number))
         return true;
     char *usual = option->most ? sl_format("a number from %u to %u", option->least, option->most)
@@ -110,6 +126,20 @@ static getopt_tables make_tables(const sl_command *command, const sl_vector *opt
     return tables;
 }
 
+/* The other option that "--name" or "--name=value" is a slip for, or NULL. */
+static const char *option_near(const sl_vector *options, const char *word)
+{
+    char *name = sl_format("%.*s", (int)strcspn(word + 2, "="), word + 2);
+    sl_suggestion meant = {.typed = name};
+    bool exists = false;
+    SL_FOR_EACH (const sl_option, option, options) {
+        sl_spelling_consider(&meant, option->name);
+        exists |= strcmp(option->name, name) == 0;
+    }
+    free(name);
+    return exists ? NULL : meant.name;
+}
+
 static bool take_next(sl_invocation *call, const sl_vector *options, int found, const char *word,
                       const char *command_name)
 {
@@ -122,6 +152,10 @@ static bool take_next(sl_invocation *call, const sl_vector *options, int found, 
         if (found == FIRST_INDEX + i || found == option->letter)
             return store(call, option, optarg);
     }
+    const char *meant =
+        found != ':' && strncmp(word, "--", 2) == 0 ? option_near(options, word) : NULL;
+    if (meant)
+        return SL_FAIL("bad option %s; did you mean --%s?", word, meant);
     return SL_FAIL(
         "%s %s; see slotlight %s --help", found == ':' ? "a value must follow" : "bad option",
         strncmp(word, "--", 2) == 0 ? word : (char[]){'-', (char)optopt, '\0'}, command_name);

@@ -7,6 +7,9 @@
 /* Finds a subcommand by its name. Returns NULL if there is none. */
 const sl_command *sl_command_named(const sl_command *const *commands, const char *name);
 
+/* Says that there is no such subcommand, and which may be meant. Returns false. */
+bool sl_command_refuse(const sl_command *const *commands, const char *name);
+
 /* Lists all of a subcommand's options, as sl_option. The caller frees the vector. */
 sl_vector sl_options_of(const sl_command *command);
 

@@ -2,6 +2,7 @@
 #include "cli/commands.h"
 #include "cli/filter_options.h"
 #include "cli/shared_options.h"
+#include "reader/folders.h"
 #include "report/json.h"
 #include "report/requests.h"
 #include "report/views.h"
@@ -39,7 +40,8 @@ static bool check_request(const sl_invocation *call, const sl_view *view)
 {
     const sl_measure *measure = view->measure;
     if (call->arguments.count == 0)
-        return SL_FAIL("name a recording, as in: slotlight report slotlight-1234.slot");
+        return SL_FAIL("this folder has no run, so name a recording, as in: slotlight report "
+                       "tmp/app.slot");
     if (view->is_of_whole_processes && (wanted.has_key || sl_filter_picks_cells(&call->filter)))
         return SL_FAIL("--view %s is of whole processes, so it takes only --pid, --from and --to",
                        view->name);
@@ -64,6 +66,8 @@ static bool run(sl_invocation *call)
     }
     if (!wanted.has_top && !wanted.json)
         wanted.top = view->default_top;
+    if (call->arguments.count == 0)
+        sl_folders_add_latest_run(&call->arguments);
     if (!check_request(call, view))
         return false;
     sl_report report;
@@ -89,10 +93,10 @@ const sl_command sl_report_command = {
     .name = "report",
     .purpose = "report on recordings, as text or JSON",
     .usage =
-        "Usage: slotlight report FILE... [options]\n"
+        "Usage: slotlight report [FILE...] [options]\n"
         "\n"
         "Reports on recordings, finished or still being written. Several files, or a\n"
-        "folder's, are merged.\n"
+        "folder's, are merged. With no file it takes the latest run in this folder.\n"
         "\n"
         "  slotlight report app.slot                              what to look at first\n"
         "  slotlight report app.slot --view growth                which lines leak\n"

@@ -4,6 +4,7 @@
 
 #include "base/os.h"
 #include "cli/commands.h"
+#include "cli/missing_outputs.h"
 #include "cli/preload.h"
 #include "cli/run_summary.h"
 #include "cli/setting_options.h"
@@ -88,6 +89,8 @@ static bool run(sl_invocation *call)
         return SL_FAIL("name a command to record, as in: slotlight run -- ruby app.rb");
     /* If this fails, each process meets the same failure and says so. */
     sl_settings_anchor_output(&settings);
+    if (!settings.quiet)
+        sl_say_missing_outputs();
     sl_append_text(&call->arguments, NULL);
     call->exit_status = launch(&settings, call->arguments.items);
     return true;

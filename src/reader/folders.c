@@ -3,6 +3,7 @@
 #include <dirent.h>
 #include <fnmatch.h>
 
+#include "reader/input_set.h"
 #include "util/containers.h"
 #include "util/errors.h"
 
@@ -24,6 +25,27 @@ bool sl_folders_add(sl_vector *paths, const char *path)
     }
     free(entries);
     return count != 0 || SL_FAIL("the folder %s has no .slot file", path);
+}
+
+void sl_folders_add_latest_run(sl_vector *paths)
+{
+    struct dirent **entries = NULL;
+    int found = scandir(".", &entries, is_recording, alphasort);
+    size_t count = found > 0 ? (size_t)found : 0;
+    sl_identity *identities = sl_zeroed(count, sizeof *identities);
+    sl_identity latest = {0};
+    for (size_t i = 0; i < count; i++) {
+        identities[i] = sl_file_identity(entries[i]->d_name);
+        if (identities[i].start_unix_ns > latest.start_unix_ns)
+            latest = identities[i];
+    }
+    for (size_t i = 0; i < count; i++) {
+        if (latest.pid && identities[i].run == latest.run)
+            sl_append_format(paths, "%s", entries[i]->d_name);
+        free(entries[i]);
+    }
+    free(identities);
+    free(entries);
 }
 
 bool sl_folders_expand(sl_vector *paths)

@@ -82,6 +82,8 @@ class InstallTest < SlotlightTest
     assert_match(/ 42  Item$/,
                  succeed(*%w[prefix/bin/slotlight report out.slot --view allocations --by class --top 0], env:).out)
     assert_one_line(/apt-get install zlib1g-dev/, execute(*%w[prefix/bin/slotlight html out.slot -o out.html]).err)
+    assert_match(/\Aslotlight: this build lacks the page and pprof: apt-get install zlib1g-dev, then/,
+                 succeed(*%w[prefix/bin/slotlight run true]).err)
     assert_records_mono("prefix/bin/slotlight", "run", "--", "mono", env:)
     assert_records_mono "mono", "--profile=slotlight", env: { "LD_LIBRARY_PATH" => path("prefix/lib") }
   end

@@ -43,7 +43,7 @@ class ExportTest < SlotlightTest
     before = File.binread(path("out.slot"))
     { %w[out.slot -o out.slot] => /cannot write out.slot: it is a recording/,
       ["out.slot", "main.rb", "-o", write("gc.tsv", "earlier")] => /main.rb: /,
-      %w[out.slot --format=xml] => /there is no format "xml"/ }.each do |arguments, complaint|
+      %w[out.slot --format=xml] => /--format must be pprof, .*not "xml"/ }.each do |arguments, complaint|
       result = execute(*EXPORT, *arguments)
 
       assert_equal 2, result.status.exitstatus
