@@ -28,7 +28,7 @@ static uint8_t *put_words(uint8_t *at, uint32_t *words, const void *item, unsign
     for (unsigned i = 0; i < count; i++) {
         uint32_t word = ((const uint32_t *)item)[i];
         if (word != words[i]) {
-            *changes |= 1U << i;
+            *changes |= (uint8_t)(1U << i);
             at = sl_varint_put(at, sl_zigzag((int64_t)word - words[i]));
         }
         words[i] = word;
@@ -53,7 +53,7 @@ static uint8_t *put_sum(uint8_t *at, const sl_cost_sum *sum)
     for (unsigned i = 0; i < SUM_NUMBERS; i++) {
         if (numbers[i] == 0)
             continue;
-        *present |= 1U << i;
+        *present |= (uint8_t)(1U << i);
         bool is_whole = fabs(numbers[i]) < 0x1p62 && (double)(int64_t)numbers[i] == numbers[i];
         at = sl_varint_put(at, is_whole ? sl_zigzag((int64_t)numbers[i]) : 0);
         if (!is_whole)

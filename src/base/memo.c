@@ -61,7 +61,7 @@ void sl_memo_sweep(sl_memo *memo, sl_stale_words *stale)
 {
     for (size_t i = 0; memo->count && i < capacity_of(memo); i++) {
         sl_memo_entry *entry = &memo->entries[i];
-        bool is_stale = stale->has_hash[stale_place(entry->first)] |
+        bool is_stale = stale->has_hash[stale_place(entry->first)] ||
                         stale->has_hash[stale_place(entry->second)];
         if (SL_UNLIKELY(is_stale) && entry->id) {
             *entry = (sl_memo_entry){0};

@@ -157,17 +157,28 @@ sl_vector sl_export_sums(const sl_export *export, sl_column column, bool splits_
     return sums;
 }
 
-size_t sl_export_depth(const sl_export *export)
+static size_t depth_of(const sl_export *export, const sl_cost_table *costs)
 {
     size_t deepest = 0;
     SL_FOR_EACH_MEASURE (measure) {
         if (!(export->measures & sl_measure_bit(measure)))
             continue;
-        SL_FOR_EACH (const sl_cost_row, row, sl_cost_table_rows(&export->costs, measure)) {
-            const sl_cell *cell = sl_cost_table_cell(&export->costs, row->key.cell);
+        SL_FOR_EACH (const sl_cost_row, row, sl_cost_table_rows(costs, measure)) {
+            const sl_cell *cell = sl_cost_table_cell(costs, row->key.cell);
             size_t depth = sl_stack_table_depth(&export->stacks.table, cell->stack);
             deepest = sl_greater_of(deepest, depth + (cell->class_name != 0));
         }
+    }
+    return deepest;
+}
+
+size_t sl_export_depth(const sl_export *export)
+{
+    size_t deepest = depth_of(export, &export->costs);
+    for (size_t i = 0; i < export->process_costs.count; i++) {
+        sl_cost_table costs = sl_export_process_costs(export, i);
+        deepest = sl_greater_of(deepest, depth_of(export, &costs));
+        sl_cost_table_free(&costs);
     }
     return deepest;
 }

@@ -83,45 +83,51 @@ static sl_amount signed_error_of(sl_amount variance)
     return (sl_amount){copysign(error.size, variance.size), copysign(error.count, variance.count)};
 }
 
+/* A row's place among those of its cell. */
+typedef struct {
+    uint32_t period;
+    uint32_t index;
+} row_place;
+
 static int compare_periods(const void *left, const void *right)
 {
-    return sl_ascending((*(const sl_cost_row *const *)left)->key.period,
-                        (*(const sl_cost_row *const *)right)->key.period);
+    return sl_ascending(((const row_place *)left)->period, ((const row_place *)right)->period);
 }
 
 /* Returns the rows in the order of their cells, and then of their periods. The caller frees it. */
-static const sl_cost_row **sort_rows(const sl_vector *rows, uint32_t cell_count)
+static row_place *sort_rows(const sl_vector *rows, uint32_t cell_count)
 {
-    const sl_cost_row **sorted = (const sl_cost_row **)sl_zeroed(rows->count, sizeof *sorted);
-    size_t *places = sl_zeroed((size_t)cell_count + 2, sizeof *places);
+    row_place *sorted = sl_zeroed(rows->count, sizeof *sorted);
+    size_t *ends = sl_zeroed((size_t)cell_count + 2, sizeof *ends);
     SL_FOR_EACH (const sl_cost_row, row, rows)
-        places[row->key.cell + 1]++;
+        ends[row->key.cell + 1]++;
     for (uint32_t cell = 1; cell <= cell_count; cell++)
-        places[cell + 1] += places[cell];
+        ends[cell + 1] += ends[cell];
+    uint32_t index = 0;
     SL_FOR_EACH (const sl_cost_row, row, rows)
-        sorted[places[row->key.cell]++] = row;
+        sorted[ends[row->key.cell]++] = (row_place){row->key.period, index++};
     for (uint32_t cell = 1; cell <= cell_count; cell++) {
-        if (places[cell] - places[cell - 1] > 1)
-            qsort((void *)(sorted + places[cell - 1]), places[cell] - places[cell - 1],
-                  sizeof *sorted, compare_periods);
+        if (ends[cell] - ends[cell - 1] > 1)
+            qsort(sorted + ends[cell - 1], ends[cell] - ends[cell - 1], sizeof *sorted,
+                  compare_periods);
     }
-    free(places);
+    free(ends);
     return sorted;
 }
 
 static void add_rows(sl_grid *grid, const sl_vector *rows, uint32_t cell_count, size_t cells_before)
 {
-    const sl_cost_row **sorted = sort_rows(rows, cell_count);
+    row_place *sorted = sort_rows(rows, cell_count);
     for (size_t i = 0; i < rows->count; i++) {
-        const sl_cost_key *key = &sorted[i]->key;
-        sl_amount amount = sorted[i]->sum.amount;
-        sl_amount error = signed_error_of(sorted[i]->sum.variance);
+        const sl_cost_row *row = sl_vector_at(rows, sorted[i].index);
+        sl_amount amount = row->sum.amount;
+        sl_amount error = signed_error_of(row->sum.variance);
         if (amount.size != 0 || amount.count != 0 || error.size != 0 || error.count != 0)
-            sl_grid_add(grid,
-                        (double[]){(double)(cells_before + key->cell), key->period, amount.size,
-                                   amount.count, key->draw, key->born, error.size, error.count});
+            sl_grid_add(grid, (double[]){(double)(cells_before + row->key.cell), row->key.period,
+                                         amount.size, amount.count, row->key.draw, row->key.born,
+                                         error.size, error.count});
     }
-    free((void *)sorted);
+    free(sorted);
 }
 
 void sl_cost_grids_add(sl_cost_grids *grids, const sl_cost_table *costs)

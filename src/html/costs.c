@@ -112,7 +112,7 @@ static void bound_memory(sl_page_costs *costs)
     if (held_bytes(costs) <= costs->bytes_max)
         return;
     table_sizes sizes = coarsen_all(costs);
-    while (held_bytes(costs) > HELD_BYTES_MAX / 4 * 3 && has_periods_to_spare(&sizes, 2)) {
+    while (held_bytes(costs) > (size_t)HELD_BYTES_MAX / 4 * 3 && has_periods_to_spare(&sizes, 2)) {
         costs->period_ns = much_longer_period_ns(costs->period_ns);
         sizes = coarsen_all(costs);
     }

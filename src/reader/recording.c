@@ -2,7 +2,6 @@
 
 #include <stdlib.h>
 
-#include "reader/event_cache.h"
 #include "util/containers.h"
 
 sl_recording sl_recording_new(sl_vector bytes)
@@ -42,7 +41,6 @@ sl_recording sl_recording_new(sl_vector bytes)
                     .uncommitted = SL_VECTOR_OF(sl_copied_row)},
         .bytes = bytes,
         .unlogged = SL_VECTOR_OF(sl_event),
-        .events = sl_event_cache_new(),
     };
     sl_append_text(&recording.strings, sl_need(strdup("")));
     sl_append_text(&recording.names, sl_need(strdup("(unknown)")));
@@ -116,7 +114,8 @@ void sl_recording_free(sl_recording *recording)
     sl_vector_free(&recording->sharing.uncommitted);
     sl_vector_free(&recording->bytes);
     sl_vector_free(&recording->unlogged);
-    sl_event_cache_free(&recording->events);
+    sl_vector_free(&recording->events.runs);
+    sl_vector_free(&recording->events.short_events);
     sl_vector_free(&recording->shrinkage.origins);
     sl_vector_free(&recording->shrinkage.dips);
     sl_vector_free(&recording->uncovered_shrinkage.origins);

@@ -39,6 +39,7 @@ void sl_progress_refresh(void)
     else
         snprintf(line, sizeof line, "%s...", progress.stage);
     fprintf(stderr, "\r%-*s", LINE_WIDTH, line);
+    fflush(stderr);
 }
 
 void sl_progress_show(const char *stage, uint64_t done, uint64_t total)

@@ -48,7 +48,8 @@ class GeneratedCodeTest < SlotlightTest
     RUBY
     files = tally(class: "Item", by: :file)
 
-    assert_equal [2, 1, 30_000 + 2 + (26**3)], [*files.values_at("views/page-7.erb", "views/late.erb"), files.values.sum]
+    assert_equal [2, 1, 30_000 + 2 + (26**3)],
+                 [*files.values_at("views/page-7.erb", "views/late.erb"), files.values.sum]
     assert_in_delta 20_000, files["views/page-*.erb"], 5
     assert_in_delta (26**3) - 10_000, files["(evaluated code)"], 5
     assert_match(/more than 10,000 file names/, report["warnings"].join)

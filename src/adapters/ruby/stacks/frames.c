@@ -37,8 +37,8 @@ static VALUE method_name(const place *where)
 /* Code that a method evaluates is profiled as that method, but has a path of its own. */
 static bool is_evaluated(const place *where)
 {
-    return NIL_P(rb_profile_frame_absolute_path(where->profiled)) ||
-           where->path != rb_profile_frame_path(where->profiled);
+    return where->path != rb_profile_frame_path(where->profiled) ||
+           NIL_P(rb_profile_frame_absolute_path(where->profiled));
 }
 
 static void name(sl_weak_entry *entry, const place *where)
