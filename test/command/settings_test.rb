@@ -61,7 +61,8 @@ class SettingsTest < SlotlightTest
     header = File.read(File.join(ROOT, "src/config/settings.h"), encoding: "UTF-8")
     write("changed/config/settings.h", header.sub("#define SL_SETTINGS(ROW)") { "#{_1} #{row}" })
     sources = Dir.glob("#{ROOT}/src/*/*.c").grep_v(%r{/src/recorder/})
-    succeed("cc", "-std=gnu11", "-D_GNU_SOURCE", '-DSL_VERSION="0"', %(-DSL_ROOT="#{ROOT}"), "-Ichanged",
+    lacks = %w[PNG ZLIB CURL CURSES DW].map { "-DSL_HAVE_#{_1}=0" }
+    succeed("cc", "-std=gnu11", "-D_GNU_SOURCE", '-DSL_VERSION="0"', %(-DSL_ROOT="#{ROOT}"), *lacks, "-Ichanged",
             "-I#{ROOT}/src", "-I#{ROOT}/include", *sources, "-o", "trial", "-lm", "-ldl", "-pthread")
     path("trial")
   end
