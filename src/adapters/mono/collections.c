@@ -13,6 +13,7 @@ static _Thread_local MonoDomain *unloading_domain;
 static _Thread_local bool is_closing;
 
 static atomic_bool has_started;
+static atomic_bool wants_roots;
 
 /* Under the GC's lock. */
 static bool is_pause_recorded; /* a recording can start in the middle of one */
@@ -168,8 +169,12 @@ static void note_event(SL_UNUSED MonoProfiler *profiler, MonoProfilerGCEvent eve
                        uint32_t generation, int32_t flag)
 {
     int saved_errno = errno;
-    if (event == MONO_GC_EVENT_PRE_STOP_WORLD)
+    if (event == MONO_GC_EVENT_PRE_STOP_WORLD) {
         is_pause_recorded = has_started;
+        /* Only between pauses: within one, SGen would report an earlier one's pinned objects, and
+         * crash on those that have died. */
+        mono_profiler_set_gc_roots_callback(sl_mono.profiler, wants_roots ? note_roots : NULL);
+    }
     /* Also if the recording ended within the pause. */
     if (event == MONO_GC_EVENT_POST_START_WORLD) {
         sl_mono.is_world_stopped = false;
@@ -183,9 +188,8 @@ static void note_event(SL_UNUSED MonoProfiler *profiler, MonoProfilerGCEvent eve
 
 void sl_mono_collections_listen(bool for_snapshot)
 {
-    bool wants_roots =
+    wants_roots =
         for_snapshot || (sl_mono_is_recording() && (counts_objects() || sl_mono.settings.snapshot));
-    mono_profiler_set_gc_roots_callback(sl_mono.profiler, wants_roots ? note_roots : NULL);
     mono_profiler_set_gc_event_callback(sl_mono.profiler, note_event);
 }
 
