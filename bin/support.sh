@@ -32,15 +32,22 @@ install_packages() {
         apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2
 }
 
+# Installs conda-forge's packages into the folder $1, unless it has just those.
+install_conda() {
+    local prefix=$1
+    shift
+    [[ -f $prefix/.packages && $(<"$prefix/.packages") == "$*" ]] && return
+    command -v micromamba >/dev/null || fail "$* comes from conda-forge: install micromamba"
+    echo "Installing $*" >&2
+    micromamba create --quiet --yes --prefix "$prefix" --override-channels --channel conda-forge "$@" >&2 ||
+        fail "cannot install $*"
+    echo "$*" >"$prefix/.packages"
+}
+
 # Prints the path of the program $1, in the version $2, from conda-forge's package $3 or of that name.
 install_runtime() {
     local prefix=$cache/runtimes/$1-$2
-    if [[ ! -x $prefix/bin/$1 ]]; then
-        command -v micromamba >/dev/null || fail "$1 $2 comes from conda-forge: install micromamba"
-        echo "Installing $1 $2" >&2
-        micromamba create --quiet --yes --prefix "$prefix" --override-channels --channel conda-forge \
-            "${3:-$1}=$2" >&2 || fail "cannot install $1 $2"
-    fi
+    install_conda "$prefix" "${3:-$1}=$2"
     echo "$prefix/bin/$1"
 }
 

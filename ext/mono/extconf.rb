@@ -2,7 +2,4 @@
 
 require_relative "../build_support"
 
-support = Slotlight::BuildSupport
-support.write_makefile("Mono adapter") do
-  support.adapter_makefile(target: Slotlight::Installation::MONO_MODULE, directory: "src/adapters/mono", flags: "")
-end
+Slotlight::BuildSupport.write_makefile("Mono adapter", &:mono_adapter)

@@ -411,10 +411,10 @@ void sl_os_close_all_but(int kept, int also_kept)
 /* The first way needs Linux 5.9, and containers often forbid the second. */
 bool sl_os_leave_descriptors(void)
 {
-#ifdef SYS_close_range
+    /* Older headers lack the number, which is the same on x86-64 and arm64. */
+    const long close_range_call = 436;
     const unsigned after_unsharing = 2;
-    if (syscall(SYS_close_range, 0U, ~0U, after_unsharing) == 0)
+    if (syscall(close_range_call, 0U, ~0U, after_unsharing) == 0)
         return true;
-#endif
     return unshare(CLONE_FILES) == 0 && close_listed("/proc/thread-self/fd", -1, -1);
 }

@@ -26,9 +26,14 @@ void sl_say_missing_outputs(void)
         fprintf(packages.out, " %s", libraries[i].package);
     }
     char *texts[] = {sl_draft_close(&outputs), sl_draft_close(&packages)};
+#ifdef SL_PRECOMPILED
+    if (missing)
+        sl_say("this build lacks %s, which the source gem can have", texts[0]);
+#else
     if (missing)
         sl_say("this build lacks %s: apt-get install%s, then install Slotlight again", texts[0],
                texts[1]);
+#endif
     free(texts[0]);
     free(texts[1]);
 }

@@ -5,6 +5,7 @@
 #if SL_HAVE_CURL
 
 #include <curl/curl.h>
+#include <unistd.h>
 
 /* The names that Pyroscope's own clients read. */
 #define USER "PYROSCOPE_BASIC_AUTH_USER"
@@ -110,6 +111,22 @@ static void add_header(sl_http *http, const char *start, const char *value)
     free(line);
 }
 
+/* The file of the authorities to trust, or NULL for libcurl's own. */
+static const char *certificate_file(void)
+{
+#ifdef SL_PRECOMPILED
+    /* The bundled libcurl does not know where each distribution keeps it. */
+    static const char *const usual[] = {"/etc/ssl/certs/ca-certificates.crt",
+                                        "/etc/pki/tls/certs/ca-bundle.crt",
+                                        "/etc/ssl/ca-bundle.pem"};
+    for (size_t i = 0; i < SL_COUNT_OF(usual) && !variable("SSL_CERT_FILE"); i++) {
+        if (access(usual[i], R_OK) == 0)
+            return usual[i];
+    }
+#endif
+    return variable("SSL_CERT_FILE");
+}
+
 static void authenticate(sl_http *http)
 {
     curl_easy_setopt(http->curl, CURLOPT_USERNAME, variable(USER));
@@ -118,8 +135,8 @@ static void authenticate(sl_http *http)
         add_header(http, "Authorization: Bearer ", variable(TOKEN));
     if (variable(TENANT))
         add_header(http, "X-Scope-OrgID: ", variable(TENANT));
-    if (variable("SSL_CERT_FILE"))
-        curl_easy_setopt(http->curl, CURLOPT_CAINFO, variable("SSL_CERT_FILE"));
+    if (certificate_file())
+        curl_easy_setopt(http->curl, CURLOPT_CAINFO, certificate_file());
 }
 
 static size_t keep_reply(const char *bytes, size_t one, size_t size, void *context)

@@ -141,19 +141,10 @@ static void read_word(const sl_target *target, const char *symbol, char *word, s
     word[strspn(word, "abcdefghijklmnopqrstuvwxyz0123456789._-")] = '\0';
 }
 
-/* Debian calls a platform x86_64-linux-gnu that others call x86_64-linux. */
 static char *find_extension(const char *name)
 {
     char *command = realpath("/proc/self/exe", NULL);
-    const char *folder = command ? dirname(command) : "";
-    const char *suffix = strstr(name, GNU_SUFFIX);
-    char *path = sl_format("%s/%s/" SL_EXTENSION_NAME, folder, name);
-    if (access(path, R_OK) != 0) {
-        free(path);
-        path = sl_format("%s/%.*s%s/" SL_EXTENSION_NAME, folder,
-                         (int)(suffix ? (size_t)(suffix - name) : strlen(name)), name,
-                         suffix ? "" : GNU_SUFFIX);
-    }
+    char *path = sl_format("%s/%s/" SL_EXTENSION_NAME, command ? dirname(command) : "", name);
     free(command);
     if (access(path, R_OK) == 0)
         return path;
@@ -175,6 +166,10 @@ static bool choose_extension(sl_target *target)
         major * 100 + minor > NEWEST_RUBY)
         return SL_FAIL("process %d is %s %s, and Slotlight knows only CRuby 3.1 to 4.0",
                        target->pid, engine, target->version);
+    /* Debian calls a platform x86_64-linux-gnu that others call x86_64-linux. */
+    char *suffix = strstr(platform, GNU_SUFFIX);
+    if (suffix)
+        *suffix = '\0';
     char *name = sl_format("ruby-%ld.%ld-%s", major, minor, platform);
     target->extension = find_extension(name);
     if (!target->extension)

@@ -38,6 +38,10 @@ bool sl_top_screen_open(void)
     for (size_t i = 0; i < SL_COUNT_OF(endings); i++)
         sigaction(endings[i], &(struct sigaction){.sa_handler = note_signal}, NULL);
     setlocale(LC_CTYPE, "");
+#ifdef SL_PRECOMPILED
+    /* The bundled ncurses does not know where each distribution describes its terminals. */
+    setenv("TERMINFO_DIRS", "/etc/terminfo:/lib/terminfo:/usr/share/terminfo", 0);
+#endif
     if (!newterm(NULL, stdout, stdin))
         return SL_FAIL("this terminal's TERM is not known; --once prints plain text");
     atexit(close_at_exit);

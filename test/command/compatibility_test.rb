@@ -32,7 +32,7 @@ class CompatibilityTest < SlotlightTest
   end
 
   def test_both_adapters_keep_each_probe_and_its_arguments
-    adapters = [File.join(LIB, "#{Slotlight::Installation::EXTENSION}.so"), *Dir.glob("#{LIB}/**/libmono-*.so")]
+    adapters = [File.join(LIB, EXTENSION), *Dir.glob("#{LIB}/**/libmono-*.so")]
     probes = adapters.flat_map do |adapter|
       succeed("readelf", "--notes", adapter).out.scan(/Provider: slotlight\s+Name: (\S+).*?Arguments:([^\n]*)/m)
                                             .map { |name, arguments| [name, *arguments.scan(/(-?\d)@/)].join(" ") }

@@ -67,7 +67,7 @@ class ProbesTest < SlotlightTest
   # The copy is what keeps a tracer that names a file, and no pid, to this test's process.
   def test_bpftrace_that_waits_for_the_process_misses_nothing
     FileUtils.cp_r(LIB, path("lib"))
-    extension = path("lib/#{Slotlight::Installation::EXTENSION}.so")
+    extension = path("lib/#{EXTENSION}")
     maps = bpftrace(write_script(COUNT_OBJECTS.sub("*", extension))) do
       succeed(RUBY, "-Ilib", "-rslotlight/probes", write("main.rb", "#{WORK}work"))
     end

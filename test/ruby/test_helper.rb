@@ -14,6 +14,7 @@ class SlotlightTest < Minitest::Test
   PROGRAMS = File.join(ROOT, "test/programs")
   WORKLOADS = File.join(ROOT, "bench/workloads")
   COMMAND = File.join(LIB, Slotlight::Installation::COMMAND)
+  EXTENSION = Slotlight::Installation.extension_for(Slotlight::Installation::RUBY_NAME)
   RUBY = RbConfig.ruby
   VERSION = RUBY_VERSION[/\A\d+\.\d+/].to_f
   RACTORS_END_RECORDING = VERSION < 3.3 || RUBY_VERSION.start_with?("3.4.")
