@@ -39,7 +39,9 @@ module Package
       library = File.join(STAGE, "lib")
       @compilation.for_glibc(PLATFORM, library)
       @compilation.for_musl("#{PLATFORM}-musl", File.join(library, "#{PLATFORM}-musl"))
-      @libraries.bundle(File.join(library, Slotlight::Installation::COMMAND), File.join(STAGE, "licenses"))
+      command = File.join(library, Slotlight::Installation::COMMAND)
+      @libraries.bundle(command, File.join(STAGE, "licenses"))
+      @libraries.bundle_terminals(File.join(File.dirname(command), "terminfo"))
     end
 
     def precompiled

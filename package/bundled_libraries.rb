@@ -6,6 +6,12 @@ require "json"
 module Package
   # Copies the shared libraries that a program needs from a conda-forge installation, with their licences.
   class BundledLibraries
+    TERMINALS = "{alacritty,ansi,foot,gnome,konsole,linux,putty,rxvt,screen,st,tmux,vt100,vt220,vte,wezterm,xterm}" \
+                "{,-256color,-direct,.xterm-256color}"
+    # Terminals that call themselves by another name than ncurses does.
+    TERMINAL_ALIASES = { "xterm-kitty" => "kitty", "xterm-ghostty" => "ghostty", "rxvt-unicode" => "rxvt",
+                         "rxvt-unicode-256color" => "rxvt-256color" }.freeze
+
     def initialize(prefix)
       @folder = File.join(File.realpath(prefix), "lib")
       @packages = Dir.glob("conda-meta/*.json", base: prefix).map { JSON.parse(File.read(File.join(prefix, _1))) }
@@ -27,6 +33,17 @@ module Package
         |---|---|---|---|---|
         #{rows.sort.join("\n")}
       TEXT
+    end
+
+    # ncurses reads a terminal's description from a folder named by the code of its first letter.
+    def bundle_terminals(destination)
+      known = Dir.glob("#{@folder}/../share/terminfo/*/*").to_h { [File.basename(_1), _1] }
+      usual = known.keys.select { File.fnmatch?(TERMINALS, _1, File::FNM_EXTGLOB) }.to_h { [_1, _1] }
+      usual.merge(TERMINAL_ALIASES).each do |name, source|
+        folder = File.join(destination, name.ord.to_s(16))
+        FileUtils.mkdir_p(folder)
+        FileUtils.cp(known.fetch(source), File.join(folder, name))
+      end
     end
 
     private

@@ -1,10 +1,10 @@
 #include "cli/preload.h"
 
-#include <libgen.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "util/alloc.h"
+#include "util/paths.h"
 
 #ifndef SL_MONO_FROM_COMMAND
 #define SL_MONO_FROM_COMMAND "mono"
@@ -45,8 +45,7 @@ const char *sl_preload_ruby(void)
 /* Mono takes no path for a profiler. The folder holds nothing else that a program could load. */
 const char *sl_preload_mono(void)
 {
-    char *command = realpath("/proc/self/exe", NULL);
-    char *folder = sl_format("%s/%s", command ? dirname(command) : "", SL_MONO_FROM_COMMAND);
+    char *folder = sl_path_beside_command(SL_MONO_FROM_COMMAND);
     char *module = sl_format("%s/libmono-profiler-slotlight.so", folder);
     const char *obstacle = NULL;
     if (access(module, R_OK) != 0) {
@@ -59,6 +58,5 @@ const char *sl_preload_mono(void)
     }
     free(module);
     free(folder);
-    free(command);
     return obstacle;
 }

@@ -1,7 +1,6 @@
 #include "remote/target.h"
 
 #include <errno.h>
-#include <libgen.h>
 #include <unistd.h>
 
 #include "base/folder.h"
@@ -10,6 +9,7 @@
 #include "remote/process.h"
 #include "remote/tracee.h"
 #include "util/errors.h"
+#include "util/paths.h"
 
 #define GNU_SUFFIX "-gnu"
 #define GLIBC_PREFIX "GLIBC_"
@@ -143,9 +143,9 @@ static void read_word(const sl_target *target, const char *symbol, char *word, s
 
 static char *find_extension(const char *name)
 {
-    char *command = realpath("/proc/self/exe", NULL);
-    char *path = sl_format("%s/%s/" SL_EXTENSION_NAME, command ? dirname(command) : "", name);
-    free(command);
+    char *folder = sl_path_beside_command(name);
+    char *path = sl_format("%s/" SL_EXTENSION_NAME, folder);
+    free(folder);
     if (access(path, R_OK) == 0)
         return path;
     free(path);

@@ -1,6 +1,7 @@
 #include "top/screen.h"
 
 #include "util/errors.h"
+#include "util/paths.h"
 
 #if SL_HAVE_CURSES
 
@@ -39,8 +40,10 @@ bool sl_top_screen_open(void)
         sigaction(endings[i], &(struct sigaction){.sa_handler = note_signal}, NULL);
     setlocale(LC_CTYPE, "");
 #ifdef SL_PRECOMPILED
-    /* The bundled ncurses does not know where each distribution describes its terminals. */
-    setenv("TERMINFO_DIRS", "/etc/terminfo:/lib/terminfo:/usr/share/terminfo", 0);
+    /* The bundled ncurses names its folders unlike a distribution's, so it brings its own. */
+    char *terminals = sl_path_beside_command("terminfo");
+    setenv("TERMINFO_DIRS", terminals, 1);
+    free(terminals);
 #endif
     if (!newterm(NULL, stdout, stdin))
         return SL_FAIL("this terminal's TERM is not known; --once prints plain text");

@@ -2,11 +2,18 @@
 // A script that expects an error takes it out of `problems`.
 import { readFileSync } from "node:fs";
 import { pathToFileURL } from "node:url";
-import { chromium } from "playwright-core";
+import { chromium, firefox } from "playwright-core";
+
+const BROWSERS = {
+  chromium: () => chromium.launch({ executablePath: process.env.CHROMIUM ?? "/usr/bin/chromium" }),
+  // This channel drives a stock Firefox, through WebDriver BiDi.
+  firefox: () =>
+    firefox.launch({ channel: "moz-firefox", executablePath: process.env.FIREFOX ?? "/usr/bin/firefox-esr" }),
+};
 
 const AsyncFunction = (async () => {}).constructor;
 const script = AsyncFunction("page", "problems", readFileSync(0, "utf8"));
-const browser = await chromium.launch({ executablePath: process.env.CHROMIUM ?? "/usr/bin/chromium" });
+const browser = await BROWSERS[process.env.TEST_BROWSER ?? "chromium"]();
 try {
   const page = await browser.newPage({ offline: true });
   const problems = [];

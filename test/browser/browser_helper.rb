@@ -2,7 +2,7 @@
 
 require_relative "../ruby/test_helper"
 
-# Drives a page in Chromium.
+# Drives a page in Chromium, or in Firefox with TEST_BROWSER=firefox.
 module Browser
   private
 

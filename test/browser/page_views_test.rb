@@ -116,6 +116,7 @@ class PageViewsTest < SlotlightTest
       await drag(#{to}, #{from});
       await press("GC triggers"), await press("Method"), found.push(await rows());
       await press("Time"), found.push(await rows());
+      await page.getByLabel("From").clear();
       await page.getByLabel("From").fill("#{(starts[-3] / 1e9) + 0.1}");
       await page.getByLabel("to", { exact: true }).fill("");
       await page.keyboard.press("Enter");
@@ -145,6 +146,7 @@ class PageViewsTest < SlotlightTest
   end
 
   def test_the_theme_follows_the_system_until_it_is_switched
+    skip "Playwright can't change the system's theme in Firefox" if ENV["TEST_BROWSER"] == "firefox"
     record(SHOP)
     write_page
     light, dark, switched = in_page(<<~JS)
