@@ -1,18 +1,11 @@
 # frozen_string_literal: true
 
+require_relative "cgroup_helper"
 require_relative "snapshot_at_helper"
 
-# Each test has a cgroup of its own, inside the one that the tests run in.
 class SnapshotAtLimitTest < SlotlightTest
+  include CgroupHelper
   include SnapshotAtHelper
-
-  def teardown
-    super
-    return unless @cgroup
-
-    wait_until { File.readlines("#{@cgroup}/cgroup.procs").none? }
-    wait_until { remove_cgroup }
-  end
 
   def test_the_summary_of_a_killed_process_opens_with_the_limit_the_growth_and_the_holder
     result = run_limited(100, "#{export("loop { rows << ('x' * 10_000) }")}serve", "--snapshot-at=55%")
@@ -135,38 +128,9 @@ class SnapshotAtLimitTest < SlotlightTest
 
   private
 
-  def own_cgroup
-    lines = File.read("/proc/self/cgroup")
-    old = lines[/^\d+:memory:(.*)/, 1]
-    old ? "/sys/fs/cgroup/memory#{old}" : "/sys/fs/cgroup#{lines[/^0::(.*)/, 1]}"
-  end
-
-  def cgroup
-    @cgroup ||= File.join(own_cgroup, File.basename(@dir)).tap { Dir.mkdir(_1) }
-  rescue SystemCallError => e
-    skip "no cgroup can be made here: #{e.message}"
-  end
-
-  def remove_cgroup
-    Dir.rmdir(@cgroup)
-  rescue Errno::EBUSY
-    false
-  end
-
-  def find_file(*names) = names.map { "#{cgroup}/#{_1}" }.find { File.exist?(_1) }
-
-  # The file of version 1 or of version 2.
-  def file(*names) = find_file(*names) || skip("a new cgroup has no #{names.join(" or ")} here")
-
-  def kills = Integer(File.read(file("memory.oom_control", "memory.events"))[/^oom_kill (\d+)/, 1])
-
-  # The command that records `source` within a limit, with no swap.
+  # The command that records `source` within a limit.
   def limited(megabytes, source, *flags)
-    skip "the tests' folder is in memory" if succeed("stat", "-f", "-c", "%T", ".").out == "tmpfs\n"
-    File.write(file("memory.limit_in_bytes", "memory.max"), megabytes * 1_000_000)
-    find_file("memory.swappiness", "memory.swap.max")&.then { File.write(_1, "0") }
-    ["sh", "-c", 'echo $$ > "$0/cgroup.procs" && exec "$@"', cgroup,
-     COMMAND, "run", "-o", "out.slot", *flags, "--", RUBY, write("main.rb", source)]
+    [*in_cgroup(megabytes), COMMAND, "run", "-o", "out.slot", *flags, "--", RUBY, write("main.rb", source)]
   end
 
   def run_limited(...) = execute(*limited(...))
