@@ -27,7 +27,7 @@ endif()
 
 find_package(Threads REQUIRED)
 
-# The same rule as in ext/build_support.rb: every C file in a directory of src/ is built.
+# The same rule as in ext/makefiles.rb: every C file in a directory of src/ is built.
 file(GLOB_RECURSE command_sources CONFIGURE_DEPENDS src/*.c)
 function(pick_sources name layers)
   list(FILTER command_sources INCLUDE REGEX "/src/(${layers})/[^/]*$")

@@ -22,10 +22,6 @@ foreach(source ${tests})
   set_tests_properties(${name} PROPERTIES TIMEOUT 900)
 endforeach()
 
-# These run the recorder beside its own thread or the test's, and are all that ThreadSanitizer can judge.
-set_tests_properties(checkpoints_test file_test heap_file_test misuse_test recorder_test rotation_test
-                     PROPERTIES LABELS threads)
-
 target_link_options(checkpoints_test PRIVATE -Wl,--wrap=sl_memory_status_read)
 target_sources(last_stack_test PRIVATE src/adapters/mono/last_stack.c src/adapters/mono/stack_view.c)
 target_sources(rate_limiter_test PRIVATE src/adapters/common/rate_limiter.c)

@@ -1,4 +1,4 @@
-/* A diff as one JSON object. docs/regressions.md lists the fields, which only ever grow. */
+/* A diff as one JSON object. docs/json.md lists the fields, which only ever grow. */
 #include "compare/diff.h"
 #include "report/json.h"
 

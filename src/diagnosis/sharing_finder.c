@@ -101,7 +101,7 @@ static void add_cause(const sl_examination *exam, sl_finding *finding, const cha
 
 /* After a warmup the live objects stay shared, and so does some of malloc's memory beside them. But
  * the free slots are gone, and a worker takes new pages in their place, so where they are many it
- * loses. The weights are fitted to the runs in docs/sharing.md. */
+ * loses. The weights are fitted to the runs in docs/performance.md. */
 static double predict_warmup_gain(const sl_copy_totals *copies)
 {
     double gain = 1.1 * copies->live_bytes + 0.3 * copies->dead_bytes - 0.85 * copies->free_bytes;

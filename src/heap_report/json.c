@@ -1,4 +1,4 @@
-/* `slotlight heap` as JSON. docs/heap.md lists the fields, which only ever grow. */
+/* `slotlight heap` as JSON. docs/json.md lists the fields, which only ever grow. */
 #include "heap_report/report.h"
 #include "util/json_writer.h"
 

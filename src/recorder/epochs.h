@@ -1,6 +1,9 @@
 /* Divides the run into epochs, by checkpoints and collections, and tells in which of them an entry
  * got its bytes. An entry has the number of the epoch in which it was born, and once it has been
- * sized, of that in which it last was. Calls need the recorder's lock. */
+ * sized, of that in which it last was. Calls need the recorder's lock.
+ *
+ * So a first size is timed to the object's birth, whenever it is taken. Growth is timed from the
+ * last sizing until the process last used the CPU. */
 #ifndef SL_RECORDER_EPOCHS_H
 #define SL_RECORDER_EPOCHS_H
 

@@ -4,7 +4,10 @@
  * true of a page that all other processes have copied or left. So each word has a hash of one byte
  * from the time of the fork, and only a page that has changed here counts as copied here.
  *
- * A process has one sample. It calls no malloc. Not thread-safe. */
+ * A process has one sample. It calls no malloc. Not thread-safe.
+ *
+ * It reads through /proc/self/mem, since a load could fault and process_vm_readv would copy the
+ * page. */
 #ifndef SL_RECORDER_PAGE_SAMPLE_H
 #define SL_RECORDER_PAGE_SAMPLE_H
 

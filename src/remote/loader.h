@@ -1,5 +1,8 @@
 /* Loads the extension into a running Ruby. The main thread is stopped for a moment, to queue a
- * postponed job, which takes no lock. Ruby runs the job at its next safe point. */
+ * postponed job, which takes no lock. Ruby runs the job at its next safe point.
+ *
+ * The job runs in any frame, even that of a file being compiled. So loading defines no constant,
+ * which would call the program's hooks, and makes no proc, which would capture the frame. */
 #ifndef SL_REMOTE_LOADER_H
 #define SL_REMOTE_LOADER_H
 

@@ -1,4 +1,4 @@
-/* Profiles and rankings as JSON. docs/reports.md lists the fields, which only ever grow. */
+/* Profiles and rankings as JSON. docs/json.md lists the fields, which only ever grow. */
 #ifndef SL_REPORT_JSON_H
 #define SL_REPORT_JSON_H
 

@@ -1,20 +1,9 @@
 # frozen_string_literal: true
 
-require_relative "../ruby/test_helper"
+require_relative "install_helper"
 
-# Slotlight as users get it: outside the checkout, from a gem, from git and from CMake.
-class InstallTest < SlotlightTest
-  PROGRAM = "class Item; end; 42.times { Item.new }"
-  SOURCES = %w[CMakeLists.txt LICENSE README.md cmake docs exe ext include lib share sig slotlight.gemspec src
-               viewer].freeze
-
-  def setup
-    super
-    FileUtils.mkdir(path("source"))
-    FileUtils.cp_r(SOURCES.map { |name| File.join(ROOT, name) }, path("source"))
-    FileUtils.rm_r(path("source/lib/slotlight/native"))
-  end
-
+# Slotlight as users get it: outside the checkout, from a gem and from git.
+class InstallTest < SourceCopyTest
   def test_the_gem_works_after_its_folder_is_moved
     install_gem
     FileUtils.rm_r(path("source"))
@@ -70,27 +59,9 @@ class InstallTest < SlotlightTest
     assert_match(%r{data:image/png.*addEventListener}m, File.read(path("film/viewer.html")))
   end
 
-  def test_cmake_installs_the_command_without_ruby_or_zlib
-    record(PROGRAM)
-    env = { "PATH" => "#{path("no-ruby")}:#{ENV.fetch("PATH")}" }
-    FileUtils.chmod("+x", path(write("no-ruby/ruby", "#!/bin/sh\nexit 1")))
-    [%w[-S source -B build -DZLIB_LIBRARY=], %w[--build build --parallel 2],
-     %w[--install build --prefix prefix]].each do |step|
-      succeed("cmake", *step, env:)
-    end
-
-    assert_match(/ 42  Item$/,
-                 succeed(*%w[prefix/bin/slotlight report out.slot --view allocations --by class --top 0], env:).out)
-    assert_one_line(/apt-get install zlib1g-dev/, execute(*%w[prefix/bin/slotlight html out.slot -o out.html]).err)
-    assert_match(/\Aslotlight: this build lacks the page and pprof: apt-get install zlib1g-dev, then/,
-                 succeed(*%w[prefix/bin/slotlight run true]).err)
-    assert_records_mono("prefix/bin/slotlight", "run", "--", "mono", env:)
-    assert_records_mono "mono", "--profile=slotlight", env: { "LD_LIBRARY_PATH" => path("prefix/lib") }
-  end
-
   def test_on_another_frame_layout_the_self_test_falls_back_to_the_public_api
     succeed(RUBY, "source/ext/slotlight/extconf.rb")
-    succeed("make", "install", "sitearchdir=source/lib", "CFLAGS=-DSL_VM_FRAME_PADDING=6")
+    succeed("make", "install", "sitearchdir=source/lib", "CFLAGS=-O0 -fno-lto -DSL_VM_FRAME_PADDING=6")
     result = record(PROGRAM, env: { "SLOTLIGHT_RUBY_LIBRARY" => path("source/lib") })
 
     assert_one_line(/failed its self-test/, result.err)
@@ -100,7 +71,7 @@ class InstallTest < SlotlightTest
 
   def test_on_another_page_layout_ruby_is_asked_what_is_alive
     succeed(RUBY, "source/ext/slotlight/extconf.rb")
-    succeed("make", "install", "sitearchdir=source/lib", "CFLAGS=-DSL_VM_PAGE_FIELDS=3")
+    succeed("make", "install", "sitearchdir=source/lib", "CFLAGS=-O0 -fno-lto -DSL_VM_PAGE_FIELDS=3")
     record("class Item; end\nKEPT = Array.new(5000) { Item.new }\nThread.new { 90_000.times { Item.new } }.join",
            env: { "SLOTLIGHT_RUBY_LIBRARY" => path("source/lib") })
 
@@ -109,21 +80,10 @@ class InstallTest < SlotlightTest
 
   private
 
-  # One command compiles all the source, which takes minutes on a busy machine.
-  def patience = 5 * super
-
-  # The text report shows that the adapter finds the command, too.
-  def assert_records_mono(*command, env:)
-    FileUtils.rm_f([path("mono.slot"), path("mono.txt")])
-    succeed("mcs", "-out:cells.exe", File.join(PROGRAMS, "mono/Degraded.cs"))
-    succeed(*command, "cells.exe", env: { **env, "SLOTLIGHT_OUTPUT" => "mono.slot", "SLOTLIGHT_REPORT" => "mono.txt" })
-
-    assert_equal 100_000, objects_of("Cell", "mono.slot")
-    assert_match(/^Allocated: .*Cell/, File.read(path("mono.txt")))
-  end
-
+  # The installs compile the same source in different folders, so they share a cache of the compiler's.
   def outside(env = {})
-    { "SLOTLIGHT_RUBY_LIBRARY" => nil, "PATH" => "#{File.dirname(RUBY)}:#{ENV.fetch("PATH")}", **env }
+    { "SLOTLIGHT_RUBY_LIBRARY" => nil, "PATH" => "#{File.dirname(RUBY)}:/usr/lib/ccache:#{ENV.fetch("PATH")}",
+      "CCACHE_NOHASHDIR" => "1", **env }
   end
 
   def install_gem(env = {})

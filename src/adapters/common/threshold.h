@@ -1,5 +1,8 @@
 /* Decides when the one snapshot of `--snapshot-at` is due, and records how full the container is.
- * It knows no runtime. docs/heap.md has the rules. */
+ * It knows no runtime. docs/killed.md has the rules.
+ *
+ * Processes that share a limit meet through locks on its cgroup's files, so they need no file of
+ * their own. One lock is the turn, and the length of another says how big each process is. */
 #ifndef SL_ADAPTERS_COMMON_THRESHOLD_H
 #define SL_ADAPTERS_COMMON_THRESHOLD_H
 

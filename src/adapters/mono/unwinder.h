@@ -1,5 +1,10 @@
 /* Turns a stack view into a stack of the recording, many times faster than Mono's walker. Each
- * thread that unwinds has an unwinder of its own. Unwinding is a safepoint. */
+ * thread that unwinds has an unwinder of its own. Unwinding is a safepoint.
+ *
+ * Precompiled code has no frame pointers, so it learns each return address's frame size once,
+ * from the method's prologue, and crosses native code by Mono's own chain of transitions. An
+ * object's origin is cached under a 96-bit hash of its frames, which takes one look-up. If the
+ * hash is as good as random, two of two million stacks share one less than once in 10^16 runs. */
 #ifndef SL_ADAPTERS_MONO_UNWINDER_H
 #define SL_ADAPTERS_MONO_UNWINDER_H
 

@@ -1,5 +1,10 @@
 /* Takes the C frames between a malloc and the runtime's own code, and tells who asked for the
- * block. Callable inside any malloc, without the lock. */
+ * block. Callable inside any malloc, without the lock.
+ *
+ * The compiler's unwinder takes longer for one stack than the program does for the allocations
+ * between two samples, and can hold a lock while it calls malloc, so this reads the unwind
+ * tables itself. A stack that meets Slotlight's own code is dropped, so an adapter is never
+ * entered twice. */
 #ifndef SL_NATIVE_C_STACKS_H
 #define SL_NATIVE_C_STACKS_H
 

@@ -1,5 +1,8 @@
 /* The functions that stand in for the allocator's. Most calls only count bytes down to the next
- * sample, and test one byte of the filter. They go on working after they are uninstalled. */
+ * sample, and test one byte of the filter. They go on working after they are uninstalled.
+ *
+ * They test the address that malloc returns too: one that is given out again was freed, even
+ * through a pointer to `free` that the program copied before the start. */
 #ifndef SL_NATIVE_HOOKS_H
 #define SL_NATIVE_HOOKS_H
 

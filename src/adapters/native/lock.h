@@ -1,5 +1,8 @@
 /* The lock on the malloc sampler's tables. Its holder waits for nothing but the real allocator, so
- * it can be taken inside any malloc or free, whatever else the thread holds. */
+ * it can be taken inside any malloc or free, whatever else the thread holds.
+ *
+ * No fork handler takes it, since glibc takes its own locks after the handlers. A child that
+ * finds it held starts with empty tables. */
 #ifndef SL_NATIVE_LOCK_H
 #define SL_NATIVE_LOCK_H
 

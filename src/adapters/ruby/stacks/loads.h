@@ -1,4 +1,7 @@
-/* Notes which file each require or load is working on, and how long it takes. */
+/* Notes which file each require or load is working on, and how long it takes.
+ *
+ * Each call marks its own frame with a stack that has the name asked for, and every later
+ * capture inherits that at no cost. The file is named when the call returns. */
 #ifndef SL_RUBY_STACKS_LOADS_H
 #define SL_RUBY_STACKS_LOADS_H
 

@@ -1,5 +1,10 @@
 /* A tick of the time sampler: finds each thread's state and what its sample weighs. All but the
- * reset need the sample lock, and all but `sl_ticks_observe` are for Ruby's threads. */
+ * reset need the sample lock, and all but `sl_ticks_observe` are for Ruby's threads.
+ *
+ * A thread whose interrupt flag is still set at the next tick has not moved, and keeps its
+ * stack. So an idle thread costs a few loads, and a long C call is one sample that grows. YJIT
+ * returns from a C function with no safepoint, so a tick also reads the top frame, which the job
+ * checks and puts back. */
 #ifndef SL_RUBY_TIME_TICKS_H
 #define SL_RUBY_TIME_TICKS_H
 

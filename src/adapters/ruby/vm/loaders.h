@@ -1,6 +1,10 @@
 /* Puts other functions in the place of Kernel's require, require_relative and load. It changes the
  * pointer in each method's definition, which all its aliases share. So the program sees no new
- * method and no new frame, whatever RubyGems, Bundler or bootsnap have put around them. */
+ * method and no new frame, whatever RubyGems, Bundler or bootsnap have put around them.
+ *
+ * While Ruby or bootsnap compiles a file, no frame says which, and Ruby has no event for the
+ * start of a load. A method put around `require` would show in backtraces, and be lost when
+ * Bundler restores its own. */
 #ifndef SL_RUBY_VM_LOADERS_H
 #define SL_RUBY_VM_LOADERS_H
 
