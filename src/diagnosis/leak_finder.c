@@ -114,8 +114,10 @@ static void add_holder(const sl_examination *exam, sl_finding *finding, sl_last_
                        const sl_vector *charges)
 {
     bool *is_chosen = sl_zeroed(exam->recording->origins.count, sizeof *is_chosen);
+    /* A snapshot weighs objects without their native memory, and would favour their neighbours. */
+    bool is_of_wrappers = finding->class_name && finding->native_bytes > finding->amount.size / 2;
     SL_FOR_EACH (const sl_charge, charge, charges) {
-        if (!charge->block)
+        if (!charge->block && (!is_of_wrappers || charge->cell.class_name == finding->class_name))
             is_chosen[charge->origin] = finding->amount.count < 1 || !charge->leak->is_container;
     }
     sl_site_holder holder = sl_holder_of_origins(heap, is_chosen);

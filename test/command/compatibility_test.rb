@@ -23,6 +23,17 @@ class CompatibilityTest < SlotlightTest
     end
   end
 
+  # Line 13 of workers.rb keeps streams, whose native memory is far more than the Sessions of line 12.
+  def test_the_recording_of_workers_has_their_requests_and_their_leak
+    folder = File.join(Pins::RECORDINGS, "ruby-workers")
+    requests = report(folder, view: :live, by: :label, class: "Session")["rows"].first
+    leak = report(folder)["findings"].first
+
+    assert_equal ["page=sign_in", 80, 2000], requests.values_at("name", "count", "objects")
+    assert_equal ["workers.rb:13", "Zlib::Deflate"], leak.values_at("name", "class")
+    assert_match(/\[:streams\] → Array → Zlib::Deflate\z/, leak["held_by"])
+  end
+
   def test_a_changed_figure_or_a_lost_field_is_a_breach_and_a_new_field_is_none
     pinned = { "rows" => [{ "objects" => 1 }] }
 
