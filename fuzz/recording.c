@@ -44,6 +44,17 @@ static const char *const commands[] = {
     "report INPUT --view native --tree",
     "diff INPUT INPUT --view native --by library",
     "export INPUT --format pprof --view native",
+    "report INPUT --view memory",
+    "report INPUT other.slot --view memory --from 1ms --json",
+    "report INPUT INPUT --view sharing",
+    "report INPUT --view requires",
+    "report INPUT --view requires --by gem --json",
+    "report INPUT --view gvl",
+    "report INPUT --view time --by label",
+    "report INPUT --view live --by label --from 10ms --to 0.4s",
+    "report INPUT --view growth --from 10ms",
+    "diff INPUT INPUT --by label --json",
+    "heap INPUT --why workers.rb:12",
 };
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)

@@ -23,9 +23,9 @@ module Fuzz
     module_function
 
     def recording
-      [*Dir.glob("#{RECORDINGS}/*.slot").map { File.binread(_1) }, record_native_blocks].flat_map do |bytes|
+      [*Dir.glob("#{RECORDINGS}/**/*.slot").map { File.binread(_1) }, record_native_blocks].flat_map do |bytes|
         small = shrink(bytes)
-        Array.new(48) { |command| small.dup.tap { _1.setbyte(RUN_OFFSET, command) } }
+        Array.new(56) { |command| small.dup.tap { _1.setbyte(RUN_OFFSET, command) } }
       end
     end
 
