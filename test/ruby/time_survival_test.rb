@@ -11,6 +11,19 @@ class TimeSurvivalTest < TimeTest
     end
   end
 
+  # With control on, the threads' self-test would have run as the gem loaded.
+  def test_sampling_starts_while_a_new_thread_waits_for_its_first_turn
+    result = run_with_api(<<~RUBY, env: { "SLOTLIGHT_CONTROL" => "off" })
+      def spin(seconds, start = Time.now) = (nil while Time.now - start < seconds)
+      Thread.new { sleep }
+      spin(0.02)
+      Slotlight.record(time: :wall, output: "out.slot") { spin(0.3) }
+    RUBY
+
+    assert_empty result.err
+    assert_includes tally(view: :time, of: "total_ns"), "Object#spin"
+  end
+
   def test_the_programs_own_traps_get_their_signals_and_no_others
     counts = profile(:cpu, <<~RUBY)
       %w[PROF ALRM URG USR1].each do |name|

@@ -159,11 +159,23 @@ static bool find_native_id(const sl_vm_thread *own)
     return false;
 }
 
-/* A Ractor has the head of its list of threads, then its GVL's owner, then that one's context. */
+static bool is_context_in_ractor(const sl_vm_thread *own, VALUE word)
+{
+    const sl_vm_thread *thread = own;
+    do {
+        if (thread->ractor == own->ractor && (VALUE)thread->context == word)
+            return true;
+        thread = (const sl_vm_thread *)thread->in_ractor.next;
+    } while (thread != own);
+    return false;
+}
+
+/* A Ractor has the head of its list of threads, then its GVL's owner, then the running context.
+ * From 3.3 a new thread puts its own there as it starts, before it has the GVL. */
 static bool find_gvl(const sl_vm_thread *own)
 {
     size_t end = 0;
-    while (end < RACTOR_WORDS && own->ractor[end] != (VALUE)own->context)
+    while (end < RACTOR_WORDS && !is_context_in_ractor(own, own->ractor[end]))
         end++;
     if (end == RACTOR_WORDS)
         return false;
