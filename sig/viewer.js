@@ -59,9 +59,9 @@
  * @property {string[]} keys
  * @property {string} default_key
  * @property {string} path_title
- * @property {import("viewer/words.js").Quantity[]} quantities
+ * @property {import("viewer/units.js").Quantity[]} quantities
  *
- * @typedef {MeasureFacts & {units: import("viewer/words.js").Unit[]}} Measure
+ * @typedef {MeasureFacts & {units: import("viewer/units.js").Unit[]}} Measure
  */
 
 /**

@@ -5,7 +5,7 @@ import { figure, group, h, live, nothing, segments } from "viewer/dom.js";
 import { heading, showPage, themeButton } from "viewer/frame.js";
 import { isFound, whenChanged } from "viewer/state.js";
 import { numberColumn, table, textColumn } from "viewer/table.js";
-import { capitalized, count, counted } from "viewer/words.js";
+import { capitalized, count, counted } from "viewer/units.js";
 
 /** @typedef {import("viewer/diff_data.js").Row} Row */
 

@@ -1,7 +1,7 @@
 // What a diff's page was written with: the JSON of `slotlight diff`, and the boxes of src/compare/diff_page.c.
 import { unpack, unpackGrid } from "viewer/packing.js";
 import { state } from "viewer/state.js";
-import { unitsOf } from "viewer/words.js";
+import { unitsOf } from "viewer/units.js";
 
 /**
  * @typedef {Record<string, any>} Row
@@ -13,7 +13,7 @@ import { unitsOf } from "viewer/words.js";
  * @property {string} title
  * @property {string} by
  * @property {string} filter What the filters kept, or "" for all.
- * @property {import("viewer/words.js").Quantity[]} quantities
+ * @property {import("viewer/units.js").Quantity[]} quantities
  * @property {string} sort
  * @property {boolean} estimated
  * @property {string[]} warnings

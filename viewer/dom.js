@@ -1,6 +1,6 @@
 // Builds elements. Text only ever becomes a text node, so no name can be markup.
 import { change, state } from "viewer/state.js";
-import { printable } from "viewer/words.js";
+import { printable } from "viewer/units.js";
 
 /**
  * @typedef {{element: HTMLElement, update: () => void}} Part What redraws itself when the state changes.

@@ -66,7 +66,7 @@ function errorOf({ measure, rows, firstRows, periods: [first, last], range }, ch
 /**
  * A figure, and its error if it is an estimate.
  * @param {Selection} selection
- * @param {import("viewer/words.js").Unit} unit
+ * @param {import("viewer/units.js").Unit} unit
  * @param {number} value
  * @param {(cell: number) => unknown} [has] Whether a cell is part of the figure.
  * @param {number[]} [among] The cells that may be.

@@ -2,12 +2,12 @@
 import { BLUE, DISTINCT, GREY, ORANGE, PINK, isDark } from "viewer/colors.js";
 import { texts } from "viewer/data.js";
 import { fill, h } from "viewer/dom.js";
-import { DEAD, LOOK, NO_PAGE } from "viewer/reel.js";
+import { DEAD, LOOK, NO_PAGE } from "viewer/film.js";
 import { hideTooltip, showTooltip } from "viewer/tooltip.js";
-import { counted } from "viewer/words.js";
+import { counted } from "viewer/units.js";
 
 /**
- * @typedef {import("viewer/reel.js").Reel} Reel
+ * @typedef {import("viewer/film.js").Film} Film
  * @typedef {{name: string, color: string}} Key
  * @typedef {{keys: Key[], keyOf: Uint8Array}} Palette `keyOf` is by a slot's value.
  */
@@ -19,30 +19,30 @@ const ageOf = (flags) => (flags & LOOK.pinned ? "pinned" : flags & LOOK.old ? "o
 
 /**
  * The names that take the most room get the colours.
- * @param {Reel} reel
+ * @param {Film} film
  * @param {string[]} names By look.
  * @returns {Key[]}
  */
-function biggestNames(reel, names) {
+function biggestNames(film, names) {
   /** @type {Map<string, number>} */
   const uses = new Map();
   names.forEach((name, look) =>
-    uses.set(name, (uses.get(name) ?? 0) + reel.uses[2 * look + 2] + reel.uses[2 * look + 3]),
+    uses.set(name, (uses.get(name) ?? 0) + film.uses[2 * look + 2] + film.uses[2 * look + 3]),
   );
   const biggest = [...uses].sort(([, one], [, other]) => other - one).slice(0, DISTINCT.length);
   return [...biggest.map(([name], at) => ({ name, color: DISTINCT[at] })), { name: "others", color: GREY }];
 }
 
 /**
- * @param {Reel} reel
+ * @param {Film} film
  * @param {string} scheme "age", "type" or "class".
  * @returns {Palette}
  */
-export function paletteOf(reel, scheme) {
-  const names = reel.looks.map((look) => (scheme === "age" ? ageOf(look.flags) : texts[look[scheme]]));
+export function paletteOf(film, scheme) {
+  const names = film.looks.map((look) => (scheme === "age" ? ageOf(look.flags) : texts[look[scheme]]));
   const ages = Object.entries({ young: ORANGE, old: BLUE, pinned: PINK }).map(([name, color]) => ({ name, color }));
-  const living = scheme === "age" ? ages : biggestNames(reel, names);
-  const keyOf = new Uint8Array(reel.uses.length).fill(living.length);
+  const living = scheme === "age" ? ages : biggestNames(film, names);
+  const keyOf = new Uint8Array(film.uses.length).fill(living.length);
   names.forEach(
     (name, look) =>
       (keyOf[2 * look + 2] = (living.findIndex((key) => key.name === name) + living.length) % living.length),
@@ -57,15 +57,15 @@ export function paletteOf(reel, scheme) {
 }
 
 /**
- * @param {Reel} reel
+ * @param {Film} film
  * @param {number} value
  * @param {number} slotSize
  * @returns {[string, ...string[]]}
  */
-function describe(reel, value, slotSize) {
+function describe(film, value, slotSize) {
   if (value === NO_PAGE) return ["No page", "It is not in the heap at this time."];
   if (value === 0) return ["Free", `${slotSize} bytes`];
-  const look = reel.looks[(value >> 1) - 1];
+  const look = film.looks[(value >> 1) - 1];
   return [
     texts[look.class],
     `${texts[look.type]}, ${ageOf(look.flags)}${value & DEAD ? ", dead" : ""}`,
@@ -76,12 +76,12 @@ function describe(reel, value, slotSize) {
 /** The pages of one slot size. Its canvas has a pixel for each slot, and the browser scales it. */
 class Pool {
   /**
-   * @param {Reel} reel
-   * @param {Reel["pages"]} pages
+   * @param {Film} film
+   * @param {Film["pages"]} pages
    * @param {number} columns
    */
-  constructor(reel, pages, columns) {
-    this.reel = reel;
+  constructor(film, pages, columns) {
+    this.film = film;
     this.pages = pages;
     this.columns = columns;
     this.side = Math.ceil(Math.sqrt(pages.reduce((most, page) => Math.max(most, page.slotCount), 1)));
@@ -104,7 +104,7 @@ class Pool {
   paint(pixelOf) {
     const { side, pitch, columns, image } = this;
     const pixels = new Uint32Array(image.data.buffer);
-    const { slots } = this.reel;
+    const { slots } = this.film;
     this.pages.forEach(({ first, slotCount }, index) => {
       let line = Math.floor(index / columns) * pitch * image.width + (index % columns) * pitch;
       for (let slot = 0; slot < slotCount; line += image.width) {
@@ -124,7 +124,7 @@ class Pool {
     const page = this.pages[Math.floor(y / this.pitch) * this.columns + Math.floor(x / this.pitch)];
     const slot = (y % this.pitch) * this.side + (x % this.pitch);
     if (!page || x % this.pitch >= this.side || slot >= page.slotCount) return hideTooltip();
-    showTooltip(event, ...describe(this.reel, this.reel.slots[page.first + slot], page.slotSize));
+    showTooltip(event, ...describe(this.film, this.film.slots[page.first + slot], page.slotSize));
   }
 }
 
@@ -135,20 +135,20 @@ export class Screen {
   columns = 0;
 
   /**
-   * @param {Reel} reel
+   * @param {Film} film
    * @param {Palette} palette
    */
-  show(reel, { keys, keyOf }) {
+  show(film, { keys, keyOf }) {
     const width = this.element.clientWidth;
-    const tile = Math.max(12, Math.min(96, Math.sqrt((width * WANTED_HEIGHT) / (reel.pages.length || 1))));
+    const tile = Math.max(12, Math.min(96, Math.sqrt((width * WANTED_HEIGHT) / (film.pages.length || 1))));
     const columns = Math.max(1, Math.round(width / tile));
-    if (this.pools[0]?.reel !== reel || columns !== this.columns) {
-      const sizes = [...new Set(reel.pages.map((page) => page.slotSize))].sort((one, other) => one - other);
+    if (this.pools[0]?.film !== film || columns !== this.columns) {
+      const sizes = [...new Set(film.pages.map((page) => page.slotSize))].sort((one, other) => one - other);
       this.pools = sizes.map(
         (size) =>
           new Pool(
-            reel,
-            reel.pages.filter((page) => page.slotSize === size),
+            film,
+            film.pages.filter((page) => page.slotSize === size),
             columns,
           ),
       );

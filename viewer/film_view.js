@@ -4,10 +4,10 @@ import { figure, fill, group, h, nothing, onResize, segments, swatch } from "vie
 import { Screen, paletteOf } from "viewer/film_screen.js";
 import { ofOneProcess, processPicker, rangeControls, soleProcess } from "viewer/filters.js";
 import { isPacked, unpackGrid } from "viewer/packing.js";
-import { Reel } from "viewer/reel.js";
+import { Film } from "viewer/film.js";
 import { change, chosenRange, state } from "viewer/state.js";
 import { timeline } from "viewer/timeline.js";
-import { bytes, time } from "viewer/words.js";
+import { bytes, time } from "viewer/units.js";
 
 const PHASES = ["start", "end of marking", "end of sweep"];
 const SCHEMES = ["age", "type", "class"];
@@ -20,8 +20,8 @@ const chosenProcess = () => soleProcess(filmed);
 const chosenScheme = () => (SCHEMES.includes(state.color) ? state.color : SCHEMES[0]);
 
 class Player {
-  /** @type {Map<number, Reel | null>} Null while it loads. */
-  reels = new Map();
+  /** @type {Map<number, Film | null>} Null while it loads. */
+  films = new Map();
   screen = new Screen();
   playhead = h("div", { class: "playhead", role: "img", "aria-label": "Current frame" });
   process = 0;
@@ -51,43 +51,43 @@ class Player {
 
   update() {
     const process = chosenProcess();
-    const reel = this.reels.get(process);
-    this.playhead.hidden = this.legend.hidden = this.screen.element.hidden = !reel;
+    const film = this.films.get(process);
+    this.playhead.hidden = this.legend.hidden = this.screen.element.hidden = !film;
     if (process !== this.process) this.pause();
     this.process = process;
-    if (reel) return this.show(reel, processes[process].offset_ns);
+    if (film) return this.show(film, processes[process].offset_ns);
     fill(this.status, "Opening the film…");
-    if (reel === null) return;
-    this.reels.set(process, null);
-    Reel.open(process).then((opened) => {
-      this.reels.set(process, opened);
+    if (film === null) return;
+    this.films.set(process, null);
+    Film.open(process).then((opened) => {
+      this.films.set(process, opened);
       if (this.element.isConnected) this.update();
     });
   }
 
   /**
-   * @param {Reel} reel
+   * @param {Film} film
    * @param {number} offset
    */
-  show(reel, offset) {
+  show(film, offset) {
     const { from, to } = chosenRange() ?? { from: -Infinity, to: Infinity };
     // A range with no frame shows the last one before it.
     this.last = Math.max(
       0,
-      reel.stills.findLastIndex((still) => offset + still.time <= to),
+      film.stills.findLastIndex((still) => offset + still.time <= to),
     );
-    this.first = Math.min(this.last, reel.stills.findLastIndex((still) => offset + still.time < from) + 1);
+    this.first = Math.min(this.last, film.stills.findLastIndex((still) => offset + still.time < from) + 1);
     this.frame = Math.max(this.first, Math.min(this.last, (Math.round(Number(state.frame)) || Infinity) - 1));
     Object.assign(this.slider, { min: this.first, max: this.last, value: this.frame });
-    reel.seek(this.frame);
-    const palette = paletteOf(reel, chosenScheme());
-    this.screen.show(reel, palette);
-    const { collection, phase, isFull, time: at } = reel.stills[this.frame];
+    film.seek(this.frame);
+    const palette = paletteOf(film, chosenScheme());
+    this.screen.show(film, palette);
+    const { collection, phase, isFull, time: at } = film.stills[this.frame];
     this.playhead.style.left = `${100 * placeOf(offset + at)}%`;
-    const place = `${isFull ? "major" : "minor"}, at ${time(offset + at)} (${this.frame + 1} of ${reel.stills.length})`;
+    const place = `${isFull ? "major" : "minor"}, at ${time(offset + at)} (${this.frame + 1} of ${film.stills.length})`;
     fill(this.status, h("strong", {}, `GC ${collection}, ${PHASES[phase]}`), " ", h("span", {}, place));
     const sums = new Float64Array(palette.keys.length + 1);
-    reel.weigh(new Float64Array(reel.uses.length)).forEach((sum, value) => (sums[palette.keyOf[value]] += sum));
+    film.weigh(new Float64Array(film.uses.length)).forEach((sum, value) => (sums[palette.keyOf[value]] += sum));
     fill(
       this.legend,
       ...palette.keys.map(({ name, color }, key) => swatch(color, `${name} `, figure(sums[key], bytes))),

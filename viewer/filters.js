@@ -5,7 +5,7 @@ import { estimate } from "viewer/errors.js";
 import { MEASURES, chosenMeasure, chosenUnit, meaningOf } from "viewer/measures.js";
 import { chosenSelection, isProcessChosen } from "viewer/selection.js";
 import { change, chosenRange, state } from "viewer/state.js";
-import { capitalized, time } from "viewer/words.js";
+import { capitalized, time } from "viewer/units.js";
 /** @import { Measure, Selection } from "sig/viewer.js" */
 
 /**

@@ -5,7 +5,7 @@ import { h } from "viewer/dom.js";
 import { linkToHolder } from "viewer/holders_view.js";
 import { freshLink } from "viewer/state.js";
 import { area, chart, highest, sticks } from "viewer/tracks.js";
-import { bytes, counted, time } from "viewer/words.js";
+import { bytes, counted, time } from "viewer/units.js";
 /** @import { Chart, Finding } from "sig/viewer.js" */
 
 /**

@@ -4,7 +4,7 @@ import { isDark } from "viewer/colors.js";
 import { group, h, live, onResize, refill } from "viewer/dom.js";
 import { link, state, whenChanged } from "viewer/state.js";
 import { hideTooltip, showTooltip } from "viewer/tooltip.js";
-import { printable } from "viewer/words.js";
+import { printable } from "viewer/units.js";
 /** @import { Box, Child, Listener, Placed } from "sig/viewer.js" */
 
 const ROW = 20;

@@ -11,7 +11,7 @@ import { chosenMeasure, chosenUnit } from "viewer/measures.js";
 import { SELECTING, chosenSelection } from "viewer/selection.js";
 import { link, state, whenChanged } from "viewer/state.js";
 import { timeline } from "viewer/timeline.js";
-import { percent } from "viewer/words.js";
+import { percent } from "viewer/units.js";
 /** @import { Box } from "sig/viewer.js" */
 
 /** @param {Box} box */

@@ -3,7 +3,7 @@ import { darkScreen, isDark } from "viewer/colors.js";
 import { h, live } from "viewer/dom.js";
 import { change, follow } from "viewer/state.js";
 import { refreshTooltip } from "viewer/tooltip.js";
-import { counted, printable } from "viewer/words.js";
+import { counted, printable } from "viewer/units.js";
 
 const WARNINGS_OPEN = 3;
 

@@ -6,7 +6,7 @@ import { rowsOf, unpackGrid } from "viewer/packing.js";
 import { isProcessChosen } from "viewer/selection.js";
 import { change, freshLink, isFound, link, state, whenChanged } from "viewer/state.js";
 import { numberColumn, table, textColumn } from "viewer/table.js";
-import { bytes, count, counted, percent, time } from "viewer/words.js";
+import { bytes, count, counted, percent, time } from "viewer/units.js";
 
 /**
  * @typedef {Record<string, number>} Row

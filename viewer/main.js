@@ -9,7 +9,7 @@ import { overview } from "viewer/overview.js";
 import { change, link, state } from "viewer/state.js";
 import { tableView } from "viewer/table_view.js";
 import { hideTooltip } from "viewer/tooltip.js";
-import { counted, time } from "viewer/words.js";
+import { counted, time } from "viewer/units.js";
 
 /** @type {{id: string, title: string, create: () => import("viewer/dom.js").Part, part?: import("viewer/dom.js").Part}[]} */
 const VIEWS = [

@@ -1,7 +1,7 @@
 // What flame graphs and tables can show: the rows of src/analysis/measure.c that have a title.
 import { costs, facts, page } from "viewer/data.js";
 import { chosenRange, state } from "viewer/state.js";
-import { unitsOf } from "viewer/words.js";
+import { unitsOf } from "viewer/units.js";
 /** @import { Measure } from "sig/viewer.js" */
 
 /** @type {Measure[]} */

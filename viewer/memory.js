@@ -4,7 +4,7 @@ import { h, live, swatch } from "viewer/dom.js";
 import { isProcessChosen } from "viewer/selection.js";
 import { freshLink } from "viewer/state.js";
 import { TRACK, area, chart, highest, pointsOf } from "viewer/tracks.js";
-import { bytes } from "viewer/words.js";
+import { bytes } from "viewer/units.js";
 
 /** @param {number} process */
 function draw(process) {

@@ -12,7 +12,7 @@ import { link } from "viewer/state.js";
 import { threadStates } from "viewer/threads.js";
 import { timeline } from "viewer/timeline.js";
 import { TRACK, highest, pointsOf } from "viewer/tracks.js";
-import { bytes, count, counted, percent, time } from "viewer/words.js";
+import { bytes, count, counted, percent, time } from "viewer/units.js";
 /** @import { Child, Row } from "sig/viewer.js" */
 
 const ROWS_SHOWN = 5;

@@ -1,7 +1,7 @@
 // A table that sorts by any column, and shows its rows a batch at a time.
 import { figure, h, live } from "viewer/dom.js";
 import { change, state } from "viewer/state.js";
-import { count } from "viewer/words.js";
+import { count } from "viewer/units.js";
 /** @import { Column } from "sig/viewer.js" */
 
 /**

@@ -4,7 +4,7 @@ import { CODE_NAMES, frames, shortName, texts } from "viewer/data.js";
 import { bar, group, h, live, searchBox, segments, swatch, toggle } from "viewer/dom.js";
 import { estimate } from "viewer/errors.js";
 import { caption, filters, hasLabels, lack, measurePicker } from "viewer/filters.js";
-import { sitePanel } from "viewer/listing.js";
+import { sitePanel } from "viewer/site.js";
 import { REQUESTS, chosenMeasure, chosenUnit } from "viewer/measures.js";
 import { linesOfMethod } from "viewer/method_lines.js";
 import { CODE_KEYS, isOfC, isUnder, rank } from "viewer/ranking.js";
@@ -12,7 +12,7 @@ import { SELECTING, chosenSelection, select } from "viewer/selection.js";
 import { isFound, link, state, whenChanged } from "viewer/state.js";
 import { numberColumn, table, textColumn } from "viewer/table.js";
 import { timeline } from "viewer/timeline.js";
-import { capitalized, count, percent } from "viewer/words.js";
+import { capitalized, count, percent } from "viewer/units.js";
 /** @import { Row } from "sig/viewer.js" */
 
 /**
@@ -67,7 +67,7 @@ function linkFrom(key, row) {
 }
 
 /**
- * @param {import("viewer/words.js").Unit} unit
+ * @param {import("viewer/units.js").Unit} unit
  * @returns {Column}
  */
 const amountColumn = (unit) => ({

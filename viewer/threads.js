@@ -6,7 +6,7 @@ import { measureOf } from "viewer/measures.js";
 import { select } from "viewer/selection.js";
 import { numberColumn, table, textColumn } from "viewer/table.js";
 import { STATE_COLORS, threadName } from "viewer/tracks.js";
-import { percent, time } from "viewer/words.js";
+import { percent, time } from "viewer/units.js";
 
 /** @typedef {{name: string, all: number, states: Record<string, number>}} Row */
 

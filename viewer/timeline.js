@@ -7,7 +7,7 @@ import { change, chosenRange, state, whenChanged } from "viewer/state.js";
 import { hideTooltip, showTooltip } from "viewer/tooltip.js";
 import { PAUSE_COLORS, STATE_COLORS, plot } from "viewer/tracks.js";
 import { liveLane, nativeLane, pauseLane, rateLane, requestLane, residentLane, threadLanes } from "viewer/tracks.js";
-import { counted, time } from "viewer/words.js";
+import { counted, time } from "viewer/units.js";
 /** @import { Lane } from "sig/viewer.js" */
 
 const PROCESSES_SHOWN = 6;

@@ -2,7 +2,7 @@
 import { BLUE, DISTINCT, GREEN, GREY, ORANGE, PINK, RED, SKY, YELLOW } from "viewer/colors.js";
 import { cells, costs, duration, extent, page, placeOf, processes, spans, texts, tracks } from "viewer/data.js";
 import { h, svg } from "viewer/dom.js";
-import { bytes, count, percent, time } from "viewer/words.js";
+import { bytes, count, percent, time } from "viewer/units.js";
 /** @import { Child, Lane, Point } from "sig/viewer.js" */
 
 const WIDTH = 1000;

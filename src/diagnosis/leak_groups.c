@@ -85,8 +85,8 @@ static void find_lines(grouping *work)
 {
     const sl_stack_table *stacks = work->exam->stacks;
     sl_vector visitors = SL_VECTOR_OF(uint32_t);
-    const sl_charge *end = work->charges + work->count;
-    for (const sl_charge *charge = work->charges; charge < end; charge++) {
+    for (size_t i = 0; i < work->count; i++) {
+        const sl_charge *charge = &work->charges[i];
         if (charge->leak->is_container || !sl_is_app_line(stacks, charge->line))
             continue;
         line *own = sl_entry(&work->lines, &charge->line);

@@ -42,7 +42,7 @@ static void read_objects(sl_memory_account *memory)
     double objects = 0;
     double heap = 0;
     const sl_memory_note *note = recording->memory_notes.items;
-    const sl_memory_note *notes_end = note + recording->memory_notes.count;
+    const sl_memory_note *notes_end = note ? note + recording->memory_notes.count : NULL;
     uint64_t began_ns = sl_work_wall_ns(&memory->exam->leaks->clock, 0);
     double first_heap = 0;
     memory->first_objects = live[0].value;
@@ -52,7 +52,7 @@ static void read_objects(sl_memory_account *memory)
             live[number] = (sl_point){time_ns, live[number].value + live[number - 1].value};
             objects = fmax(objects, live[number].value);
         }
-        for (; note && note < notes_end && note->wall_ns <= time_ns; note++) {
+        for (; note != notes_end && note->wall_ns <= time_ns; note++) {
             heap = fmax(heap, note->heap_bytes);
             memory->malloc_free = fmax(memory->malloc_free, note->malloc_free_bytes);
             first_heap = note->wall_ns <= began_ns || first_heap == 0 ? heap : first_heap;

@@ -160,7 +160,7 @@ static size_t pack_cast(sl_vector *html, sl_string_set *texts, const sl_film *fi
 /* Keeps every `stride`th collection, counted back from the last of `*collections`, which it sets.
  * Returns false if the result is too big for a browser. */
 static bool pack_cut(sl_vector *html, sl_string_set *texts, sl_film *film, uint32_t process,
-                     size_t stride, size_t *collections, sl_heap_map_encoding *reel)
+                     size_t stride, size_t *collections, sl_heap_map_encoding *encoding)
 {
     cutting cut = {.shown = SL_VECTOR_OF(uint32_t *),
                    .frames = sl_grid_new("stills", "+collection phase isFull +time")};
@@ -174,11 +174,11 @@ static bool pack_cut(sl_vector *html, sl_string_set *texts, sl_film *film, uint3
             put_frame(&cut, film);
     }
     *collections = seen;
-    *reel = (sl_heap_map_encoding){frames, cut.frames.row_count, film->is_damaged};
+    *encoding = (sl_heap_map_encoding){frames, cut.frames.row_count, film->is_damaged};
     bool fits = pack_cast(html, texts, film, process) <= SLOTS_MAX && !is_too_long(&cut);
     for (stream_kind kind = 0; kind < STREAMS; kind++) {
         sl_vector *bytes = &cut.streams[kind].bytes;
-        char *name = sl_format("reel-%u-%d", (unsigned)process, (int)kind);
+        char *name = sl_format("film-%u-%d", (unsigned)process, (int)kind);
         sl_pack_bytes(html, name, bytes->items, fits ? bytes->count : 0);
         sl_vector_free(bytes);
         free(name);
@@ -198,15 +198,15 @@ sl_heap_map_encoding sl_heap_map_encode(sl_vector *html, sl_string_set *texts,
     size_t collections = 0;
     for (size_t stride = 1;;) {
         sl_film film = sl_film_open(recording);
-        sl_heap_map_encoding reel;
-        bool fits = pack_cut(html, texts, &film, process, stride, &collections, &reel);
+        sl_heap_map_encoding encoding;
+        bool fits = pack_cut(html, texts, &film, process, stride, &collections, &encoding);
         sl_film_free(&film);
         size_t size = html->count - start;
-        if (fits && size <= budget && reel.kept > 0)
-            return reel;
+        if (fits && size <= budget && encoding.kept > 0)
+            return encoding;
         html->count = start;
         if (stride >= collections)
-            return (sl_heap_map_encoding){reel.recorded, 0, reel.is_damaged};
+            return (sl_heap_map_encoding){encoding.recorded, 0, encoding.is_damaged};
         size_t wider = fits ? stride * size / (budget + 1) + 1 : stride * 4;
         stride = wider > stride + stride / 4 ? wider : stride + stride / 4 + 1;
     }

@@ -1,4 +1,4 @@
-/* One recording's heap map as the page stores it, which viewer/reel.js plays. */
+/* One recording's heap map as the page stores it, which viewer/film.js plays. */
 #ifndef SL_HTML_HEAP_MAP_ENCODER_H
 #define SL_HTML_HEAP_MAP_ENCODER_H
 

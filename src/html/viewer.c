@@ -27,7 +27,7 @@ EMBED(sl_viewer_shared_code,
       MODULE("state")
       MODULE("table")
       MODULE("tooltip")
-      MODULE("words"));
+      MODULE("units"));
 EMBED(sl_viewer_report_code,
       MODULE("call_tree")
       MODULE("data")
@@ -38,14 +38,14 @@ EMBED(sl_viewer_report_code,
       MODULE("findings")
       MODULE("flame_view")
       MODULE("holders_view")
-      MODULE("listing")
+      MODULE("site")
       MODULE("main")
       MODULE("measures")
       MODULE("memory")
       MODULE("method_lines")
       MODULE("overview")
       MODULE("ranking")
-      MODULE("reel")
+      MODULE("film")
       MODULE("selection")
       MODULE("table_view")
       MODULE("threads")

@@ -63,7 +63,7 @@ static bool differ(uint64_t bytes, uint64_t other)
 void sl_proportional_memory_poll(sl_recorder *recorder)
 {
     sl_proportional_memory *memory = &recorder->proportional;
-    if (memory->is_finished || (!memory->was_forked && !recorder->fork_debt_ns) ||
+    if (memory->is_finished || (!memory->was_forked && !recorder->forks_recent_until_ns) ||
         sl_os_monotonic_ns() < memory->due_ns)
         return;
     uint64_t cpu_ns = sl_os_thread_cpu_ns(0);

@@ -9,12 +9,12 @@
 #include "recorder/recorder.h"
 
 enum {
-    /* Each fork adds this to a debt that time pays off. Past the first few, samples shrink with the
-     * debt, and then stop, so that a program which forks for every job is not slowed. */
-    FORK_DEBT_MILLISECONDS = 500,
+    /* A fork counts as recent for this long, each in turn. Past the first few recent ones, samples
+     * shrink and then stop, so that a program which forks for every job is not slowed. */
+    FORK_RECENT_MILLISECONDS = 500,
     FORKS_IN_FULL = 8,
     FORKS_SAMPLED = 64,
-    FORKS_OWED_MAX = 80,
+    FORKS_RECENT_MAX = 80,
 
     PAGES_COMPARED_AGAIN = 256,
     /* Beyond the budget of surveys, looks may take this long for each inherited page that the
@@ -101,20 +101,21 @@ void sl_sharing_free(sl_recorder *recorder)
 
 void sl_sharing_note_fork(sl_recorder *recorder)
 {
-    const uint64_t each_ns = FORK_DEBT_MILLISECONDS * SL_MILLISECOND_NS;
+    const uint64_t each_ns = FORK_RECENT_MILLISECONDS * SL_MILLISECOND_NS;
     uint64_t now_ns = sl_os_monotonic_ns();
-    recorder->fork_debt_ns = sl_lesser_of(sl_greater_of(recorder->fork_debt_ns, now_ns) + each_ns,
-                                          now_ns + FORKS_OWED_MAX * each_ns);
+    recorder->forks_recent_until_ns =
+        sl_lesser_of(sl_greater_of(recorder->forks_recent_until_ns, now_ns) + each_ns,
+                     now_ns + FORKS_RECENT_MAX * each_ns);
 }
 
 static size_t choose_sample_bytes(const sl_recorder *parent)
 {
     uint64_t now_ns = sl_os_monotonic_ns();
-    uint64_t owed = (sl_greater_of(parent->fork_debt_ns, now_ns) - now_ns) /
-                    (FORK_DEBT_MILLISECONDS * SL_MILLISECOND_NS);
-    if (owed >= FORKS_SAMPLED)
+    uint64_t recent = (sl_greater_of(parent->forks_recent_until_ns, now_ns) - now_ns) /
+                      (FORK_RECENT_MILLISECONDS * SL_MILLISECOND_NS);
+    if (recent >= FORKS_SAMPLED)
         return 0;
-    return (size_t)SL_SAMPLE_BYTES_MAX * FORKS_IN_FULL / sl_greater_of(owed, FORKS_IN_FULL);
+    return (size_t)SL_SAMPLE_BYTES_MAX * FORKS_IN_FULL / sl_greater_of(recent, FORKS_IN_FULL);
 }
 
 /* A thread that fork left behind may have been changing a table, which then is of no use. */

@@ -281,7 +281,7 @@ struct sl_recorder {
     sl_resident_memory resident_memory;
     sl_breakdown_schedule breakdowns;
     sl_proportional_memory proportional;
-    _Atomic uint64_t fork_debt_ns; /* sharing.c: 0 until the process forks */
+    _Atomic uint64_t forks_recent_until_ns; /* sharing.c: 0 until the process forks */
     sl_native_blocks native;
     sl_request_sums requests;
     sl_snapshot_writer *snapshot; /* NULL unless one is being taken */

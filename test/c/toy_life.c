@@ -201,11 +201,11 @@ toy_claims toy_collect_claims(void)
         unlink(TOY_FILE);
     glob("*.slot", 0, NULL, &found);
     toy_claims claims = {.files = found.gl_pathc};
-    sl_input_set shelf = sl_input_set_new(found.gl_pathv, found.gl_pathc);
-    while (sl_input_set_has_more(&shelf)) {
+    sl_input_set inputs = sl_input_set_new(found.gl_pathv, found.gl_pathc);
+    while (sl_input_set_has_more(&inputs)) {
         sl_recording recording;
         const char *path = NULL;
-        assert_true(sl_input_set_open_next(&shelf, &recording, &path));
+        assert_true(sl_input_set_open_next(&inputs, &recording, &path));
         add_claims(&claims, &recording);
         sl_recording_free(&recording);
     }
@@ -213,7 +213,7 @@ toy_claims toy_collect_claims(void)
     for (size_t i = 0; i < found.gl_pathc; i++)
         unlink(found.gl_pathv[i]);
     unlink(TOY_FILE ".next");
-    sl_input_set_free(&shelf);
+    sl_input_set_free(&inputs);
     globfree(&found);
     return claims;
 }

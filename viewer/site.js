@@ -6,7 +6,7 @@ import { chosenUnit } from "viewer/measures.js";
 import { isPacked, unpackGrid } from "viewer/packing.js";
 import { rank } from "viewer/ranking.js";
 import { link, state } from "viewer/state.js";
-import { capitalized, counted } from "viewer/words.js";
+import { capitalized, counted } from "viewer/units.js";
 /** @import { Row, Selection } from "sig/viewer.js" */
 
 const CONTEXT_LINES = 6;

@@ -13,12 +13,12 @@ const [SAME, DIED, FIRST_VALUE] = [0, 1, 2];
 const BOOKMARKS_MAX = 32;
 const BOOKMARK_BYTES_MAX = 128e6;
 
-export class Reel {
+export class Film {
   /** @param {number} process */
   static async open(process) {
     const grids = await Promise.all(["stills", "pages", "looks"].map((name) => unpackGrid(`${name}-${process}`)));
-    const streams = await Promise.all([VACANT, YOUNG, OLD, PAGES].map((kind) => unpack(`reel-${process}-${kind}`)));
-    return new Reel(streams, grids.map(rowsOf));
+    const streams = await Promise.all([VACANT, YOUNG, OLD, PAGES].map((kind) => unpack(`film-${process}-${kind}`)));
+    return new Film(streams, grids.map(rowsOf));
   }
 
   /**
