@@ -9,6 +9,6 @@ class Cart
   def load = sleep(0.01)
 end
 
-def serve(route, &) = Thread.new { 150.times { Slotlight.label(endpoint: route, &) } }
+def serve(route, &work) = Thread.new { 150.times { Slotlight.label(endpoint: route, &work) } }
 
 [serve("carts#total") { Cart.new.total }, serve("carts#show") { Cart.new.load }].each(&:join)
