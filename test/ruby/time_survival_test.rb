@@ -24,6 +24,17 @@ class TimeSurvivalTest < TimeTest
     assert_includes tally(view: :time, of: "total_ns"), "Object#spin"
   end
 
+  # The kernel then switches threads in the system calls that a label makes, just outside its block.
+  def test_on_a_crowded_core_cpu_time_stays_with_the_labels
+    core = ["taskset", "--cpu-list", File.read("/proc/self/status")[/^Cpus_allowed_list:\s*(\d+)/, 1]]
+    launch(*core, RUBY, "-e", "loop {}")
+    write("main.rb", 'require "slotlight"; 10_000.times { Slotlight.label(job: "add") { 2000.times { |n| n + 1 } } }')
+    succeed(*core, *run_command("--time=cpu"), RUBY, "main.rb")
+    times = tally(view: :time, by: :label, of: "self_ns")
+
+    assert_operator times["job=add"], :>, 0.8 * times.values.sum
+  end
+
   def test_the_programs_own_traps_get_their_signals_and_no_others
     counts = profile(:cpu, <<~RUBY)
       %w[PROF ALRM URG USR1].each do |name|

@@ -1,5 +1,6 @@
 #include "adapters/ruby/stacks/requests.h"
 
+#include <stdatomic.h>
 #include <stdlib.h>
 
 #include "adapters/ruby/core/session.h"
@@ -16,6 +17,7 @@ enum {
 };
 
 _Thread_local uint64_t sl_labelled_objects;
+_Atomic bool sl_request_is_reading_clock;
 
 /* What this thread's requests that have ended used themselves. */
 static _Thread_local sl_thread_usage ended;
@@ -36,7 +38,9 @@ static uint64_t read_cpu(uint64_t now_ns)
     } last;
     if (now_ns - last.wall_ns > FRESH_READING_NS) {
         last.wall_ns = now_ns;
+        atomic_store_explicit(&sl_request_is_reading_clock, true, memory_order_relaxed);
         last.cpu_ns = sl_os_thread_cpu_ns(0);
+        atomic_store_explicit(&sl_request_is_reading_clock, false, memory_order_relaxed);
     }
     return last.cpu_ns + (now_ns - last.wall_ns);
 }

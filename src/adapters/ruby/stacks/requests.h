@@ -7,6 +7,9 @@
 /* The objects that this thread has made under any label, in an exact recording. */
 extern _Thread_local uint64_t sl_labelled_objects;
 
+/* Whether the thread with the GVL is reading its CPU clock for a request. Any thread may look. */
+extern _Atomic bool sl_request_is_reading_clock;
+
 typedef struct {
     uint64_t cpu_ns;
     uint64_t objects;

@@ -2,6 +2,7 @@
 
 #include "adapters/ruby/core/jobs.h"
 #include "adapters/ruby/core/session.h"
+#include "adapters/ruby/stacks/requests.h"
 #include "base/compiler.h"
 #include "base/os.h"
 
@@ -168,6 +169,10 @@ static uint64_t weigh(sl_tracked_thread *tracked, sl_thread_state state, uint64_
         return period_ns;
     if (state == SL_STATE_BLOCKED)
         return take_time_used_in_place(&tracked->clock);
+    /* A busy kernel switches threads as they read their clock, so most ticks would find one between
+     * two labels. The time waits for the next sample. */
+    if (state == SL_STATE_RUNNING && sl_request_is_reading_clock)
+        return 0;
     return state == SL_STATE_WAITING ? 0 : take_cpu_time(tracked);
 }
 
