@@ -29,7 +29,7 @@ class TimeSurvivalTest < TimeTest
     core = ["taskset", "--cpu-list", File.read("/proc/self/status")[/^Cpus_allowed_list:\s*(\d+)/, 1]]
     launch(*core, RUBY, "-e", "loop {}")
     write("main.rb", 'require "slotlight"; 10_000.times { Slotlight.label(job: "add") { 2000.times { |n| n + 1 } } }')
-    succeed(*core, *run_command("--time=cpu"), RUBY, "main.rb")
+    succeed(*core, *run_command("--time=cpu"), RUBY, "-I#{LIB}", "main.rb")
     times = tally(view: :time, by: :label, of: "self_ns")
 
     assert_operator times["job=add"], :>, 0.8 * times.values.sum
