@@ -18,8 +18,9 @@ class ReportTest < SlotlightTest
     40.times { leak and waste and GC.start }
   RUBY
 
+  # The second half is partly by time, so the rounds take long enough to outweigh a stall of the machine.
   def test_each_view_answers_its_own_question
-    record(LEAKY)
+    record(LEAKY.sub("leak and waste") { "sleep 0.04 and #{_1}" })
     leaders = %w[allocations live peak growth].map { |view| report(view:, by: :method).dig("rows", 0, "name") }
 
     assert_equal %w[Object#waste Object#load_table Object#spike Object#leak], leaders
