@@ -6,6 +6,8 @@ require_relative "../ruby/test_helper"
 module Browser
   private
 
+  def firefox? = ENV["TEST_BROWSER"] == "firefox"
+
   # Opens the file, runs `script` with Playwright's `page`, and returns what the script returns. It fails if the page
   # has an error or asks the network for anything.
   def browse(file, script)

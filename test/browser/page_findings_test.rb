@@ -23,7 +23,7 @@ class PageFindingsTest < SlotlightTest
       await card.getByRole("link").first().click();
       await page.getByLabel("Source").waitFor();
       const found = [await values("[aria-label=Rows] [aria-current]"), await page.locator(".source .code").allTextContents(), await values(".source")];
-      await page.goBack();
+      await page.evaluate(() => history.back());
       await card.getByRole("link").last().click();
       await page.getByLabel("Paths").waitFor();
       return [...found, await rows("Paths")];

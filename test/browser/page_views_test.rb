@@ -47,7 +47,7 @@ class PageViewsTest < SlotlightTest
       const found = [await pointed()];
       await page.reload();
       found.push(await pointed());
-      await page.goBack();
+      await page.evaluate(() => history.back());
       await page.getByText("Zoom out").waitFor({ state: "detached" });
       found.push(await pointed());
       for (const key of ["ArrowDown", "ArrowDown", "ArrowRight", "ArrowLeft", "Enter"]) await graph.press(key);
@@ -146,7 +146,7 @@ class PageViewsTest < SlotlightTest
   end
 
   def test_the_theme_follows_the_system_until_it_is_switched
-    skip "Playwright can't change the system's theme in Firefox" if ENV["TEST_BROWSER"] == "firefox"
+    skip "Playwright can't change the system's theme in Firefox" if firefox?
     record(SHOP)
     write_page
     light, dark, switched = in_page(<<~JS)

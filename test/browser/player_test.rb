@@ -20,7 +20,7 @@ class PlayerTest < TracerTest
       await page.getByText("(1 of 6)").waitFor();
       await page.getByRole("status").evaluate((status) => {
         window.seen = [status.value];
-        new MutationObserver(() => seen.at(-1) === status.value || seen.push(status.value)).observe(status, { childList: true });
+        new MutationObserver(() => seen.at(-1) === status.value || seen.push(status.value)).observe(status, { childList: true, characterData: true, subtree: true });
       });
       await page.getByRole("button", { name: "Play" }).click();
       await page.getByText("(6 of 6)").waitFor();
@@ -70,15 +70,15 @@ class PlayerTest < TracerTest
     File.delete(path("film/png/00000007.1.ppm.png"))
 
     assert_operator File.size(path("film/viewer.html")), :<, 20_000
-    expected = [2000, "GC 7, end of marking (its picture is missing)",
-                ["Failed to load resource: net::ERR_FILE_NOT_FOUND"]]
+    complaints = firefox? ? [] : ["Failed to load resource: net::ERR_FILE_NOT_FOUND"]
+    expected = [2000, "GC 7, end of marking (its picture is missing)", complaints]
 
     assert_equal expected, browse("film/viewer.html", <<~JS)
       await page.getByText("(1 of 3)").waitFor();
       const width = await page.getByRole("img").evaluate((image) => image.naturalWidth);
       await page.getByRole("slider").press("ArrowRight");
       const caption = await page.getByText("its picture is missing").textContent();
-      while (problems.length === 0) await page.waitForTimeout(10);
+      while (problems.length < #{complaints.size}) await page.waitForTimeout(10);
       await page.goto("about:blank");
       return [width, caption, [...new Set(problems.splice(0))]];
     JS

@@ -71,13 +71,12 @@ function setPlaying(wanted) {
 async function show(index) {
   const { collection, phase, source } = film.frames[index];
   position.valueAsNumber = index;
-  picture.src = source;
-  const isDrawn = await picture.decode().then(
-    () => true,
-    () => false,
-  );
-  // The user may have moved on while it was decoded.
-  if (position.valueAsNumber !== index) return;
+  // Firefox answers `decode()` for the picture before. A later call takes these events over.
+  const isDrawn = await new Promise((resolve) => {
+    picture.onload = () => resolve(true);
+    picture.onerror = () => resolve(false);
+    picture.src = source;
+  });
   const place = isDrawn ? `${index + 1} of ${last + 1}` : "its picture is missing";
   status.value = `GC ${collection}, ${PHASES[phase]} (${place})`;
   scalePicture();
