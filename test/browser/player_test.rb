@@ -105,7 +105,9 @@ class PlayerTest < TracerTest
       found.push(await size());
       const slotAt = (x) => box().then((picture) => (1638 * (x - picture.x)) / picture.width);
       const before = await slotAt(300);
-      await page.mouse.dblclick(300, 400);
+      // Firefox does not take the driver's two clicks for a double one.
+      if (#{firefox?}) await page.getByRole("main").dispatchEvent("dblclick", { clientX: 300, clientY: 400 });
+      else await page.mouse.dblclick(300, 400);
       return [...found, [(await slotAt(300)) - before, (await size())[1] / found[3][1]]];
     JS
   end
