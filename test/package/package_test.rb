@@ -57,7 +57,7 @@ class PackageTest < SlotlightTest
     succeed(RUBY, "-S", "bundle", "install", "--local", env:)
     succeed(RUBY, *%w[-S bundle exec slotlight run -o out.slot --], RUBY, write("main.rb", PROGRAM), env:)
 
-    assert_equal [File.basename(GEM, ".gem")], Dir.glob(path("bundle/**/gems/slotlight-*")).map { File.basename(_1) }
+    assert_equal([File.basename(GEM, ".gem")], Dir.glob(path("bundle/**/gems/slotlight-*")).map { File.basename(_1) })
     assert_equal 42, objects_of("Item")
   end
 
