@@ -47,7 +47,7 @@ module Package
     def precompiled
       @source.dup.tap do |spec|
         spec.platform = PLATFORM
-        spec.extensions = [] # : Array[String]
+        spec.extensions = nil
         # A later Ruby then gets the source gem.
         spec.required_ruby_version = Gem::Requirement.new(">= 3.1", "< 4.1.dev")
         spec.files = Dir.glob("**/*", base: STAGE).select { File.file?(File.join(STAGE, _1)) }
