@@ -1,6 +1,6 @@
 # frozen_string_literal: true
 
-require_relative "../command/typed_page"
+require_relative "../manual/typed_page"
 require_relative "rails_helper"
 
 # Types docs/tutorial.md into one shell.

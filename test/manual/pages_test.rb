@@ -4,7 +4,8 @@ require_relative "../ruby/cgroup_helper"
 require_relative "../ruby/test_helper"
 require_relative "typed_page"
 
-# Types the commands of each page in a copy of examples/manual. The tutorial needs Rails, and is tested with it.
+# Types the commands of each page in a copy of examples/manual. The pages show what Ruby 3.4 gives.
+# The tutorial needs Rails, and is tested with it.
 class PagesTest < SlotlightTest
   include CgroupHelper
 
