@@ -4,11 +4,12 @@
 # prints, but for its figures. A `shell` block needs what the tests don't have, such as another machine.
 class TypedPage
   Step = Struct.new(:commands, :text)
+  FIGURE = %r{(?<![^\s(])(?!^\d\. )(\+-?|>)?\d[\d,.]*(%| ([kMG]?B(/\w+)?|[mu]?s)\b)?}
 
   # The same words in order, with no whole line between any two: where a line breaks depends on its figures.
-  # A site keeps its number.
+  # A site keeps its number, and a finding its rank.
   def self.pattern(text)
-    words = text.gsub(%r{ and \d+ more lines?|(?<![^\s(])(\+-?|>)?\d[\d,.]*(%| ([kMG]?B(/\w+)?|[mu]?s)\b)?}, " ").split
+    words = text.gsub(/ and \d+ more lines?|#{FIGURE}/o, " ").split
     Regexp.new(words.map { "(?>.*?\n?.*?#{Regexp.escape(_1)})" }.join)
   end
 
