@@ -299,12 +299,22 @@ static double find_room_of_objects(const sl_survivors_by_site *survivors)
     return most * BYTES_PER_LATE_OBJECT;
 }
 
+/* Whether the piles that last no longer than a container have objects enough to fill it. */
+static bool could_hold_piles(const sl_leak *container, const double piled[SL_CENSUSES])
+{
+    double objects = 0;
+    for (sl_census census = container->census; census < SL_CENSUSES; census++)
+        objects += piled[census];
+    return container->amount.size <= objects * BYTES_PER_LATE_OBJECT;
+}
+
 static void judge_sites(const evidence *run, sl_leaks *leaks)
 {
     const sl_site_history *sites = run->survivors->sites.items;
     size_t count = run->survivors->sites.count;
     leaks->has_rested = has_only_built(run);
     verdict *containers = sl_zeroed(count + 1, sizeof *containers);
+    double piled[SL_CENSUSES] = {0};
     size_t doubtful = 0;
     for (size_t i = 0; i < count; i++) {
         sl_leak *leak = &leaks->by_site[i];
@@ -315,14 +325,17 @@ static void judge_sites(const evidence *run, sl_leaks *leaks)
             doubtful = i + 1;
         }
         leaks->has_pile |= pile == LEAK;
+        piled[leak->census] += pile == LEAK ? leak->amount.count : 0;
         containers[i] = pile == LEAK ? LEAK : judge_container(run, &sites[i], leak);
     }
     leaks->room_of_objects = leaks->has_pile ? 0 : find_room_of_objects(run->survivors);
     /* What holds a leak's objects grows with them, however seldom it is resized. */
     for (size_t i = 0; i < count; i++) {
-        if (leaks->has_rested || leaks->by_site[i].amount.size < leaks->room_of_objects ||
-            containers[i] < (leaks->has_pile ? UNKNOWN : LEAK))
-            leaks->by_site[i] = (sl_leak){0};
+        sl_leak *leak = &leaks->by_site[i];
+        bool grows =
+            containers[i] == LEAK || (containers[i] == UNKNOWN && could_hold_piles(leak, piled));
+        if (leaks->has_rested || leak->amount.size < leaks->room_of_objects || !grows)
+            *leak = (sl_leak){0};
     }
     for (size_t i = 0; doubtful && i < run->recording->origins.count; i++)
         leaks->doubtful_origin =

@@ -61,6 +61,21 @@ class SurvivalTest < SlotlightTest
     assert_equal "main.rb:3", report(view: :growth).dig("rows", 0, "name")
   end
 
+  def test_a_buffer_that_grew_twice_is_not_taken_for_the_holder_of_a_leak
+    record(<<~RUBY)
+      $kept = []
+      $buffer = "." * 100
+      24.times do |round|
+        $kept.concat(Array.new(500) { Object.new })
+        $buffer << ("." * 3_000_000) if [14, 20].include?(round)
+        GC.start
+        100_000.times { "garbage" }
+      end
+    RUBY
+
+    assert_equal %w[main.rb:4], tally(view: :growth).keys - %w[main.rb:1]
+  end
+
   [nil, "1"].each do |killed|
     define_method(:"test_growth_finds_the_leak_in_#{killed ? "killed" : "stopped"}_workers") do
       # A finding of growth takes five GCs in one worker, and half of the workload may give only four.
