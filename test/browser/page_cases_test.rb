@@ -120,6 +120,7 @@ class PageCasesTest < SlotlightTest
       for (const state of #{views.to_json}) {
         await go(state);
         await page.getByText("Opening the film").waitFor({ state: "detached" });
+        await showAllRows();
         if (await page.evaluate(() => document.documentElement.scrollWidth > innerWidth)) throw new Error(`${state.view} is too wide`);
         if (await page.locator("main b:not(.tree b), main script").count()) throw new Error("a name became markup");
         const text = await page.locator("main").innerText();

@@ -27,9 +27,11 @@ module Page
     const estimates = (within) => page.locator(within).evaluateAll((all) => all.map((part) =>
       [...part.querySelectorAll("data")].map((figure) => [Number(figure.value), Number(figure.nextSibling?.dataset?.error ?? 0)])));
     const pointed = async () => [await page.locator(".pointed strong").innerText(), ...(await values(".pointed"))];
+    const showAllRows = () =>
+      page.evaluate(() => { for (let more; (more = document.querySelector("[data-key=more]")); ) more.click(); });
     // Each row's name, and then its figures.
     const rows = async (name = "Rows") => {
-      await page.evaluate(() => { for (let more; (more = document.querySelector("[data-key=more]")); ) more.click(); });
+      await showAllRows();
       return page.locator(`table[aria-label=${name}] tbody tr`).evaluateAll((all) => all.map((row) => [
         row.querySelector(".name").lastElementChild?.title || row.querySelector(".name").textContent,
         ...[...row.querySelectorAll("data")].map((figure) => Number(figure.value)),
