@@ -4,6 +4,9 @@ require_relative "install_helper"
 
 # Slotlight as users get it: outside the checkout, from a gem and from git.
 class InstallTest < SourceCopyTest
+  # All other tests run what bin/setup has built from the same Makefiles, with their own flags.
+  UNOPTIMISED = "-O0 -g0 -fno-lto"
+
   def test_the_gem_works_after_its_folder_is_moved
     install_gem
     FileUtils.rm_r(path("source"))
@@ -60,8 +63,7 @@ class InstallTest < SourceCopyTest
   end
 
   def test_on_another_frame_layout_the_self_test_falls_back_to_the_public_api
-    succeed(RUBY, "source/ext/slotlight/extconf.rb")
-    succeed("make", "install", "sitearchdir=source/lib", "CFLAGS=-O0 -fno-lto -DSL_VM_FRAME_PADDING=6")
+    build_extension("-DSL_VM_FRAME_PADDING=6")
     result = record(PROGRAM, env: { "SLOTLIGHT_RUBY_LIBRARY" => path("source/lib") })
 
     assert_one_line(/failed its self-test/, result.err)
@@ -70,8 +72,7 @@ class InstallTest < SourceCopyTest
   end
 
   def test_on_another_page_layout_ruby_is_asked_what_is_alive
-    succeed(RUBY, "source/ext/slotlight/extconf.rb")
-    succeed("make", "install", "sitearchdir=source/lib", "CFLAGS=-O0 -fno-lto -DSL_VM_PAGE_FIELDS=3")
+    build_extension("-DSL_VM_PAGE_FIELDS=3")
     record("class Item; end\nKEPT = Array.new(5000) { Item.new }\nThread.new { 90_000.times { Item.new } }.join",
            env: { "SLOTLIGHT_RUBY_LIBRARY" => path("source/lib") })
 
@@ -83,7 +84,13 @@ class InstallTest < SourceCopyTest
   # The installs compile the same source in different folders, so they share a cache of the compiler's.
   def outside(env = {})
     { "SLOTLIGHT_RUBY_LIBRARY" => nil, "PATH" => "#{File.dirname(RUBY)}:/usr/lib/ccache:#{ENV.fetch("PATH")}",
-      "CCACHE_NOHASHDIR" => "1", **env }
+      "CFLAGS" => UNOPTIMISED, **env }
+  end
+
+  def build_extension(flag)
+    options = { env: outside("CFLAGS" => "#{UNOPTIMISED} #{flag}"), chdir: path("source/ext/slotlight") }
+    succeed(RUBY, "extconf.rb", **options)
+    succeed("make", "install", "sitearchdir=../../lib", **options)
   end
 
   def install_gem(env = {})

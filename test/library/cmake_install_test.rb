@@ -7,7 +7,7 @@ class CmakeInstallTest < SourceCopyTest
     record(PROGRAM)
     env = { "PATH" => "#{path("no-ruby")}:#{ENV.fetch("PATH")}" }
     FileUtils.chmod("+x", path(write("no-ruby/ruby", "#!/bin/sh\nexit 1")))
-    [%w[-S source -B build -DZLIB_LIBRARY=], %w[--build build --parallel 2],
+    [%w[-S source -B build -DZLIB_LIBRARY= -DCMAKE_BUILD_TYPE=None], %w[--build build --parallel 2],
      %w[--install build --prefix prefix]].each do |step|
       succeed("cmake", *step, env:)
     end
