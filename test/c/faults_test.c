@@ -83,7 +83,7 @@ static void fail_each_call(uint64_t rotate_bytes, int rounds)
     long first = 1;
     while (survive(rotate_bytes, rounds, first, false) &&
            survive(rotate_bytes, rounds, first, true))
-        first++;
+        first += toy_trial_step();
     assert_true(first > 50);
 }
 

@@ -46,7 +46,7 @@ static void no_kill_leaves_a_file_that_is_refused_or_claims_too_much(void **stat
         mmap(NULL, sizeof *books, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     unsigned delays = 1;
     int with_collections = 0;
-    for (unsigned seed = 0; seed < KILLS; seed++) {
+    for (unsigned seed = 0; seed < KILLS; seed += (unsigned)toy_trial_step()) {
         memset(books, 0, sizeof *books);
         sl_recorder_options options = options_for(seed);
         pid_t child = fork();
@@ -69,7 +69,7 @@ static void no_kill_leaves_a_file_that_is_refused_or_claims_too_much(void **stat
             assert_in_range(claims.objects, books->surely_counted, books->objects);
         with_collections += claims.collections > 0;
     }
-    assert_true(with_collections > KILLS / 2);
+    assert_true(with_collections > KILLS / toy_trial_step() / 2);
     munmap(books, sizeof *books);
 }
 
@@ -98,7 +98,7 @@ static void a_cut_never_adds_and_a_changed_byte_never_crashes(void **state)
     sl_recording whole = toy_read();
     uint8_t *bytes = whole.bytes.items;
     unsigned seed = 1;
-    for (int i = 0; i < CHANGES; i++) {
+    for (int i = 0; i < CHANGES; i += toy_trial_step()) {
         bool is_complete = false;
         size_t at = 1 + (size_t)rand_r(&seed) % (whole.bytes.count - 1);
         assert_in_range((long)count_objects_in(bytes, at, &is_complete), 0, books.objects);

@@ -159,7 +159,7 @@ static void damage_never_crashes_a_report(void **state)
     FILE *out = fopen("/dev/null", "w");
     unsigned seed = 1;
     int damaged = 0;
-    for (int trial = 0; trial < 3000; trial++) {
+    for (int trial = 0; trial < 3000; trial += toy_trial_step()) {
         sl_vector bytes = copy_of(good, whole.bytes.count);
         /* Most of the file is unused counters, so aim at the bytes that mean something. */
         for (int changes = 1 + trial % 3; changes > 0;) {
@@ -180,7 +180,7 @@ static void damage_never_crashes_a_report(void **state)
         draw_every_frame(&recording, (sl_color_scheme)(trial % SL_COLOR_SCHEMES));
         sl_recording_free(&recording);
     }
-    assert_true(damaged > 500);
+    assert_true(damaged > 500 / toy_trial_step());
     fclose(out);
     sl_recording_free(&whole);
 }

@@ -113,7 +113,7 @@ static void a_kill_at_any_moment_leaves_pieces_that_open_and_claim_no_more(void 
     atomic_long *begun =
         mmap(NULL, sizeof *begun, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     unsigned seed = 1;
-    for (int trial = 0; trial < KILLS; trial++) {
+    for (int trial = 0; trial < KILLS; trial += toy_trial_step()) {
         *begun = 0;
         pid_t child = fork();
         if (child == 0)

@@ -31,6 +31,12 @@ int toy_leave_directory(void **state)
     return result;
 }
 
+int toy_trial_step(void)
+{
+    const char *step = getenv("TRIAL_STEP");
+    return step ? (int)strtol(step, NULL, 10) : 1;
+}
+
 sl_text toy_text(const char *string)
 {
     return (sl_text){string, strlen(string), NULL};

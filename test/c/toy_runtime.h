@@ -41,6 +41,9 @@ typedef struct {
 int toy_enter_directory(void **state);
 int toy_leave_directory(void **state);
 
+/* Long series take every Nth trial, by $TRIAL_STEP. A big prime keeps every kind of trial. */
+int toy_trial_step(void);
+
 sl_text toy_text(const char *string);
 sl_recorder_options toy_options(void);
 toy toy_open(sl_recorder_options options);
