@@ -1,6 +1,6 @@
 // The lines of one method. A built-in one has none, so it gets the lines that call it.
 import { CODE, cells, frames, stacks, texts } from "viewer/data.js";
-import { charging, rank } from "viewer/ranking.js";
+import { frameFinder, rank } from "viewer/ranking.js";
 /** @import { Selection } from "sig/viewer.js" */
 
 /**
@@ -14,7 +14,7 @@ export function linesOfMethod(whole, name, toApp) {
   const frame = frames.method.indexOf(method, 1);
   if (frame < 0) return null;
   const isOfBuiltin = frames.kind[frame] === CODE.builtin;
-  const frameOf = charging({ ...whole, isOfBuiltin }, "site", toApp);
+  const frameOf = frameFinder({ ...whole, isOfBuiltin }, "site", toApp);
   const sites = new Set();
   const isWithin = new Uint8Array(stacks.frame.length);
   for (let stack = 1; stack < isWithin.length; stack++) {

@@ -13,7 +13,7 @@ export const isOfC = (key) => key === "function" || key === "library";
  * @param {string} key
  * @param {boolean} toApp
  */
-export function charging(selection, key, toApp) {
+export function frameFinder(selection, key, toApp) {
   const keepsBuiltins = selection.measure.has_totals && !selection.isOfBuiltin;
   const own = key === "file" || key === "gem" ? stacks.toFile : null;
   const usual = keepsBuiltins ? own : key === "gem" ? stacks.toGem : stacks.toSite;
@@ -57,7 +57,7 @@ function sumCallees(selection, nameOf, isBorder, add) {
  * @param {Row} row
  */
 export function isUnder(selection, key, toApp, row) {
-  const frameOf = charging(selection, key, toApp);
+  const frameOf = frameFinder(selection, key, toApp);
   const isOwn = (/** @type {number} */ frame) => toApp && frames.kind[frame] === CODE.app;
   return (/** @type {number} */ cell) => {
     let stack = cells.stack[cell];
@@ -75,7 +75,7 @@ export function isUnder(selection, key, toApp, row) {
  */
 export function rank(selection, key, { toApp = false, withCallees = false } = {}) {
   const isCode = CODE_KEYS.includes(key);
-  const frameOf = charging(selection, key, toApp);
+  const frameOf = frameFinder(selection, key, toApp);
   /** @type {Map<number, Row>} */
   const rows = new Map();
   const rowOf = (/** @type {number} */ id, /** @type {number} */ frame) => {

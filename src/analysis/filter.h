@@ -44,7 +44,7 @@ const char *sl_filter_heading(const sl_filter *filter, const sl_measure *measure
  * is not narrowed by one. */
 bool sl_filter_applies_to(const sl_filter *filter, const sl_measure *measure);
 
-/* As `sl_filter_applies_to`, but it says in one line on stderr why not. */
+/* Returns false, after one line on stderr, unless the filter applies to a measure. */
 bool sl_filter_suits(const sl_filter *filter, const sl_measure *measure);
 
 /* How a measure's cells are put into rows by a key. */

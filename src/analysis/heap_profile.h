@@ -10,7 +10,7 @@ typedef struct {
     double bytes;
     double survivor_bytes;
     double sparse_bytes;
-    /* Those that would be left empty if the survivors were packed, and are not empty now. */
+    /* The pages that would be left empty if the survivors were packed, and are not empty now. */
     double compactable_pages;
     double compactable_bytes;
 } sl_heap_row;

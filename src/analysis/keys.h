@@ -48,7 +48,8 @@ static inline bool sl_key_is_of_c(sl_key key)
 /* A frame's name under a key that is code. The caller frees it. */
 char *sl_frame_name(const sl_stack_table *stacks, const sl_code_frame *frame, sl_key key);
 
-/* The same, with a path cut to what follows its library, or the present directory. */
+/* A frame's name, with its path cut to what follows its library or the present directory. The
+ * caller frees it. */
 char *sl_frame_short_name(const sl_stack_table *stacks, const sl_code_frame *frame, sl_key key);
 
 /* How cells are put into rows. */

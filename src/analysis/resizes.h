@@ -17,7 +17,7 @@ typedef struct {
 
 sl_resizes sl_resizes_of(const sl_site_history *site);
 
-/* The same, from the bytes that each slice's resize added. */
+/* The resizes of a container that gained these bytes in each slice. */
 sl_resizes sl_resizes_from(const sl_slices *bytes);
 
 /* Whether they go on, and the containers are still being filled. Between two resizes, only the

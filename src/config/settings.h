@@ -164,7 +164,7 @@ bool sl_settings_load(sl_settings *settings);
 /* Whether SLOTLIGHT_CONTROL lets the process listen. A value that makes no sense counts as off. */
 bool sl_settings_allow_control(void);
 
-/* The same for another process's value of that variable, which may be NULL. */
+/* Whether another process's SLOTLIGHT_CONTROL, which may be NULL, lets it listen. */
 bool sl_settings_value_allows_control(const char *value);
 
 /* Gives a setting, named as for `sl_setting_named`, the value that was typed for it. */

@@ -33,7 +33,7 @@ sl_heap_path_id sl_heap_paths_to(sl_heap_paths *paths, sl_node_id node);
 /* The path without its last step, which has a lower id, or 0. */
 sl_heap_path_id sl_heap_paths_before(const sl_heap_paths *paths, sl_heap_path_id path);
 
-/* The same path with no keys. */
+/* Returns a path without its hashes' keys. */
 sl_heap_path_id sl_heap_paths_plain(const sl_heap_paths *paths, sl_heap_path_id path);
 
 /* Adds the last step of a plain path to `before`, with keys. Only a fold can have more than one. */

@@ -34,7 +34,7 @@ bool sl_ctl_parse_pid(const char *text, int *pid)
     return is_pid;
 }
 
-/* Those in a process's network namespace. */
+/* The listeners in a process's network namespace. */
 static sl_vector list_endpoints(int viewer)
 {
     static const char mark[] = " @" SL_CONTROL_PREFIX;

@@ -23,7 +23,7 @@ bool sl_ctl_is_listening(int pid);
  * has `seconds` to begin, and ten times as long to finish. */
 bool sl_ctl_ask(int pid, const sl_control_packet *request, uint32_t seconds, sl_ctl_answer *answer);
 
-/* The same for a process of any user and container that remote/peer.h can reach. */
+/* Sends a request to a process of any user and container that remote/peer.h can reach. */
 bool sl_ctl_ask_as_peer(int pid, const sl_control_packet *request, uint32_t seconds,
                         sl_ctl_answer *answer);
 

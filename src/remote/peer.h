@@ -9,7 +9,7 @@
 /* Returns a non-blocking SOCK_SEQPACKET socket, or -1. */
 int sl_peer_connect(const struct sockaddr *address, socklen_t size);
 
-/* The same, as the peer of that process. For another's, that takes root's rights. */
+/* Connects as the peer of a process, or returns -1. Another user's takes root's rights. */
 int sl_peer_connect_as(int pid, const struct sockaddr *address, socklen_t size);
 
 /* Whether this process has those rights. It tries all but the connection. */

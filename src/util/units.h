@@ -28,7 +28,7 @@ sl_short_text sl_format_error(double error, double value);       /* +-4% */
 /* Spells a count, bytes or a duration, as the unit says. */
 sl_short_text sl_format_amount(sl_unit unit, double value);
 
-/* The same for a mean, where a small count has a decimal. */
+/* Formats a mean in a unit. A small count has a decimal. */
 sl_short_text sl_format_mean(sl_unit unit, double value);
 
 #endif

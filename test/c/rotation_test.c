@@ -38,12 +38,12 @@ static double read_all(sl_measure_id measure, size_t *pieces, bool removes)
 {
     glob_t found = {0};
     glob("*.slot", 0, NULL, &found);
-    sl_input_set shelf = sl_input_set_new(found.gl_pathv, found.gl_pathc);
+    sl_input_set inputs = sl_input_set_new(found.gl_pathv, found.gl_pathc);
     double objects = 0;
-    while (sl_input_set_has_more(&shelf)) {
+    while (sl_input_set_has_more(&inputs)) {
         sl_recording recording;
         const char *path = NULL;
-        assert_true(sl_input_set_open_next(&shelf, &recording, &path));
+        assert_true(sl_input_set_open_next(&inputs, &recording, &path));
         assert_int_not_equal(recording.ending, SL_ENDING_DAMAGED);
         objects += toy_ask(&recording, measure, SL_KEY_METHOD, NULL).count;
         sl_recording_free(&recording);
@@ -51,7 +51,7 @@ static double read_all(sl_measure_id measure, size_t *pieces, bool removes)
     *pieces = found.gl_pathc;
     for (size_t i = 0; removes && i < found.gl_pathc; i++)
         unlink(found.gl_pathv[i]);
-    sl_input_set_free(&shelf);
+    sl_input_set_free(&inputs);
     globfree(&found);
     return objects;
 }

@@ -40,7 +40,7 @@ bool sl_control_describe(const sl_control_host *host, bool is_serving, sl_contro
 void sl_control_act(const sl_control_host *host, const sl_control_message *request,
                     sl_control_packet *answer);
 
-/* Stops the leased recording, and says nothing. Call it as `sl_control_act`. */
+/* Stops the leased recording, and says nothing. Call it on one thread at a time. */
 void sl_control_end_lease(const sl_control_host *host);
 
 #endif

@@ -2,12 +2,9 @@
  * that allocated them. It watches every object, counted or not, since a counted owner's root may
  * not be. Each call is for within the session, unless it says otherwise.
  *
- * Ruby has no event for a move, and the first owner may be changed before the next object is
- * made. So when an object that could be a root is born, the hook notes the buffers of the
- * running call's receiver and operands. At the next object it knows whether that was a root, and
- * whose buffer it took. An owner that was no operand is the oldest tracked object that points to
- * the root. While light mode's hook is off, a move shows only as a survivor that has shrunk and
- * points to a root, and `replace` with something as big looks the same. */
+ * buffer_watch.h sees the moves. An owner that was no operand is the oldest tracked object that
+ * points to the root. While light mode's hook is off, a move shows only as a survivor that has
+ * shrunk and points to a root, and `replace` with something as big looks the same. */
 #ifndef SL_RUBY_OBJECTS_SHARED_BUFFERS_H
 #define SL_RUBY_OBJECTS_SHARED_BUFFERS_H
 
