@@ -37,6 +37,18 @@ class PeakTest < SlotlightTest
     end
   end
 
+  # The collector takes megabytes from malloc to mark so wide an array.
+  def test_a_buffer_that_sets_off_a_collection_is_not_taken_for_the_collectors_own
+    source = "def keep = 'k' * 60_000_000\ndef hold = ('x' * 100_000_000).clear\n" \
+             "GC.disable\n$wide = Array.new(400_000) { [] }\nGC.enable\n$kept = keep\nGC.start\nGC.disable\nhold"
+    MODES.each do |mode|
+      record(source, "--alloc=#{mode}")
+      bytes = tally(view: :peak, by: :method, of: "bytes").values_at("Object#keep", "Object#hold")
+
+      assert_equal([60, 100], bytes.map { _1.to_i / 1_000_000 }, mode)
+    end
+  end
+
   def test_old_garbage_is_told_from_what_was_held
     record(cache_then_table("$cache.clear"))
     rows = report(view: :peak)["rows"].to_h { |row| [row["method"], row] }

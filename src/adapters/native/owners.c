@@ -98,17 +98,20 @@ void sl_owners_note(uintptr_t address, sl_text class_name)
     sl_malloc_unlock();
 }
 
+/* Leaves out the blocks that wait for their stack, such as those that a collection asks for. */
 static const sl_live_block *find_newest(void)
 {
     const sl_live_block *newest = NULL;
     SL_FOR_EACH (const sl_live_block, block, sl_live_blocks_all()) {
-        if (is_wanted(block) && (!newest || block->sample.time_ns > newest->sample.time_ns))
+        if (is_wanted(block) && !block->waiter &&
+            (!newest || block->sample.time_ns > newest->sample.time_ns))
             newest = block;
     }
     return newest;
 }
 
-/* The runtime's newest block may be what set off the collection, and then no object has it yet. */
+/* The runtime's newest block may be what set off the collection, and then no object has it yet. One
+ * that waits for its stack may be as new. */
 void sl_owners_end(void)
 {
     if (!sl_malloc_lock())
@@ -116,8 +119,9 @@ void sl_owners_end(void)
     const sl_live_block *newest = wants_runtime ? find_newest() : NULL;
     SL_FOR_EACH (sl_live_block, block, sl_live_blocks_all()) {
         sl_sampled_block *sample = &block->sample;
+        bool may_get_owner = wants_runtime && !sample->owner && (block == newest || block->waiter);
         if (!is_wanted(block) || sample->time_ns > walk_start_ns ||
-            sample->flags & SL_BLOCK_EXAMINED || (block == newest && !sample->owner))
+            sample->flags & SL_BLOCK_EXAMINED || may_get_owner)
             continue;
         sample->flags |= SL_BLOCK_EXAMINED;
         sl_live_block_touch(block);
