@@ -283,15 +283,20 @@ static uint64_t entry_of(const sl_page_sample *sample, const sl_sampled_page *pa
                : IS_SWAPPED;
 }
 
-static bool shares_any(const sl_page_sample *sample)
+static bool is_shared(const sl_page_sample *sample, const sl_sampled_page *page)
+{
+    return (entry_of(sample, page) & (IS_PRESENT | IS_EXCLUSIVE)) == IS_PRESENT;
+}
+
+static const sl_sampled_page *find_shared(const sl_page_sample *sample)
 {
     for (const sl_sampled_page *page = sample->pages; page < sample->pages + sample->count;
          page++) {
         if (page->state == SL_PAGE_SHARED && page->user == SL_PAGE_OF_PROGRAM && !page->was_blank &&
-            (entry_of(sample, page) & (IS_PRESENT | IS_EXCLUSIVE)) == IS_PRESENT)
-            return true;
+            is_shared(sample, page))
+            return page;
     }
-    return false;
+    return NULL;
 }
 
 static void look_at(sl_page_sample *sample, uint32_t index, sl_page_user user)
@@ -317,10 +322,17 @@ static void look_at(sl_page_sample *sample, uint32_t index, sl_page_user user)
 
 bool sl_page_sample_look(sl_page_sample *sample, sl_page_user user, uint32_t repeats)
 {
-    if (!open_files(sample) || !shares_any(sample))
+    static const uint32_t steps_per_check = 16;
+    const sl_sampled_page *shared = open_files(sample) ? find_shared(sample) : NULL;
+    if (!shared)
         return false;
     uint32_t first = sample->next_to_compare;
     for (uint32_t step = 0; step < sample->count; step++) {
+        /* The last other process may end during a look, and later writes copy nothing. */
+        if (step % steps_per_check == 0 && !is_shared(sample, shared))
+            shared = find_shared(sample);
+        if (!shared)
+            break;
         uint32_t index = (first + step) % sample->count;
         const sl_sampled_page *page = &sample->pages[index];
         bool is_known = page->state != SL_PAGE_SHARED;
