@@ -146,6 +146,14 @@ class TimeSharesTest < TimeTest
     assert_in_epsilon measured["Object#brief"], seconds["Object#brief"], 0.3
   end
 
+  # On a busy machine their wall time is far more than their CPU time, but it is never less.
+  def test_threads_shorter_than_a_tick_keep_their_wall_time_together
+    measured = profile(:wall, '2000.times { Thread.new { measure("brief") { spin(0.0003) } }.join }')
+    briefs = report(view: :time)["threads"].reject { _1["name"] == "main" }
+
+    assert_operator briefs.sum { _1["total_ns"] } / 1e9, :>, 0.7 * measured["brief"]
+  end
+
   def test_m_to_n_threads_get_their_shares
     skip "M:N threads came with Ruby 3.3" if VERSION < 3.3
     measured = profile(:cpu, <<~RUBY, env: { "RUBY_MN_THREADS" => "1" })

@@ -33,7 +33,7 @@ typedef struct {
     const sl_vm_context *context; /* at the last tick */
     uint64_t ticked_ns;
     sl_cpu_clock clock;
-    bool has_cpu_sample;
+    bool has_sample;
 
     bool has_pending;
     sl_vm_top_frame top_frame;

@@ -16,8 +16,8 @@ static sl_time_mode mode;
 static size_t tick_count;
 static size_t frames_read;
 
-/* What ended threads used after their last sample. Most short threads get no sample at all, so the
- * next new one that does stands for them. */
+/* The time of ended threads after their last sample. Most short threads get no sample at all, so
+ * the next new one that does stands for them. */
 static uint64_t unsampled_ns;
 
 /* What the last tick saw of the list of threads, and when a tick last saw it change. */
@@ -96,16 +96,10 @@ static uint64_t take_time_used_in_place(sl_cpu_clock *clock)
     return clock->used_in_place_ns;
 }
 
-static uint64_t take_cpu_time(sl_tracked_thread *tracked)
+static uint64_t take_cpu_time(sl_cpu_clock *clock)
 {
-    sl_cpu_clock *clock = &tracked->clock;
     uint64_t used_ns = clock->read_ns - clock->charged_ns;
     clock->charged_ns = clock->read_ns;
-    if (used_ns > 0 && !tracked->has_cpu_sample) {
-        tracked->has_cpu_sample = true;
-        used_ns += unsampled_ns;
-        unsampled_ns = 0;
-    }
     return used_ns;
 }
 
@@ -133,10 +127,19 @@ void sl_ticks_attach(sl_tracked_thread *tracked, uint32_t native_id)
     switch_clock(&tracked->clock, native_id);
 }
 
+static uint64_t time_since_tick(const sl_tracked_thread *tracked, uint64_t now_ns)
+{
+    return now_ns > tracked->ticked_ns ? now_ns - tracked->ticked_ns : 0;
+}
+
 void sl_ticks_detach(sl_tracked_thread *tracked)
 {
-    read_clock(&tracked->clock);
-    unsampled_ns += tracked->clock.read_ns - tracked->clock.charged_ns;
+    if (mode == SL_TIME_WALL) {
+        unsampled_ns += time_since_tick(tracked, sl_os_monotonic_ns());
+    } else {
+        read_clock(&tracked->clock);
+        unsampled_ns += take_cpu_time(&tracked->clock);
+    }
 }
 
 /* ---- Ticks ---- */
@@ -173,7 +176,17 @@ static uint64_t weigh(sl_tracked_thread *tracked, sl_thread_state state, uint64_
      * two labels. The time waits for the next sample. */
     if (state == SL_STATE_RUNNING && sl_request_is_reading_clock)
         return 0;
-    return state == SL_STATE_WAITING ? 0 : take_cpu_time(tracked);
+    return state == SL_STATE_WAITING ? 0 : take_cpu_time(&tracked->clock);
+}
+
+static uint64_t take_unsampled_time(sl_tracked_thread *tracked)
+{
+    if (tracked->has_sample)
+        return 0;
+    uint64_t taken_ns = unsampled_ns;
+    tracked->has_sample = true;
+    unsampled_ns = 0;
+    return taken_ns;
 }
 
 /* A tick that comes between a long C call's return and the job sees another method or none, and
@@ -203,10 +216,12 @@ static void observe(sl_tracked_thread *tracked, sl_vm_context *context, uint64_t
         tracked->has_moved = true;
         tracked->has_stack = false;
     }
-    uint64_t period_ns = now_ns > tracked->ticked_ns ? now_ns - tracked->ticked_ns : 0;
+    uint64_t period_ns = time_since_tick(tracked, now_ns);
     tracked->clock.used_in_place_ns = 0;
     sl_thread_state state = find_state(tracked, period_ns, is_its_turn);
     uint64_t weight_ns = weigh(tracked, state, period_ns);
+    if (weight_ns > 0)
+        weight_ns += take_unsampled_time(tracked);
     if (mode == SL_TIME_CPU && state == SL_STATE_BLOCKED)
         state = SL_STATE_RUNNING_UNLOCKED;
     bool is_pending = weight_ns > 0 && sl_thread_samples_charge(tracked, state, weight_ns, now_ns);

@@ -25,7 +25,7 @@ uint64_t sl_ticks_date_new_threads(void);
 /* Charges a new thread the samples that it missed while it waited for its first turn. */
 void sl_ticks_charge_first_wait(sl_tracked_thread *tracked, uint64_t created_ns, uint32_t hz);
 
-/* Keeps the CPU time that an ending thread used after its last sample. Call it on that thread. */
+/* Keeps the time that an ending thread has had since its last sample. Call it on that thread. */
 void sl_ticks_detach(sl_tracked_thread *tracked);
 
 /* Whether a stack this deep may be read in case a tick will want it. Each tick renews the budget.
