@@ -10,6 +10,9 @@ class PageCasesTest < SlotlightTest
   VIEWS = [{ view: "overview" }, { view: "holders" }, { view: "heap", color: "class" },
            *%w[allocated live gc time].product(%w[flame table]).map { |of, view| { view:, of: } },
            { view: "flame", invert: 1 }, { view: "flame", app: 1, from: 0.001, to: 0.002 }].freeze
+  # Each as the JSON has it, and as the page shows it.
+  ODD_NAMES = { **["</script><b>&amp;", 'raw\xFF\xFE', "größe_計測", "表示"].to_h { [_1, _1] },
+                "two\nlines\t\e" => 'two\x0Alines\x09\x1B' }.freeze
 
   def test_odd_names_stay_text
     succeed(*run_command(*EVERYTHING), RUBY, "#{PROGRAMS}/cases/odd_names.rb")
@@ -18,9 +21,11 @@ class PageCasesTest < SlotlightTest
 
     assert_equal reported("bytes", "objects", view: :allocations, class: "OddNameItem"), own_figures(sites)
     assert_equal([300] * 8, threads.values.map { _1[1] })
-    overview, = texts_of_views
+    by_thread, overview, = texts_of_views([{ view: "table", by: "thread" }, *VIEWS])
 
-    ["</script><b>&amp;", 'two\x0Alines\x09\x1B', 'raw\xFF\xFE', "größe_計測", "表示"].each { assert_includes overview, _1 }
+    ODD_NAMES.each_value { assert_includes by_thread, _1 }
+    # The overview lists threads by their time, and these are so short that some get no sample.
+    ODD_NAMES.slice(*reported("samples", view: :time, by: :thread).keys).each_value { assert_includes overview, _1 }
   end
 
   def test_the_end_of_a_deep_stack_can_be_reached_and_recursion_counts_once
