@@ -13,7 +13,7 @@ class RailsSoak
   # The master's pieces reach 1 MB with the stacks of booting, and it keeps that much room for each process.
   CAP = 8_000_000
   FLAGS = %W[--alloc light --time cpu --hz 100 --max-disk #{CAP / 1000}kB].freeze
-  # What the last quarter's highest reading may be over the second quarter's. The first is for warming up.
+  # What a quarter's highest reading may be over an earlier quarter's.
   LEEWAY = { profiler: 250_000, resident: 4_000_000 }.freeze
 
   def initialize(directory, seconds)
@@ -22,6 +22,7 @@ class RailsSoak
     @step_seconds = [seconds / STEPS, 1].max
     @most_disk = 0
     @requests = 0
+    @steps = 0
   end
 
   def run
@@ -29,21 +30,31 @@ class RailsSoak
                 "--rotate-time", "#{(@step_seconds / 10).clamp(1, 10)}s", "--")
     watcher = Thread.new { loop { watch_disk } }
     @requests += @shop.wrk("/products", 2).first while @requests < WARM_UP_REQUESTS
-    readings = Array.new(STEPS) { step(_1) }
+    growths = watch_memory
     @shop.stop
     watcher.kill.join
-    judge(readings)
+    judge(growths)
   ensure
     @shop.kill
   end
 
   private
 
-  def step(number)
+  # A table doubles when it meets one stack too many, and several can do so together. That stops. A leak does not, so
+  # it shows again over twice the time.
+  def watch_memory
+    _, early, _, late = quarters
+    growths(early, late).any? ? growths(late, quarters.last) : []
+  end
+
+  def quarters = Array.new(STEPS) { step }.each_slice(STEPS / 4).to_a
+
+  def step
+    @steps += 1
     @requests += @shop.wrk("/products", @step_seconds).first
     readings = @shop.workers.map { { profiler: profiler_bytes(_1), resident: resident_bytes(_1) } }
     memory = LEEWAY.keys.map { |kind| "#{kind} #{readings.map { megabytes(_1[kind]) }.join(" and ")}" }
-    puts "#{(number + 1) * @step_seconds} s: #{@requests} requests, #{memory.join(", ")}, disk #{megabytes(@most_disk)}"
+    puts "#{@steps * @step_seconds} s: #{@requests} requests, #{memory.join(", ")}, disk #{megabytes(@most_disk)}"
     readings
   end
 
@@ -68,8 +79,7 @@ class RailsSoak
 
   def resident_bytes(pid) = File.read("/proc/#{pid}/status")[/VmRSS:\s*(\d+)/, 1].to_i * 1024
 
-  def judge(readings)
-    problems = LEEWAY.keys.filter_map { growth(readings, _1) }
+  def judge(problems)
     problems << "the files took #{megabytes(@most_disk)}, over the cap" if @most_disk > CAP
     problems << "the run was too short to reach the cap" if @shop.workers.all? { first_piece?(_1) }
     problems += @shop.log.lines.grep(/^slotlight:/)
@@ -79,10 +89,12 @@ class RailsSoak
 
   def first_piece?(pid) = File.exist?("#{@recordings}/web-#{pid}.000001.slot")
 
-  def growth(readings, kind)
-    gains = readings.transpose.filter_map do |worker|
-      _, early, _, late = worker.each_slice(STEPS / 4).map { |quarter| quarter.filter_map { _1[kind] }.max }
-      late - early if early && late
+  def growths(early, late) = LEEWAY.keys.filter_map { growth(early, late, _1) }
+
+  def growth(early, late, kind)
+    gains = early.transpose.zip(late.transpose).filter_map do |worker|
+      before, after = worker.map { |quarter| quarter.filter_map { _1[kind] }.max }
+      after - before if before && after
     end
     return "no worker has readings of #{kind} memory" if gains.empty?
 
