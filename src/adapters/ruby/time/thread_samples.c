@@ -94,6 +94,7 @@ void sl_thread_samples_queue(sl_tracked_thread *tracked, const sl_sample *sample
     if (tracked->run.state != sample->state || tracked->run.stack != sample->stack)
         end_run(tracked);
     sl_sample_merge(&tracked->run, sample);
+    tracked->last = *sample;
     if (sample->state != SL_STATE_WAITING && sample->state != SL_STATE_BLOCKED)
         end_run(tracked);
 }
@@ -133,6 +134,13 @@ void sl_thread_samples_resolve(sl_tracked_thread *tracked, sl_stack_id stack)
     }
     tracked->has_pending = false;
     tracked->top_frame = (sl_vm_top_frame){0};
+}
+
+void sl_thread_samples_repeat_last(sl_tracked_thread *tracked, uint64_t weight_ns, uint64_t now_ns)
+{
+    sl_thread_samples_resolve(tracked, 0);
+    sl_thread_samples_queue(tracked, &(sl_sample){now_ns, weight_ns, 1, tracked->name,
+                                                  tracked->last.stack, tracked->last.state, false});
 }
 
 sl_tracked_thread *sl_thread_samples_next_pending(void)

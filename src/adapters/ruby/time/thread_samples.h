@@ -40,6 +40,7 @@ typedef struct {
     uint64_t top_frame_lead_ns; /* of the ticks that saw it, over those that did not */
     sl_sample pending[SL_STATE_RUNNING_UNLOCKED + 1];
     sl_sample run; /* of idle samples in one place; it is not yet queued */
+    sl_sample last;
 } sl_tracked_thread;
 
 /* Makes the lock and the object that marks the threads: once, outside any hook. `at_exit` runs if
@@ -89,6 +90,9 @@ bool sl_thread_samples_charge(sl_tracked_thread *tracked, sl_thread_state state,
 
 /* Gives a thread's pending samples their stack, and queues them. */
 void sl_thread_samples_resolve(sl_tracked_thread *tracked, sl_stack_id stack);
+
+/* Queues one more sample with the stack and state of a thread's last. */
+void sl_thread_samples_repeat_last(sl_tracked_thread *tracked, uint64_t weight_ns, uint64_t now_ns);
 
 /* Takes one thread off the list of those with pending samples, or returns NULL. */
 sl_tracked_thread *sl_thread_samples_next_pending(void);

@@ -16,8 +16,8 @@ static sl_time_mode mode;
 static size_t tick_count;
 static size_t frames_read;
 
-/* The time of ended threads after their last sample. Most short threads get no sample at all, so
- * the next new one that does stands for them. */
+/* The time of ended threads that no sample has. Most short threads get no sample at all, so the
+ * next new one that does stands for them. */
 static uint64_t unsampled_ns;
 
 /* What the last tick saw of the list of threads, and when a tick last saw it change. */
@@ -134,11 +134,14 @@ static uint64_t time_since_tick(const sl_tracked_thread *tracked, uint64_t now_n
 
 void sl_ticks_detach(sl_tracked_thread *tracked)
 {
-    if (mode == SL_TIME_WALL) {
-        unsampled_ns += time_since_tick(tracked, sl_os_monotonic_ns());
-    } else {
+    uint64_t now_ns = sl_os_monotonic_ns();
+    if (mode == SL_TIME_CPU) {
         read_clock(&tracked->clock);
         unsampled_ns += take_cpu_time(&tracked->clock);
+    } else if (tracked->has_sample) {
+        sl_thread_samples_repeat_last(tracked, time_since_tick(tracked, now_ns), now_ns);
+    } else {
+        unsampled_ns += time_since_tick(tracked, now_ns);
     }
 }
 
