@@ -1,9 +1,12 @@
 # frozen_string_literal: true
 
+require_relative "../browser/browser_helper"
 require_relative "rails_helper"
 
 # The middleware without Rails, between two Rack::Lints.
 class RackTest < RailsTest
+  include Browser
+
   PRELUDE = <<~RUBY
     require "rack"
     require "slotlight/rack"
@@ -76,15 +79,14 @@ class RackTest < RailsTest
       p web.head("/?slotlight").body, Slotlight.running?, Dir.children(ENV["TMPDIR"])
       Slotlight.record(output: "own.slot") { web.get("/?slotlight").then { puts _1.status, _1.body, Slotlight.running? } }
     RUBY
-    table = succeed(ENV.fetch("NODE", "node"), File.join(ROOT, "test/browser/browse.js"), path("page.html"),
-                    input: <<~JS)
-                      await page.evaluate(() => (location.hash = "view=table&by=class&measure=objects"));
-                      return await page.getByRole("row").filter({ hasText: "Item" }).first().innerText();
-                    JS
+    row = browse("page.html", <<~JS)
+      await page.evaluate(() => (location.hash = "view=table&by=class&measure=objects"));
+      return await page.getByRole("row").filter({ hasText: "Item" }).first().innerText();
+    JS
 
     assert_match(/\Ait broke\nclosed\n""\nfalse\n\[\]\n409\nSlotlight is already recording to .*own.slot.*\ntrue\n\z/,
                  result.out)
-    assert_includes table.out, "4,321"
+    assert_includes row, "4,321"
   end
 
   def test_a_report_needs_every_name_of_the_environment_to_say_development
