@@ -49,6 +49,19 @@ class TimeSharesTest < TimeTest
     assert_shares measured, seconds
   end
 
+  # Each tick takes the core from it. Zlib also takes the GVL back between any two ticks.
+  def test_c_code_that_shares_its_core_with_the_sampler_is_not_called_blocked
+    profile(:wall, <<~'RUBY')
+      require "zlib"
+      core = File.read("/proc/self/status")[/^Cpus_allowed_list:\s*(\d+)/, 1]
+      system("taskset", "--all-tasks", "--cpu-list", "--pid", core, $$.to_s, out: File::NULL, exception: true)
+      noise = Random.bytes(4_000_000)
+      Thread.new { Thread.current.name = "compressor"; 5.times { Zlib.deflate(noise) } }.join
+    RUBY
+
+    assert_operator share_of("blocked", threads["compressor"]), :<, 0.2
+  end
+
   def test_a_sleeper_gets_wall_time_and_no_cpu_time
     source = <<~RUBY
       def nap = sleep(1.2)

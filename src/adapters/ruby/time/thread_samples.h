@@ -14,9 +14,11 @@
 typedef struct {
     uint32_t native_id; /* 0 while an M:N thread has no native one */
     bool is_advancing;
+    bool is_preempted;
     uint64_t read_ns;
     uint64_t charged_ns;
     uint64_t used_in_place_ns; /* what this tick found, of a thread that has not moved */
+    double unlocked_ticks;     /* its work, in ticks, since one found it with the GVL */
 } sl_cpu_clock;
 
 /* What the sampler knows of one Ruby thread. */

@@ -10,14 +10,15 @@ enum {
     /* A clock costs a system call, so those of threads that stand still are read in turns. */
     IDLE_CLOCKS_PER_TICK = 4,
     FRAMES_PER_TICK = 2000,
+    UNLOCKED_TICKS_TO_ASK = 4,
 };
 
 static sl_time_mode mode;
 static size_t tick_count;
 static size_t frames_read;
 
-/* The time of ended threads that no sample has. Most short threads get no sample at all, so the
- * next new one that does stands for them. */
+/* The time of threads that ended with no sample, as most short ones do. The next new thread that
+ * gets one stands for them. */
 static uint64_t unsampled_ns;
 
 /* What the last tick saw of the list of threads, and when a tick last saw it change. */
@@ -76,17 +77,38 @@ static uint64_t read_clock(sl_cpu_clock *clock)
     return gain_ns;
 }
 
+/* A thread that shares the ticker's core is off it at every tick. Only the kernel can tell that
+ * from sleep. Asking is slow, and a thread that has just woken would pass too, so it must first
+ * have worked for a while with no tick finding it in Ruby code. */
+static bool is_preempted(sl_cpu_clock *clock)
+{
+    if (clock->unlocked_ticks < UNLOCKED_TICKS_TO_ASK)
+        return false;
+    if (sl_os_thread_is_runnable(clock->native_id))
+        return true;
+    clock->unlocked_ticks = 0;
+    return false;
+}
+
 /* For a thread without the GVL. Time that it used elsewhere must not be charged to where it now
- * sleeps, so it must be on a core at this moment, or have been for most of the period. */
-static bool is_on_a_core(sl_tracked_thread *tracked, uint64_t period_ns, bool is_its_turn)
+ * sleeps, so it must want a core at this moment, or have had one for most of the period. */
+static bool is_at_work(sl_tracked_thread *tracked, uint64_t period_ns, bool is_its_turn)
 {
     sl_cpu_clock *clock = &tracked->clock;
-    if (!is_its_turn && !clock->is_advancing && !tracked->has_moved)
+    bool was_advancing = clock->is_advancing;
+    if (!is_its_turn && !was_advancing && !clock->is_preempted && !tracked->has_moved)
         return false;
     uint64_t gain_ns = read_clock(clock);
     clock->is_advancing = gain_ns > 0;
     clock->used_in_place_ns = tracked->has_moved ? 0 : gain_ns;
-    return gain_ns > 0 && (clock->used_in_place_ns > period_ns / 2 || read_clock(clock));
+    /* It can't have gone to sleep without running. */
+    if (gain_ns == 0 && !was_advancing)
+        return clock->is_preempted;
+    clock->unlocked_ticks += gain_ns < period_ns ? (double)gain_ns / (double)period_ns : 1;
+    bool is_on_a_core =
+        gain_ns > 0 && (clock->used_in_place_ns > period_ns / 2 || read_clock(clock));
+    clock->is_preempted = !is_on_a_core && is_preempted(clock);
+    return is_on_a_core || clock->is_preempted;
 }
 
 /* On a crowded machine a thread can work through a long call and never be seen on a core. */
@@ -135,14 +157,13 @@ static uint64_t time_since_tick(const sl_tracked_thread *tracked, uint64_t now_n
 void sl_ticks_detach(sl_tracked_thread *tracked)
 {
     uint64_t now_ns = sl_os_monotonic_ns();
-    if (mode == SL_TIME_CPU) {
-        read_clock(&tracked->clock);
-        unsampled_ns += take_cpu_time(&tracked->clock);
-    } else if (tracked->has_sample) {
-        sl_thread_samples_repeat_last(tracked, time_since_tick(tracked, now_ns), now_ns);
-    } else {
-        unsampled_ns += time_since_tick(tracked, now_ns);
-    }
+    read_clock(&tracked->clock);
+    uint64_t rest_ns =
+        mode == SL_TIME_WALL ? time_since_tick(tracked, now_ns) : take_cpu_time(&tracked->clock);
+    if (tracked->has_sample)
+        sl_thread_samples_repeat_last(tracked, rest_ns, now_ns);
+    else
+        unsampled_ns += rest_ns;
 }
 
 /* ---- Ticks ---- */
@@ -160,10 +181,12 @@ static sl_thread_state find_state(sl_tracked_thread *tracked, uint64_t period_ns
         return SL_STATE_WAITING;
     tracked->is_releasing &= tracked->has_stack;
     if (tracked->is_releasing || !sl_vm_thread_holds_gvl(tracked->structure))
-        return is_on_a_core(tracked, period_ns, is_its_turn) ? SL_STATE_RUNNING_UNLOCKED
-                                                             : SL_STATE_BLOCKED;
+        return is_at_work(tracked, period_ns, is_its_turn) ? SL_STATE_RUNNING_UNLOCKED
+                                                           : SL_STATE_BLOCKED;
     sl_thread_state activity = sl_gvl_activity;
     tracked->has_stack = false;
+    if (!tracked->clock.is_preempted)
+        tracked->clock.unlocked_ticks = 0;
     if (mode == SL_TIME_CPU)
         read_clock(&tracked->clock);
     return activity;
