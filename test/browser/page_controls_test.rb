@@ -80,8 +80,8 @@ class PageControlsTest < SlotlightTest
 
     assert_equal([{ "main.rb:3" => 3000 }, { "main.rb:5" => 10 }, { "main.rb:6" => 300 }],
                  [make, right, repeat].map { |table| table.transform_values { _1[1] } })
-    assert_equal({ "main.rb:7" => tally(view: :time, by: :method, of: "self_ns")["Kernel#sleep"] },
-                 naps.transform_values(&:first))
+    assert_equal({ "main.rb:7" => tally(view: :time, by: :method, of: "total_ns")["Kernel#sleep"] },
+                 naps.transform_values(&:last))
   end
 
   def test_every_box_of_a_flame_graph_leads_to_some_lines
