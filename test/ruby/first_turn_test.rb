@@ -22,10 +22,12 @@ class FirstTurnTest < TimeTest
       Array.new(12) { start("new \#{count += 1}") { spin(0.06) } }.each(&:join) until waits.values.sum > 3
     RUBY
     found = threads
+    # A thread can lose the GVL again before its first line, and on 3.1 that second wait counts as blocked.
+    states = VERSION < 3.2 ? %w[gvl_wait blocked] : %w[gvl_wait]
 
     assert_operator waits.values.sum, :>, 3
     waits.each do |name, wait|
-      assert_operator found.dig(name, "state_ns", "gvl_wait") / 1e9, :>, wait - 0.15, name
+      assert_operator found.dig(name, "state_ns").values_at(*states).sum / 1e9, :>, wait - 0.15, name
       assert_operator found.dig(name, "total_ns"), :<, found.dig(name, "end_ns") - found.dig(name, "start_ns") + 1e7
     end
   end
