@@ -11,8 +11,8 @@ class PageCasesTest < SlotlightTest
            *%w[allocated live gc time].product(%w[flame table]).map { |of, view| { view:, of: } },
            { view: "flame", invert: 1 }, { view: "flame", app: 1, from: 0.001, to: 0.002 }].freeze
   # Each as the JSON has it, and as the page shows it.
-  ODD_NAMES = { **["</script><b>&amp;", 'raw\xFF\xFE', "größe_計測", "表示"].to_h { [_1, _1] },
-                "two\nlines\t\e" => 'two\x0Alines\x09\x1B' }.freeze
+  ODD_NAMES = ["</script><b>&amp;", 'raw\xFF\xFE', "größe_計測", "表示"]
+              .to_h { [_1, _1] }.merge("two\nlines\t\e" => 'two\x0Alines\x09\x1B').freeze
 
   def test_odd_names_stay_text
     succeed(*run_command(*EVERYTHING), RUBY, "#{PROGRAMS}/cases/odd_names.rb")
