@@ -64,6 +64,16 @@ static size_t index_of(const listing *run, const sl_malloc_block *block)
     return (size_t)(block - (const sl_malloc_block *)run->recording->native.blocks.items);
 }
 
+/* A container grows in steps. If its last was before the middle, it has been filling that room. */
+static double late_bytes(const sl_leak *leak)
+{
+    size_t from = SL_SLICES / 2;
+    while (leak->is_container && from > 0 &&
+           sl_slices_sum(&leak->bytes, (double)from, SL_SLICES) <= 0)
+        from--;
+    return sl_slices_sum(&leak->bytes, (double)from, SL_SLICES);
+}
+
 static void list_leaked_blocks(listing *run)
 {
     sl_leaks *leaks = run->leaks;
@@ -71,7 +81,7 @@ static void list_leaked_blocks(listing *run)
         if (is_piled_buffer(run, leaked) && find_method(run, leaked->block))
             continue;
         const sl_leak *leak = sl_vector_at(&leaks->of_blocks, leaked->leak);
-        double late = sl_slices_sum(&leak->bytes, SL_SLICES / 2.0, SL_SLICES);
+        double late = late_bytes(leak);
         sl_cost cost =
             sl_leaked_block_cost(leaks, leaked, late / fmax(sl_slices_total(&leak->bytes), 1));
         if (cost.amount.size <= 0)

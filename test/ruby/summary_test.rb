@@ -79,6 +79,20 @@ class SummaryTest < SlotlightTest
     assert_match(/main.rb:3 /, slotlight(*finding["next"].shellsplit.drop(1)).out)
   end
 
+  def test_the_growth_view_has_a_string_whose_last_doubling_was_just_before_the_middle
+    run_with_api(<<~RUBY)
+      #{SERVE}$log = +""
+      def note = 100.times { $log << "k" * 1000 }
+      require "objspace"
+      Slotlight.record(output: "out.slot") do
+        rounds = (1..).find { serve(4000) and note and ObjectSpace.memsize_of($log) > 90_000_000 }
+        (rounds * 1.1).round.times { |round| serve(4000) and round < rounds * 0.98 and note }
+      end
+    RUBY
+
+    assert_operator tally(view: :growth, of: "bytes").fetch("main.rb:3"), :>, 45_000_000
+  end
+
   def test_memory_that_is_no_recorded_object_or_block_is_unexplained
     finding, *others = record_growth_of_older_string(":off")
 
