@@ -1,11 +1,11 @@
 // finds: gc
 // The nursery fills often, and each minor GC looks through one big array that is written to all over.
-static class CrowdedRoots
+static class Program
 {
     static readonly object[] Owners = new object[8000000];
     public static byte[] Reply;
 
-    static void Main()
+    public static void Main()
     {
         int at = 0;
         for (int request = 0; request < 80000; request++) {
