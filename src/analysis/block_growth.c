@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "analysis/large_buffers.h"
+#include "analysis/resizes.h"
 
 /* A method of the application whose objects leak. Its large buffers count as its objects do. */
 typedef struct {
@@ -67,11 +68,8 @@ static size_t index_of(const listing *run, const sl_malloc_block *block)
 /* A container grows in steps. If its last was before the middle, it has been filling that room. */
 static double late_bytes(const sl_leak *leak)
 {
-    size_t from = SL_SLICES / 2;
-    while (leak->is_container && from > 0 &&
-           sl_slices_sum(&leak->bytes, (double)from, SL_SLICES) <= 0)
-        from--;
-    return sl_slices_sum(&leak->bytes, (double)from, SL_SLICES);
+    double last_step = leak->is_container ? sl_resizes_from(&leak->bytes).last : SL_SLICES;
+    return sl_slices_sum(&leak->bytes, fmin(last_step, SL_SLICES / 2.0), SL_SLICES);
 }
 
 static void list_leaked_blocks(listing *run)
