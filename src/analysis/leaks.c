@@ -7,8 +7,7 @@
 #include "analysis/resizes.h"
 
 enum {
-    /* A run can be judged with either. */
-    WORK_NS_MIN = 500000000,
+    /* With so many, a run can be judged however short it is. */
     LATE_COLLECTIONS_MIN = 5,
 
     SURVIVORS_MIN = 5,
@@ -365,15 +364,14 @@ static void mark_origins(const evidence *run, sl_leaks *leaks)
     }
     size_t late =
         run->survivors->collections[SL_AT_END] - find_collection(run, SL_SLICES / 2.0, SL_AT_END);
-    leaks->is_too_short = leaks->clock.work_ns < WORK_NS_MIN && late < LATE_COLLECTIONS_MIN;
+    leaks->is_too_short = leaks->clock.work_ns < SL_WORK_NS_MIN && late < LATE_COLLECTIONS_MIN;
     leaks->is_short = leaks->is_too_short || leaks->clock.work_ns < leaks->clock.loading_ns;
 }
 
 sl_leaks sl_leaks_find(const sl_recording *recording, const sl_stack_table *stacks,
-                       const uint32_t *stack_ids, uint64_t loaded_ns)
+                       const uint32_t *stack_ids, sl_work_clock clock)
 {
-    sl_leaks leaks = {sl_work_clock_new(recording, loaded_ns),
-                      .growth = sl_zeroed(recording->origins.count, sizeof(sl_growth)),
+    sl_leaks leaks = {clock, .growth = sl_zeroed(recording->origins.count, sizeof(sl_growth)),
                       .of_blocks = SL_VECTOR_OF(sl_leak), SL_VECTOR_OF(sl_leaked_block),
                       SL_VECTOR_OF(sl_cost)};
     leaks.survivors = sl_survivors_read(recording, &leaks.clock, stacks, stack_ids);
@@ -389,7 +387,8 @@ sl_leaks sl_leaks_find(const sl_recording *recording, const sl_stack_table *stac
         run.marked = sl_gauge_read(recording, "heap_marked_slots");
     run.slack = SL_SLICES * fmin(SL_TIMING_ERROR_NS / fmax(leaks.clock.work_ns, 1), 0.4);
     run.has_room = has_room(&leaks.survivors);
-    leaks.is_unseen = run.ends[SL_AT_END] < SL_SLICES / 2.0 && leaks.clock.work_ns >= WORK_NS_MIN;
+    leaks.is_unseen =
+        run.ends[SL_AT_END] < SL_SLICES / 2.0 && leaks.clock.work_ns >= SL_WORK_NS_MIN;
     if (recording->collections.count > 0)
         judge_sites(&run, &leaks);
     mark_origins(&run, &leaks);
@@ -406,6 +405,16 @@ void sl_leaks_free(sl_leaks *leaks)
     sl_vector_free(&leaks->of_blocks);
     sl_vector_free(&leaks->blocks);
     sl_vector_free(&leaks->block_growth);
+}
+
+double sl_leaked_bytes(const sl_leaks *leaks)
+{
+    double bytes = 0;
+    for (size_t i = 0; i < leaks->survivors.sites.count; i++)
+        bytes += leaks->by_site[i].amount.size;
+    SL_FOR_EACH (const sl_leak, leak, &leaks->of_blocks)
+        bytes += leak->amount.size;
+    return bytes;
 }
 
 const sl_leak *sl_leak_of(const sl_leaks *leaks, size_t origin)

@@ -62,11 +62,12 @@ typedef struct {
     double doubtful_bytes;
 } sl_leaks;
 
-/* `stack_ids` maps the recording's stacks to those of the table. `loaded_ns` is when a parent
- * forked its first worker, or else 0. */
+/* `stack_ids` maps the recording's stacks to those of the table. The result owns the clock. */
 sl_leaks sl_leaks_find(const sl_recording *recording, const sl_stack_table *stacks,
-                       const uint32_t *stack_ids, uint64_t loaded_ns);
+                       const uint32_t *stack_ids, sl_work_clock clock);
 void sl_leaks_free(sl_leaks *leaks);
+
+double sl_leaked_bytes(const sl_leaks *leaks);
 
 /* The leak that an origin is part of, or NULL. */
 const sl_leak *sl_leak_of(const sl_leaks *leaks, size_t origin);

@@ -2,10 +2,8 @@
 
 #include <math.h>
 
-#include "analysis/block_growth.h"
-#include "analysis/block_leaks.h"
 #include "analysis/cycle_error.h"
-#include "analysis/leak_overlap.h"
+#include "analysis/leak_search.h"
 #include "analysis/titles.h"
 #include "reader/input_set.h"
 #include "util/errors.h"
@@ -202,11 +200,8 @@ static void find_leaks(const sl_profile *profile, sl_process *process, sl_aggreg
 {
     const sl_recording *recording = aggregation->reader.recording;
     sl_stack_table *stacks = &profile->symbols->stacks;
-    *leaks =
-        sl_leaks_find(recording, stacks, aggregation->stacks, find_first_fork(profile, process));
-    sl_block_leaks_find(leaks, recording, stacks, aggregation->stacks);
-    sl_leaks_remove_overlap(leaks, recording, stacks, aggregation->stacks);
-    sl_block_growth_list(leaks, recording, stacks, aggregation->stacks);
+    *leaks = sl_search_for_leaks(recording, stacks, aggregation->stacks,
+                                 find_first_fork(profile, process));
     aggregation->leaks = leaks;
     aggregation->reader.block_growth = &leaks->block_growth;
     aggregation->reader.growth = leaks->growth;

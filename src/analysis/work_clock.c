@@ -12,6 +12,8 @@ enum {
 /* A file's code has returned if this share of the work since it began came after it. One that has
  * not is the program, which a binstub runs under `load`. */
 static const double later_share = 0.1;
+/* Allocation is a trickle below this. A busy process allocates many times as fast. */
+static const double trickle_bytes_per_ns = 0.002;
 
 typedef struct {
     sl_range time;
@@ -21,7 +23,13 @@ typedef struct {
 typedef struct {
     birth_key key;
     double objects;
+    double bytes;
 } births;
+
+typedef struct {
+    sl_range time;
+    double bytes;
+} period;
 
 typedef struct {
     const sl_recording *recording;
@@ -69,18 +77,27 @@ static void note_births(void *context, const sl_event *event)
         return;
     const sl_origin *origin = sl_vector_at(&run->recording->origins, event->origin);
     birth_key key = {sl_event_time(run->recording, event), run->loads[origin->stack]};
-    ((births *)sl_entry(&run->births, &key))->objects += event->objects;
+    births *some = sl_entry(&run->births, &key);
+    some->objects += event->objects;
+    some->bytes += event->allocated_bytes;
 }
 
-static void add_allocation(activity *run)
+/* Returns how long it was a trickle. */
+static double add_allocation(activity *run, sl_trickle trickle)
 {
-    sl_table periods = SL_TABLE_OF(sl_range, sl_range);
+    sl_table periods = SL_TABLE_OF(period, sl_range);
     SL_FOR_EACH (const births, some, &run->births.entries)
-        sl_intern(&periods, &some->key.time);
-    SL_FOR_EACH (const sl_range, time, &periods.entries)
-        spread(run, run->busy_ns, *time,
-               fmin((double)(time->to_ns - time->from_ns), SL_TIMING_ERROR_NS));
+        ((period *)sl_entry(&periods, &some->key.time))->bytes += some->bytes;
+    double trickle_ns = 0;
+    SL_FOR_EACH (const period, one, &periods.entries) {
+        double busy_ns = fmin((double)(one->time.to_ns - one->time.from_ns), SL_TIMING_ERROR_NS);
+        bool is_trickle = one->bytes < trickle_bytes_per_ns * busy_ns;
+        trickle_ns += is_trickle ? busy_ns : 0;
+        if (!is_trickle || trickle == SL_TRICKLE_IS_WORK)
+            spread(run, run->busy_ns, one->time, busy_ns);
+    }
     sl_table_free(&periods);
+    return trickle_ns;
 }
 
 static bool is_cpu_time(const sl_recording *recording, const sl_gauge_change *change)
@@ -221,7 +238,8 @@ static void mark_loading(const activity *run, const bool *has_returned, sl_work_
 
 /* ---- The clock ---- */
 
-sl_work_clock sl_work_clock_new(const sl_recording *recording, uint64_t loaded_ns)
+sl_work_clock sl_work_clock_new(const sl_recording *recording, uint64_t loaded_ns,
+                                sl_trickle trickle)
 {
     uint32_t load_count = 0;
     activity *run = sl_zeroed(1, sizeof *run);
@@ -231,8 +249,7 @@ sl_work_clock sl_work_clock_new(const sl_recording *recording, uint64_t loaded_n
     run->births = SL_TABLE_OF(births, birth_key);
     sl_recording_replay(recording, note_births, run);
     /* Where the CPU time will do alone, waiting for a core does not pass for work. */
-    if (!has_dense_cycles(recording))
-        add_allocation(run);
+    double trickle_ns = has_dense_cycles(recording) ? 0 : add_allocation(run, trickle);
     add_computation(run);
     add_last_mallocs(run);
     for (size_t step = 0; step < STEPS; step++)
@@ -248,7 +265,8 @@ sl_work_clock sl_work_clock_new(const sl_recording *recording, uint64_t loaded_n
     if (sum(run, run->busy_ns, later) > (double)(later.to_ns - later.from_ns) / 2)
         loaded_ns = 0;
     leave_out(run, (sl_range){0, loaded_ns});
-    sl_work_clock clock = {.is_loading = sl_zeroed(recording->origins.count, sizeof(bool)),
+    sl_work_clock clock = {.trickle_ns = trickle_ns,
+                           sl_zeroed(recording->origins.count, sizeof(bool)),
                            loaded_ns,
                            sl_zeroed(recording->stacks.count, sizeof(bool)),
                            run->step_ns,
