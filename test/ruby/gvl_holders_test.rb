@@ -6,7 +6,8 @@ require_relative "time_helper"
 class GvlHoldersTest < TimeTest
   PROGRAM = <<~RUBY
     require "zlib"
-    def hog = spin(0.8)
+    # Reading the CPU clock, as spin does, is a system call, and a busy kernel mostly takes the core away there.
+    def hog(finish = wall + 0.8, count = 0) = (count += 1 until count % 20_000 == 0 && wall > finish)
     def squeeze(data) = Zlib.deflate(data)
     data = Random.bytes(2_000_000)
     others = [Thread.new { Slotlight.label(job: "zip") { squeeze(data) until $done } },
@@ -25,8 +26,8 @@ class GvlHoldersTest < TimeTest
 
     assert_in_epsilon waits, holders.values.sum, 0.001
     assert_operator holders["job=hog"], :>, 0.8 * holders.slice("job=hog", "job=zip", "job=poll").values.sum
-    assert_equal "Object#spin", report(view: :threads).dig("gvl", "rows", 0, "method")
-    assert_match(/by the code that held it.*\n.*\n.*Object#spin/, slotlight(*%w[report out.slot --view threads]).out)
+    assert_equal "Object#hog", report(view: :threads).dig("gvl", "rows", 0, "method")
+    assert_match(/by the code that held it.*\n.*\n.*Object#hog/, slotlight(*%w[report out.slot --view threads]).out)
   end
 
   def test_labels_have_their_states
