@@ -10,33 +10,11 @@ enum {
     READINGS_PER_SLICE = 8,
     READINGS = SL_SLICES * READINGS_PER_SLICE,
     LONG_LIFE_SLICES = 2,
-    CYCLES_TO_KNOW_CPU_TIME = 16,
 };
-
-static sl_slices find_cpu_shares(const sl_recording *recording, const sl_work_clock *clock)
-{
-    sl_vector readings = sl_gauge_read(recording, "ru_utime");
-    const sl_point *cpu = readings.items;
-    sl_slices shares = {{0}};
-    for (size_t i = 1; i < readings.count; i++) {
-        double to = sl_work_position(clock, cpu[i].time_ns);
-        if (to > 0 && to < SL_SLICES)
-            sl_slices_spread(&shares, sl_work_position(clock, cpu[i - 1].time_ns), to,
-                             fmax(cpu[i].value - cpu[i - 1].value, 0));
-    }
-    sl_vector_free(&readings);
-    double mean = sl_slices_total(&shares) / SL_SLICES;
-    if (recording->cycles.count < CYCLES_TO_KNOW_CPU_TIME || mean <= 0)
-        return sl_slices_all(1);
-    for (size_t slice = 0; slice < SL_SLICES; slice++)
-        shares.at[slice] /= mean;
-    return shares;
-}
 
 sl_block_times sl_block_times_of(const sl_recording *recording, const sl_work_clock *clock)
 {
-    sl_block_times times = {recording, clock, SL_NEVER_NS, .last_full = -1,
-                            .cpu_shares = find_cpu_shares(recording, clock)};
+    sl_block_times times = {recording, clock, SL_NEVER_NS, .last_full = -1};
     double last = 0;
     SL_FOR_EACH (const sl_cycle, cycle, &recording->cycles) {
         uint64_t start_ns = cycle->phase_ns[SL_PHASE_START];
@@ -71,20 +49,35 @@ static void choose_census(sl_block_history *history, const sl_block_times *times
     history->until_ns = history->is_gone ? times->closing_ns : SL_NEVER_NS;
 }
 
-/* Whether two collections began in a block's life, so that the first one spared it. */
-static bool has_survived(const sl_block_times *times, const sl_malloc_block *block)
+static size_t count_cycles_begun(const sl_block_times *times, uint64_t wall_ns)
 {
     const sl_cycle *cycles = times->recording->cycles.items;
-    size_t count = times->recording->cycles.count;
     size_t first = 0;
-    for (size_t end = count; first < end;) {
+    for (size_t end = times->recording->cycles.count; first < end;) {
         size_t middle = (first + end) / 2;
-        if (cycles[middle].phase_ns[SL_PHASE_START] <= block->life.from_ns)
+        if (cycles[middle].phase_ns[SL_PHASE_START] <= wall_ns)
             first = middle + 1;
         else
             end = middle;
     }
-    return first + 1 < count && cycles[first + 1].phase_ns[SL_PHASE_START] < block->life.to_ns;
+    return first;
+}
+
+/* Whether two collections began in a block's life, so that the first one spared it. */
+static bool has_survived(const sl_block_times *times, const sl_malloc_block *block)
+{
+    return count_cycles_begun(times, block->life.to_ns) >=
+           count_cycles_begun(times, block->life.from_ns) + 2;
+}
+
+/* A lazy sweep frees garbage while the program makes more, which would fill the troughs. So a
+ * block's use ends as the collection that frees it begins. */
+static uint64_t end_of_use(const sl_block_times *times, const sl_malloc_block *block)
+{
+    const sl_cycle *cycles = times->recording->cycles.items;
+    size_t begun = count_cycles_begun(times, block->life.to_ns);
+    return begun ? sl_greater_of(cycles[begun - 1].phase_ns[SL_PHASE_START], block->life.from_ns)
+                 : block->life.to_ns;
 }
 
 /* A block that the program frees counts a little longer, so that the moment between the two halves
@@ -95,9 +88,9 @@ static void add_block(sl_block_history *history, const sl_block_times *times,
     bool is_kept = sl_block_history_keeps(history, block);
     bool is_collected = !is_kept && block->flags & SL_BLOCK_COLLECTED;
     size_t from = reading_after(times, block->life.from_ns);
-    size_t to =
-        is_kept ? READINGS + 1
-                : sl_lesser_of(reading_after(times, block->life.to_ns) + !is_collected, READINGS);
+    size_t to = is_collected ? reading_after(times, end_of_use(times, block))
+                             : sl_lesser_of(reading_after(times, block->life.to_ns) + 1, READINGS);
+    to = is_kept ? READINGS + 1 : to;
     changes[from] += block->bytes;
     changes[to] -= block->bytes;
     if (to >= from + (size_t)LONG_LIFE_SLICES * READINGS_PER_SLICE) {

@@ -10,9 +10,8 @@ typedef struct {
     const sl_work_clock *clock;
     uint64_t closing_ns; /* when the profiler's last collection began, or else SL_NEVER_NS */
     bool ends_with_full;
-    double last_full;     /* the position of the program's own last full one, or -1 */
-    double settled;       /* that of the last one whose sweep has surely ended */
-    sl_slices cpu_shares; /* each slice's CPU time over the mean, or all 1 if that is not known */
+    double last_full; /* the position of the program's own last full one, or -1 */
+    double settled;   /* that of the last one whose sweep has surely ended */
 } sl_block_times;
 
 sl_block_times sl_block_times_of(const sl_recording *recording, const sl_work_clock *clock);

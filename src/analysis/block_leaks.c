@@ -75,16 +75,9 @@ static bool goes_on(const sl_slices *rises, const sl_trend *trend)
            (trend->early_share <= most_early_share || trend->first_step > 0);
 }
 
-/* On a busy machine, waiting for a core can pass for work. The CPU time gives a second opinion. */
-static sl_trend find_trend(const search *run, const sl_slices *rises, double end)
+static bool is_pile(const sl_block_history *history, sl_leak *leak)
 {
-    sl_trend trend = sl_trend_of(rises, NULL, end);
-    return goes_on(rises, &trend) ? trend : sl_trend_of(rises, &run->times.cpu_shares, end);
-}
-
-static bool is_pile(const search *run, const sl_block_history *history, sl_leak *leak)
-{
-    sl_trend trend = find_trend(run, &history->rises, history->end);
+    sl_trend trend = sl_trend_of(&history->rises, NULL, history->end);
     leak->bytes = history->rises;
     leak->onset = trend.onset;
     leak->amount.size = sl_slices_total(&leak->bytes) - (leak->is_lost ? 0 : trend.first_step);
@@ -133,7 +126,7 @@ static bool is_growing_container(const search *run, const site *own,
             return false;
         leak->bytes.at[slice] *= leak->amount.size / history->biggest->size;
     }
-    sl_trend trend = find_trend(run, &leak->bytes, SL_SLICES);
+    sl_trend trend = sl_trend_of(&leak->bytes, NULL, SL_SLICES);
     bool is_replaced = goes_on(&leak->bytes, &trend);
     leak->onset = is_replaced ? trend.onset : resizes.filling.onset;
     return leak->amount.size >= find_room(run, own) &&
@@ -201,7 +194,7 @@ static bool judge(const search *run, const site *own, const sl_block_history *hi
     /* Unrelated tables must not pass for one container. */
     bool may_be_container = by == BY_LINE || own->key.owner;
     bool grows =
-        history->biggest && ((by != BY_OWNER && is_pile(run, history, leak)) ||
+        history->biggest && ((by != BY_OWNER && is_pile(history, leak)) ||
                              (may_be_container && is_growing_container(run, own, history, leak)));
     if (grows && leak->kind == SL_LEAK_OF_BUFFERS && !leak->is_container &&
         outgrows_objects(run, own, leak))

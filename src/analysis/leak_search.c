@@ -1,54 +1,52 @@
 #include "analysis/leak_search.h"
 
+#include <math.h>
+
 #include "analysis/block_growth.h"
 #include "analysis/block_leaks.h"
 #include "analysis/leak_overlap.h"
 
-/* Of the work: a shorter trickle can't make a leak seem to have stopped. */
-static const double notable_trickle_share = 0.1;
+enum {
+    /* Clocks that are never further apart give the same verdicts. */
+    ALIKE_SLICES = 2,
+};
 
-typedef struct {
-    const sl_recording *recording;
-    const sl_stack_table *stacks;
-    const uint32_t *stack_ids;
-    uint64_t loaded_ns;
-} search;
+/* The CPU time's verdict is taken if it finds this many times as much. */
+static const double better_share = 1.2;
 
-static sl_leaks find_by(const search *run, sl_work_clock clock)
+static sl_leaks find_by(const sl_recording *recording, const sl_stack_table *stacks,
+                        const uint32_t *stack_ids, sl_work_clock clock)
 {
-    sl_leaks leaks = sl_leaks_find(run->recording, run->stacks, run->stack_ids, clock);
-    sl_block_leaks_find(&leaks, run->recording, run->stacks, run->stack_ids);
-    sl_leaks_remove_overlap(&leaks, run->recording, run->stacks, run->stack_ids);
+    sl_leaks leaks = sl_leaks_find(recording, stacks, stack_ids, clock);
+    sl_block_leaks_find(&leaks, recording, stacks, stack_ids);
+    sl_leaks_remove_overlap(&leaks, recording, stacks, stack_ids);
     return leaks;
 }
 
-/* A trickle may be what leaks, or may be all that goes on once the work that leaks is done. So both
- * are tried, and the second is taken if it shows far more. */
-static void try_without_trickle(const search *run, sl_leaks *leaks)
+static bool are_alike(const sl_work_clock *one, const sl_work_clock *other)
 {
-    double notable_ns = notable_trickle_share * leaks->clock.work_ns;
-    if (leaks->is_too_short || leaks->clock.trickle_ns < notable_ns)
-        return;
-    sl_work_clock clock = sl_work_clock_new(run->recording, run->loaded_ns, SL_TRICKLE_IS_IDLE);
-    if (clock.work_ns < SL_WORK_NS_MIN || clock.work_ns > leaks->clock.work_ns - notable_ns) {
-        sl_work_clock_free(&clock);
-        return;
+    for (int position = 1; position < SL_SLICES; position++) {
+        if (fabs(sl_work_position(other, sl_work_wall_ns(one, position)) - position) > ALIKE_SLICES)
+            return false;
     }
-    sl_leaks others = find_by(run, clock);
-    if (sl_leaked_bytes(&others) > 2 * sl_leaked_bytes(leaks)) {
-        sl_leaks_free(leaks);
-        *leaks = others;
-    } else {
-        sl_leaks_free(&others);
-    }
+    return true;
 }
 
 sl_leaks sl_search_for_leaks(const sl_recording *recording, const sl_stack_table *stacks,
                              const uint32_t *stack_ids, uint64_t loaded_ns)
 {
-    search run = {recording, stacks, stack_ids, loaded_ns};
-    sl_leaks leaks = find_by(&run, sl_work_clock_new(recording, loaded_ns, SL_TRICKLE_IS_WORK));
-    try_without_trickle(&run, &leaks);
+    sl_work_clock clocks[SL_WORK_MEASURES];
+    sl_work_clocks_new(recording, loaded_ns, clocks);
+    sl_leaks leaks = find_by(recording, stacks, stack_ids, clocks[SL_WORK_BY_ACTIVITY]);
+    sl_work_clock *cpu = &clocks[SL_WORK_BY_CPU_TIME];
+    if (cpu->work_ns < SL_WORK_NS_MIN || are_alike(&leaks.clock, cpu)) {
+        sl_work_clock_free(cpu);
+    } else {
+        sl_leaks by_cpu = find_by(recording, stacks, stack_ids, *cpu);
+        bool is_better = sl_leaked_bytes(&by_cpu) > better_share * sl_leaked_bytes(&leaks);
+        sl_leaks_free(is_better ? &leaks : &by_cpu);
+        leaks = is_better ? by_cpu : leaks;
+    }
     sl_block_growth_list(&leaks, recording, stacks, stack_ids);
     return leaks;
 }

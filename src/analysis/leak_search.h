@@ -1,4 +1,7 @@
-/* Finds all of a process's leaks: those of objects and those of blocks, each counted once. */
+/* Finds all of a process's leaks: those of objects and those of blocks, each counted once.
+ *
+ * A leak can seem to have stopped by one measure of work, so where the measures differ both are
+ * tried. */
 #ifndef SL_ANALYSIS_LEAK_SEARCH_H
 #define SL_ANALYSIS_LEAK_SEARCH_H
 

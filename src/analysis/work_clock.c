@@ -5,14 +5,10 @@
 #include "analysis/loading.h"
 #include "util/containers.h"
 
-enum {
-    STEPS = 4096,
-};
-
 /* A file's code has returned if this share of the work since it began came after it. One that has
  * not is the program, which a binstub runs under `load`. */
 static const double later_share = 0.1;
-/* Allocation is a trickle below this. A busy process allocates many times as fast. */
+/* Slower allocation is no sign of CPU time. A busy process allocates many times as fast. */
 static const double trickle_bytes_per_ns = 0.002;
 
 typedef struct {
@@ -32,11 +28,18 @@ typedef struct {
 } period;
 
 typedef struct {
+    sl_range time;
+    double cpu_ns;
+} cpu_span;
+
+typedef struct {
     const sl_recording *recording;
     double step_ns;
     uint32_t *loads; /* by stack */
+    uint32_t load_count;
     sl_table births;
-    double busy_ns[STEPS];
+    sl_vector cpu_spans;
+    double busy_ns[SL_WORK_STEPS];
 } activity;
 
 /* The part of a step that a range has, in nanoseconds. */
@@ -49,7 +52,7 @@ static double overlap(const activity *run, size_t step, sl_range time)
 
 static size_t step_of(double step_ns, uint64_t wall_ns)
 {
-    return (size_t)fmin((double)wall_ns / step_ns, STEPS - 1);
+    return (size_t)fmin((double)wall_ns / step_ns, SL_WORK_STEPS - 1);
 }
 
 static double sum(const activity *run, const double *steps, sl_range time)
@@ -82,22 +85,17 @@ static void note_births(void *context, const sl_event *event)
     some->bytes += event->allocated_bytes;
 }
 
-/* Returns how long it was a trickle. */
-static double add_allocation(activity *run, sl_trickle trickle)
+static void add_allocation(activity *run, sl_work_measure measure)
 {
     sl_table periods = SL_TABLE_OF(period, sl_range);
     SL_FOR_EACH (const births, some, &run->births.entries)
         ((period *)sl_entry(&periods, &some->key.time))->bytes += some->bytes;
-    double trickle_ns = 0;
     SL_FOR_EACH (const period, one, &periods.entries) {
         double busy_ns = fmin((double)(one->time.to_ns - one->time.from_ns), SL_TIMING_ERROR_NS);
-        bool is_trickle = one->bytes < trickle_bytes_per_ns * busy_ns;
-        trickle_ns += is_trickle ? busy_ns : 0;
-        if (!is_trickle || trickle == SL_TRICKLE_IS_WORK)
+        if (measure == SL_WORK_BY_ACTIVITY || one->bytes >= trickle_bytes_per_ns * busy_ns)
             spread(run, run->busy_ns, one->time, busy_ns);
     }
     sl_table_free(&periods);
-    return trickle_ns;
 }
 
 static bool is_cpu_time(const sl_recording *recording, const sl_gauge_change *change)
@@ -125,29 +123,52 @@ static void add_cpu_time(activity *run, sl_range time, double cpu_ns)
 }
 
 /* The CPU time is known at each phase of a collection. */
-static void add_computation(activity *run)
+static sl_vector list_cpu_spans(const sl_recording *recording)
 {
-    const sl_recording *recording = run->recording;
+    sl_vector spans = SL_VECTOR_OF(cpu_span);
     if (recording->cycles.count == 0)
-        return;
+        return spans;
     const sl_cycle *cycle = recording->cycles.items;
     const sl_cycle *last = cycle + recording->cycles.count - 1;
-    sl_range time = {0, 0};
-    double cpu_ns = 0;
+    cpu_span span = {{0, 0}, 0};
     for (size_t i = 0; i < recording->changes.count; i++) {
         const sl_gauge_change *change = sl_vector_at(&recording->changes, i);
         while (cycle < last && cycle[1].first_change <= i)
             cycle++;
         if (!is_cpu_time(recording, change))
             continue;
-        if (cycle->phase_ns[change->phase] > time.to_ns) {
-            add_cpu_time(run, time, cpu_ns);
-            time = (sl_range){time.to_ns, cycle->phase_ns[change->phase]};
-            cpu_ns = 0;
+        if (cycle->phase_ns[change->phase] > span.time.to_ns) {
+            sl_append(&spans, &span);
+            span = (cpu_span){{span.time.to_ns, cycle->phase_ns[change->phase]}, 0};
         }
-        cpu_ns += change->change * 1000;
+        span.cpu_ns += change->change * 1000;
     }
-    add_cpu_time(run, time, cpu_ns);
+    sl_append(&spans, &span);
+    return spans;
+}
+
+static void copy_share(const activity *run, double *steps, sl_range time, double share)
+{
+    for (size_t step = step_of(run->step_ns, time.from_ns);
+         step <= step_of(run->step_ns, time.to_ns); step++)
+        steps[step] += share * run->busy_ns[step] * overlap(run, step, time) / run->step_ns;
+}
+
+/* After the last collection, it is taken to have had the same share of a core as before. */
+static void limit_to_cpu_time(activity *run)
+{
+    double *limited = sl_zeroed(SL_WORK_STEPS, sizeof *limited);
+    sl_range known = {0, 0};
+    SL_FOR_EACH (const cpu_span, span, &run->cpu_spans) {
+        double busy_ns = fmax(sum(run, run->busy_ns, span->time), 1);
+        copy_share(run, limited, span->time, fmin(span->cpu_ns / busy_ns, 1));
+        known.to_ns = span->time.to_ns;
+    }
+    double busy_ns = sum(run, run->busy_ns, known);
+    copy_share(run, limited, (sl_range){known.to_ns, UINT64_MAX},
+               busy_ns > 0 ? sum(run, limited, SL_ALL_TIME) / busy_ns : 1);
+    memcpy(run->busy_ns, limited, sizeof run->busy_ns);
+    free(limited);
 }
 
 /* After the last collection no CPU time is known, and C code may be at work and make no objects. */
@@ -188,6 +209,22 @@ static void leave_out_own_collections(activity *run)
     }
 }
 
+static void find_busy_time(activity *run, sl_work_measure measure)
+{
+    memset(run->busy_ns, 0, sizeof run->busy_ns);
+    /* Where the CPU time will do alone, waiting for a core does not pass for work. */
+    if (!has_dense_cycles(run->recording))
+        add_allocation(run, measure);
+    SL_FOR_EACH (const cpu_span, span, &run->cpu_spans)
+        add_cpu_time(run, span->time, span->cpu_ns);
+    add_last_mallocs(run);
+    for (size_t step = 0; step < SL_WORK_STEPS; step++)
+        run->busy_ns[step] = fmin(run->busy_ns[step], run->step_ns);
+    if (measure == SL_WORK_BY_CPU_TIME)
+        limit_to_cpu_time(run);
+    leave_out_own_collections(run);
+}
+
 /* ---- When it was loading ---- */
 
 /* Returns whether each load has returned. The caller frees the array. */
@@ -216,10 +253,10 @@ static bool *find_returned(const activity *run, uint32_t load_count)
 /* A step is loading as far as its objects are. */
 static void leave_out_loading(activity *run, const bool *has_returned)
 {
-    double(*objects)[STEPS] = sl_zeroed(2, sizeof *objects);
+    double(*objects)[SL_WORK_STEPS] = sl_zeroed(2, sizeof *objects);
     SL_FOR_EACH (const births, some, &run->births.entries)
         spread(run, objects[has_returned[some->key.load]], some->key.time, some->objects);
-    for (size_t step = 0; step < STEPS; step++) {
+    for (size_t step = 0; step < SL_WORK_STEPS; step++) {
         if (objects[true][step] > 0)
             run->busy_ns[step] *=
                 objects[false][step] / (objects[false][step] + objects[true][step]);
@@ -238,26 +275,12 @@ static void mark_loading(const activity *run, const bool *has_returned, sl_work_
 
 /* ---- The clock ---- */
 
-sl_work_clock sl_work_clock_new(const sl_recording *recording, uint64_t loaded_ns,
-                                sl_trickle trickle)
+static sl_work_clock make_clock(activity *run, sl_work_measure measure, uint64_t loaded_ns)
 {
-    uint32_t load_count = 0;
-    activity *run = sl_zeroed(1, sizeof *run);
-    run->recording = recording;
-    run->step_ns = fmax((double)recording->wall_ns / STEPS, 1);
-    run->loads = sl_number_loads(recording, &load_count);
-    run->births = SL_TABLE_OF(births, birth_key);
-    sl_recording_replay(recording, note_births, run);
-    /* Where the CPU time will do alone, waiting for a core does not pass for work. */
-    double trickle_ns = has_dense_cycles(recording) ? 0 : add_allocation(run, trickle);
-    add_computation(run);
-    add_last_mallocs(run);
-    for (size_t step = 0; step < STEPS; step++)
-        run->busy_ns[step] = fmin(run->busy_ns[step], run->step_ns);
-    leave_out_own_collections(run);
-
+    const sl_recording *recording = run->recording;
+    find_busy_time(run, measure);
     double busy_ns = sum(run, run->busy_ns, SL_ALL_TIME);
-    bool *has_returned = find_returned(run, load_count);
+    bool *has_returned = find_returned(run, run->load_count);
     leave_out_loading(run, has_returned);
     /* A parent of workers mostly waits for them. One that goes on working has only run a command.
      */
@@ -265,21 +288,37 @@ sl_work_clock sl_work_clock_new(const sl_recording *recording, uint64_t loaded_n
     if (sum(run, run->busy_ns, later) > (double)(later.to_ns - later.from_ns) / 2)
         loaded_ns = 0;
     leave_out(run, (sl_range){0, loaded_ns});
-    sl_work_clock clock = {.trickle_ns = trickle_ns,
-                           sl_zeroed(recording->origins.count, sizeof(bool)),
+    sl_work_clock clock = {.is_loading = sl_zeroed(recording->origins.count, sizeof(bool)),
                            loaded_ns,
                            sl_zeroed(recording->stacks.count, sizeof(bool)),
                            run->step_ns,
-                           sl_zeroed(STEPS + 1, sizeof(double))};
-    for (size_t step = 0; step < STEPS; step++)
+                           sl_zeroed(SL_WORK_STEPS + 1, sizeof(double))};
+    for (size_t step = 0; step < SL_WORK_STEPS; step++)
         clock.work_by_step[step + 1] = clock.work_ns += run->busy_ns[step];
     clock.loading_ns = fmax(busy_ns - clock.work_ns, 0);
     mark_loading(run, has_returned, &clock);
     free(has_returned);
+    return clock;
+}
+
+void sl_work_clocks_new(const sl_recording *recording, uint64_t loaded_ns,
+                        sl_work_clock clocks[SL_WORK_MEASURES])
+{
+    activity *run = sl_zeroed(1, sizeof *run);
+    run->recording = recording;
+    run->step_ns = fmax((double)recording->wall_ns / SL_WORK_STEPS, 1);
+    run->loads = sl_number_loads(recording, &run->load_count);
+    run->births = SL_TABLE_OF(births, birth_key);
+    run->cpu_spans = list_cpu_spans(recording);
+    sl_recording_replay(recording, note_births, run);
+    clocks[SL_WORK_BY_ACTIVITY] = make_clock(run, SL_WORK_BY_ACTIVITY, loaded_ns);
+    /* Both must agree on whether it is a parent of workers. */
+    clocks[SL_WORK_BY_CPU_TIME] =
+        make_clock(run, SL_WORK_BY_CPU_TIME, clocks[SL_WORK_BY_ACTIVITY].loaded_ns);
+    sl_vector_free(&run->cpu_spans);
     sl_table_free(&run->births);
     free(run->loads);
     free(run);
-    return clock;
 }
 
 void sl_work_clock_free(sl_work_clock *clock)
@@ -303,7 +342,8 @@ uint64_t sl_work_wall_ns(const sl_work_clock *clock, double position)
 {
     double work_ns = fmin(position / SL_SLICES, 1) * clock->work_ns;
     size_t step = 0;
-    while (step < STEPS && (clock->work_by_step[step] < work_ns || !clock->work_by_step[step + 1]))
+    while (step < SL_WORK_STEPS &&
+           (clock->work_by_step[step] < work_ns || !clock->work_by_step[step + 1]))
         step++;
     return (uint64_t)fmin((double)step * clock->step_ns, 9e18);
 }

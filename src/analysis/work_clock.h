@@ -8,23 +8,25 @@
 #include "reader/recording.h"
 
 enum {
+    SL_WORK_STEPS = 4096,
     /* Checkpoints time objects to within this. Those timed less exactly prove no more work. */
     SL_TIMING_ERROR_NS = 110000000,
     /* Less work can't be judged, unless it has many collections. */
     SL_WORK_NS_MIN = 500000000,
 };
 
-/* A trickle is a few objects now and then. A slow job makes one, and so does the heartbeat of a
- * server that has no requests. */
+/* What counts as work. Neither suits every process. */
 typedef enum {
-    SL_TRICKLE_IS_WORK,
-    SL_TRICKLE_IS_IDLE, /* but for its CPU time */
-} sl_trickle;
+    /* Also any time in which it allocates. That shows a slow job, but takes a heartbeat, or waiting
+     * for a core, for work. */
+    SL_WORK_BY_ACTIVITY,
+    SL_WORK_BY_CPU_TIME,
+    SL_WORK_MEASURES,
+} sl_work_measure;
 
 typedef struct {
     double work_ns;
     double loading_ns;
-    double trickle_ns;      /* whether that counts as work or not */
     bool *is_loading;       /* by origin: it is under a `require` or `load` that has returned */
     uint64_t loaded_ns;     /* all before this time is loading too */
     bool *is_stack_loading; /* the same as `is_loading`, by stack */
@@ -33,9 +35,9 @@ typedef struct {
     double *work_by_step; /* the work up to the start of each step of wall time */
 } sl_work_clock;
 
-/* `loaded_ns` is when a parent forked its first worker, or else 0. */
-sl_work_clock sl_work_clock_new(const sl_recording *recording, uint64_t loaded_ns,
-                                sl_trickle trickle);
+/* Makes one of each measure. `loaded_ns` is when a parent forked its first worker, or else 0. */
+void sl_work_clocks_new(const sl_recording *recording, uint64_t loaded_ns,
+                        sl_work_clock clocks[SL_WORK_MEASURES]);
 void sl_work_clock_free(sl_work_clock *clock);
 
 /* The position, in slices, of a time since the recording began. */
