@@ -250,6 +250,7 @@ typedef struct {
     /* A native block's stack ends in its C frames. Any other's class is its owner's, or 0. */
     sl_origin at;
     sl_stack_id native_stack; /* the C frames alone */
+    uint32_t flags;           /* SL_BLOCK_*, as recorded */
     sl_range life;            /* it ends at SL_NEVER_NS if it was not freed */
     double size;              /* of one */
     double samples;
@@ -259,7 +260,6 @@ typedef struct {
     double bytes;
     double gained_bytes; /* the same, less what realloc gave back for them */
 
-    uint32_t flags;    /* SL_BLOCK_*, as recorded */
     bool is_native;    /* or else it is the runtime's own, such as an object's buffer */
     bool is_ownerless; /* the runtime's own, and a search found that its code's are no buffers */
     bool is_lost;      /* at the end, nothing pointed to most blocks from its code */
