@@ -7,7 +7,7 @@
 #include "analysis/leak_overlap.h"
 
 enum {
-    /* Clocks that are never further apart give the same verdicts. */
+    /* Clocks that are never further apart are not worth a second search. */
     ALIKE_SLICES = 2,
 };
 
